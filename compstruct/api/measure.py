@@ -1,0 +1,191 @@
+"""Profiles, scores, fits and joins of users' objects."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import Any, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..coders.grammar import Grammar, GrammarCoder
+from ..core.arrays import Floats, Indices
+from ..core.checks import boundary_positions, positive
+from ..core.coder import Coder, M, Part
+from ..core.profile import DEFAULT_POWER, Profile, Profiles, no_profiles, summarise
+from ..core.symbols import Alphabet
+from ..core.threads import worker_count
+from ..core.tree import BalancedTree, Tree
+from ..core.walk import fit_all, join_all, walk
+from .objects import as_object, concatenate, encode, encode_batch, tree_shape
+
+AnyTree: TypeAlias = Tree | BalancedTree
+
+OBJECTIVES = ("compositionality", "structure")
+_PAPER_TREE = BalancedTree()
+_PAPER_GRAMMAR = GrammarCoder()
+
+
+def profile(
+    x: object,
+    *,
+    coder: Coder[Any] | None = None,
+    tree: AnyTree | None = None,
+    p: float = DEFAULT_POWER,
+    boundaries: ArrayLike | None = None,
+    workers: int | None = None,
+) -> Profile:
+    """The novel structure at every join of one object.
+
+    `x` is a str, bytes, a list of hashable tokens or an integer array. `p` is the power of the mean
+    over levels. No rule spans a position in `boundaries`.
+    """
+    p, workers = positive("p", p), worker_count(workers)
+    codes = encode(as_object(x))
+    coder, cuts = choose_coder(coder, codes.shape), choose_tree(tree).tile(tree_shape(codes.shape))
+    return summarise(walk(coder, codes[None], cuts, _boundaries(boundaries, codes.shape), workers), cuts, p)[
+        0
+    ]
+
+
+def profiles(
+    batch: object,
+    *,
+    coder: Coder[Any] | None = None,
+    tree: AnyTree | None = None,
+    p: float = DEFAULT_POWER,
+    workers: int | None = None,
+) -> Profiles:
+    """The profiles of objects of one shape, on `workers` threads (by default, all usable cores)."""
+    p, workers, tree = positive("p", p), worker_count(workers), choose_tree(tree)
+    check_coder(coder)
+    stacks = [stack for _, stack in encode_batch(batch)]
+    if not stacks:
+        return no_profiles(p)
+    if len(stacks) > 1:
+        raise ValueError(
+            f"profiles needs objects of one shape, but got {stacks[0].shape[1:]} and {stacks[1].shape[1:]}; "
+            "call cs.profile on each, or cs.score on all"
+        )
+    shape = stacks[0].shape[1:]
+    cuts = tree.tile(tree_shape(shape))
+    return summarise(walk(choose_coder(coder, shape), stacks[0], cuts, None, workers), cuts, p)
+
+
+def score(
+    batch: object,
+    *,
+    objective: str = "compositionality",
+    coder: Coder[Any] | None = None,
+    tree: AnyTree | None = None,
+    p: float = DEFAULT_POWER,
+    workers: int | None = None,
+) -> Floats:
+    """One score per object; the objects may differ in length.
+
+    "compositionality" is the power mean of an object's levels, and "structure" its root's model bits.
+    """
+    check_objective(objective)
+    check_coder(coder)
+    p, workers, tree = positive("p", p), worker_count(workers), choose_tree(tree)
+    jobs = []
+    for rows, stack in encode_batch(batch):  # refuse a bad item before any work is done
+        try:
+            cuts = tree.tile(tree_shape(stack.shape[1:]))
+        except ValueError as error:
+            if isinstance(rows, slice):
+                raise
+            raise ValueError(f"item {rows[0]} of the batch: {error}") from None
+        jobs.append((rows, stack, choose_coder(coder, stack.shape[1:]), cuts))
+
+    scores = np.empty(sum(len(stack) for _, stack, _, _ in jobs))
+    for rows, stack, chosen, cuts in jobs:
+        if objective == "structure":
+            scores[rows] = walk(chosen, stack, cuts._root_alone(), None, workers).model_bits
+        else:
+            scores[rows] = summarise(walk(chosen, stack, cuts, None, workers), cuts, p).score
+    return scores
+
+
+@overload
+def fit(
+    x: str | bytes | list[Any], *, coder: None = None, boundaries: ArrayLike | None = None
+) -> Grammar: ...
+@overload
+def fit(x: object, *, coder: Coder[M], boundaries: ArrayLike | None = None) -> M: ...
+@overload
+def fit(x: object, *, coder: None = None, boundaries: ArrayLike | None = None) -> Any: ...
+def fit(x: object, *, coder: Coder[Any] | None = None, boundaries: ArrayLike | None = None) -> Any:
+    """The coder's model of one object: by default, a sequence's Grammar.
+
+    A boundary at position i keeps any rule from spanning x[i - 1] and x[i], and costs no bits.
+    """
+    x = as_object(x)
+    codes = encode(x)
+    if not codes.size:
+        raise ValueError("cannot fit an empty object; give at least one symbol")
+    cuts = _boundaries(boundaries, codes.shape)
+    model = fit_all(choose_coder(coder, codes.shape), [codes], None if cuts is None else [cuts])[0]
+    return replace(model, _alphabet=Alphabet.of(x, codes)) if isinstance(model, Grammar) else model
+
+
+def join_bits(parts: Iterable[object], *, coder: Coder[Any] | None = None, separate: bool = False) -> float:
+    """The novel structure of one join: the bits of the model of `parts` end to end, given each part's.
+
+    With `separate`, no rule spans two parts.
+    """
+    if isinstance(parts, str | bytes) or not isinstance(parts, Iterable):
+        raise TypeError(f"join_bits takes a list of parts, [a, b], not one {type(parts).__name__}")
+    sequences = [as_object(part) for part in parts]
+    if len(sequences) < 2:
+        raise ValueError(f"a join needs two parts or more, not {len(sequences)}")
+    lengths = [len(sequence) for sequence in sequences]
+    if 0 in lengths:
+        raise ValueError(f"part {lengths.index(0)} is empty; every part needs at least one symbol")
+
+    whole = encode(concatenate(sequences))
+    coder = choose_coder(coder, whole.shape)
+    cuts = [0, *accumulate(lengths)]
+    places = [(slice(start, stop),) for start, stop in pairwise(cuts)]
+    wholes = fit_all(coder, [whole], [np.array(cuts[1:-1])] if separate else None)
+    models = fit_all(coder, [whole[place] for place in places], None)
+    return float(join_all(coder, wholes, [list(map(Part, models, places))])[0])
+
+
+def check_objective(name: object) -> None:
+    if not isinstance(name, str) or name not in OBJECTIVES:
+        raise ValueError(f"unknown objective {name!r}; choose {' or '.join(map(repr, OBJECTIVES))}")
+
+
+def check_coder(coder: object) -> None:
+    if isinstance(coder, type):
+        raise TypeError(f"coder must be an instance; write {coder.__name__}()")
+    if coder is not None and not (hasattr(coder, "fit") and hasattr(coder, "join")):
+        raise TypeError(f"a coder needs the methods fit and join, as cs.GrammarCoder() has; got {coder!r}")
+
+
+def choose_coder(coder: Coder[Any] | None, shape: tuple[int, ...]) -> Coder[Any]:
+    """The given coder, or else the paper's for objects of this shape."""
+    check_coder(coder)
+    if coder is not None:
+        return coder
+    if len(shape) != 1:
+        raise ValueError(f"there is no default coder for an image of shape {shape}; pass one as coder=")
+    return _PAPER_GRAMMAR
+
+
+def choose_tree(tree: AnyTree | None) -> AnyTree:
+    """The given tree, or else the paper's."""
+    if tree is None:
+        return _PAPER_TREE
+    if not isinstance(tree, Tree | BalancedTree):
+        raise TypeError(f"tree must be a cs.BalancedTree(...) or a cs.Tree.from_sizes(...), not {tree!r}")
+    return tree
+
+
+def _boundaries(boundaries: ArrayLike | None, shape: tuple[int, ...]) -> Indices | None:
+    if boundaries is None:
+        return None
+    if len(shape) != 1:
+        raise ValueError("only sequences have boundaries; leave them out for an image")
+    return boundary_positions(boundaries, shape[0])

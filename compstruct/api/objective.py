@@ -1,0 +1,88 @@
+"""A score with its settings, as one value that can be called, pickled and saved."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any
+
+from ..core.arrays import Floats
+from ..core.checks import positive, whole_number
+from ..core.coder import Coder
+from ..core.profile import DEFAULT_POWER
+from ..core.tree import BalancedTree
+from .measure import AnyTree, check_coder, check_objective, choose_coder, choose_tree, score
+from .objects import as_object, encode, tree_shape
+from .settings import coder_from_json, coder_to_json, tree_from_json, tree_to_json
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Objective:
+    """`score` with its options fixed: `objective(batch)` gives one float per object, larger for better."""
+
+    name: str = "compositionality"
+    _: KW_ONLY
+    coder: Coder[Any] | None = None
+    tree: AnyTree | None = None
+    p: float = DEFAULT_POWER
+    workers: int | None = field(default=None, compare=False)
+    """Threads. They change no score, so they are neither compared nor saved."""
+
+    def __post_init__(self) -> None:
+        check_objective(self.name)
+        check_coder(self.coder)
+        choose_tree(self.tree)
+        object.__setattr__(self, "p", positive("p", self.p))
+        if self.workers is not None:
+            whole_number("workers", self.workers, least=1)
+
+    def __call__(self, batch: object) -> Floats:
+        return score(
+            batch, objective=self.name, coder=self.coder, tree=self.tree, p=self.p, workers=self.workers
+        )
+
+    def reseeded(self, n: int) -> Objective:
+        """This objective under its coder's n-th other seed; itself, if the coder has no randomness."""
+        n = whole_number("n", n, least=0)
+        reseed = getattr(self.coder, "reseeded", None)
+        return self if reseed is None else replace(self, coder=reseed(n))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings as JSON values. None stands for a default, and a custom coder is only named."""
+        return {
+            "name": self.name,
+            "p": self.p,
+            "coder": coder_to_json(self.coder),
+            "tree": tree_to_json(self.tree),
+        }
+
+    def settings(self, x: object) -> dict[str, Any]:
+        """`to_dict`, with the defaults that apply to the object `x` written out."""
+        shape = encode(as_object(x)).shape
+        tree = choose_tree(self.tree)
+        if isinstance(tree, BalancedTree):
+            tree = replace(tree, leaf=tree._leaf_for(tree_shape(shape)))
+        return replace(self, coder=choose_coder(self.coder, shape), tree=tree).to_dict()
+
+    def to_json(self) -> str:
+        return json.dumps({"format_version": FORMAT_VERSION, **self.to_dict()})
+
+    @classmethod
+    def from_json(cls, text: str, *, coder: Coder[Any] | None = None) -> Objective:
+        """Read what `to_json` wrote. A coder of your own is not stored, so pass it again."""
+        try:
+            saved = json.loads(text)
+            if saved.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
+                raise ValueError(f"it has format {saved['format_version']}; upgrade compstruct")
+            return cls(
+                saved["name"],
+                coder=coder_from_json(saved["coder"]) if coder is None else coder,
+                tree=tree_from_json(saved["tree"]),
+                p=saved["p"],
+            )
+        except KeyError as error:
+            raise ValueError(f"cannot read this objective: it lacks the field {error}") from None
+        except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
+            raise ValueError(f"cannot read this objective: {error}") from None

@@ -1,0 +1,138 @@
+"""Users' objects as arrays of codes. Nothing is guessed: what could mean two things is an error."""
+
+from collections.abc import Hashable, Iterable, Mapping, Set
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.arrays import Codes
+from ..core.symbols import number_symbols
+
+Object: TypeAlias = str | bytes | list[Hashable] | NDArray[Any]
+"""A sequence or an image in the user's own symbols, reduced to a few container types."""
+
+
+def as_object(x: object) -> Object:
+    """One sequence or image."""
+    if isinstance(x, str | bytes):
+        return x
+    if isinstance(x, bytearray):
+        return bytes(x)
+    if isinstance(x, list | tuple | range):
+        return list(x)
+    if not hasattr(x, "__array__"):
+        raise TypeError(
+            f"cannot measure a {type(x).__name__}; give a str, bytes, a list of tokens or an integer array"
+        )
+    array = _integer_array(x)
+    if array.ndim == 2:
+        raise ValueError(
+            f"an array of shape {array.shape} is not one object: for a batch of sequences call cs.profiles "
+            "or cs.score, and give an image its channel axis, x[:, :, None]"
+        )
+    if array.ndim not in (1, 3):
+        raise ValueError(f"an array of shape {array.shape} is neither a sequence nor an (H, W, C) image")
+    return array
+
+
+def encode(x: Object) -> Codes:
+    """A sequence's symbols as 0, 1, … by first appearance; an image's intensities as they are."""
+    if isinstance(x, list):
+        return _encode_tokens(x)
+    if isinstance(x, str):
+        x = np.frombuffer(x.encode("utf-32-le", "surrogatepass"), "<u4")
+    elif isinstance(x, bytes):
+        x = np.frombuffer(x, np.uint8)
+    return _encode_stack(x[None])[0]  # type: ignore[no-any-return]
+
+
+def encode_batch(batch: object) -> list[tuple[slice | list[int], Codes]]:
+    """The batch as stacks of objects of one shape, each with its rows in the batch."""
+    if isinstance(batch, str | bytes | bytearray):
+        raise TypeError(f"a batch cannot be one {type(batch).__name__}; pass a list, [x], or call cs.profile")
+    if hasattr(batch, "__array__"):
+        array = _array(batch)
+        if array.ndim in (2, 4):
+            return [(slice(None), _encode_stack(_integer_array(array)))]
+        if array.shape == (0,):
+            return []
+        if array.ndim != 1 or array.dtype.kind not in "UTO":  # a column of texts is a list of them
+            raise ValueError(
+                f"an array of shape {array.shape} is not a batch: give (B, length) sequences or "
+                "(B, H, W, C) images; for one object pass a list, [x], or call cs.profile"
+            )
+        batch = array.tolist()
+    if not isinstance(batch, Iterable) or isinstance(batch, Mapping | Set):
+        raise TypeError(f"a batch is a list or an array of objects, not a {type(batch).__name__}")
+
+    groups: dict[tuple[int, ...], tuple[list[int], list[Codes]]] = {}
+    for row, x in enumerate(batch):
+        try:
+            codes = encode(as_object(x))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"item {row} of the batch: {error}") from None
+        rows, members = groups.setdefault(codes.shape, ([], []))
+        rows.append(row)
+        members.append(codes)
+    return [(rows, np.array(members)) for rows, members in groups.values()]
+
+
+def concatenate(parts: list[Object]) -> Object:
+    """Sequences of one kind, end to end."""
+    if any(isinstance(part, np.ndarray) and part.ndim != 1 for part in parts):
+        raise ValueError("join_bits joins sequences; for an image's joins call cs.profile")
+    if len({isinstance(part, str) for part in parts}) > 1 and not any(isinstance(p, list) for p in parts):
+        raise TypeError("the parts mix text with bytes or arrays, so they share no symbol; give one kind")
+    # Through Python's integers, since NumPy would join int64 and uint64 as floats.
+    return [s for part in parts for s in (part.tolist() if isinstance(part, np.ndarray) else part)]
+
+
+def tree_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """The axes of an object that a tree cuts: all but an image's channels."""
+    return shape[:2]
+
+
+def _array(x: Any) -> NDArray[Any]:
+    if hasattr(x, "detach"):  # a torch tensor, wherever it lives
+        x = x.detach().cpu().numpy()
+    if isinstance(x, np.ma.MaskedArray) and np.ma.getmaskarray(x).any():
+        raise ValueError("the array has masked entries; fill or drop them first")
+    return np.asarray(x)
+
+
+def _integer_array(x: object) -> NDArray[Any]:
+    array = _array(x)
+    if array.dtype.kind in "iub":
+        return array
+    if not array.size:
+        return array.astype(np.int64)
+    remedy = "round or bin them first" if array.dtype.kind in "fc" else "for tokens pass a list, x.tolist()"
+    raise TypeError(f"an array must hold integers, not {array.dtype}; {remedy}")
+
+
+def _encode_stack(stack: NDArray[Any]) -> Codes:
+    if stack.ndim == 2:
+        return number_symbols(stack)
+    if stack.size and not 0 <= int(stack.min()) <= int(stack.max()) < 2**31:
+        raise ValueError(
+            f"an image's intensities count from 0, but these span {stack.min()} to {stack.max()}"
+        )
+    return stack.astype(np.int32, order="C")
+
+
+def _encode_tokens(tokens: list[Hashable]) -> Codes:
+    numbers: dict[Hashable, int] = {}
+    try:
+        codes = [numbers.setdefault(token, len(numbers)) for token in tokens]
+    except TypeError as error:
+        raise TypeError(
+            f"a sequence's tokens must be hashable ({error}); for a batch call cs.profiles or cs.score"
+        ) from None
+    # Counted over all tokens, since 1.0 hides behind an earlier 1 in the dictionary.
+    for kind in set(map(type, tokens)):
+        if issubclass(kind, float | complex | np.inexact):
+            raise TypeError("a sequence cannot hold floats or NaN; round or bin them to integers first")
+        if hasattr(kind, "detach"):
+            raise TypeError("tensors are not tokens, as equal ones hash differently; pass one whole tensor")
+    return np.array(codes, np.int32)

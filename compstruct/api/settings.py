@@ -1,0 +1,51 @@
+"""Coders and trees as JSON values, and back. Reading never imports or runs what a file names."""
+
+from dataclasses import asdict
+from typing import Any
+
+from ..coders.grammar import GrammarCoder
+from ..core.coder import Coder
+from ..core.tree import BalancedTree, Tree
+from .measure import AnyTree
+
+_CODERS: dict[str, type[Any]] = {"grammar": GrammarCoder}
+
+
+def coder_to_json(coder: Coder[Any] | None) -> dict[str, Any] | None:
+    if coder is None:
+        return None
+    for name, kind in _CODERS.items():
+        if type(coder) is kind:
+            return {"name": name, **asdict(coder)}  # type: ignore[call-overload]
+    return {"name": "custom", "class": f"{type(coder).__module__}:{type(coder).__qualname__}"}
+
+
+def coder_from_json(saved: dict[str, Any] | None) -> Coder[Any] | None:
+    if saved is None:
+        return None
+    options = dict(saved)
+    name = options.pop("name")
+    if name not in _CODERS:
+        raise ValueError(f"its coder, {options.get('class', name)!r}, is not built in; pass it as coder=")
+    coder: Coder[Any] = _CODERS[name](**options)
+    return coder
+
+
+def tree_to_json(tree: AnyTree | None) -> dict[str, Any] | None:
+    if tree is None:
+        return None
+    if isinstance(tree, BalancedTree):
+        return {"name": "balanced", "leaf": tree.leaf}
+    return {"name": "explicit", **tree._to_lists()}
+
+
+def tree_from_json(saved: dict[str, Any] | None) -> AnyTree | None:
+    if saved is None:
+        return None
+    options = dict(saved)
+    name = options.pop("name")
+    if name == "balanced":
+        return BalancedTree(**options)
+    if name == "explicit":
+        return Tree._from_lists(**options)
+    raise ValueError(f"its tree, {name!r}, is unknown")

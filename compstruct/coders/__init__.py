@@ -1,0 +1,1 @@
+"""One package per model class. None imports another."""

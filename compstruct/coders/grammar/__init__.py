@@ -1,0 +1,6 @@
+"""Sequences as straight-line grammars, chosen by minimum description length (§4.1)."""
+
+from .coder import GrammarCoder
+from .grammar import Grammar, GrammarStatistics, RuleName
+
+__all__ = ["Grammar", "GrammarCoder", "GrammarStatistics", "RuleName"]

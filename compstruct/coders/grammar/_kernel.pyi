@@ -1,0 +1,27 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.arrays import Codes, Floats, Indices
+from .coder import GrammarCoder
+
+MAX_EXHAUSTIVE: int
+
+class Workspace:
+    def __init__(self, coder: GrammarCoder, length: int, alphabet: int, cancelled: Codes) -> None: ...
+    def fit(
+        self, codes: Codes, cuts: NDArray[np.uint8] | None
+    ) -> tuple[Codes, Codes, Codes, Floats, float, float]: ...
+    def join(self, whole: tuple[Codes, Codes], parts: list[tuple[Codes, Codes]]) -> float: ...
+    def walk(
+        self,
+        codes: Codes,
+        cuts: NDArray[np.uint8] | None,
+        spans: Indices,
+        first_part: Indices,
+        parts: Indices,
+        bits: Floats,
+        root_model_bits: Floats,
+        root_data_bits: Floats,
+    ) -> None: ...
+
+def assign(cost: Floats) -> Codes: ...

@@ -1,0 +1,141 @@
+"""A fitted grammar."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Codes, Floats, Indices, frozen
+from ...core.checks import whole_number
+from ...core.symbols import Alphabet
+
+_SHOWN_RULES = 30
+_SHOWN_SYMBOLS = 60
+
+
+@dataclass(frozen=True)
+class RuleName:
+    """Stands for `rules[index]` in a body or the residual; it equals no token of the user's."""
+
+    index: int
+
+    def __repr__(self) -> str:
+        return f"R{self.index}"
+
+
+class GrammarStatistics(NamedTuple):
+    """The figures of the paper's Figure 2; all 0 for a grammar without rules."""
+
+    rules: int
+    mean_depth: float
+    max_depth: int
+    mean_length: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Grammar:
+    """Rules and a residual that expand to one sequence. `fit` makes them."""
+
+    # Rule r owns _symbols[_starts[r]:_starts[r + 1]]. Terminals are codes from 0 up, and rule r is ~r.
+    _starts: Codes
+    _symbols: Codes
+    _residual: Codes
+    gains: Floats
+    """The bits by which each rule shortened the code when it was made."""
+    model_bits: float
+    """The bits of the rules' bodies and names."""
+    data_bits: float
+    """The bits of the residual."""
+    _alphabet: Alphabet | None = None
+
+    @cached_property
+    def rules(self) -> tuple[tuple[Hashable, ...], ...]:
+        """The bodies, in order of creation. Each holds tokens, and RuleNames of earlier rules."""
+        return tuple(self._named(body) for body in self._bodies)
+
+    @cached_property
+    def residual(self) -> tuple[Hashable, ...]:
+        """The sequence, with RuleNames in place of the repeats."""
+        return self._named(self._residual.tolist())
+
+    @cached_property
+    def depths(self) -> Indices:
+        """Per rule: 0 if its body is all tokens, else 1 more than the deepest rule in it."""
+        depths: list[int] = []
+        for body in self._bodies:
+            depths.append(max((depths[~s] + 1 for s in body if s < 0), default=0))
+        return frozen(np.array(depths, np.int64))
+
+    @cached_property
+    def lengths(self) -> Indices:
+        """Per rule: the length of its expansion."""
+        lengths: list[int] = []
+        for body in self._bodies:
+            lengths.append(sum(lengths[~s] if s < 0 else 1 for s in body))
+        return frozen(np.array(lengths, np.int64))
+
+    @property
+    def statistics(self) -> GrammarStatistics:
+        if not self._bodies:
+            return GrammarStatistics(0, 0.0, 0, 0.0)
+        return GrammarStatistics(
+            len(self._bodies), float(self.depths.mean()), int(self.depths.max()), float(self.lengths.mean())
+        )
+
+    def expand(self, rule: int | RuleName | None = None) -> Any:
+        """The whole sequence or one rule's text: a str, bytes, list or array, as the input was."""
+        if rule is None:
+            pending = self._residual[::-1].tolist()
+        else:
+            index = rule.index if isinstance(rule, RuleName) else whole_number("rule", rule, least=0)
+            if not 0 <= index < len(self._bodies):
+                raise ValueError(f"there is no rule {index} among this grammar's {len(self._bodies)}")
+            pending = [~index]
+        terminals = []
+        while pending:
+            symbol = pending.pop()
+            if symbol < 0:
+                pending += reversed(self._bodies[~symbol])
+            else:
+                terminals.append(symbol)
+        codes = np.array(terminals, np.int32)
+        return codes if self._alphabet is None else self._alphabet.spell(codes)
+
+    def __repr__(self) -> str:
+        count = len(self.rules)
+        lines = [
+            f"Grammar of {count:,} rule{'s' * (count != 1)}: "
+            f"model {self.model_bits:,.1f} bits, data {self.data_bits:,.1f} bits",
+            *(f"  R{r} = {self._show(body)}" for r, body in enumerate(self.rules[:_SHOWN_RULES])),
+        ]
+        if count > _SHOWN_RULES:
+            lines.append(f"  ... and {count - _SHOWN_RULES:,} more")
+        return "\n".join([*lines, f"  residual = {self._show(self.residual)}"])
+
+    @cached_property
+    def _bodies(self) -> list[list[int]]:
+        symbols = self._symbols.tolist()
+        return [symbols[start:stop] for start, stop in pairwise(self._starts.tolist())]
+
+    @cached_property
+    def _tokens(self) -> list[Hashable] | None:
+        return None if self._alphabet is None else self._alphabet.tokens()
+
+    def _named(self, symbols: list[int]) -> tuple[Hashable, ...]:
+        tokens = self._tokens
+        return tuple(RuleName(~s) if s < 0 else s if tokens is None else tokens[s] for s in symbols)
+
+    def _show(self, symbols: tuple[Any, ...]) -> str:
+        kind = type(None if self._alphabet is None else self._alphabet.symbols)
+        words = []
+        for are_rules, run in groupby(symbols[:_SHOWN_SYMBOLS], lambda s: isinstance(s, RuleName)):
+            if are_rules or kind not in (str, bytes):
+                words += [repr(symbol) for symbol in run]
+            else:
+                words.append(repr("".join(run) if kind is str else bytes(run)))
+        return " ".join(words) + " ..." * (len(symbols) > _SHOWN_SYMBOLS)

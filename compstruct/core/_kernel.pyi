@@ -1,0 +1,6 @@
+from .arrays import Codes, Floats, Indices
+
+def number_symbols(values: Indices, codes: Codes) -> None: ...
+def summarise(
+    bits: Floats, join_sizes: Indices, level_joins: Indices, p: float, levels: Floats, scores: Floats
+) -> None: ...

@@ -1,0 +1,114 @@
+"""Any tree, walked with any coder: fit every node, and price every join."""
+
+import inspect
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .arrays import Codes, Floats, Indices
+from .coder import Coder, M, Part
+from .tree import Tree
+
+BATCH_SIZE = 2**20
+"""Symbols or pixels that are walked together, which bounds the models alive at once."""
+
+
+class Walk(NamedTuple):
+    bits: Floats  # (object, join)
+    model_bits: Floats  # (object,), of the root
+    data_bits: Floats
+
+    @classmethod
+    def empty(cls, objects: int, tree: Tree) -> "Walk":
+        return cls(np.empty((objects, len(tree.join_sizes))), np.empty(objects), np.empty(objects))
+
+
+def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
+    """Walk a stack of objects, by the coder's own fused `_walk` if it has one."""
+    fused = _fused_walk(coder)
+    if fused is not None:
+        result: Walk = fused(objects, tree, boundaries, workers)
+        return result
+    result = Walk.empty(len(objects), tree)
+    step = max(1, BATCH_SIZE // int(np.prod(tree.shape)))
+    for start in range(0, len(objects), step):
+        rows = slice(start, start + step)
+        _walk_levels(coder, objects[rows], tree, boundaries, Walk(*(field[rows] for field in result)))
+    return result
+
+
+def fit_all(coder: Coder[M], objects: Sequence[Codes], boundaries: Sequence[Indices] | None) -> Sequence[M]:
+    """`coder.fit`, held to its contract."""
+    if boundaries is None:
+        models = coder.fit(objects)
+    else:
+        accepted = inspect.signature(coder.fit).parameters
+        if "boundaries" not in accepted and all(p.kind != p.VAR_KEYWORD for p in accepted.values()):
+            raise TypeError(f"{type(coder).__name__}.fit takes no boundaries; leave them out")
+        models = coder.fit(objects, boundaries=boundaries)  # type: ignore[call-arg]
+    if len(models) != len(objects):
+        raise ValueError(f"{type(coder).__name__}.fit gave {len(models)} models for {len(objects)} objects")
+    return models
+
+
+def join_all(coder: Coder[M], wholes: Sequence[M], parts: Sequence[Sequence[Part[M]]]) -> Floats:
+    """`coder.join`, held to its contract."""
+    bits = np.asarray(coder.join(wholes, parts), np.float64)
+    name = type(coder).__name__
+    if bits.shape != (len(wholes),):
+        raise ValueError(f"{name}.join gave shape {bits.shape} for {len(wholes)} joins; give one price each")
+    valid = np.isfinite(bits) & (bits >= 0)
+    if not valid.all():
+        raise ValueError(f"{name}.join gave {bits[~valid][0]} bits; a price must be finite and not negative")
+    return bits
+
+
+def _fused_walk(coder: Coder[Any]) -> Any:
+    """The fused walk, unless a subclass has replaced the `fit` or `join` that it stands for."""
+    for cls in type(coder).__mro__:
+        if "_walk" in vars(cls):
+            return coder._walk  # type: ignore[attr-defined]
+        if "fit" in vars(cls) or "join" in vars(cls):
+            break
+    return None
+
+
+def _walk_levels(coder: Coder[M], objects: Codes, tree: Tree, boundaries: Indices | None, out: Walk) -> None:
+    """One call of `fit` and one of `join` per depth, from the leaves up, for all objects together."""
+    spans = tree._spans
+    below: dict[int, Sequence[M]] = {}  # per node of the depth below: each object's model
+    priced = 0
+    for nodes in np.split(np.arange(len(spans)), np.flatnonzero(np.diff(tree._depths)) + 1):
+        pieces = [x[place] for place in map(_slices, spans[nodes]) for x in objects]
+        inner = None
+        if boundaries is not None:
+            inner = [
+                cuts
+                for start, stop in spans[nodes, 0]
+                for cuts in [boundaries[(start < boundaries) & (boundaries < stop)] - start] * len(objects)
+            ]
+        fitted = fit_all(coder, pieces, inner)
+        models = {node: fitted[i * len(objects) : (i + 1) * len(objects)] for i, node in enumerate(nodes)}
+
+        wholes: list[M] = []
+        parts: list[list[Part[M]]] = []
+        for node in nodes:
+            children = tree._parts[tree._first_part[node] : tree._first_part[node + 1]]
+            if len(children):
+                places = {child: _slices(spans[child] - spans[node, :, :1]) for child in children}
+                wholes += models[node]
+                parts += [[Part(below[c][i], at) for c, at in places.items()] for i in range(len(objects))]
+        if wholes:
+            bits = join_all(coder, wholes, parts).reshape(-1, len(objects)).T
+            out.bits[:, priced : priced + bits.shape[1]] = bits
+            priced += bits.shape[1]
+        below = models
+
+    roots = below[len(spans) - 1]
+    out.model_bits[:] = [root.model_bits for root in roots]
+    out.data_bits[:] = [root.data_bits for root in roots]
+
+
+def _slices(span: Indices) -> tuple[slice, ...]:
+    return tuple(slice(start, stop) for start, stop in span.tolist())

@@ -1,0 +1,72 @@
+"""The two loops of the measure that every coder shares: numbering symbols, and summing up joins."""
+
+from libc.math cimport pow
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memset
+
+
+def number_symbols(const int64_t[:, ::1] values, int32_t[:, ::1] codes):
+    """Write each row's symbols as 0, 1, … in order of first appearance."""
+    cdef Py_ssize_t row, i, length = values.shape[1]
+    cdef int shift = 63
+    cdef size_t slot, slots = 2
+    cdef int32_t distinct
+    while slots < 2 * <size_t>length:
+        slots *= 2
+        shift -= 1
+
+    # An open-addressed table, at most half full, of where each value first stands; -1 is empty.
+    cdef int32_t* first = <int32_t*>malloc(slots * sizeof(int32_t))
+    if first == NULL:
+        raise MemoryError()
+    with nogil:
+        for row in range(values.shape[0]):
+            memset(first, 0xFF, slots * sizeof(int32_t))
+            distinct = 0
+            for i in range(length):
+                slot = (<uint64_t>values[row, i] * 0x9E3779B97F4A7C15ULL) >> shift
+                while first[slot] >= 0 and values[row, first[slot]] != values[row, i]:
+                    slot = (slot + 1) & (slots - 1)
+                if first[slot] < 0:
+                    first[slot] = <int32_t>i
+                    codes[row, i] = distinct
+                    distinct += 1
+                else:
+                    codes[row, i] = codes[row, first[slot]]
+    free(first)
+
+
+def summarise(
+    const double[:, ::1] bits,
+    const int64_t[::1] join_sizes,
+    const int64_t[::1] level_joins,
+    double p,
+    double[:, ::1] levels,
+    double[::1] scores,
+):
+    """Write each row's level values and their power mean.
+
+    NumPy picks its order of summation by an array's shape; this loop has one order, so that a
+    score is the same to the last bit in any batch.
+    """
+    cdef Py_ssize_t row, level, join, first
+    cdef double total, largest
+    with nogil:
+        for row in range(bits.shape[0]):
+            first = 0
+            largest = 0
+            for level in range(level_joins.shape[0]):
+                total = 0
+                for join in range(first, first + level_joins[level]):
+                    total += bits[row, join] / join_sizes[join]
+                first += level_joins[level]
+                levels[row, level] = total / level_joins[level]
+                largest = max(largest, levels[row, level])
+
+            scores[row] = 0
+            if largest > 0:
+                total = 0
+                for level in range(level_joins.shape[0]):
+                    total += pow(levels[row, level] / largest, p)  # scaled, so no p overflows
+                scores[row] = largest * pow(total / level_joins.shape[0], 1 / p)

@@ -1,0 +1,143 @@
+"""The grammar coder's kernels: flat buffers in and out, and no GIL while they work.
+
+The stages are included into one module, so that the compiler can inline across them. They trust
+their input; compstruct.coders.grammar checks it.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, cos, log2, pow, sin  # no-cython-lint
+from libc.stdint cimport (  # no-cython-lint
+    INT32_MAX, INT64_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t,  # no-cython-lint
+)
+from libc.stdlib cimport calloc, free, realloc  # no-cython-lint
+from libc.string cimport memcpy, memmove, memset  # no-cython-lint
+
+import numpy as np
+
+include "memory.pxi"
+include "model.pxi"
+include "code_length.pxi"
+include "mask_search.pxi"
+include "suffix_array.pxi"
+include "suffix_search.pxi"
+include "induction.pxi"
+include "distance.pxi"
+include "exhaustive.pxi"
+include "descriptors.pxi"
+include "assignment.pxi"
+include "alignment.pxi"
+include "walk.pxi"
+
+fill_descriptor_tables()
+
+MAX_EXHAUSTIVE = MOST_EXHAUSTIVE
+
+
+cdef Rules view_rules(const int32_t[::1] start, const int32_t[::1] symbol):
+    return Rules(<int32_t>start.shape[0] - 1, &start[0], &symbol[0])
+
+
+@cython.final
+cdef class Workspace:
+    """One thread's memory, for sequences of up to `length` symbols whose codes are below `alphabet`.
+
+    Setting cancelled[0] from another thread makes a running call raise InterruptedError. A workspace
+    that has raised must not be used again.
+    """
+
+    cdef Settings settings
+    cdef Walker walker
+    cdef const int32_t[::1] cancelled
+
+    def __cinit__(self, coder, Py_ssize_t length, Py_ssize_t alphabet, const int32_t[::1] cancelled):
+        self.settings = Settings(
+            coder.plain, coder.repeat_every, coder.repeat_candidates, coder.repeat_length,
+            coder.exhaustive, coder.slide,
+        )
+        self.cancelled = cancelled
+        self.walker.inducer.settings = self.walker.aligner.settings = &self.settings
+        self.walker.inducer.cancelled = self.walker.aligner.cancelled = &cancelled[0]
+        # Both stages leave this table all zero, so they can share it.
+        self.walker.inducer.local = self.walker.aligner.number = <int32_t*>calloc(alphabet + 1, sizeof(int32_t))
+        if self.walker.inducer.local == NULL:
+            raise MemoryError()
+        prepare_inducer(&self.walker.inducer, 2 * length)  # a boundary may follow every symbol
+
+    def __dealloc__(self):
+        free(self.walker.inducer.local)
+        free(self.walker.inducer.memory.data)
+        free(self.walker.inducer.search.memory.data)
+        free(self.walker.aligner.integers.data)
+        free(self.walker.aligner.reals.data)
+        free(self.walker.aligner.solver.data)
+        free(self.walker.grammars.data)
+        free(self.walker.offsets.data)
+        free(self.walker.parts.data)
+
+    cdef exported(self, const int32_t* symbols, int32_t n):
+        array = np.empty(n, np.int32)
+        cdef int32_t[::1] out = array
+        return array[:export(&self.walker.inducer, symbols, n, &out[0])]
+
+    def fit(self, const int32_t[::1] codes, const uint8_t[::1] cuts):
+        """Rule starts, body symbols, residual, each rule's gain, model bits and data bits."""
+        cdef Inducer* inducer = &self.walker.inducer
+        cdef const uint8_t* boundaries = NULL if cuts is None else &cuts[0]
+        with nogil:
+            induce(inducer, &codes[0], boundaries, <int32_t>codes.shape[0])
+        return (
+            np.array([inducer.start[r] for r in range(inducer.rules + 1)], np.int32),
+            self.exported(inducer.symbol, inducer.start[inducer.rules]),
+            self.exported(inducer.residual.text, inducer.residual.length),
+            np.array([inducer.saved[r] for r in range(inducer.rules)], np.float64),
+            model_bits(inducer),
+            data_bits(inducer),
+        )
+
+    def join(self, whole, list parts):
+        """The price of one join. Each grammar is its rule starts and body symbols."""
+        cdef int32_t i, count = <int32_t>len(parts)
+        cdef Rules whole_rules = view_rules(whole[0], whole[1])
+        cdef Rules* part_rules = <Rules*>reserve(&self.walker.parts, count * sizeof(Rules))
+        cdef double bits
+        for i in range(count):
+            part_rules[i] = view_rules(parts[i][0], parts[i][1])
+        with nogil:
+            bits = price_join(&self.walker.aligner, &whole_rules, part_rules, count)
+        return bits
+
+    def walk(
+        self,
+        const int32_t[:, ::1] codes,
+        const uint8_t[::1] cuts,
+        const int64_t[:, :, ::1] spans,
+        const int64_t[::1] first_part,
+        const int64_t[::1] parts,
+        double[:, ::1] bits,
+        double[::1] root_model_bits,
+        double[::1] root_data_bits,
+    ):
+        """Profile each row of `codes` on one tree."""
+        cdef Tree tree = Tree(<int32_t>spans.shape[0], &spans[0, 0, 0], &first_part[0], &parts[0])
+        cdef const uint8_t* boundaries = NULL if cuts is None else &cuts[0]
+        cdef Py_ssize_t row
+        with nogil:
+            for row in range(codes.shape[0]):
+                walk_tree(&self.walker, &tree, &codes[row, 0], boundaries, &bits[row, 0])
+                root_model_bits[row] = model_bits(&self.walker.inducer)
+                root_data_bits[row] = data_bits(&self.walker.inducer)
+
+
+def assign(const double[:, ::1] cost):
+    """The column of each row in a least-cost assignment; the tests check the solver through this."""
+    if cost.shape[0] > cost.shape[1] or not np.isfinite(cost).all():
+        raise ValueError("costs must be finite, with no more rows than columns")
+    columns = np.zeros(cost.shape[0], np.int32)
+    cdef int32_t[::1] out = columns
+    cdef int32_t cancelled = 0
+    cdef Buffer memory = Buffer(NULL, 0)
+    try:
+        solve_assignment(&cost[0, 0], <int32_t>cost.shape[0], <int32_t>cost.shape[1], &out[0], &memory, &cancelled)
+    finally:
+        free(memory.data)
+    return columns

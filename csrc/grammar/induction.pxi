@@ -1,0 +1,160 @@
+# Greedy grammar induction (§4.1): replace the best repeat by a rule until none shortens the code.
+
+cdef enum:
+    BOUNDARY = -0x7FFFFFFF  # the code of a boundary's symbol, below that of any rule
+    SHORTEST_WITH_A_RULE = 8  # abcdabcd; the tests try every shorter string
+
+
+cdef struct Inducer:
+    const Settings* settings
+    const volatile int32_t* cancelled
+    Residual residual
+    Pool pool
+    Candidate best
+    SuffixSearch search
+    void* where  # one mask per symbol
+
+    int32_t* local  # per code: its symbol in this fit; all 0 between fits
+    int32_t* code  # per symbol: how `Rules` writes it
+    int32_t rules
+    int32_t* start  # as in `Rules`
+    int32_t* symbol  # the bodies, in this fit's symbols
+    double* saved  # per rule: its gain
+    Buffer memory
+
+
+cdef int prepare_inducer(Inducer* inducer, size_t length) except -1 nogil:
+    """Make room for fits of up to `length` symbols and boundaries."""
+    # Each rule shortens the residual by two or more, and adds at most one to the pool's total.
+    cdef size_t i, n = length + 2, symbols = n + n // 2
+    cdef size_t size = symbols * (sizeof(wide_mask) + sizeof(double)) + n * sizeof(double)
+    size += (3 * symbols + 3 * n) * sizeof(int32_t)
+    inducer.where = reserve(&inducer.memory, size)
+    cdef double* xlogx = <double*>(<wide_mask*>inducer.where + symbols)
+    inducer.saved = xlogx + symbols
+    cdef int32_t* unused = <int32_t*>(inducer.saved + n)
+    inducer.pool.count = take(&unused, symbols)
+    inducer.code = take(&unused, symbols)
+    inducer.symbol = take(&unused, symbols)
+    inducer.start = take(&unused, n)
+    inducer.best.starts = take(&unused, n)
+    inducer.residual.text = take(&unused, n) + 1
+
+    xlogx[0] = 0
+    for i in range(1, symbols):
+        xlogx[i] = i * log2(<double>i)
+    inducer.pool.xlogx = xlogx
+    return prepare_suffix_search(&inducer.search, length, symbols)
+
+
+cdef inline void load(Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int32_t n) noexcept nogil:
+    """Start a fit with no rules. Unless `cuts` is NULL, cuts[i] puts a boundary before codes[i]."""
+    cdef int32_t* text = inducer.residual.text
+    cdef int32_t* count = inducer.pool.count
+    cdef int32_t* local = inducer.local
+    cdef int32_t i, symbol, length = 0, symbols = 1
+    cdef bint is_new
+
+    for i in range(n):
+        if cuts != NULL and i and cuts[i]:
+            inducer.code[symbols] = BOUNDARY
+            text[length] = symbols
+            length += 1
+            symbols += 1
+        # Prepare the next symbol whether or not this code needs it: a branch would be unpredictable.
+        inducer.code[symbols] = codes[i]
+        count[symbols] = 0
+        is_new = local[codes[i]] == 0
+        symbol = local[codes[i]] | (symbols & -is_new)
+        symbols += is_new
+        local[codes[i]] = text[length] = symbol
+        count[symbol] += 1
+        length += 1
+    for i in range(n):
+        local[codes[i]] = 0
+
+    (text - 1)[0] = text[length] = 0
+    inducer.residual.length = length
+    inducer.residual.symbols = symbols
+    inducer.pool.total = n
+    inducer.rules = inducer.start[0] = 0
+
+
+cdef inline void accept(Inducer* inducer) noexcept nogil:
+    """Make the best candidate a rule, and put its name in place of its copies."""
+    cdef const Candidate* best = &inducer.best
+    cdef int32_t* text = inducer.residual.text
+    cdef int32_t* pattern = inducer.symbol + inducer.start[inducer.rules]
+    cdef int32_t copy, after, until, name = inducer.residual.symbols, length = best.starts[0]
+
+    memcpy(pattern, text + best.starts[0], best.length * sizeof(int32_t))
+    inducer.saved[inducer.rules] = gain(&inducer.pool, pattern, best.length, best.copies)
+    add_rule(&inducer.pool, pattern, best.length, best.copies, name)
+    inducer.code[name] = ~inducer.rules
+    inducer.start[inducer.rules + 1] = inducer.start[inducer.rules] + best.length
+    inducer.rules += 1
+
+    for copy in range(best.copies):
+        after = best.starts[copy] + best.length
+        until = best.starts[copy + 1] if copy + 1 < best.copies else inducer.residual.length
+        text[length] = name
+        memmove(text + length + 1, text + after, (until - after) * sizeof(int32_t))
+        length += 1 + until - after
+    text[length] = 0
+    inducer.residual.length = length
+    inducer.residual.symbols += 1
+
+
+cdef int induce(Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int32_t n) except -1 nogil:
+    """Fit a grammar, and leave it in `inducer` until the next fit."""
+    cdef const Settings* settings = inducer.settings
+    cdef Residual* residual = &inducer.residual
+    cdef Pool* pool = &inducer.pool
+    cdef Candidate* best = &inducer.best
+
+    # The masks offer every repeat whole, so they serve only where the settings would cut none.
+    cdef int32_t uncut = min(settings.repeat_candidates, settings.repeat_length) + 1
+
+    load(inducer, codes, cuts, n)
+    while residual.length >= 4:
+        poll(inducer.cancelled)
+        no_candidate(best)
+        if residual.length > min(uncut, <int32_t>(8 * sizeof(wide_mask))):
+            search_suffixes(settings, residual, pool, best, inducer.rules, &inducer.search)
+        elif residual.length > 64:
+            search_masks[wide_mask](settings, residual, pool, best, inducer.rules, <wide_mask*>inducer.where)
+        else:
+            search_masks[narrow_mask](settings, residual, pool, best, inducer.rules, <narrow_mask*>inducer.where)
+        if best.copies == 0:
+            break
+        accept(inducer)
+    return 0
+
+
+cdef double model_bits(const Inducer* inducer) noexcept nogil:
+    cdef double bits = 0
+    cdef int32_t i
+    for i in range(inducer.start[inducer.rules]):
+        bits += symbol_bits(&inducer.pool, inducer.symbol[i])
+    for i in range(inducer.residual.symbols - inducer.rules, inducer.residual.symbols):
+        bits += symbol_bits(&inducer.pool, i)
+    return bits
+
+
+cdef double data_bits(const Inducer* inducer) noexcept nogil:
+    cdef double bits = 0
+    cdef int32_t i
+    for i in range(inducer.residual.length):
+        if inducer.code[inducer.residual.text[i]] != BOUNDARY:
+            bits += symbol_bits(&inducer.pool, inducer.residual.text[i])
+    return bits
+
+
+cdef inline int32_t export(const Inducer* inducer, const int32_t* symbols, int32_t n, int32_t* out) noexcept nogil:
+    """Write this fit's symbols as `Rules` does, leaving out boundaries. Returns how many."""
+    cdef int32_t i, written = 0
+    for i in range(n):
+        if inducer.code[symbols[i]] != BOUNDARY:
+            out[written] = inducer.code[symbols[i]]
+            written += 1
+    return written

@@ -1,0 +1,34 @@
+/* Sets of positions as machine words. */
+#ifndef COMPSTRUCT_MASKS_H
+#define COMPSTRUCT_MASKS_H
+
+#include <stdint.h>
+
+typedef uint64_t narrow_mask;
+
+#ifdef _MSC_VER
+#include <intrin.h>
+static inline int lowest_narrow(narrow_mask mask) {
+    unsigned long position;
+    _BitScanForward64(&position, mask);
+    return (int)position;
+}
+#else
+static inline int lowest_narrow(narrow_mask mask) { return __builtin_ctzll(mask); }
+#endif
+
+#ifdef __SIZEOF_INT128__
+/* Aligned like a word, so that it can lie in any buffer. */
+typedef unsigned __int128 wide_mask __attribute__((aligned(8)));
+static inline int lowest_wide(wide_mask mask) {
+    uint64_t low = (uint64_t)mask, high = (uint64_t)(mask >> 64);
+    uint64_t low_is_empty = -(uint64_t)(low == 0); /* a branch here would be a coin toss */
+    return lowest_narrow(low | (high & low_is_empty)) + (int)(64 & low_is_empty);
+}
+#else
+/* Without 128-bit integers the suffix array takes over from 65 symbols, with the same answers. */
+typedef uint64_t wide_mask;
+#define lowest_wide lowest_narrow
+#endif
+
+#endif
