@@ -1,0 +1,6 @@
+"""The loop that drives a search with an objective, and the folder that it leaves."""
+
+from .loop import evolve
+from .run import Run
+
+__all__ = ["Run", "evolve"]

@@ -1,0 +1,101 @@
+import dataclasses
+import io
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import compstruct as cs
+from tests.runs.helpers import small_search, total
+
+
+def test_evolve_is_the_ask_tell_loop():
+    search, expected = small_search(), []
+    for generation in range(6):
+        rewards = total(search.ask())
+        search.tell(rewards)
+        expected.append((generation, search.best_score, rewards.mean()))
+
+    run = cs.evolve(small_search(), total, generations=5)
+    assert run.history.tolist() == expected
+    assert_array_equal(run.best, search.best)
+    assert (run.best_score, run.generation, run.folder) == (search.best_score, 5, None)
+
+
+def test_zero_generations_scores_the_starting_population():
+    assert cs.evolve(small_search(), total, generations=0).history["generation"].tolist() == [0]
+
+
+def test_a_search_continues_from_where_it_stands():
+    search = small_search()
+    cs.evolve(search, total, generations=2)
+    with pytest.raises(ValueError, match="already scored generation 2"):
+        cs.evolve(search, total, generations=2)
+    whole = cs.evolve(small_search(), total, generations=5)
+    assert_array_equal(cs.evolve(search, total, generations=5).history, whole.history[3:])
+
+
+def test_an_objective_is_reseeded_with_each_generation(monkeypatch):
+    seeds = []
+    monkeypatch.setattr(cs.Objective, "reseeded", lambda self, seed: seeds.append(seed) or self)
+    run = cs.evolve(small_search(), cs.Objective(), generations=3)
+    assert seeds == [0, 1, 2, 3]
+    assert run.best_score == cs.score([run.best])[0]
+
+
+def test_compositionality_rises_far_above_chance():
+    search = cs.StringSearch(length=64, population=100, offspring=50)
+    scores = cs.evolve(search, cs.Objective(), generations=100).history["best_score"]
+    assert np.all(np.diff(scores) >= 0)
+    assert scores[-1] > 2 * scores[0]
+
+
+def test_a_run_is_frozen_and_readable():
+    run = cs.evolve(small_search(), total, generations=1)
+    assert repr(run) == f"<Run: best score {run.best_score:.4g} after generation 1>"
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        run.generation = 0
+    with pytest.raises(ValueError, match="read-only"):
+        run.best[0] = 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "error", "message"),
+    [
+        ({"search": cs.StringSearch}, TypeError, "search must be"),
+        ({"search": total}, TypeError, "search must be"),
+        ({"objective": "structure"}, TypeError, "objective must be"),
+        ({"objective": lambda batch: np.full(len(batch), np.nan)}, ValueError, "candidate 0 is nan"),
+        ({"generations": -1}, ValueError, "generations"),
+        ({"generations": 1.5}, TypeError, "generations"),
+    ],
+)
+def test_bad_arguments_leave_no_folder(tmp_path, changes, error, message):
+    arguments = {"search": small_search(), "objective": total, "generations": 1} | changes
+    with pytest.raises(error, match=message):
+        cs.evolve(**arguments, out=tmp_path / "runs" / "first")
+    assert not any(tmp_path.iterdir())
+
+
+def test_progress_is_off_by_default(capsys):
+    cs.evolve(small_search(), total, generations=3)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_progress_in_a_log_is_a_few_plain_lines(capsys):
+    run = cs.evolve(small_search(), total, generations=95, progress=True)
+    out, err = capsys.readouterr()
+    lines = err.splitlines()
+    assert (out, len(lines)) == ("", 11)
+    assert lines[1].endswith(" left")
+    assert lines[-1] == f"generation 95/95, best {run.best_score:.2f}"
+
+
+def test_progress_on_a_terminal_is_a_bar(monkeypatch):
+    terminal = io.StringIO()
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stderr", terminal)
+    monkeypatch.setattr("os.environ", {"TERM": "xterm", "COLUMNS": "100"})
+    run = cs.evolve(small_search(), total, generations=3, progress=True)
+    for part in ("\x1b[", "generation 3/3", f"best {run.best_score:.2f}", "left"):
+        assert part in terminal.getvalue()
