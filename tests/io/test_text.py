@@ -1,0 +1,87 @@
+import gzip
+import io
+import random
+import unicodedata
+
+import pytest
+
+from compstruct.io import text as text_module
+from compstruct.io.text import literal_text, read_text
+
+CONTENT = "“Café crème,” she said.\n\n\tNaïve — but only 5 €."
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(data):
+        (tmp_path / "input").write_bytes(data)
+        return read_text(str(tmp_path / "input"))
+
+    return read
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("ending", ["", "\n", "\n\n"])
+@pytest.mark.parametrize(
+    ("mark", "encoding"),
+    [
+        *(("", encoding) for encoding in ["utf-8", "utf-16-le", "utf-16-be", "windows-1252"]),
+        *(("\ufeff", encoding) for encoding in ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]),
+    ],
+)
+def test_content_reads_the_same_however_it_was_saved(read, mark, encoding, ending, newline):
+    saved = (mark + CONTENT + ending).replace("\n", newline)
+    assert read(saved.encode(encoding)) == (CONTENT, encoding)
+
+
+def test_decomposed_accents_are_composed(read):
+    assert read(unicodedata.normalize("NFD", CONTENT).encode()).characters == CONTENT
+
+
+def test_literal_text_is_normalised_like_a_file():
+    typed = unicodedata.normalize("NFD", CONTENT).replace("\n", "\r\n") + "\r\n"
+    assert literal_text(typed) == (CONTENT, None)
+
+
+def test_a_dash_is_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(CONTENT.encode("utf-16"))))
+    assert read_text("-").characters == CONTENT
+
+
+@pytest.mark.parametrize(
+    "content", [CONTENT * 3 + "\0 and the end\x1a", "\x1b[31mred\x1b[0m\f", "日本語の文章"]
+)
+def test_unusual_text_is_still_text(read, content):
+    assert read(content.encode()).characters == content
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf\r\n", "empty"),
+        (bytes(100), "binary"),
+        (random.Random(0).randbytes(2000), "binary"),
+        (gzip.compress(CONTENT.encode(), mtime=0), "binary"),
+        (CONTENT.encode()[:-2], "not valid utf-8"),
+        (CONTENT.encode("utf-16")[:-1], "not valid utf-16"),
+        (b"unassigned \x81", "byte 11 is not valid windows-1252"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_not_text_is_refused(read, data, message):
+    with pytest.raises(ValueError, match=message):
+        read(data)
+
+
+def test_reading_stops_at_the_size_limit(read, monkeypatch):
+    monkeypatch.setattr(text_module, "_MOST_BYTES", 10)
+    assert read(b"a" * 10).characters == "a" * 10
+    with pytest.raises(ValueError, match="excerpt"):
+        read(b"a" * 11)
+
+
+@pytest.mark.parametrize(("name", "message"), [("absent", "no such file"), (".", "folder")])
+def test_what_is_not_a_file_is_refused(tmp_path, name, message):
+    with pytest.raises(ValueError, match=message):
+        read_text(str(tmp_path / name))
