@@ -1,0 +1,5 @@
+"""The ``compstruct`` command: arguments in, calls out."""
+
+from .app import main
+
+__all__ = ["main"]

@@ -1,0 +1,61 @@
+"""The tree of commands, and the one place where a failure becomes a line and an exit status."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from .._version import __version__
+from .demo import demo
+from .evolve import strings
+from .measure import measure
+from .output import BAD_INPUT, complain, say
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        say(f"compstruct {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version and exit.", callback=_print_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Measure and generate compositional structure."""
+
+
+evolve = typer.Typer(help="Search for objects with compositional structure.")
+evolve.command()(strings)
+
+# Plain help appears at once; Rich's takes longer to import than the rest of the program.
+app = typer.Typer(
+    callback=_root,
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(measure)
+app.add_typer(evolve, name="evolve")
+app.command()(demo)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command line and return its exit status. Typer itself turns Ctrl-C into 130."""
+    try:
+        status = typer.main.get_command(app).main(arguments, prog_name="compstruct", standalone_mode=False)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "compstruct"
+        complain(f"{error.format_message().rstrip('.')}; see '{command} --help'")
+    except ValueError as error:
+        complain(str(error))
+    except OSError as error:
+        complain(f"{error}; check the path, its permissions and the free space")
+    except MemoryError:
+        complain("out of memory; try a smaller input, length or population")
+    else:
+        return int(status or 0)
+    return BAD_INPUT

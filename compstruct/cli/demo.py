@@ -1,0 +1,47 @@
+"""``compstruct demo``."""
+
+import random
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..api import profile
+from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
+from .evolve import strings
+from .output import say, say_profile
+
+_EXCERPT = 4096
+
+
+def demo(
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Each demo gets a new subfolder of this one.")
+    ] = Path("demo-output"),
+) -> None:
+    """Take a short tour: measure a text, then evolve strings."""
+    folder = unused_subfolder(out)
+    check_vacant(folder)
+
+    text = _prose()
+    shuffle = "".join(random.Random(0).sample(text, len(text)))
+    say("1. Real text gains structure at scale after scale. The same characters shuffled do not.", "")
+    say_profile(f"The Python reference on its execution model, {len(text):,} characters", profile(text))
+    say("")
+    say_profile("Its shuffle", profile(shuffle))
+
+    say("", "2. A string evolved for compositionality: new structure at every scale.", "")
+    strings(folder / "compositionality", objective="compositionality")
+    say("", "3. A string evolved for structure, the control: only a large grammar.", "")
+    strings(folder / "structure", objective="structure")
+
+    say("", "Compare the pictures. A repeat is a diagonal; pieces of a nested one recur on their own.")
+    say(f"  {folder / 'compositionality' / DOTPLOT}", f"  {folder / 'structure' / DOTPLOT}")
+
+
+def _prose() -> str:
+    """English that comes with every Python, without its line wrapping."""
+    from pydoc_data.topics import topics  # large, and only the demo needs it
+
+    words = [word for word in topics["execmodel"].split() if word.strip("*=-")]  # drops underlines
+    return " ".join(words)[:_EXCERPT]

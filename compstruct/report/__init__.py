@@ -1,0 +1,1 @@
+"""Results drawn for people. Nothing here computes one."""
