@@ -80,7 +80,8 @@ class Tree:
     @cached_property
     def join_sizes(self) -> Indices:
         """The symbols or pixels in each join's whole."""
-        return frozen(np.diff(self.join_spans)[..., 0].prod(axis=1))
+        sizes: Indices = np.diff(self.join_spans)[..., 0].prod(axis=1)
+        return frozen(sizes)
 
     @cached_property
     def level_joins(self) -> Indices:

@@ -1,6 +1,6 @@
 """The two loops of the measure that every coder shares: numbering symbols, and summing up joins."""
 
-from libc.math cimport pow
+from libc.math cimport exp, expm1, log, log1p
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset
@@ -66,7 +66,8 @@ def summarise(
 
             scores[row] = 0
             if largest > 0:
+                # Scaled by the largest level and summed as v^p − 1, so that no p overflows or rounds away.
                 total = 0
                 for level in range(level_joins.shape[0]):
-                    total += pow(levels[row, level] / largest, p)  # scaled, so no p overflows
-                scores[row] = largest * pow(total / level_joins.shape[0], 1 / p)
+                    total += expm1(p * log(levels[row, level] / largest))
+                scores[row] = largest * exp(log1p(total / level_joins.shape[0]) / p)

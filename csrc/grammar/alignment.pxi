@@ -52,7 +52,9 @@ cdef int align_by_descriptors(
     return 0
 
 
-cdef double price_join(Aligner* aligner, const Rules* whole, const Rules* parts, int32_t count) except -1 nogil:
+cdef double price_join(
+    Aligner* aligner, const Rules* whole, const Rules* parts, int32_t count
+) except -1 nogil:
     """Bits for the whole's rules, given those of its `count` parts."""
     cdef int32_t i, j, r, n = whole.count, most_rules = 0, most_symbols = 0, slide = aligner.settings.slide
     if n == 0:
@@ -70,7 +72,8 @@ cdef double price_join(Aligner* aligner, const Rules* whole, const Rules* parts,
     cdef int32_t* partner = take(&unused, most_rules)
     cdef int32_t* renamed = take(&unused, most_symbols)
     cdef int32_t* anonymous = take(&unused, most_symbols)
-    cdef Rules anonymous_part, renamed_part, anonymous_whole = anonymised(whole, take(&unused, whole.start[n]))
+    cdef Rules anonymous_part, renamed_part
+    cdef Rules anonymous_whole = anonymised(whole, take(&unused, whole.start[n]))
 
     cdef int32_t terminals = number_terminals(whole, aligner.number, 0), seen = terminals
     cdef size_t vectors = <size_t>padded * DIMENSIONS
@@ -94,7 +97,9 @@ cdef double price_join(Aligner* aligner, const Rules* whole, const Rules* parts,
                 chosen, partner,
             )
         else:
-            align_exhaustively(whole, &parts[i], &anonymous_whole, &anonymous_part, padded, slide, renamed, partner)
+            align_exhaustively(
+                whole, &parts[i], &anonymous_whole, &anonymous_part, padded, slide, renamed, partner
+            )
 
         rename(parts[i].symbol, parts[i].start[parts[i].count], partner, renamed)
         renamed_part = Rules(parts[i].count, parts[i].start, renamed)

@@ -43,7 +43,9 @@ cdef int solve_assignment(
                 if length < path[column]:
                     path[column] = length
                     reached_from[column] = row
-                if path[column] < shortest or (path[column] == shortest and row_of[column] < 0 <= row_of[nearest]):
+                if path[column] < shortest or (
+                    path[column] == shortest and row_of[column] < 0 <= row_of[nearest]
+                ):
                     shortest = path[column]
                     nearest = column
             reach = shortest

@@ -76,6 +76,8 @@ cdef inline bint replaces(
     return True
 
 
-cdef inline bint repeats_are_due(const Settings* settings, const Candidate* best, int32_t rules) noexcept nogil:
+cdef inline bint repeats_are_due(
+    const Settings* settings, const Candidate* best, int32_t rules
+) noexcept nogil:
     """Whether this round goes on from widened pairs to all repeats."""
     return not settings.plain and (best.copies == 0 or (rules + 1) % settings.repeat_every == 0)

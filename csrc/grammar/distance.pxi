@@ -16,7 +16,9 @@ cdef inline int32_t distance(
     return x_length + y_length - most
 
 
-cdef inline void rename(const int32_t* symbols, int32_t n, const int32_t* partner, int32_t* out) noexcept nogil:
+cdef inline void rename(
+    const int32_t* symbols, int32_t n, const int32_t* partner, int32_t* out
+) noexcept nogil:
     """Write a part's symbols with each rule called by its partner's name."""
     cdef int32_t i
     for i in range(n):

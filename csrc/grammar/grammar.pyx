@@ -37,6 +37,12 @@ cdef Rules view_rules(const int32_t[::1] start, const int32_t[::1] symbol):
     return Rules(<int32_t>start.shape[0] - 1, &start[0], &symbol[0])
 
 
+cdef const uint8_t* view_cuts(const uint8_t[::1] cuts):
+    if cuts is None:
+        return NULL
+    return &cuts[0]
+
+
 @cython.final
 cdef class Workspace:
     """One thread's memory, for sequences of up to `length` symbols whose codes are below `alphabet`.
@@ -58,7 +64,8 @@ cdef class Workspace:
         self.walker.inducer.settings = self.walker.aligner.settings = &self.settings
         self.walker.inducer.cancelled = self.walker.aligner.cancelled = &cancelled[0]
         # Both stages leave this table all zero, so they can share it.
-        self.walker.inducer.local = self.walker.aligner.number = <int32_t*>calloc(alphabet + 1, sizeof(int32_t))
+        self.walker.inducer.local = <int32_t*>calloc(alphabet + 1, sizeof(int32_t))
+        self.walker.aligner.number = self.walker.inducer.local
         if self.walker.inducer.local == NULL:
             raise MemoryError()
         prepare_inducer(&self.walker.inducer, 2 * length)  # a boundary may follow every symbol
@@ -82,7 +89,7 @@ cdef class Workspace:
     def fit(self, const int32_t[::1] codes, const uint8_t[::1] cuts):
         """Rule starts, body symbols, residual, each rule's gain, model bits and data bits."""
         cdef Inducer* inducer = &self.walker.inducer
-        cdef const uint8_t* boundaries = NULL if cuts is None else &cuts[0]
+        cdef const uint8_t* boundaries = view_cuts(cuts)
         with nogil:
             induce(inducer, &codes[0], boundaries, <int32_t>codes.shape[0])
         return (
@@ -119,7 +126,7 @@ cdef class Workspace:
     ):
         """Profile each row of `codes` on one tree."""
         cdef Tree tree = Tree(<int32_t>spans.shape[0], &spans[0, 0, 0], &first_part[0], &parts[0])
-        cdef const uint8_t* boundaries = NULL if cuts is None else &cuts[0]
+        cdef const uint8_t* boundaries = view_cuts(cuts)
         cdef Py_ssize_t row
         with nogil:
             for row in range(codes.shape[0]):
@@ -137,7 +144,9 @@ def assign(const double[:, ::1] cost):
     cdef int32_t cancelled = 0
     cdef Buffer memory = Buffer(NULL, 0)
     try:
-        solve_assignment(&cost[0, 0], <int32_t>cost.shape[0], <int32_t>cost.shape[1], &out[0], &memory, &cancelled)
+        solve_assignment(
+            &cost[0, 0], <int32_t>cost.shape[0], <int32_t>cost.shape[1], &out[0], &memory, &cancelled
+        )
     finally:
         free(memory.data)
     return columns

@@ -124,7 +124,9 @@ cdef int induce(Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int
         elif residual.length > 64:
             search_masks[wide_mask](settings, residual, pool, best, inducer.rules, <wide_mask*>inducer.where)
         else:
-            search_masks[narrow_mask](settings, residual, pool, best, inducer.rules, <narrow_mask*>inducer.where)
+            search_masks[narrow_mask](
+                settings, residual, pool, best, inducer.rules, <narrow_mask*>inducer.where
+            )
         if best.copies == 0:
             break
         accept(inducer)
@@ -150,7 +152,9 @@ cdef double data_bits(const Inducer* inducer) noexcept nogil:
     return bits
 
 
-cdef inline int32_t export(const Inducer* inducer, const int32_t* symbols, int32_t n, int32_t* out) noexcept nogil:
+cdef inline int32_t export(
+    const Inducer* inducer, const int32_t* symbols, int32_t n, int32_t* out
+) noexcept nogil:
     """Write this fit's symbols as `Rules` does, leaving out boundaries. Returns how many."""
     cdef int32_t i, written = 0
     for i in range(n):

@@ -19,7 +19,8 @@ cdef struct SuffixSearch:
 
 cdef int prepare_suffix_search(SuffixSearch* search, size_t length, size_t symbols) except -1 nogil:
     cdef size_t n = length + 1, words = n // 64 + 1
-    cdef size_t size = words * sizeof(narrow_mask) + 2 * n * sizeof(Repeat) + (7 * n + symbols) * sizeof(int32_t)
+    cdef size_t size = words * sizeof(narrow_mask) + 2 * n * sizeof(Repeat)
+    size += (7 * n + symbols) * sizeof(int32_t)
     search.marks = <narrow_mask*>reserve(&search.memory, size)
     memset(search.marks, 0, words * sizeof(narrow_mask))
     search.nested = <Repeat*>(search.marks + words)

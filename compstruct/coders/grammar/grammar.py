@@ -133,7 +133,8 @@ class Grammar:
     def _show(self, symbols: tuple[Any, ...]) -> str:
         kind = type(None if self._alphabet is None else self._alphabet.symbols)
         words = []
-        for are_rules, run in groupby(symbols[:_SHOWN_SYMBOLS], lambda s: isinstance(s, RuleName)):
+        for are_rules, group in groupby(symbols[:_SHOWN_SYMBOLS], lambda s: isinstance(s, RuleName)):
+            run = list(group)
             if are_rules or kind not in (str, bytes):
                 words += [repr(symbol) for symbol in run]
             else:

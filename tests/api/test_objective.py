@@ -1,0 +1,77 @@
+import dataclasses
+import json
+import pickle
+
+import pytest
+
+import compstruct as cs
+from tests.toy import PairCoder
+
+BATCH = ["abcdabcdxyzwxyzw", "abcdefghabcdefgh"]
+OBJECTIVES = [
+    cs.Objective(),
+    cs.Objective("structure"),
+    cs.Objective(coder=cs.GrammarCoder(slide=2), tree=cs.BalancedTree(leaf=2), p=2),
+    cs.Objective(tree=cs.Tree.from_sizes([[4, 4], [2, [1, 2], 3]])),
+]
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+def test_an_objective_is_score_with_its_options_and_survives_saving(objective):
+    options = {
+        "objective": objective.name,
+        "coder": objective.coder,
+        "tree": objective.tree,
+        "p": objective.p,
+    }
+    for copy in cs.Objective.from_json(objective.to_json()), pickle.loads(pickle.dumps(objective)):
+        assert copy == objective
+        assert copy(BATCH).tolist() == cs.score(BATCH, **options).tolist()
+
+
+def test_format_1_stays_readable():
+    saved = """{"format_version": 1, "name": "structure", "p": 0.5,
+        "coder": {"name": "grammar", "plain": false, "repeat_every": 4, "repeat_candidates": 192,
+                  "repeat_length": 256, "exhaustive": 5, "slide": 10},
+        "tree": {"name": "explicit", "parts": [0, 0, 0, 2, 2], "leaves": [3, 5, 8]}}"""
+    assert cs.Objective.from_json(saved) == cs.Objective(
+        "structure", p=0.5, coder=cs.GrammarCoder(exhaustive=5), tree=cs.Tree.from_sizes([8, [3, 5]])
+    )
+
+
+def test_an_images_explicit_tree_is_saved():
+    objective = cs.Objective(tree=cs.BalancedTree().tile((33, 70)))
+    assert cs.Objective.from_json(objective.to_json()) == objective
+
+
+def test_an_objective_is_frozen():
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        cs.Objective().p = 1
+
+
+def test_settings_write_out_the_defaults():
+    saved = json.dumps(cs.Objective().settings(BATCH[0]))
+    assert cs.Objective.from_json(saved) == cs.Objective(
+        coder=cs.GrammarCoder(), tree=cs.BalancedTree(leaf=4)
+    )
+
+
+def test_reseeding_reaches_only_coders_with_randomness():
+    assert cs.Objective().reseeded(3) == cs.Objective()
+    assert cs.Objective(coder=PairCoder()).reseeded(3).coder == PairCoder(4.0)
+
+
+def test_a_custom_coder_is_never_imported_but_passed_again():
+    saved = cs.Objective(coder=PairCoder()).to_json()
+    with pytest.raises(ValueError, match=r"tests\.toy:PairCoder.*pass it as coder="):
+        cs.Objective.from_json(saved)
+    assert cs.Objective.from_json(saved, coder=PairCoder()) == cs.Objective(coder=PairCoder())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("", "cannot read"), ("[]", "cannot read"), ("{}", "lacks"), ('{"format_version": 99}', "upgrade")],
+)
+def test_unreadable_json_is_a_value_error(text, message):
+    with pytest.raises(ValueError, match=message):
+        cs.Objective.from_json(text)

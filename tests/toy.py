@@ -1,0 +1,39 @@
+"""A coder small enough to check by hand, for sequences and images alike."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Inventory:
+    content: np.ndarray
+    pairs: frozenset
+    model_bits: float
+    data_bits: float
+
+
+@dataclass(frozen=True)
+class PairCoder:
+    """The model is the set of adjacent pairs; a join pays for those that no part has."""
+
+    bits_per_pair: float = 1.0
+
+    def fit(self, objects):
+        pairs = [
+            frozenset(zip(x[:-1].ravel().tolist(), x[1:].ravel().tolist(), strict=True)) for x in objects
+        ]
+        return [
+            Inventory(x, p, self.bits_per_pair * len(p), x.size) for x, p in zip(objects, pairs, strict=True)
+        ]
+
+    def join(self, wholes, parts):
+        prices = []
+        for whole, own in zip(wholes, parts, strict=True):
+            assert sum(part.model.content.size for part in own) == whole.content.size
+            assert all(np.array_equal(whole.content[part.place], part.model.content) for part in own)
+            prices.append(self.bits_per_pair * len(whole.pairs.difference(*(p.model.pairs for p in own))))
+        return prices
+
+    def reseeded(self, n):
+        return replace(self, bits_per_pair=1.0 + n)
