@@ -1,0 +1,49 @@
+"""What the benchmark scripts share."""
+
+import importlib.util
+import os
+import platform
+import time
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+import compstruct as cs
+
+
+def hardware() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    name = next((line.split(":")[1].strip() for line in lines if "model name" in line), platform.machine())
+    return f"{name}, {os.cpu_count()} cores, Python {platform.python_version()}"
+
+
+def least_seconds(calls: dict[str, Callable[[], object]], repeats: int) -> dict[str, float]:
+    """Each call's shortest wall time. The calls take turns, so that a noisy spell hits them alike."""
+    best = dict.fromkeys(calls, float("inf"))
+    for _ in range(repeats):
+        for name, call in calls.items():
+            start = time.perf_counter()
+            call()
+            best[name] = min(best[name], time.perf_counter() - start)
+    return best
+
+
+def load_baseline(folder: Path) -> ModuleType:
+    """The baseline.py of a plain C++ scorer: `reward(strings)`, and `joins(strings)` with bits first."""
+    spec = importlib.util.spec_from_file_location("baseline", folder / "baseline.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def evolved_strings(count: int = 5_000, generations: int = 250) -> np.ndarray:
+    """Offspring from all stages of one small search."""
+    search, samples = cs.StringSearch(population=1_000, offspring=500, seed=0), []
+    for _ in range(generations):
+        batch = search.ask()
+        search.tell(cs.score(batch))
+        samples.append(batch[: count // generations])
+    return np.concatenate(samples)
