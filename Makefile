@@ -38,7 +38,7 @@ $(VENV)/.created:
 	touch $@
 
 $(VENV)/.package: pyproject.toml setup.py $(KERNELS) | $(VENV)/.created
-	$(PIP) --editable .
+	$(PIP) --editable '.[all]'
 	touch $@
 
 $(VENV)/.tools: pyproject.toml | $(VENV)/.created

@@ -1,6 +1,7 @@
 """What the benchmark scripts share."""
 
 import importlib.util
+import json
 import os
 import platform
 import time
@@ -37,6 +38,13 @@ def load_baseline(folder: Path) -> ModuleType:
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def parity_images() -> tuple[dict[str, np.ndarray], dict[str, dict]]:
+    """The six parity images, and what the authors' code gives for each."""
+    folder = Path(__file__).parents[1] / "tests" / "parity"
+    with np.load(folder / "images.npz") as images:
+        return dict(images), json.loads((folder / "images.json").read_text())
 
 
 def evolved_strings(count: int = 5_000, generations: int = 250) -> np.ndarray:

@@ -7,32 +7,43 @@ Section numbers in this package cite Elmoznino, Kasetty, Agüera y Arcas, Bengio
 from ._version import __version__
 from .api import Objective, fit, join_bits, profile, profiles, score
 from .coders.grammar import Grammar, GrammarCoder, GrammarStatistics, RuleName
+from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
 from .core.coder import Coder, Model, Part
 from .core.profile import Profile, Profiles
 from .core.tree import BalancedTree, Tree
-from .runs import Run, evolve
-from .search import StringSearch
+from .io.images import quantize
+from .runs import Run, Winner, evolve
+from .search import CPPN, CPPNStatistics, ImageSearch, StringSearch
 
 __all__ = [
+    "CPPN",
     "BalancedTree",
+    "CPPNStatistics",
     "Coder",
     "Grammar",
     "GrammarCoder",
     "GrammarStatistics",
+    "ImageSearch",
+    "LearningCurve",
     "Model",
     "Objective",
     "Part",
+    "PatchCoder",
+    "PatchJoin",
+    "PatchModel",
     "Profile",
     "Profiles",
     "RuleName",
     "Run",
     "StringSearch",
     "Tree",
+    "Winner",
     "__version__",
     "evolve",
     "fit",
     "join_bits",
     "profile",
     "profiles",
+    "quantize",
     "score",
 ]

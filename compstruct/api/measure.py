@@ -1,7 +1,8 @@
 """Profiles, scores, fits and joins of users' objects."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any, TypeAlias, overload
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..coders.grammar import Grammar, GrammarCoder
+from ..coders.patch import PatchCoder
 from ..core.arrays import Floats, Indices
 from ..core.checks import boundary_positions, positive
 from ..core.coder import Coder, M, Part
@@ -24,6 +26,7 @@ AnyTree: TypeAlias = Tree | BalancedTree
 OBJECTIVES = ("compositionality", "structure")
 _PAPER_TREE = BalancedTree()
 _PAPER_GRAMMAR = GrammarCoder()
+_PAPER_PATCHES = PatchCoder()
 
 
 def profile(
@@ -37,8 +40,8 @@ def profile(
 ) -> Profile:
     """The novel structure at every join of one object.
 
-    `x` is a str, bytes, a list of hashable tokens or an integer array. `p` is the power of the mean
-    over levels. No rule spans a position in `boundaries`.
+    `x` is a str, bytes, a list of hashable tokens, a 1-D integer array or an (H, W, C) image. `p` is the
+    power of the mean over levels. No rule spans a position in `boundaries`.
     """
     p, workers = positive("p", p), worker_count(workers)
     codes = encode(as_object(x))
@@ -87,6 +90,18 @@ def score(
     """
     check_objective(objective)
     check_coder(coder)
+    return score_with(batch, objective, partial(choose_coder, coder), tree, p, workers)
+
+
+def score_with(
+    batch: object,
+    objective: str,
+    coder_for: Callable[[tuple[int, ...]], Coder[Any]],
+    tree: AnyTree | None,
+    p: float,
+    workers: int | None,
+) -> Floats:
+    """`score`, with the coder picked by each object's shape."""
     p, workers, tree = positive("p", p), worker_count(workers), choose_tree(tree)
     jobs = []
     for rows, stack in encode_batch(batch):  # refuse a bad item before any work is done
@@ -96,7 +111,7 @@ def score(
             if isinstance(rows, slice):
                 raise
             raise ValueError(f"item {rows[0]} of the batch: {error}") from None
-        jobs.append((rows, stack, choose_coder(coder, stack.shape[1:]), cuts))
+        jobs.append((rows, stack, coder_for(stack.shape[1:]), cuts))
 
     scores = np.empty(sum(len(stack) for _, stack, _, _ in jobs))
     for rows, stack, chosen, cuts in jobs:
@@ -116,7 +131,7 @@ def fit(x: object, *, coder: Coder[M], boundaries: ArrayLike | None = None) -> M
 @overload
 def fit(x: object, *, coder: None = None, boundaries: ArrayLike | None = None) -> Any: ...
 def fit(x: object, *, coder: Coder[Any] | None = None, boundaries: ArrayLike | None = None) -> Any:
-    """The coder's model of one object: by default, a sequence's Grammar.
+    """The coder's model of one object: by default, a sequence's Grammar or an image's PatchModel.
 
     A boundary at position i keeps any rule from spanning x[i - 1] and x[i], and costs no bits.
     """
@@ -169,9 +184,7 @@ def choose_coder(coder: Coder[Any] | None, shape: tuple[int, ...]) -> Coder[Any]
     check_coder(coder)
     if coder is not None:
         return coder
-    if len(shape) != 1:
-        raise ValueError(f"there is no default coder for an image of shape {shape}; pass one as coder=")
-    return _PAPER_GRAMMAR
+    return _PAPER_GRAMMAR if len(shape) == 1 else _PAPER_PATCHES
 
 
 def choose_tree(tree: AnyTree | None) -> AnyTree:

@@ -6,12 +6,13 @@ import json
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
+from ..coders.patch import PatchCoder
 from ..core.arrays import Floats
 from ..core.checks import positive, whole_number
-from ..core.coder import Coder
+from ..core.coder import Coder, other_seed
 from ..core.profile import DEFAULT_POWER
 from ..core.tree import BalancedTree
-from .measure import AnyTree, check_coder, check_objective, choose_coder, choose_tree, score
+from .measure import AnyTree, check_coder, check_objective, choose_coder, choose_tree, score_with
 from .objects import as_object, encode, tree_shape
 from .settings import coder_from_json, coder_to_json, tree_from_json, tree_to_json
 
@@ -29,6 +30,7 @@ class Objective:
     p: float = DEFAULT_POWER
     workers: int | None = field(default=None, compare=False)
     """Threads. They change no score, so they are neither compared nor saved."""
+    _default_seed: int = field(default=0, repr=False)  # how `reseeded` reaches a coder not yet chosen
 
     def __post_init__(self) -> None:
         check_objective(self.name)
@@ -39,13 +41,19 @@ class Objective:
             whole_number("workers", self.workers, least=1)
 
     def __call__(self, batch: object) -> Floats:
-        return score(
-            batch, objective=self.name, coder=self.coder, tree=self.tree, p=self.p, workers=self.workers
-        )
+        return score_with(batch, self.name, self._coder_for, self.tree, self.p, self.workers)
+
+    def _coder_for(self, shape: tuple[int, ...]) -> Coder[Any]:
+        coder = choose_coder(self.coder, shape)
+        if self.coder is None and isinstance(coder, PatchCoder):
+            return replace(coder, seed=self._default_seed)
+        return coder
 
     def reseeded(self, n: int) -> Objective:
-        """This objective under its coder's n-th other seed; itself, if the coder has no randomness."""
+        """This objective under its coder's n-th other seed. A coder without randomness scores as before."""
         n = whole_number("n", n, least=0)
+        if self.coder is None:
+            return replace(self, _default_seed=other_seed(self._default_seed, n))
         reseed = getattr(self.coder, "reseeded", None)
         return self if reseed is None else replace(self, coder=reseed(n))
 
@@ -56,7 +64,7 @@ class Objective:
             "p": self.p,
             "coder": coder_to_json(self.coder),
             "tree": tree_to_json(self.tree),
-        }
+        } | ({"default_seed": self._default_seed} if self._default_seed else {})
 
     def settings(self, x: object) -> dict[str, Any]:
         """`to_dict`, with the defaults that apply to the object `x` written out."""
@@ -64,7 +72,7 @@ class Objective:
         tree = choose_tree(self.tree)
         if isinstance(tree, BalancedTree):
             tree = replace(tree, leaf=tree._leaf_for(tree_shape(shape)))
-        return replace(self, coder=choose_coder(self.coder, shape), tree=tree).to_dict()
+        return replace(self, coder=self._coder_for(shape), tree=tree, _default_seed=0).to_dict()
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **self.to_dict()})
@@ -81,6 +89,7 @@ class Objective:
                 coder=coder_from_json(saved["coder"]) if coder is None else coder,
                 tree=tree_from_json(saved["tree"]),
                 p=saved["p"],
+                _default_seed=whole_number("default_seed", saved.get("default_seed", 0), least=0),
             )
         except KeyError as error:
             raise ValueError(f"cannot read this objective: it lacks the field {error}") from None

@@ -107,7 +107,9 @@ def _integer_array(x: object) -> NDArray[Any]:
         return array
     if not array.size:
         return array.astype(np.int64)
-    remedy = "round or bin them first" if array.dtype.kind in "fc" else "for tokens pass a list, x.tolist()"
+    remedy = "for tokens pass a list, x.tolist()"
+    if array.dtype.kind in "fc":
+        remedy = "call cs.quantize first" if array.ndim > 2 else "round or bin them first"
     raise TypeError(f"an array must hold integers, not {array.dtype}; {remedy}")
 
 

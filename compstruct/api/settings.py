@@ -4,11 +4,12 @@ from dataclasses import asdict
 from typing import Any
 
 from ..coders.grammar import GrammarCoder
+from ..coders.patch import PatchCoder
 from ..core.coder import Coder
 from ..core.tree import BalancedTree, Tree
 from .measure import AnyTree
 
-_CODERS: dict[str, type[Any]] = {"grammar": GrammarCoder}
+_CODERS: dict[str, type[Any]] = {"grammar": GrammarCoder, "patch": PatchCoder}
 
 
 def coder_to_json(coder: Coder[Any] | None) -> dict[str, Any] | None:

@@ -1,5 +1,6 @@
 """What the measure asks of a coder (§3)."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
@@ -7,6 +8,7 @@ from typing import Generic, Protocol, TypeVar
 from numpy.typing import ArrayLike
 
 from .arrays import Codes
+from .checks import whole_number
 
 
 class Model(Protocol):
@@ -46,3 +48,9 @@ class Coder(Protocol[M]):
 
     def join(self, wholes: Sequence[M], parts: Sequence[Sequence[Part[M]]], /) -> ArrayLike:
         """The novel structure of each join: the bits of the whole's model, given its parts' models."""
+
+
+def other_seed(seed: int, n: int) -> int:
+    """The n-th seed derived from `seed`: unrelated to both, and exact in any JSON reader."""
+    key = f"{seed} {whole_number('n', n, least=0)}".encode()
+    return int.from_bytes(hashlib.blake2b(key, digest_size=6).digest())

@@ -8,9 +8,10 @@ import numpy as np
 
 from .arrays import Codes, Floats, Indices
 from .coder import Coder, M, Part
+from .threads import allowing_workers
 from .tree import Tree
 
-BATCH_SIZE = 2**20
+BATCH_SIZE = 2**19
 """Symbols or pixels that are walked together, which bounds the models alive at once."""
 
 
@@ -30,11 +31,14 @@ def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | No
     if fused is not None:
         result: Walk = fused(objects, tree, boundaries, workers)
         return result
+    if len(objects) and hasattr(coder, "_check_roots"):  # now, not after all their parts are fitted
+        coder._check_roots(objects)
     result = Walk.empty(len(objects), tree)
     step = max(1, BATCH_SIZE // int(np.prod(tree.shape)))
-    for start in range(0, len(objects), step):
-        rows = slice(start, start + step)
-        _walk_levels(coder, objects[rows], tree, boundaries, Walk(*(field[rows] for field in result)))
+    with allowing_workers(workers):
+        for start in range(0, len(objects), step):
+            rows = slice(start, start + step)
+            _walk_levels(coder, objects[rows], tree, boundaries, Walk(*(field[rows] for field in result)))
     return result
 
 

@@ -10,7 +10,7 @@ from tests.toy import PairCoder
 BATCH = ["abcdabcdxyzwxyzw", "abcdefghabcdefgh"]
 OBJECTIVES = [
     cs.Objective(),
-    cs.Objective("structure"),
+    cs.Objective("structure").reseeded(2),
     cs.Objective(coder=cs.GrammarCoder(slide=2), tree=cs.BalancedTree(leaf=2), p=2),
     cs.Objective(tree=cs.Tree.from_sizes([[4, 4], [2, [1, 2], 3]])),
 ]
@@ -57,7 +57,8 @@ def test_settings_write_out_the_defaults():
 
 
 def test_reseeding_reaches_only_coders_with_randomness():
-    assert cs.Objective().reseeded(3) == cs.Objective()
+    assert cs.Objective().reseeded(3)(BATCH).tolist() == cs.score(BATCH).tolist()
+    assert cs.Objective(coder=cs.GrammarCoder()).reseeded(3).coder == cs.GrammarCoder()
     assert cs.Objective(coder=PairCoder()).reseeded(3).coder == PairCoder(4.0)
 
 

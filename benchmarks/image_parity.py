@@ -1,0 +1,40 @@
+"""Score the six parity images over four seeds, beside the authors' code. Exits with 1 on a miss."""
+
+import sys
+
+import numpy as np
+from common import hardware, parity_images
+
+import compstruct as cs
+
+SCORE_WITHIN = {"bands": 0.3, "rings": 0.15, "cppn_a": 0.15, "cppn_b": 0.15}
+MODEL_WITHIN = 0.1
+SCORE_BELOW = {"flat": 0.001, "noise": 0.15}
+
+
+def main() -> int:
+    images, authors = parity_images()
+    runs = [cs.profiles(list(images.values()), coder=cs.PatchCoder(seed=seed)) for seed in range(4)]
+    print(hardware())
+    print("| Image | Score | Authors' score | Model bits | Authors' model bits | Within bounds |")
+    print("|---|---|---|---|---|---|")
+    misses = 0
+    for i, name in enumerate(images):
+        ours, theirs = np.array([run.score[i] for run in runs]), np.array(authors[name]["score"])
+        model, their_model = (
+            np.mean([run.model_bits[i] for run in runs]),
+            np.mean(authors[name]["model_bits"]),
+        )
+        if name in SCORE_BELOW:
+            within = ours.mean() < SCORE_BELOW[name] and model == 0
+        else:
+            within = abs(ours.mean() / theirs.mean() - 1) <= SCORE_WITHIN[name]
+            within &= abs(model / their_model - 1) <= MODEL_WITHIN
+        misses += not within
+        scores = " | ".join(f"{x.mean():.3g} ± {x.std(ddof=1):.2f}" for x in (ours, theirs))
+        print(f"| `{name}` | {scores} | {model:,.0f} | {their_model:,.0f} | {'yes' if within else 'NO'} |")
+    return int(misses > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,59 @@
+"""One image measured under several seeds, since its score varies with the seed."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..coders.patch import PatchCoder
+from ..core.arrays import Codes
+from ..core.checks import whole_number
+from ..core.extras import require_image_extra
+from ..core.profile import Profile
+from .measure import profile
+
+_CPU_SECONDS_PER_PIXEL = 15 / 64**2  # with the paper's settings
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Spread:
+    """The sample standard deviations of a profile's numbers."""
+
+    score: float
+    levels: list[float]
+    model_bits: float
+    data_bits: float
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """`count` measurements: under the coder's own seed, then under its other seeds 1, 2, …"""
+
+    coder: PatchCoder
+    count: int
+
+    def __post_init__(self) -> None:
+        whole_number("repeats", self.count, least=1, most=1000)
+
+    @property
+    def coders(self) -> list[PatchCoder]:
+        return [self.coder, *map(self.coder.reseeded, range(1, self.count))]
+
+    def cpu_seconds(self, image: Codes) -> float:
+        """Roughly what `measure` will take; or the error that it would raise for want of torch."""
+        require_image_extra("torch")
+        height, width, _ = image.shape
+        return float(self.count * height * width * _CPU_SECONDS_PER_PIXEL)
+
+    def measure(self, image: Codes, *, workers: int | None) -> tuple[Profile, Spread | None]:
+        """The mean of each number over the seeds, and its spread if there are several."""
+        runs = [profile(image, coder=coder, workers=workers) for coder in self.coders]
+        if len(runs) == 1:
+            return runs[0], None
+        numbers: dict[str, Any] = {
+            name: np.array([getattr(run, name) for run in runs])
+            for name in ("bits", "levels", "score", "model_bits", "data_bits")
+        }
+        mean = replace(runs[0], **{name: values.mean(axis=0) for name, values in numbers.items()})
+        del numbers["bits"]
+        return mean, Spread(**{name: values.std(axis=0, ddof=1).tolist() for name, values in numbers.items()})

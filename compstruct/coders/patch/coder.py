@@ -1,0 +1,168 @@
+"""The patch coder: settings, checks, and the work that equal patches share."""
+
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, TypeVar
+
+import numpy as np
+
+from ...core.arrays import Codes, Floats
+from ...core.checks import positive, whole_number
+from ...core.coder import Part, other_seed
+from ...core.extras import require_image_extra
+from .curve import RECORD_EVERY
+from .draws import Draws, digest_of
+from .model import PatchJoin, PatchModel
+from .pricing import Fit, Join
+from .task import Box, Outcome, Recipe
+
+MIN_PIXELS = 32
+"""Half of a patch is held out, and a loss over fewer than 16 pixels says too little."""
+MAX_PIXELS = 1024 * 1024
+
+_Key = TypeVar("_Key", bound=Hashable)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PatchCoder:
+    """Codes an image by what a small network takes to learn it, and a join by what the parts' networks
+    take to learn the whole's (§4.2, §D.2). The defaults are the paper's. It needs the extra `[image]`.
+    """
+
+    intensities: int = 4
+    """V: pixel values run from 0 to V − 1. `compstruct.quantize` makes such images."""
+    seed: int = 0
+    """Of the initial weights and the held-out pixels. Scores vary from seed to seed."""
+    device: str = "auto"
+    """'cpu', 'cuda' or 'cuda:N'; 'auto' takes a GPU if there is one."""
+    width: int = 128
+    """Units in a hidden layer, shared equally among four activation functions."""
+    layers: int = 3
+    """Hidden layers."""
+    steps: int = 250
+    """The most steps of one training run; a multiple of 5, since losses are recorded at those."""
+    patience: int = 8
+    """A run stops after this many records in a row without a new checkpoint."""
+    learning_rate: float = 4e-3
+    """At the first step; it falls along a cosine toward a tenth of that."""
+
+    _dtype: ClassVar[str] = "float32"
+
+    def __post_init__(self) -> None:
+        for name, least, most in [
+            ("intensities", 2, 2**16),
+            ("seed", 0, None),
+            ("width", 4, 2**12),
+            ("layers", 1, 64),
+            ("steps", RECORD_EVERY, 10**6),
+            ("patience", 1, None),
+        ]:
+            object.__setattr__(self, name, whole_number(name, getattr(self, name), least=least, most=most))
+        object.__setattr__(self, "learning_rate", positive("learning_rate", self.learning_rate))
+        if self.learning_rate > 1:
+            raise ValueError(f"learning_rate must be at most 1, not {self.learning_rate:g}")
+        for name, unit in [("width", 4), ("steps", RECORD_EVERY)]:
+            if getattr(self, name) % unit:
+                raise ValueError(f"{name} must be a multiple of {unit}, not {getattr(self, name)}")
+        if not isinstance(self.device, str) or not re.fullmatch(
+            r"auto|cpu|cuda(:(0|[1-9]\d?))?", self.device
+        ):
+            raise ValueError(f"device must be 'auto', 'cpu', 'cuda' or 'cuda:N', not {self.device!r}")
+
+    def reseeded(self, n: int) -> "PatchCoder":
+        """This coder with its n-th other seed."""
+        return replace(self, seed=other_seed(self.seed, n))
+
+    def fit(self, objects: Sequence[Codes], /) -> list[PatchModel]:
+        """A model for each (H, W, C) patch. Equal patches are fitted once."""
+        patches = [np.asarray(patch) for patch in objects]
+        for patch in patches:
+            self._check_roots(patch[None])
+        digests = [digest_of(patch) for patch in patches]
+        draws = Draws(self.seed, self._recipe)
+        fits = {
+            digest: Fit(patch, digest, self.intensities, draws)
+            for digest, patch in dict(zip(digests, patches, strict=True)).items()
+        }
+        outcomes = self._train(fits)
+        models = {digest: fit.result(outcomes.get(digest)) for digest, fit in fits.items()}
+        return [models[digest] for digest in digests]
+
+    def join(self, wholes: Sequence[PatchModel], parts: Sequence[Sequence[Part[PatchModel]]], /) -> Floats:
+        """The bits of each whole's model, given its parts' models."""
+        return np.array([join.bits for join in self.adapt(wholes, parts)], np.float64)
+
+    def adapt(
+        self, wholes: Sequence[PatchModel], parts: Sequence[Sequence[Part[PatchModel]]], /
+    ) -> list[PatchJoin]:
+        """`join`, with each price's two terms and its learning curve."""
+        if len(wholes) != len(parts):
+            raise ValueError(f"got parts for {len(parts)} of {len(wholes)} wholes")
+        draws = Draws(self.seed, self._recipe)
+        keys, joins = [], dict[Hashable, Join]()
+        for whole, own in zip(wholes, parts, strict=True):
+            models, boxes = [part.model for part in own], self._boxes(whole, own)
+            keys.append((whole, *models, boxes))  # equal patches of one `fit` are one model
+            if keys[-1] not in joins:
+                joins[keys[-1]] = Join(whole, models, boxes, draws)
+        outcomes = self._train(joins)
+        results = {key: join.result(outcomes.get(key)) for key, join in joins.items()}
+        return [results[key] for key in keys]
+
+    @property
+    def _recipe(self) -> Recipe:
+        return Recipe(self.width, self.layers, self.steps, self.patience, self.learning_rate, self._dtype)
+
+    def _train(self, jobs: Mapping[_Key, Fit | Join]) -> dict[_Key, Outcome]:
+        require_image_extra("torch")
+        from .schedule import choose_device, train_all
+
+        device = choose_device(self.device)
+        tasks = {key: job.task for key, job in jobs.items() if job.task is not None}
+        return dict(zip(tasks, train_all(list(tasks.values()), self._recipe, device), strict=True))
+
+    def _check_roots(self, stack: Codes) -> None:
+        """Refuse a stack of images or patches that cannot be fitted."""
+        shape = stack.shape[1:]
+        if stack.dtype.kind not in "iub":
+            raise TypeError(f"pixels must be integers, not {stack.dtype}; call cs.quantize first")
+        if len(shape) != 3 or not shape[2]:
+            raise ValueError(f"PatchCoder takes (H, W, C) images with a channel or more, not shape {shape}")
+        if not MIN_PIXELS <= shape[0] * shape[1] <= MAX_PIXELS:
+            raise ValueError(
+                f"a patch needs {MIN_PIXELS} to {MAX_PIXELS:,} pixels, but one has {shape[0]}×{shape[1]}; "
+                "resize the image, or change the tree's leaf"
+            )
+        least, most = int(stack.min()), int(stack.max())
+        if least < 0 or most >= self.intensities:
+            raise ValueError(
+                f"pixel values span {least} to {most}, but the coder has {self.intensities} intensities, 0 to "
+                f"{self.intensities - 1}; call cs.quantize first, or raise the coder's intensities"
+            )
+
+    def _boxes(self, whole: PatchModel, parts: Sequence[Part[PatchModel]]) -> tuple[Box, ...]:
+        """The parts' places, checked to tile the whole with models that this coder could have made."""
+        if not all(isinstance(model, PatchModel) for model in (whole, *(part.model for part in parts))):
+            raise TypeError("PatchCoder joins the models that PatchCoder.fit gives")
+        height, width, channels, _ = whole._log_probabilities.shape
+        parameters = sum(a * b for a, b in self._recipe.layer_shapes(channels * self.intensities))
+        covered, boxes = np.zeros((height, width), np.int64), []
+        for part in parts:
+            model = part.model
+            if len(part.place) != 2 or model._log_probabilities.shape[:2] != covered[part.place].shape:
+                raise ValueError(
+                    f"the place {part.place} does not hold {model!r}; give (rows, columns) slices"
+                )
+            if model._log_probabilities.shape[2:] != whole._log_probabilities.shape[2:] or (
+                model._weights is not None and model._weights.size != parameters
+            ):
+                raise ValueError(
+                    "a part has other channels or settings; fit and join with one coder"
+                )
+            (top, bottom, _), (left, right, _) = part.place[0].indices(height), part.place[1].indices(width)
+            covered[top:bottom, left:right] += 1
+            boxes.append((top, bottom, left, right))
+        if (covered != 1).any():
+            raise ValueError("the parts overlap or leave a gap; their places must tile the whole")
+        return tuple(boxes)

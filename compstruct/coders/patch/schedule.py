@@ -1,0 +1,103 @@
+"""Cut tasks into batches that fit the device, and share those among threads."""
+
+import math
+import threading
+from collections import defaultdict
+from collections.abc import Sequence
+
+import torch
+
+from ...core.arrays import Codes
+from ...core.threads import allowed_workers, run_chunks
+from .task import Outcome, Recipe, Task
+from .trainer import train
+
+_CPU_BATCH_BYTES = 192 * 2**20  # per thread
+_GPU_BATCH_BYTES = 4 * 2**30  # or half of the free memory, if that is less
+_CPU_TILE_BYTES = 6 * 2**20  # smaller tiles drown in dispatch, larger ones fall out of the cache
+
+_thread_default = threading.Lock()
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    device = torch.device(name)
+    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+        raise ValueError(f"torch finds no CUDA device {name!r} on this machine; choose 'cpu' or 'auto'")
+    return device
+
+
+def train_all(tasks: Sequence[Task], recipe: Recipe, device: torch.device) -> list[Outcome]:
+    """Each task's outcome. Tasks with tensors of one shape train together."""
+    on_cpu = device.type == "cpu"
+    workers = allowed_workers() if on_cpu else 1
+    budget = _CPU_BATCH_BYTES if on_cpu else min(_GPU_BATCH_BYTES, _free_bytes(device) // 2)
+
+    groups: dict[object, list[Task]] = defaultdict(list)
+    for task in tasks:
+        groups[task.layout, task.target.shape, len(task.parts)].append(task)
+    batches: list[tuple[list[Task], int]] = []
+    for group in groups.values():
+        resting, working = _bytes_per_task(group[0], recipe)
+        size = max(1, budget // (resting if on_cpu else resting + 2 * working))
+        count = min(
+            len(group), max(math.ceil(len(group) / size), math.ceil(workers * len(group) / len(tasks)))
+        )
+        tile = max(1, round(_CPU_TILE_BYTES / working)) if on_cpu else size
+        batches += [(group[i::count], tile) for i in range(count)]
+    batches.sort(key=lambda batch: -len(batch[0]) * len(batch[0][0].parts))  # so that threads end together
+
+    outcomes: dict[Task, Outcome] = {}
+
+    def work(chunk: slice, cancelled: Codes) -> None:
+        for batch, tile in batches[chunk]:
+            outcomes.update(zip(batch, _train_halving(batch, recipe, device, tile, cancelled), strict=True))
+
+    run_chunks(work, [slice(i, i + 1) for i in range(len(batches))], workers, initializer=_use_one_thread)
+    return [outcomes[task] for task in tasks]
+
+
+def _train_halving(
+    tasks: list[Task], recipe: Recipe, device: torch.device, tile: int, cancelled: Codes
+) -> list[Outcome]:
+    try:
+        return train(tasks, recipe, device, tile, cancelled)
+    except torch.OutOfMemoryError:
+        if len(tasks) == 1:
+            height, width = tasks[0].layout.shape
+            raise MemoryError(
+                f"a patch of {height}×{width} does not fit on {device}; use a smaller image or the CPU"
+            ) from None
+    # Outside the handler, whose traceback keeps the failed batch's tensors alive.
+    halves = tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :]
+    return [outcome for half in halves for outcome in _train_halving(half, recipe, device, tile, cancelled)]
+
+
+def _bytes_per_task(task: Task, recipe: Recipe) -> tuple[int, int]:
+    """What a task holds throughout its batch, and what one of its steps touches."""
+    outputs, parameters = task.target[0].size, task.weights[0].size
+    per_row = (recipe.layers * 5 + 8) * recipe.width // 4 + 3 * outputs
+    resting = 7 * parameters + 4 * task.layout.pixels.shape[1] * (outputs + 4)
+    working = 4 * parameters + max(task.layout.rows) * per_row
+    scale = len(task.parts) * task.weights[0].itemsize
+    return resting * scale, working * scale
+
+
+def _free_bytes(device: torch.device) -> int:
+    unused = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+    return torch.cuda.mem_get_info(device)[0] + unused
+
+
+def _use_one_thread() -> None:
+    """Keep torch single-threaded in this worker: its operations are too small to share out well.
+
+    The setting belongs to the calling thread, but torch also makes it the default of threads yet to
+    start. A throwaway thread puts that default back.
+    """
+    with _thread_default:
+        default = torch.get_num_threads()
+        torch.set_num_threads(1)
+        restore = threading.Thread(target=torch.set_num_threads, args=[default])
+        restore.start()
+        restore.join()
