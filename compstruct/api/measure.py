@@ -1,25 +1,25 @@
 """Profiles, scores, fits and joins of users' objects."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, pairwise
-from typing import Any, TypeAlias, overload
+from typing import Any, NamedTuple, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..coders.grammar import Grammar, GrammarCoder
 from ..coders.patch import PatchCoder
-from ..core.arrays import Floats, Indices
+from ..core.arrays import Codes, Floats, Indices
 from ..core.checks import boundary_positions, positive
 from ..core.coder import Coder, M, Part
 from ..core.profile import DEFAULT_POWER, Profile, Profiles, no_profiles, summarise
 from ..core.symbols import Alphabet
-from ..core.threads import worker_count
+from ..core.threads import run_chunks, worker_count
 from ..core.tree import BalancedTree, Tree
-from ..core.walk import fit_all, join_all, walk
-from .objects import as_object, concatenate, encode, encode_batch, tree_shape
+from ..core.walk import check_shape, check_values, fit_all, fused_walk, join_all, walk
+from .objects import as_object, concatenate, encode, encode_batch, shape_of, tree_shape
 
 AnyTree: TypeAlias = Tree | BalancedTree
 
@@ -27,6 +27,13 @@ OBJECTIVES = ("compositionality", "structure")
 _PAPER_TREE = BalancedTree()
 _PAPER_GRAMMAR = GrammarCoder()
 _PAPER_PATCHES = PatchCoder()
+
+
+class _Job(NamedTuple):
+    rows: slice | list[int]
+    stack: Codes
+    coder: Coder[Any]
+    tree: Tree
 
 
 def profile(
@@ -44,11 +51,12 @@ def profile(
     power of the mean over levels. No rule spans a position in `boundaries`.
     """
     p, workers = positive("p", p), worker_count(workers)
-    codes = encode(as_object(x))
-    coder, cuts = choose_coder(coder, codes.shape), choose_tree(tree).tile(tree_shape(codes.shape))
-    return summarise(walk(coder, codes[None], cuts, _boundaries(boundaries, codes.shape), workers), cuts, p)[
-        0
-    ]
+    x = as_object(x)
+    shape = shape_of(x)
+    coder = choose_coder(coder, shape)
+    cuts, stack = tile(choose_tree(tree), coder, shape), encode(x)[None]
+    check_values(coder, stack)
+    return summarise(walk(coder, stack, cuts, _boundaries(boundaries, shape), workers), cuts, p)[0]
 
 
 def profiles(
@@ -71,8 +79,10 @@ def profiles(
             "call cs.profile on each, or cs.score on all"
         )
     shape = stacks[0].shape[1:]
-    cuts = tree.tile(tree_shape(shape))
-    return summarise(walk(choose_coder(coder, shape), stacks[0], cuts, None, workers), cuts, p)
+    coder = choose_coder(coder, shape)
+    cuts = tile(tree, coder, shape)
+    check_values(coder, stacks[0])
+    return summarise(walk(coder, stacks[0], cuts, None, workers), cuts, p)
 
 
 def score(
@@ -105,20 +115,34 @@ def score_with(
     p, workers, tree = positive("p", p), worker_count(workers), choose_tree(tree)
     jobs = []
     for rows, stack in encode_batch(batch):  # refuse a bad item before any work is done
+        coder = coder_for(stack.shape[1:])
         try:
-            cuts = tree.tile(tree_shape(stack.shape[1:]))
+            jobs.append(_Job(rows, stack, coder, tile(tree, coder, stack.shape[1:])))
         except ValueError as error:
             if isinstance(rows, slice):
                 raise
             raise ValueError(f"item {rows[0]} of the batch: {error}") from None
-        jobs.append((rows, stack, coder_for(stack.shape[1:]), cuts))
+        check_values(coder, stack)
+    scores = np.empty(sum(len(job.stack) for job in jobs))
 
-    scores = np.empty(sum(len(stack) for _, stack, _, _ in jobs))
-    for rows, stack, chosen, cuts in jobs:
+    def run(job: _Job, cancelled: Codes | None = None) -> None:
         if objective == "structure":
-            scores[rows] = walk(chosen, stack, cuts._root_alone(), None, workers).model_bits
+            scores[job.rows] = walk(job.coder, job.stack, job.tree._root_alone(), None, workers).model_bits
         else:
-            scores[rows] = summarise(walk(chosen, stack, cuts, None, workers), cuts, p).score
+            scores[job.rows] = summarise(
+                walk(job.coder, job.stack, job.tree, None, workers), job.tree, p
+            ).score
+
+    # A stack that is a small share of the batch gets one thread, beside others; a large one gets them all.
+    total = sum(job.stack.size for job in jobs)
+    small = []
+    for job in jobs:
+        if job.stack.size * 2 * workers <= total and fused_walk(job.coder):
+            small.append(job)
+        else:
+            run(job)
+    if small:
+        run_chunks(run, small, workers)
     return scores
 
 
@@ -149,8 +173,8 @@ def join_bits(parts: Iterable[object], *, coder: Coder[Any] | None = None, separ
 
     With `separate`, no rule spans two parts.
     """
-    if isinstance(parts, str | bytes) or not isinstance(parts, Iterable):
-        raise TypeError(f"join_bits takes a list of parts, [a, b], not one {type(parts).__name__}")
+    if isinstance(parts, str | bytes | Mapping | Set) or not isinstance(parts, Iterable):
+        raise TypeError(f"join_bits takes a list of parts, [a, b], not a {type(parts).__name__}")
     sequences = [as_object(part) for part in parts]
     if len(sequences) < 2:
         raise ValueError(f"a join needs two parts or more, not {len(sequences)}")
@@ -194,6 +218,13 @@ def choose_tree(tree: AnyTree | None) -> AnyTree:
     if not isinstance(tree, Tree | BalancedTree):
         raise TypeError(f"tree must be a cs.BalancedTree(...) or a cs.Tree.from_sizes(...), not {tree!r}")
     return tree
+
+
+def tile(tree: AnyTree, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:
+    """The cuts for objects of this shape, if the coder takes such objects."""
+    if all(tree_shape(shape)):  # for an empty one, the tree has the better message
+        check_shape(coder, shape)
+    return tree.tile(tree_shape(shape))
 
 
 def _boundaries(boundaries: ArrayLike | None, shape: tuple[int, ...]) -> Indices | None:

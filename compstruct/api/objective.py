@@ -12,8 +12,8 @@ from ..core.checks import positive, whole_number
 from ..core.coder import Coder, other_seed
 from ..core.profile import DEFAULT_POWER
 from ..core.tree import BalancedTree
-from .measure import AnyTree, check_coder, check_objective, choose_coder, choose_tree, score_with
-from .objects import as_object, encode, tree_shape
+from .measure import AnyTree, check_coder, check_objective, choose_coder, choose_tree, score_with, tile
+from .objects import as_object, shape_of, tree_shape
 from .settings import coder_from_json, coder_to_json, tree_from_json, tree_to_json
 
 FORMAT_VERSION = 1
@@ -49,6 +49,10 @@ class Objective:
             return replace(coder, seed=self._default_seed)
         return coder
 
+    def _check_shape(self, shape: tuple[int, ...]) -> None:
+        """Raise as scoring objects of this shape would."""
+        tile(choose_tree(self.tree), self._coder_for(shape), shape)
+
     def reseeded(self, n: int) -> Objective:
         """This objective under its coder's n-th other seed. A coder without randomness scores as before."""
         n = whole_number("n", n, least=0)
@@ -68,7 +72,7 @@ class Objective:
 
     def settings(self, x: object) -> dict[str, Any]:
         """`to_dict`, with the defaults that apply to the object `x` written out."""
-        shape = encode(as_object(x)).shape
+        shape = shape_of(as_object(x))
         tree = choose_tree(self.tree)
         if isinstance(tree, BalancedTree):
             tree = replace(tree, leaf=tree._leaf_for(tree_shape(shape)))

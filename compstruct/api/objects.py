@@ -82,10 +82,14 @@ def concatenate(parts: list[Object]) -> Object:
     """Sequences of one kind, end to end."""
     if any(isinstance(part, np.ndarray) and part.ndim != 1 for part in parts):
         raise ValueError("join_bits joins sequences; for an image's joins call cs.profile")
-    if len({isinstance(part, str) for part in parts}) > 1 and not any(isinstance(p, list) for p in parts):
+    if len({isinstance(part, str) for part in parts if not isinstance(part, list)}) > 1:
         raise TypeError("the parts mix text with bytes or arrays, so they share no symbol; give one kind")
     # Through Python's integers, since NumPy would join int64 and uint64 as floats.
     return [s for part in parts for s in (part.tolist() if isinstance(part, np.ndarray) else part)]
+
+
+def shape_of(x: Object) -> tuple[int, ...]:
+    return x.shape if isinstance(x, np.ndarray) else (len(x),)
 
 
 def tree_shape(shape: tuple[int, ...]) -> tuple[int, ...]:

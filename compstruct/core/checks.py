@@ -25,7 +25,10 @@ def positive(name: str, value: object) -> float:
     """`value` as a float, if it is finite and above 0."""
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    number = float(value)
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
     if not 0 < number < math.inf:
         raise ValueError(f"{name} must be a finite number above 0, not {number:g}")
     return number
@@ -33,7 +36,10 @@ def positive(name: str, value: object) -> float:
 
 def boundary_positions(boundaries: ArrayLike, length: int) -> Indices:
     """The boundaries inside a sequence, ascending. Those at its two ends change nothing and are dropped."""
-    positions = np.asarray(boundaries)
+    try:
+        positions = np.asarray(boundaries)
+    except ValueError:  # ragged
+        positions = np.asarray(None)
     if positions.ndim != 1 or (positions.size and positions.dtype.kind not in "iu"):
         raise TypeError("boundaries must be a list of whole-number positions, such as [16, 40]")
     outside = positions[(positions < 0) | (positions > length)]

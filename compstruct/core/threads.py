@@ -1,16 +1,21 @@
 """Threads over kernels that release the GIL, stoppable by Ctrl-C."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TypeVar
 
 import numpy as np
 
 from .arrays import Codes
 from .checks import whole_number
 
+_Chunk = TypeVar("_Chunk")
 _allowed: ContextVar[int | None] = ContextVar("workers", default=None)
+_enclosing: ContextVar[Codes | None] = ContextVar("cancelled", default=None)  # set within a worker
 
 
 def worker_count(workers: int | None) -> int:
@@ -37,8 +42,8 @@ def allowed_workers() -> int:
 
 
 def run_chunks(
-    work: Callable[[slice, Codes], None],
-    chunks: Sequence[slice],
+    work: Callable[[_Chunk, Codes], None],
+    chunks: Iterable[_Chunk],
     workers: int,
     *,
     initializer: Callable[[], None] | None = None,
@@ -46,20 +51,56 @@ def run_chunks(
     """Call `work(chunk, cancelled)` for each chunk, and return when no thread is left running.
 
     Even one worker gets a thread, since only a caller that is waiting in Python sees Ctrl-C. On any
-    error `cancelled[0]` is set, which kernels poll. The pool lasts for one call, because an inherited
-    one would hang after a fork.
-    """
-    from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait  # slow to import
+    error `cancelled[0]` is set, which kernels poll. A call from within a worker stays in that worker.
 
-    cancelled = np.zeros(1, np.int32)
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="compstruct", initializer=initializer)
+    The threads are plain ones and last for one call: a pool would hang after a fork, and
+    concurrent.futures refuses all work once the main thread has ended.
+    """
+    if (enclosing := _enclosing.get()) is not None:
+        for chunk in chunks:
+            work(chunk, enclosing)
+        return
+
+    pending, cancelled, errors = deque(chunks), np.zeros(1, np.int32), list[BaseException]()
+    ended = threading.Semaphore(0)
+
+    def serve(setup: Callable[[], None] | None) -> None:
+        token = _enclosing.set(cancelled)
+        try:
+            if setup is not None:
+                setup()
+            while not cancelled[0]:
+                try:
+                    chunk = pending.popleft()
+                except IndexError:
+                    break
+                work(chunk, cancelled)
+        except BaseException as error:
+            errors.append(error)
+            cancelled[0] = 1
+        finally:
+            _enclosing.reset(token)
+            ended.release()
+
+    threads = []
     try:
-        pending = {pool.submit(work, chunk, cancelled) for chunk in chunks}
-        while pending:
-            # The timeout is for Windows, where a signal does not end a wait.
-            done, pending = wait(pending, timeout=0.2, return_when=FIRST_EXCEPTION)
-            for future in done:
-                future.result()
+        for _ in range(min(workers, len(pending))):
+            thread = threading.Thread(target=serve, args=[initializer], name="compstruct")
+            try:
+                thread.start()
+            except RuntimeError:  # the system has no more threads, or Python is shutting down
+                break
+            threads.append(thread)
+        if not threads:
+            serve(None)
+        for _ in threads:
+            # Not join(): Ctrl-C during one marks a running thread as ended. On Windows a signal
+            # ends no wait, hence the timeout.
+            while not ended.acquire(timeout=0.2):
+                pass
     finally:
         cancelled[0] = 1
-        pool.shutdown(cancel_futures=True)
+        for thread in threads:
+            thread.join()
+    if errors:
+        raise errors[0]

@@ -129,6 +129,9 @@ class Tree:
             raise ValueError("its tree's parts and leaves do not match")
         return cls.from_sizes(waiting[0])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tree, (self._spans, self._depths, self._first_part, self._parts)  # frozen again on arrival
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Tree)

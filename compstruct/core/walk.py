@@ -27,12 +27,10 @@ class Walk(NamedTuple):
 
 def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
     """Walk a stack of objects, by the coder's own fused `_walk` if it has one."""
-    fused = _fused_walk(coder)
+    fused = fused_walk(coder)
     if fused is not None:
         result: Walk = fused(objects, tree, boundaries, workers)
         return result
-    if len(objects) and hasattr(coder, "_check_roots"):  # now, not after all their parts are fitted
-        coder._check_roots(objects)
     result = Walk.empty(len(objects), tree)
     step = max(1, BATCH_SIZE // int(np.prod(tree.shape)))
     with allowing_workers(workers):
@@ -40,6 +38,17 @@ def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | No
             rows = slice(start, start + step)
             _walk_levels(coder, objects[rows], tree, boundaries, Walk(*(field[rows] for field in result)))
     return result
+
+
+def check_shape(coder: Coder[Any], shape: tuple[int, ...]) -> None:
+    """Let a coder refuse a root now, and not after its tree is built and all its parts are fitted."""
+    if hasattr(coder, "_check_shape"):
+        coder._check_shape(shape)
+
+
+def check_values(coder: Coder[Any], objects: Codes) -> None:
+    if objects.size and hasattr(coder, "_check_values"):
+        coder._check_values(objects)
 
 
 def fit_all(coder: Coder[M], objects: Sequence[Codes], boundaries: Sequence[Indices] | None) -> Sequence[M]:
@@ -68,7 +77,7 @@ def join_all(coder: Coder[M], wholes: Sequence[M], parts: Sequence[Sequence[Part
     return bits
 
 
-def _fused_walk(coder: Coder[Any]) -> Any:
+def fused_walk(coder: Coder[Any]) -> Any:
     """The fused walk, unless a subclass has replaced the `fit` or `join` that it stands for."""
     for cls in type(coder).__mro__:
         if "_walk" in vars(cls):

@@ -120,7 +120,7 @@ cdef int induce(Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int
         poll(inducer.cancelled)
         no_candidate(best)
         if residual.length > min(uncut, <int32_t>(8 * sizeof(wide_mask))):
-            search_suffixes(settings, residual, pool, best, inducer.rules, &inducer.search)
+            search_suffixes(settings, residual, pool, best, inducer.rules, &inducer.search, inducer.cancelled)
         elif residual.length > 64:
             search_masks[wide_mask](settings, residual, pool, best, inducer.rules, <wide_mask*>inducer.where)
         else:

@@ -168,10 +168,10 @@ cdef void offer_repeat(
         memcpy(best.starts, search.starts, copies * sizeof(int32_t))
 
 
-cdef void search_suffixes(
+cdef int search_suffixes(
     const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
-    int32_t rules, SuffixSearch* search,
-) noexcept nogil:
+    int32_t rules, SuffixSearch* search, const volatile int32_t* cancelled,
+) except -1 nogil:
     """Find the round's best candidate."""
     cdef const int32_t* text = residual.text
     cdef const int32_t* order = search.suffixes.order
@@ -200,4 +200,6 @@ cdef void search_suffixes(
         sort_fully(n, &search.suffixes)
         find_common_prefixes(residual, &search.suffixes)
         for i in range(rank_repeats(search, n, settings.repeat_candidates)):
+            poll(cancelled)
             offer_repeat(settings, residual, pool, best, search, &search.kept[i])
+    return 0

@@ -46,6 +46,12 @@ def test_an_empty_batch_gives_an_empty_result(batch):
     assert list(cs.profiles(batch)) == []
 
 
+@pytest.mark.parametrize("workers", [1, 3])
+def test_many_lengths_share_the_threads(workers):
+    batch = [TEXT * 40 + "!" * i for i in range(8)] + [TEXT] * 3
+    assert cs.score(batch, workers=workers).tolist() == [cs.profile(x).score for x in batch]
+
+
 def test_profiles_index_like_a_list():
     profiles = cs.profiles([TEXT, TEXT[::-1]])
     assert (profiles.bits.shape, profiles.levels.shape) == ((2, 15), (2, 4))
@@ -95,6 +101,10 @@ def test_results_print_readably():
         (lambda: cs.score(TEXT), r"pass a list"),
         (lambda: cs.score(CODES), r"pass a list"),
         (lambda: cs.score([TEXT, "abc"]), "item 1 .* too short"),
+        (lambda: cs.score([TEXT, "a" * 200_001]), "item 1 .* too long"),
+        (lambda: cs.join_bits({"abc", "def"}), "not a set"),
+        (lambda: cs.profile(TEXT, p=10**400), "p must be"),
+        (lambda: cs.fit(TEXT, boundaries=[1, [2, 3]]), "whole-number"),
         (lambda: cs.score([TEXT, 7]), "item 1 .* int"),
         (lambda: cs.score(np.full((2, 16), np.nan)), "integers"),
         (lambda: cs.score([TEXT], workers=0), "workers"),

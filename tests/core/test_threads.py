@@ -35,6 +35,17 @@ def test_an_error_cancels_the_other_chunks_and_leaves_no_thread():
     assert threading.active_count() == before
 
 
+def test_a_thread_can_score_after_the_main_thread_has_ended():
+    script = """
+import threading, compstruct as cs
+def job():
+    threading.main_thread().join()
+    print(len(cs.score(["abcdefgh" * 16] * 100)))
+threading.Thread(target=job).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, timeout=300) == "100\n"
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 @pytest.mark.parametrize("call", LONG_CALLS.values(), ids=LONG_CALLS)
 def test_ctrl_c_stops_a_running_kernel_and_the_package_works_afterwards(call):

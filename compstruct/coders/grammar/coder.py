@@ -53,7 +53,7 @@ class GrammarCoder:
             ("repeat_candidates", 1, 2**30),
             ("repeat_length", 2, 2**30),
             ("exhaustive", 0, _kernel.MAX_EXHAUSTIVE),
-            ("slide", 0, 2**30),
+            ("slide", 0, 1_000),
         ]:
             object.__setattr__(self, name, whole_number(name, getattr(self, name), least=least, most=most))
 
@@ -104,9 +104,11 @@ class GrammarCoder:
         _run(work, [slice(None)], symbols=sum(len(grammar._symbols) for grammar in grammars))
         return bits
 
+    def _check_shape(self, shape: tuple[int, ...]) -> None:
+        _check_is_sequence(shape)
+
     def _walk(self, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
         """The numbers of core's walk, with each sequence's whole tree done in one kernel call."""
-        _check_is_sequence(objects.shape[1:])
         count, length = objects.shape
         cuts = None if boundaries is None else _cuts(boundaries, length)
         result = Walk.empty(count, tree)

@@ -78,7 +78,8 @@ class PatchCoder:
         """A model for each (H, W, C) patch. Equal patches are fitted once."""
         patches = [np.asarray(patch) for patch in objects]
         for patch in patches:
-            self._check_roots(patch[None])
+            self._check_shape(patch.shape)
+            self._check_values(patch)
         digests = [digest_of(patch) for patch in patches]
         draws = Draws(self.seed, self._recipe)
         fits = {
@@ -122,11 +123,7 @@ class PatchCoder:
         tasks = {key: job.task for key, job in jobs.items() if job.task is not None}
         return dict(zip(tasks, train_all(list(tasks.values()), self._recipe, device), strict=True))
 
-    def _check_roots(self, stack: Codes) -> None:
-        """Refuse a stack of images or patches that cannot be fitted."""
-        shape = stack.shape[1:]
-        if stack.dtype.kind not in "iub":
-            raise TypeError(f"pixels must be integers, not {stack.dtype}; call cs.quantize first")
+    def _check_shape(self, shape: tuple[int, ...]) -> None:
         if len(shape) != 3 or not shape[2]:
             raise ValueError(f"PatchCoder takes (H, W, C) images with a channel or more, not shape {shape}")
         if not MIN_PIXELS <= shape[0] * shape[1] <= MAX_PIXELS:
@@ -134,6 +131,10 @@ class PatchCoder:
                 f"a patch needs {MIN_PIXELS} to {MAX_PIXELS:,} pixels, but one has {shape[0]}×{shape[1]}; "
                 "resize the image, or change the tree's leaf"
             )
+
+    def _check_values(self, stack: Codes) -> None:
+        if stack.dtype.kind not in "iub":
+            raise TypeError(f"pixels must be integers, not {stack.dtype}; call cs.quantize first")
         least, most = int(stack.min()), int(stack.max())
         if least < 0 or most >= self.intensities:
             raise ValueError(
@@ -151,15 +152,11 @@ class PatchCoder:
         for part in parts:
             model = part.model
             if len(part.place) != 2 or model._log_probabilities.shape[:2] != covered[part.place].shape:
-                raise ValueError(
-                    f"the place {part.place} does not hold {model!r}; give (rows, columns) slices"
-                )
+                raise ValueError(f"{part.place} does not hold {model!r}; give (rows, columns) slices")
             if model._log_probabilities.shape[2:] != whole._log_probabilities.shape[2:] or (
                 model._weights is not None and model._weights.size != parameters
             ):
-                raise ValueError(
-                    "a part has other channels or settings; fit and join with one coder"
-                )
+                raise ValueError("a part has other channels or settings; fit and join with one coder")
             (top, bottom, _), (left, right, _) = part.place[0].indices(height), part.place[1].indices(width)
             covered[top:bottom, left:right] += 1
             boxes.append((top, bottom, left, right))

@@ -22,10 +22,10 @@ class _HiddenLayer:
         self.gradient = gradient
         self.output = incoming.new_ones(n, width + 1, r)
         self._clamped = incoming.new_empty(n, block, r)
-        self._z_linear, self._z_squashed, self._z_gauss = incoming.split([block, 2 * block, block], dim=1)
-        self._linear, self._sigmoid, self._tanh, self._gauss, _ = self.output.split([*[block] * 4, 1], dim=1)
+        self._z_linear, self._z_squashed, self._z_gauss = incoming.tensor_split([block, 3 * block], dim=1)
+        self._linear, self._sigmoid, self._tanh, self._gauss = self.output[:, :width].chunk(4, dim=1)
         self._squashed = self.output[:, block : 3 * block]
-        _, self._d_sigmoid, self._d_tanh, self._d_gauss = gradient.split(block, dim=1)
+        _, self._d_sigmoid, self._d_tanh, self._d_gauss = gradient.chunk(4, dim=1)
         self._zero, self._minus_one = incoming.new_zeros(()), incoming.new_full((), -1)
         self._five, self._five_halves = incoming.new_full((), 5), incoming.new_full((), 2.5)
 

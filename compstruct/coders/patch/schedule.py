@@ -50,11 +50,11 @@ def train_all(tasks: Sequence[Task], recipe: Recipe, device: torch.device) -> li
 
     outcomes: dict[Task, Outcome] = {}
 
-    def work(chunk: slice, cancelled: Codes) -> None:
-        for batch, tile in batches[chunk]:
-            outcomes.update(zip(batch, _train_halving(batch, recipe, device, tile, cancelled), strict=True))
+    def work(chunk: tuple[list[Task], int], cancelled: Codes) -> None:
+        batch, tile = chunk
+        outcomes.update(zip(batch, _train_halving(batch, recipe, device, tile, cancelled), strict=True))
 
-    run_chunks(work, [slice(i, i + 1) for i in range(len(batches))], workers, initializer=_use_one_thread)
+    run_chunks(work, batches, workers, initializer=_use_one_thread)
     return [outcomes[task] for task in tasks]
 
 

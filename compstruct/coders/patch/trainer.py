@@ -72,7 +72,7 @@ class _Batch:
         # Per layer, (t, k, inputs + 1, outputs). The running tasks stand first; `_best` is never reordered.
         shapes = recipe.layer_shapes(self._channels * self._intensities)
         flat = self._send(np.array([task.weights for task in tasks]))
-        layers = flat.split([math.prod(shape) for shape in shapes], dim=2)
+        layers = flat.split_with_sizes([math.prod(shape) for shape in shapes], dim=2)
         self._weights = [layer.unflatten(2, s).contiguous() for layer, s in zip(layers, shapes, strict=True)]
         self._best, self._means, self._squares = (
             [torch.zeros_like(w) for w in self._weights] for _ in range(3)
@@ -160,8 +160,8 @@ class _Batch:
         for tile in self._tiles(len(self._tasks)):
             weights, own = [layer[tile].flatten(0, 1) for layer in self._best], inputs[tile].flatten(0, 1)
             logits = self._passes_for(weights, own).forward(weights, own)
-            tiles.append(logits.unflatten(1, (self._channels, self._intensities)).log_softmax(dim=2))
-        return torch.cat(tiles).unflatten(0, self._parts.shape)[..., :slots].permute(0, 1, 4, 2, 3)
+            tiles.append(torch.unflatten(logits, 1, (self._channels, self._intensities)).log_softmax(dim=2))
+        return torch.unflatten(torch.cat(tiles), 0, self._parts.shape)[..., :slots].permute(0, 1, 4, 2, 3)
 
     def _gather(self, chosen: Flags, rows: int, symbols: int) -> _Pixels:
         """Pack the slots that are chosen, (t, k, slot), into `rows` rows."""
