@@ -1,18 +1,13 @@
-"""Read text so that the same content gives the same string, however it was saved.
-
-Errors are ValueErrors that give the cause and the remedy; the caller knows which input it asked for.
-"""
+"""Read text so that the same content gives the same string, however it was saved."""
 
 import codecs
 import re
-import sys
 import unicodedata
-from pathlib import Path
 from typing import NamedTuple
 
-STDIN = "-"
+from .signatures import READABLE
 
-_MOST_BYTES = 64 * 2**20  # so that an endless stream is refused before it fills the memory
+_MOST_BYTES = 64 * 2**20
 _MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -33,12 +28,13 @@ class Text(NamedTuple):
     encoding: str | None
 
 
-def read_text(source: str) -> Text:
-    """The text in the file named `source`, or on standard input if that is ``-``."""
-    data = _read_bytes(source)
+def decode_text(data: bytes) -> Text:
+    """The text in a file's bytes."""
+    if len(data) > _MOST_BYTES:
+        raise ValueError(f"it is larger than {_MOST_BYTES // 2**20} MiB; give an excerpt")
     encoding = _encoding_of(data)
     if _is_binary(data.decode(encoding, errors="replace")):
-        raise ValueError("this is binary data, not text; unpack it or export it as plain text")
+        raise ValueError(f"this is binary data; unpack it, or export it as plain text or as {READABLE}")
     try:
         characters = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -59,24 +55,6 @@ def _normalized(characters: str) -> str:
     if not characters:
         raise ValueError("it is empty; give some text")
     return unicodedata.normalize("NFC", characters)
-
-
-def _read_bytes(source: str) -> bytes:
-    try:
-        if source == STDIN:
-            data = sys.stdin.buffer.read(_MOST_BYTES + 1) if sys.stdin else b""
-        elif Path(source).is_dir():
-            raise ValueError("this is a folder; name the files in it")
-        else:
-            with Path(source).open("rb") as file:
-                data = file.read(_MOST_BYTES + 1)
-    except FileNotFoundError:
-        raise ValueError("no such file; check the path") from None
-    except OSError as error:
-        raise ValueError(f"cannot read it ({error.strerror}); check the path and its permissions") from None
-    if len(data) > _MOST_BYTES:
-        raise ValueError(f"it is larger than {_MOST_BYTES // 2**20} MiB; give an excerpt")
-    return data
 
 
 def _encoding_of(data: bytes) -> str:

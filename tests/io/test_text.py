@@ -1,23 +1,13 @@
 import gzip
-import io
 import random
 import unicodedata
 
 import pytest
 
 from compstruct.io import text as text_module
-from compstruct.io.text import literal_text, read_text
+from compstruct.io.text import decode_text, literal_text
 
 CONTENT = "“Café crème,” she said.\n\n\tNaïve — but only 5 €."
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(data):
-        (tmp_path / "input").write_bytes(data)
-        return read_text(str(tmp_path / "input"))
-
-    return read
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
@@ -29,13 +19,13 @@ def read(tmp_path):
         *(("\ufeff", encoding) for encoding in ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]),
     ],
 )
-def test_content_reads_the_same_however_it_was_saved(read, mark, encoding, ending, newline):
+def test_content_reads_the_same_however_it_was_saved(mark, encoding, ending, newline):
     saved = (mark + CONTENT + ending).replace("\n", newline)
-    assert read(saved.encode(encoding)) == (CONTENT, encoding)
+    assert decode_text(saved.encode(encoding)) == (CONTENT, encoding)
 
 
-def test_decomposed_accents_are_composed(read):
-    assert read(unicodedata.normalize("NFD", CONTENT).encode()).characters == CONTENT
+def test_decomposed_accents_are_composed():
+    assert decode_text(unicodedata.normalize("NFD", CONTENT).encode()).characters == CONTENT
 
 
 def test_literal_text_is_normalised_like_a_file():
@@ -43,16 +33,11 @@ def test_literal_text_is_normalised_like_a_file():
     assert literal_text(typed) == (CONTENT, None)
 
 
-def test_a_dash_is_standard_input(monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(CONTENT.encode("utf-16"))))
-    assert read_text("-").characters == CONTENT
-
-
 @pytest.mark.parametrize(
     "content", [CONTENT * 3 + "\0 and the end\x1a", "\x1b[31mred\x1b[0m\f", "日本語の文章"]
 )
-def test_unusual_text_is_still_text(read, content):
-    assert read(content.encode()).characters == content
+def test_unusual_text_is_still_text(content):
+    assert decode_text(content.encode()).characters == content
 
 
 @pytest.mark.parametrize(
@@ -69,19 +54,13 @@ def test_unusual_text_is_still_text(read, content):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_what_is_not_text_is_refused(read, data, message):
+def test_what_is_not_text_is_refused(data, message):
     with pytest.raises(ValueError, match=message):
-        read(data)
+        decode_text(data)
 
 
-def test_reading_stops_at_the_size_limit(read, monkeypatch):
+def test_reading_stops_at_the_size_limit(monkeypatch):
     monkeypatch.setattr(text_module, "_MOST_BYTES", 10)
-    assert read(b"a" * 10).characters == "a" * 10
+    assert decode_text(b"a" * 10).characters == "a" * 10
     with pytest.raises(ValueError, match="excerpt"):
-        read(b"a" * 11)
-
-
-@pytest.mark.parametrize(("name", "message"), [("absent", "no such file"), (".", "folder")])
-def test_what_is_not_a_file_is_refused(tmp_path, name, message):
-    with pytest.raises(ValueError, match=message):
-        read_text(str(tmp_path / name))
+        decode_text(b"a" * 11)

@@ -1,0 +1,88 @@
+"""Pictures as the small integer images that coders take."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..core.arrays import Codes
+from ..core.checks import whole_number
+from .resize import LEAST_SIDE, area_means, shrunk_shape
+from .samples import Samples, as_samples
+from .source import read_bytes
+
+DEFAULT_SIZE = 64
+DEFAULT_INTENSITIES = 4
+
+
+def quantize(
+    image: object, *, size: int | None = DEFAULT_SIZE, intensities: int = DEFAULT_INTENSITIES
+) -> Codes:
+    """A picture, as a viewer shows it on white, in (H, W, 3) integers from 0 to `intensities` − 1.
+
+    `image` is the path of a PNG, JPEG, GIF, TIFF or WebP file, a PIL image, or a NumPy or torch array:
+    (H, W) or (H, W, C), of uint8, uint16, bool or floats from 0 to 1. Grey gives three equal channels.
+
+    The picture keeps its proportions and shrinks until its shorter side is `size`, or further if it is
+    longer than 4:1. It is never enlarged, and `size=None` keeps every pixel. A value v from 0 to 1 then
+    becomes rint(v × (intensities − 1)).
+    """
+    quantizer = Quantizer(size=size, intensities=intensities)
+    if isinstance(image, str | os.PathLike):
+        try:
+            return quantizer.of_file(read_bytes(Path(image))).pixels
+        except ValueError as error:
+            raise ValueError(f"{os.fspath(image)}: {error}") from None
+    if hasattr(image, "__array__"):
+        return quantizer.of_samples(as_samples(image))
+
+    from .pictures import view
+
+    return quantizer.of_samples(view(image).samples)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class QuantizedFile:
+    """An image file's quantised pixels, and how they came about."""
+
+    pixels: Codes
+    format: str
+    width: int
+    height: int
+    """Of the upright picture, before it shrank."""
+    notes: tuple[str, ...]
+    """What showing it took, in words."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quantizer:
+    """`quantize`'s options, checked once."""
+
+    size: int | None
+    intensities: int
+
+    def __post_init__(self) -> None:
+        if self.size is not None:
+            object.__setattr__(self, "size", whole_number("size", self.size, least=LEAST_SIDE))
+        object.__setattr__(
+            self, "intensities", whole_number("intensities", self.intensities, least=2, most=256)
+        )
+
+    def of_file(self, data: bytes) -> QuantizedFile:
+        from .pictures import decode
+
+        name, (samples, notes) = decode(data)
+        height, width, _ = samples.shape
+        return QuantizedFile(
+            pixels=self.of_samples(samples), format=name, width=width, height=height, notes=notes
+        )
+
+    def of_samples(self, samples: Samples) -> Codes:
+        height, width, _ = samples.shape
+        if self.size is not None:
+            height, width = shrunk_shape(height, width, size=self.size)
+        scaled = area_means(samples, height, width) * (self.intensities - 1)
+        # Half way between two intensities, the last bits of a mean would turn a flat area into noise.
+        pixels = np.rint(scaled.round(9)).astype(np.int32)
+        return np.broadcast_to(pixels, (height, width, 3)).copy()

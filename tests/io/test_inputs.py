@@ -1,0 +1,72 @@
+import io
+
+import numpy as np
+import pytest
+
+from compstruct.io import source
+from compstruct.io.images import Quantizer
+from compstruct.io.inputs import read_input
+
+from .files import RGB, saved
+
+QUANTIZER = Quantizer(size=64, intensities=4)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(data, name="input.txt"):
+        (tmp_path / name).write_bytes(data)
+        return read_input(str(tmp_path / name), quantizer=QUANTIZER)
+
+    return read
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "TIFF", "WebP"])
+def test_images_are_known_by_their_content(read, kind):
+    image = read(saved(RGB, kind))
+    assert (image.format, image.width, image.height, image.notes) == (kind, 28, 20, ())
+
+
+@pytest.mark.parametrize("start", ["GIF8", "GIF89a", "II*", "MM", "RIFF....WEBPVP8", "ÿØÿà", "BM", "P6\n"])
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16-le"])
+def test_words_that_begin_like_an_image_are_text(read, start, encoding):
+    text = f"{start} is how such a file begins"
+    assert read(text.encode(encoding)).characters == text
+
+
+def test_a_dash_is_standard_input(monkeypatch):
+    def piped(data):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return read_input("-", quantizer=QUANTIZER)
+
+    assert piped("crème".encode("utf-16")).characters == "crème"
+    assert np.array_equal(piped(saved(RGB)).pixels, RGB // 85)
+
+
+@pytest.mark.parametrize("kind", ["BMP", "PPM"])
+def test_bare_pixels_do_not_pass_for_text(read, kind):
+    with pytest.raises(ValueError, match="not read; save it as PNG"):
+        read(saved(np.full((64, 64, 3), 200, np.uint8), kind))
+
+
+def test_text_under_an_image_name_is_refused(read):
+    with pytest.raises(ValueError, match="despite its name"):
+        read(b"<html>404 Not Found</html>", "photo.JPG")
+
+
+def test_an_image_too_small_to_measure_is_refused(read):
+    with pytest.raises(ValueError, match="only 28×15 pixels"):
+        read(saved(RGB[:15]))
+
+
+def test_reading_stops_at_the_size_limit(read, monkeypatch):
+    monkeypatch.setattr(source, "_MOST_BYTES", 10)
+    assert read(b"a" * 10).characters == "a" * 10
+    with pytest.raises(ValueError, match="excerpt"):
+        read(b"a" * 11)
+
+
+@pytest.mark.parametrize(("name", "message"), [("absent", "no such file"), (".", "folder")])
+def test_what_is_not_a_file_is_refused(tmp_path, name, message):
+    with pytest.raises(ValueError, match=message):
+        read_input(str(tmp_path / name), quantizer=QUANTIZER)
