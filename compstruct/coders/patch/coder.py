@@ -138,8 +138,8 @@ class PatchCoder:
         least, most = int(stack.min()), int(stack.max())
         if least < 0 or most >= self.intensities:
             raise ValueError(
-                f"pixel values span {least} to {most}, but the coder has {self.intensities} intensities, 0 to "
-                f"{self.intensities - 1}; call cs.quantize first, or raise the coder's intensities"
+                f"pixel values span {least} to {most}, but the coder has {self.intensities} intensities, "
+                f"0 to {self.intensities - 1}; call cs.quantize first, or raise the coder's intensities"
             )
 
     def _boxes(self, whole: PatchModel, parts: Sequence[Part[PatchModel]]) -> tuple[Box, ...]:

@@ -14,7 +14,7 @@ from .trainer import train
 
 _CPU_BATCH_BYTES = 192 * 2**20  # per thread
 _GPU_BATCH_BYTES = 4 * 2**30  # or half of the free memory, if that is less
-_CPU_TILE_BYTES = 6 * 2**20  # smaller tiles drown in dispatch, larger ones fall out of the cache
+_CPU_TILE_BYTES = 12 * 2**20  # smaller tiles drown in dispatch, larger ones fall out of the cache
 
 _thread_default = threading.Lock()
 
