@@ -1,5 +1,7 @@
 """Ask/tell searches. They propose candidates and know nothing of how those are scored."""
 
+from .cppn import CPPN, CPPNStatistics
+from .images import ImageSearch
 from .strings import StringSearch
 
-__all__ = ["StringSearch"]
+__all__ = ["CPPN", "CPPNStatistics", "ImageSearch", "StringSearch"]

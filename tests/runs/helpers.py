@@ -1,3 +1,5 @@
+import numpy as np
+
 import compstruct as cs
 
 
@@ -7,3 +9,11 @@ def small_search():
 
 def total(batch):
     return batch.sum(axis=1)
+
+
+def small_image_search(seed=0):
+    return cs.ImageSearch(size=16, population=8, seed=seed)
+
+
+def edges(images):
+    return np.abs(np.diff(images, axis=1)).mean(axis=(1, 2, 3))

@@ -1,0 +1,163 @@
+"""The paper's search over images: NEAT evolves the CPPNs that draw them (§4.2)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..core.checks import whole_number
+from ..core.extras import require_image_extra
+from .cppn import CPPN
+from .cppn.genome import MOST_INTENSITIES, render_all
+from .cppn.render import LONGEST_SIDE
+from .cppn.statistics import summarise
+from .leaders import Leader, best_distinct, digest_of
+from .protocol import checked_rewards
+
+if TYPE_CHECKING:
+    from .breeding import Generation
+
+
+class _Asked(NamedTuple):
+    generation: Generation
+    genomes: tuple[CPPN, ...]
+    images: NDArray[np.uint8]
+
+
+class _Told(NamedTuple):
+    generation: Generation
+    rewards: list[float]
+    leaders: tuple[Leader, ...]
+    statistics: dict[str, float]
+
+
+class ImageSearch:
+    """Evolve images toward any reward. The defaults are the paper's settings. It needs the extra `[image]`.
+
+    The caller owns the loop, and larger rewards are better::
+
+        search = ImageSearch(seed=7)
+        for generation in range(100):
+            search.tell(objective.reseeded(generation)(search.ask()))
+
+    Args:
+        size: Pixels along each side of an image.
+        intensities: Each of the three channels holds the integers below this.
+        population: Images in each generation.
+        seed: Seed of the search's own random generator.
+    """
+
+    kind: ClassVar[str] = "images"
+
+    def __init__(self, *, size: int = 64, intensities: int = 4, population: int = 200, seed: int = 0) -> None:
+        self._size = whole_number("size", size, least=2, most=LONGEST_SIDE)
+        self._intensities = whole_number("intensities", intensities, least=2, most=MOST_INTENSITIES)
+        self._population = whole_number("population", population, least=3, most=100_000)
+        self._seed = whole_number("seed", seed, least=0)
+        require_image_extra("neat", "numba")
+
+        # Each is replaced rather than changed, so an interrupt never finds the search half updated.
+        self._asked: _Asked | None = None
+        self._told: _Told | None = None
+
+    def ask(self) -> NDArray[np.int64]:
+        """The (B, H, W, 3) images to score: a whole generation, each species' elites included.
+
+        Until `tell`, each call returns a copy of the same batch.
+        """
+        if self._asked is None or self._asked.generation.number == self.generation:
+            generation = self._breed()
+            genomes = generation.cppns()
+            self._asked = _Asked(generation, genomes, self._render(genomes).astype(np.uint8))
+        return self._asked.images.astype(np.int64)
+
+    def tell(self, rewards: ArrayLike) -> None:
+        """Take one finite reward for each image asked.
+
+        Rewards that are refused change nothing, so the call can be repeated.
+        """
+        if self._asked is None or self._asked.generation.number == self.generation:
+            raise RuntimeError("no images are waiting for rewards; call ask() before each tell()")
+        generation, genomes, images = self._asked
+        values = checked_rewards(rewards, len(genomes)).tolist()
+        elders = self._told.leaders if self._told else ()
+        newcomers = map(Leader, values, genomes, map(digest_of, images))
+        leaders = best_distinct([*elders, *newcomers], self._population)
+        self._told = _Told(generation, values, leaders, summarise([genome.statistics for genome in genomes]))
+
+    @property
+    def genomes(self) -> tuple[CPPN, ...]:
+        """The CPPNs of the images last asked, in their order."""
+        if self._asked is None:
+            raise RuntimeError("there are no genomes yet; call ask() first")
+        return self._asked.genomes
+
+    @property
+    def generation(self) -> int:
+        """The last generation told: 0 for the starting population, and -1 before it."""
+        return self._told.generation.number if self._told else -1
+
+    @property
+    def best(self) -> NDArray[np.int64]:
+        """The image with the largest reward so far; the earliest, if several have it."""
+        return self.best_genome.render(self._size, intensities=self._intensities)
+
+    @property
+    def best_genome(self) -> CPPN:
+        """The CPPN that draws `best`."""
+        return self._scored().leaders[0].genome
+
+    @property
+    def best_score(self) -> float:
+        """The reward of `best`. If rewards are noisy, it is the luckiest of many draws."""
+        return self._scored().leaders[0].reward
+
+    def top(self, k: int) -> NDArray[np.int64]:
+        """The `k` best different images so far, best first. At most `population` are remembered."""
+        return self._render(self.top_genomes(k))
+
+    def top_genomes(self, k: int) -> tuple[CPPN, ...]:
+        """The CPPNs that draw `top(k)`."""
+        return tuple(leader.genome for leader in self._leaders(k))
+
+    @property
+    def statistics(self) -> dict[str, float]:
+        """``mean_X`` and ``max_X`` over the last generation told, for each field X of `CPPNStatistics`."""
+        return dict(self._scored().statistics)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keyword arguments that start this search again."""
+        return {
+            "size": self._size,
+            "intensities": self._intensities,
+            "population": self._population,
+            "seed": self._seed,
+        }
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={value}" for name, value in self.settings.items())
+        if self._told is None:
+            return f"<ImageSearch({settings}), not started>"
+        return f"<ImageSearch({settings}), generation {self.generation}, best score {self.best_score:.4g}>"
+
+    def _scored(self) -> _Told:
+        if self._told is None:
+            raise RuntimeError("nothing has been scored yet; call tell() with the rewards of ask() first")
+        return self._told
+
+    def _leaders(self, k: int) -> tuple[Leader, ...]:
+        return self._scored().leaders[: whole_number("k", k, least=0)]
+
+    def _breed(self) -> Generation:
+        from .breeding import first_generation, next_generation  # not at the top: it loads neat
+
+        if self._told is None:
+            return first_generation(self._population, self._seed)
+        return next_generation(self._told.generation, self._told.rewards)
+
+    def _render(self, genomes: Iterable[CPPN]) -> NDArray[np.int64]:
+        return render_all(genomes, self._size, self._size, self._intensities)
