@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from .._version import __version__
+from ..core.extras import MissingExtraError
 from .demo import demo
-from .evolve import strings
+from .evolve import images, strings
 from .measure import measure
 from .output import BAD_INPUT, complain, say
 
@@ -29,6 +30,7 @@ def _root(
 
 evolve = typer.Typer(help="Search for objects with compositional structure.")
 evolve.command()(strings)
+evolve.command()(images)
 
 # Plain help appears at once; Rich's takes longer to import than the rest of the program.
 app = typer.Typer(
@@ -50,12 +52,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "compstruct"
         complain(f"{error.format_message().rstrip('.')}; see '{command} --help'")
-    except ValueError as error:
+    except (MissingExtraError, ValueError) as error:
         complain(str(error))
     except OSError as error:
         complain(f"{error}; check the path, its permissions and the free space")
     except MemoryError:
-        complain("out of memory; try a smaller input, length or population")
+        complain("out of memory; try a smaller input, length, size or population")
     else:
         return int(status or 0)
     return BAD_INPUT

@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from ..api import profile
+from ..core.extras import MissingExtraError, require_image_extra
 from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
-from .evolve import strings
+from ..runs.presets import DEMO_IMAGES
+from .evolve import images, strings
 from .output import say, say_profile
 
 _EXCERPT = 4096
@@ -19,7 +21,7 @@ def demo(
         Path, typer.Option(metavar="DIR", help="Each demo gets a new subfolder of this one.")
     ] = Path("demo-output"),
 ) -> None:
-    """Take a short tour: measure a text, then evolve strings."""
+    """Take a short tour: measure a text, then evolve strings and images."""
     folder = unused_subfolder(out)
     check_vacant(folder)
 
@@ -37,6 +39,14 @@ def demo(
 
     say("", "Compare the pictures. A repeat is a diagonal; pieces of a nested one recur on their own.")
     say(f"  {folder / 'compositionality' / DOTPLOT}", f"  {folder / 'structure' / DOTPLOT}")
+
+    try:
+        require_image_extra("torch", "neat", "numba")
+    except MissingExtraError as error:
+        say("", f"4. Skipped: {error}")
+    else:
+        say("", "4. A few generations of images. For more, run: compstruct evolve images --out DIR", "")
+        images(folder / "images", population=DEMO_IMAGES.population, generations=DEMO_IMAGES.generations)
 
 
 def _prose() -> str:

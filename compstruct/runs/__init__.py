@@ -1,6 +1,6 @@
 """The loop that drives a search with an objective, and the folder that it leaves."""
 
 from .loop import evolve
-from .run import Run
+from .run import Run, Winner
 
-__all__ = ["Run", "evolve"]
+__all__ = ["Run", "Winner", "evolve"]

@@ -2,14 +2,35 @@
 
 from typing import NamedTuple
 
+from ..coders.patch import PatchCoder
 
-class Preset(NamedTuple):
+
+class StringPreset(NamedTuple):
     population: int
     offspring: int
     generations: int
 
 
+class ImagePreset(NamedTuple):
+    size: int
+    population: int
+    generations: int
+    coder: PatchCoder
+
+
 STRING_PRESETS = {
-    "quick": Preset(population=500, offspring=250, generations=600),
-    "paper": Preset(population=10_000, offspring=5_000, generations=2_000),
+    "quick": StringPreset(population=500, offspring=250, generations=600),
+    "paper": StringPreset(population=10_000, offspring=5_000, generations=2_000),
 }
+
+IMAGE_PRESETS = {
+    "quick": ImagePreset(
+        size=32,
+        population=48,
+        generations=40,
+        coder=PatchCoder(width=32, layers=2, steps=60, patience=3, learning_rate=0.02),
+    ),
+    "paper": ImagePreset(size=64, population=200, generations=10_000, coder=PatchCoder()),
+}
+
+DEMO_IMAGES = IMAGE_PRESETS["quick"]._replace(population=10, generations=4)

@@ -11,6 +11,12 @@ Show: TypeAlias = Callable[[int, float], None]
 """Called with each generation's number and the best score so far."""
 
 _LOG_LINES = 10
+_LONGEST_SILENCE = 60  # seconds; a slow run gets more lines
+
+
+def announce(line: str) -> None:
+    if sys.stderr is not None:
+        print(line, file=sys.stderr, flush=True)
 
 
 def showing_progress(done: int, last: int, *, visible: bool) -> AbstractContextManager[Show]:
@@ -42,16 +48,18 @@ def _bar(done: int, last: int) -> Iterator[Show]:
 
 
 def _log(done: int, last: int) -> Show:
-    started = time.monotonic()
+    started = shown = time.monotonic()
     every = max(1, -(-last // _LOG_LINES))
 
     def show(generation: int, best_score: float) -> None:
-        if generation % every and generation != last:
+        nonlocal shown
+        if generation % every and generation != last and time.monotonic() - shown < _LONGEST_SILENCE:
             return
+        shown = time.monotonic()
         line = f"generation {generation}/{last}, best {best_score:#.4g}"
-        if 0 < generation < last:  # the starting population has another size, so it predicts nothing
-            pace = (time.monotonic() - started) / (generation - done)
+        if 0 < generation < last:  # the starting population has another cost, so it predicts nothing
+            pace = (shown - started) / (generation - done)
             line += f", {timedelta(seconds=round(pace * (last - generation)))} left"
-        print(line, file=sys.stderr, flush=True)
+        announce(line)
 
     return show

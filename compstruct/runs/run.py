@@ -2,11 +2,43 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean, stdev
 
 import numpy as np
 from numpy.typing import NDArray
 
-HISTORY_COLUMNS = {"generation": np.int64, "best_score": np.float64, "mean_score": np.float64}
+from ..search import CPPN
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Winner:
+    """One of the best images of a run.
+
+    Attributes:
+        image: Its pixels, as scored.
+        genome: The CPPN that draws it.
+        search_score: The largest score that it got during the search.
+        fresh_scores: Its scores under seeds that the search never used; none if it was not rescored.
+    """
+
+    image: NDArray[np.int64]
+    genome: CPPN
+    search_score: float
+    fresh_scores: tuple[float, ...] = ()
+
+    @property
+    def score(self) -> float:
+        """The mean of `fresh_scores`; without those, `search_score`."""
+        return fmean(self.fresh_scores) if self.fresh_scores else self.search_score
+
+    @property
+    def sd(self) -> float | None:
+        """The sample standard deviation of `fresh_scores`; without those, None."""
+        return stdev(self.fresh_scores) if len(self.fresh_scores) > 1 else None
+
+    def __repr__(self) -> str:
+        spread = "" if self.sd is None else f" ± {self.sd:.2g}"
+        return f"<Winner: score {self.score:.4g}{spread}, drawn by {self.genome!r}>"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -14,12 +46,13 @@ class Run:
     """What `evolve` reached.
 
     Attributes:
-        best: The candidate with the largest score.
+        best: The candidate with the largest score; for images, that of ``winners[0]``.
         best_score: Its score.
         generation: The last generation scored; the starting population is 0.
         history: A structured array with a row per generation: ``generation``, the ``best_score`` so
-            far, and the ``mean_score`` of that generation's new candidates.
+            far, the ``mean_score`` of that generation's batch, and for images `ImageSearch.statistics`.
         folder: Where the run was saved, or None.
+        winners: The best few different images, best first. A string search has none.
     """
 
     best: NDArray[np.int64]
@@ -27,6 +60,7 @@ class Run:
     generation: int
     history: NDArray[np.void]
     folder: Path | None
+    winners: tuple[Winner, ...] = ()
 
     def __repr__(self) -> str:
         saved = "" if self.folder is None else f", saved in {self.folder}"

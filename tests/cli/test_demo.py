@@ -1,4 +1,5 @@
 import re
+import sys
 from pathlib import Path
 
 
@@ -12,6 +13,16 @@ def test_the_text_beats_its_shuffle_and_each_demo_has_its_own_pictures(command):
             picture = Path("demo-output", run, objective, "dotplot.png")
             assert picture.is_file()
             assert str(picture) in out
+        sheet = Path("demo-output", run, "images", "generations.png")
+        assert sheet.is_file()
+        assert str(sheet) in out
+
+
+def test_without_the_extra_the_images_are_skipped(command, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    status, out, _ = command("demo")
+    assert status == 0
+    assert out.splitlines()[-1].startswith("4. Skipped: images need torch")
 
 
 def test_an_unusable_folder_is_refused_first(command):

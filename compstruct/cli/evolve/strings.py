@@ -1,24 +1,24 @@
-"""``compstruct evolve``."""
+"""``compstruct evolve strings``."""
 
-from pathlib import Path
 from string import ascii_letters, digits
 from typing import Annotated, Literal
 
 import typer
 
-from ..api import Objective
-from ..runs import Run, evolve
-from ..runs.folder import DOTPLOT, RESULT, read_result
-from ..runs.presets import STRING_PRESETS
-from ..search import StringSearch
-from .options import AsJson, Workers
-from .output import note, say, say_json
+from ...api import Objective
+from ...runs import Run
+from ...runs.folder import DOTPLOT
+from ...runs.presets import STRING_PRESETS
+from ...search import StringSearch
+from ..options import AsJson, Generations, Out, Power, SearchSeed, Workers
+from ..output import say
+from .running import run_search, say_result
 
 _GLYPHS = digits + ascii_letters
 
 
 def strings(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the run.")],
+    out: Out,
     objective: Annotated[
         Literal["compositionality", "structure"],
         typer.Option(help="New structure at every scale, or just the size of the whole string's grammar."),
@@ -27,9 +27,7 @@ def strings(
         Literal["quick", "paper"],
         typer.Option(help="Sets the population, offspring and generations: for seconds, or for minutes."),
     ] = "quick",
-    generations: Annotated[
-        int | None, typer.Option(metavar="N", help="Generations after the starting population.")
-    ] = None,
+    generations: Generations = None,
     population: Annotated[
         int | None, typer.Option(metavar="N", help="Strings that survive each generation.")
     ] = None,
@@ -38,10 +36,8 @@ def strings(
     ] = None,
     length: Annotated[int, typer.Option(metavar="N", help="Symbols in a string.")] = 128,
     symbols: Annotated[int, typer.Option(metavar="N", help="Size of the alphabet.")] = 8,
-    p: Annotated[
-        float, typer.Option("--p", metavar="P", help="Exponent of the power mean over the levels.")
-    ] = 0.75,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same run.")] = 0,
+    p: Power = 0.75,
+    seed: SearchSeed = 0,
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
@@ -54,20 +50,14 @@ def strings(
         offspring=sizes.offspring if offspring is None else offspring,
         seed=seed,
     )
-    try:
-        run = evolve(
-            search,
-            Objective(objective, p=p, workers=workers),
-            generations=sizes.generations if generations is None else generations,
-            out=out,
-            progress=True,
-        )
-    except KeyboardInterrupt:
-        if (out / RESULT).exists():
-            note(f"Interrupted; generation {read_result(out)['generation']} is saved in {out}")
-        raise
+    run = run_search(
+        search,
+        Objective(objective, p=p, workers=workers),
+        generations=sizes.generations if generations is None else generations,
+        out=out,
+    )
     if as_json:
-        say_json(read_result(out) | {"folder": str(out)})
+        say_result(out)
     else:
         say(f"best {objective} {run.best_score:#.4g} after generation {run.generation}", _spelled(run))
         say(f"saved in {out}; the dot plot is {out / DOTPLOT}")

@@ -1,0 +1,6 @@
+"""``compstruct evolve``."""
+
+from .images import images
+from .strings import strings
+
+__all__ = ["images", "strings"]

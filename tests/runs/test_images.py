@@ -1,0 +1,113 @@
+import json
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from PIL import Image
+
+import compstruct as cs
+from compstruct.runs.forecast import time_span
+from tests.runs.helpers import edges, small_image_search
+
+
+@pytest.fixture(autouse=True)
+def _smaller_pictures(monkeypatch):
+    monkeypatch.setattr("compstruct.runs.records.LARGE_SIDE", 40)
+
+
+@pytest.fixture
+def seeds(monkeypatch):
+    """Make every Objective `edges` plus noise that depends on its coder's seed, and list the seeds used."""
+    used = []
+
+    def noisy(objective, images):
+        used.append(objective.settings(images[0])["coder"]["seed"])
+        return edges(images) + np.random.default_rng(used[-1]).normal(size=len(images))
+
+    monkeypatch.setattr(cs.Objective, "__call__", noisy)
+    return used
+
+
+def result_in(folder):
+    return json.loads((folder / "result.json").read_text())
+
+
+def pixels_of(path):
+    with Image.open(path) as picture:
+        return np.asarray(picture)
+
+
+def test_winners_are_ranked_by_fresh_seeds_not_by_luck(seeds):
+    search = small_image_search()
+    run = cs.evolve(search, cs.Objective(), generations=5)
+    assert len(set(seeds)) == len(seeds) == 6 + 5
+    assert {winner.genome for winner in run.winners} == set(search.top_genomes(4))
+
+    means = [np.mean(winner.fresh_scores) for winner in run.winners]
+    assert [winner.score for winner in run.winners] == pytest.approx(sorted(means, reverse=True))
+    first = run.winners[0]
+    assert first.sd == pytest.approx(np.std(first.fresh_scores, ddof=1))
+    assert first.search_score < search.best_score
+    assert run.best_score == first.score
+    assert_array_equal(run.best, first.image)
+
+
+def test_the_folder_shows_the_run(seeds, tmp_path):
+    search = small_image_search()
+    run = cs.evolve(search, cs.Objective(), generations=2, out=tmp_path)
+    result = result_in(tmp_path)
+    assert (result["kind"], result["generation"]) == ("images", 2)
+    assert (result["best_score"], result["best"]) == (run.best_score, run.best.tolist())
+    for saved, winner in zip(result["winners"], run.winners, strict=True):
+        assert (saved["score"], saved["sd"]) == (winner.score, winner.sd)
+        assert cs.CPPN.load(tmp_path / saved["genome"]) == winner.genome
+        assert_array_equal(pixels_of(tmp_path / saved["image"]), 85 * winner.image)
+        assert_array_equal(pixels_of(tmp_path / saved["large_image"]), 85 * winner.genome.render(40))
+    assert pixels_of(tmp_path / "generations.png").std() > 0
+
+    history = np.genfromtxt(tmp_path / "history.csv", delimiter=",", names=True)
+    assert history.dtype.names == ("generation", "best_score", "mean_score", *search.statistics)
+    assert history.tolist() == run.history.tolist()
+    assert history[-1].tolist()[3:] == tuple(search.statistics.values())
+
+
+def test_a_plain_function_is_called_once_a_generation():
+    calls, search = [], small_image_search()
+    run = cs.evolve(search, lambda images: calls.append(1) or edges(images), generations=2, progress=True)
+    assert len(calls) == 3
+    assert (run.best_score, run.winners[0].sd) == (search.best_score, None)
+
+
+@pytest.mark.parametrize(("calls", "generation"), [(2, 1), (5, 3)], ids=["searching", "rescoring"])
+def test_ctrl_c_leaves_the_winners_saved_and_scores_no_more(seeds, tmp_path, monkeypatch, calls, generation):
+    score, search = cs.Objective.__call__, small_image_search()
+
+    def interrupted(objective, images):
+        rewards = score(objective, images)
+        if len(seeds) > calls:
+            raise KeyboardInterrupt
+        return rewards
+
+    monkeypatch.setattr(cs.Objective, "__call__", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        cs.evolve(search, cs.Objective(), generations=3, out=tmp_path)
+    result = result_in(tmp_path)
+    assert (len(seeds), result["generation"], result["winners"][0]["sd"]) == (calls + 1, generation, None)
+    assert cs.CPPN.load(tmp_path / "winner-1.json") == search.best_genome
+
+
+def test_the_forecast_comes_first_and_changes_nothing(seeds, capsys):
+    quiet, loud = (
+        cs.evolve(small_image_search(), cs.Objective(), generations=2, progress=progress)
+        for progress in (False, True)
+    )
+    assert capsys.readouterr().err.startswith("44 images to score: expect ")
+    assert_array_equal(quiet.history, loud.history)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "words"),
+    [(0.01, "1 to 2 seconds"), (200, "3 to 7 minutes"), (9_000, "2 to 5 hours"), (3e7, "350 to 690 days")],
+)
+def test_time_spans_are_round(seconds, words):
+    assert time_span(seconds, 2 * seconds) == words
