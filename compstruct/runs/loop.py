@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..api import Objective
 from ..core.arrays import Floats
 from ..core.checks import whole_number
-from ..search import ImageSearch
+from ..search import ImageSearch, StringSearch
 from ..search.protocol import Search, checked_rewards
 from .folder import check_vacant, save
 from .forecast import forecast
@@ -48,7 +48,7 @@ def evolve(
     """
     if isinstance(search, type) or not hasattr(search, "ask"):
         raise TypeError(f"search must be a search such as StringSearch(), not {search!r}")
-    if not callable(objective):
+    if objective is Objective or not callable(objective):
         raise TypeError(f"objective must be an Objective(...) or a function of a batch, not {objective!r}")
     generations = whole_number("generations", generations, least=0)
     if generations <= search.generation:
@@ -56,6 +56,8 @@ def evolve(
             f"the search has already scored generation {search.generation}; "
             "generations counts from its start, so pass a larger number or a new search"
         )
+    if isinstance(objective, Objective) and isinstance(search, StringSearch | ImageSearch):
+        objective._check_shape(search._shape)  # before a population of such candidates fills the memory
     folder = None if out is None else Path(out)
     if folder is not None:
         check_vacant(folder)

@@ -144,6 +144,10 @@ class ImageSearch:
             return f"<ImageSearch({settings}), not started>"
         return f"<ImageSearch({settings}), generation {self.generation}, best score {self.best_score:.4g}>"
 
+    @property
+    def _shape(self) -> tuple[int, ...]:
+        return self._size, self._size, 3
+
     def _scored(self) -> _Told:
         if self._told is None:
             raise RuntimeError("nothing has been scored yet; call tell() with the rewards of ask() first")

@@ -40,6 +40,8 @@ class Search(Protocol):
 def checked_rewards(rewards: ArrayLike, asked: int) -> Floats:
     """`rewards` as a new float64 array, provided they are `asked` finite numbers."""
     remedy = "pass one number for each, in ask() order"
+    if isinstance(rewards, np.ma.MaskedArray) and np.ma.getmaskarray(rewards).any():
+        raise ValueError(f"some rewards for the {asked} candidates are masked; {remedy}")
     try:
         values = np.asarray(rewards)
     except ValueError:

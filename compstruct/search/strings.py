@@ -129,6 +129,10 @@ class StringSearch:
             return f"<StringSearch({settings}), not started>"
         return f"<StringSearch({settings}), generation {self.generation}, best score {self.best_score:.4g}>"
 
+    @property
+    def _shape(self) -> tuple[int, ...]:
+        return (self._length,)
+
     def _ranked(self) -> Population:
         if not self._members:
             raise RuntimeError("nothing has been scored yet; call tell() with the rewards of ask() first")

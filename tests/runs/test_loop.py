@@ -66,6 +66,13 @@ def test_a_run_is_frozen_and_readable():
         ({"search": total}, TypeError, "search must be"),
         ({"objective": "structure"}, TypeError, "objective must be"),
         ({"objective": lambda batch: np.full(len(batch), np.nan)}, ValueError, "candidate 0 is nan"),
+        ({"objective": cs.Objective}, TypeError, "objective must be"),
+        ({"objective": lambda batch: np.ma.masked_all(len(batch))}, ValueError, "masked"),
+        (
+            {"search": cs.StringSearch(length=2**25, population=1), "objective": cs.Objective()},
+            ValueError,
+            "too long",
+        ),
         ({"generations": -1}, ValueError, "generations"),
         ({"generations": 1.5}, TypeError, "generations"),
     ],
