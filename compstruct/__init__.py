@@ -6,9 +6,10 @@ Section numbers in this package cite Elmoznino, Kasetty, Agüera y Arcas, Bengio
 
 from ._version import __version__
 from .api import Objective, fit, join_bits, profile, profiles, score
-from .coders.grammar import Grammar, GrammarCoder, GrammarStatistics, RuleName
+from .coders.grammar import Grammar, GrammarCoder, GrammarStatistics, JoinedRule, RuleName
 from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
 from .core.coder import Coder, Model, Part
+from .core.joins import Join
 from .core.profile import Profile, Profiles
 from .core.tree import BalancedTree, Tree
 from .io.images import quantize
@@ -24,6 +25,8 @@ __all__ = [
     "GrammarCoder",
     "GrammarStatistics",
     "ImageSearch",
+    "Join",
+    "JoinedRule",
     "LearningCurve",
     "Model",
     "Objective",

@@ -15,11 +15,13 @@ from ..core.arrays import Codes, Floats, Indices
 from ..core.checks import boundary_positions, positive
 from ..core.coder import Coder, M, Part
 from ..core.profile import DEFAULT_POWER, Profile, Profiles, no_profiles, summarise
+from ..core.progress import showing
 from ..core.symbols import Alphabet
 from ..core.threads import run_chunks, worker_count
 from ..core.tree import BalancedTree, Tree
 from ..core.walk import check_shape, check_values, fit_all, fused_walk, join_all, walk
-from .objects import as_object, concatenate, encode, encode_batch, shape_of, tree_shape
+from .explain import Explainers
+from .objects import as_batch, as_object, concatenate, encode, encode_batch, shape_of, tree_shape
 
 AnyTree: TypeAlias = Tree | BalancedTree
 
@@ -44,11 +46,13 @@ def profile(
     p: float = DEFAULT_POWER,
     boundaries: ArrayLike | None = None,
     workers: int | None = None,
+    progress: bool = False,
 ) -> Profile:
     """The novel structure at every join of one object.
 
     `x` is a str, bytes, a list of hashable tokens, a 1-D integer array or an (H, W, C) image. `p` is the
-    power of the mean over levels. No rule spans a position in `boundaries`.
+    power of the mean over levels. No rule spans a position in `boundaries`. With `progress`, a call that
+    lasts shows a bar on standard error.
     """
     p, workers = positive("p", p), worker_count(workers)
     x = as_object(x)
@@ -56,7 +60,10 @@ def profile(
     coder = choose_coder(coder, shape)
     cuts, stack = tile(choose_tree(tree), coder, shape), encode(x)[None]
     check_values(coder, stack)
-    return summarise(walk(coder, stack, cuts, _boundaries(boundaries, shape), workers), cuts, p)[0]
+    positions = _boundaries(boundaries, shape)
+    with showing("measuring", visible=progress):
+        walked = walk(coder, stack, cuts, positions, workers)
+    return summarise(walked, cuts, p, coder, Explainers.of(coder, [x], positions, workers))[0]
 
 
 def profiles(
@@ -70,6 +77,7 @@ def profiles(
     """The profiles of objects of one shape, on `workers` threads (by default, all usable cores)."""
     p, workers, tree = positive("p", p), worker_count(workers), choose_tree(tree)
     check_coder(coder)
+    batch = as_batch(batch)
     stacks = [stack for _, stack in encode_batch(batch)]
     if not stacks:
         return no_profiles(p)
@@ -82,7 +90,8 @@ def profiles(
     coder = choose_coder(coder, shape)
     cuts = tile(tree, coder, shape)
     check_values(coder, stacks[0])
-    return summarise(walk(coder, stacks[0], cuts, None, workers), cuts, p)
+    walked = walk(coder, stacks[0], cuts, None, workers)
+    return summarise(walked, cuts, p, coder, Explainers.of(coder, batch, None, workers))
 
 
 def score(
@@ -129,9 +138,8 @@ def score_with(
         if objective == "structure":
             scores[job.rows] = walk(job.coder, job.stack, job.tree._root_alone(), None, workers).model_bits
         else:
-            scores[job.rows] = summarise(
-                walk(job.coder, job.stack, job.tree, None, workers), job.tree, p
-            ).score
+            walked = walk(job.coder, job.stack, job.tree, None, workers)
+            scores[job.rows] = summarise(walked, job.tree, p, job.coder).score
 
     # A stack that is a small share of the batch gets one thread, beside others; a large one gets them all.
     total = sum(job.stack.size for job in jobs)
@@ -148,13 +156,21 @@ def score_with(
 
 @overload
 def fit(
-    x: str | bytes | list[Any], *, coder: None = None, boundaries: ArrayLike | None = None
+    x: str | bytes | list[Any],
+    *,
+    coder: None = None,
+    boundaries: ArrayLike | None = None,
+    progress: bool = False,
 ) -> Grammar: ...
 @overload
-def fit(x: object, *, coder: Coder[M], boundaries: ArrayLike | None = None) -> M: ...
+def fit(x: object, *, coder: Coder[M], boundaries: ArrayLike | None = None, progress: bool = False) -> M: ...
 @overload
-def fit(x: object, *, coder: None = None, boundaries: ArrayLike | None = None) -> Any: ...
-def fit(x: object, *, coder: Coder[Any] | None = None, boundaries: ArrayLike | None = None) -> Any:
+def fit(
+    x: object, *, coder: None = None, boundaries: ArrayLike | None = None, progress: bool = False
+) -> Any: ...
+def fit(
+    x: object, *, coder: Coder[Any] | None = None, boundaries: ArrayLike | None = None, progress: bool = False
+) -> Any:
     """The coder's model of one object: by default, a sequence's Grammar or an image's PatchModel.
 
     A boundary at position i keeps any rule from spanning x[i - 1] and x[i], and costs no bits.
@@ -164,7 +180,8 @@ def fit(x: object, *, coder: Coder[Any] | None = None, boundaries: ArrayLike | N
     if not codes.size:
         raise ValueError("cannot fit an empty object; give at least one symbol")
     cuts = _boundaries(boundaries, codes.shape)
-    model = fit_all(choose_coder(coder, codes.shape), [codes], None if cuts is None else [cuts])[0]
+    with showing("fitting", visible=progress):
+        model = fit_all(choose_coder(coder, codes.shape), [codes], None if cuts is None else [cuts])[0]
     return replace(model, _alphabet=Alphabet.of(x, codes)) if isinstance(model, Grammar) else model
 
 

@@ -47,14 +47,14 @@ def encode(x: Object) -> Codes:
     return _encode_stack(x[None])[0]  # type: ignore[no-any-return]
 
 
-def encode_batch(batch: object) -> list[tuple[slice | list[int], Codes]]:
-    """The batch as stacks of objects of one shape, each with its rows in the batch."""
+def as_batch(batch: object) -> NDArray[Any] | list[object]:
+    """A stack of objects, or a list of things yet to be checked."""
     if isinstance(batch, str | bytes | bytearray):
         raise TypeError(f"a batch cannot be one {type(batch).__name__}; pass a list, [x], or call cs.profile")
     if hasattr(batch, "__array__"):
         array = _array(batch)
         if array.ndim in (2, 4):
-            return [(slice(None), _encode_stack(_integer_array(array)))]
+            return _integer_array(array)
         if array.shape == (0,):
             return []
         if array.ndim != 1 or array.dtype.kind not in "UTO":  # a column of texts is a list of them
@@ -65,6 +65,14 @@ def encode_batch(batch: object) -> list[tuple[slice | list[int], Codes]]:
         batch = array.tolist()
     if not isinstance(batch, Iterable) or isinstance(batch, Mapping | Set):
         raise TypeError(f"a batch is a list or an array of objects, not a {type(batch).__name__}")
+    return list(batch)
+
+
+def encode_batch(batch: object) -> list[tuple[slice | list[int], Codes]]:
+    """The batch as stacks of objects of one shape, each with its rows in the batch."""
+    batch = as_batch(batch)
+    if isinstance(batch, np.ndarray):
+        return [(slice(None), _encode_stack(batch))]
 
     groups: dict[tuple[int, ...], tuple[list[int], list[Codes]]] = {}
     for row, x in enumerate(batch):

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from operator import index
 
 import numpy as np
 
 from . import _kernel
 from .arrays import Floats, frozen
+from .joins import Explain, Joins
 from .tree import Tree, describe_shape
 from .walk import Walk
 
@@ -33,6 +35,14 @@ class Profile:
     """The rest of the root's code."""
     p: float
     tree: Tree
+    methods: tuple[str, ...]
+    """Per level: "exact", "fast" where the coder approximated, or on an uneven tree "mixed"."""
+    _explain: Explain | None = None
+
+    @cached_property
+    def joins(self) -> Joins:
+        """A `Join` for each of `bits`; `joins.top(k)` gives those that matter most."""
+        return Joins(self.tree, self.bits, self.levels, self.p, self._explain)
 
     @property
     def size(self) -> int:
@@ -42,12 +52,13 @@ class Profile:
     def __repr__(self) -> str:
         unit = "symbol" if len(self.tree.shape) == 1 else "pixel"
         rows = zip(self.tree.level_widths, self.tree.level_joins, self.levels, strict=True)
+        marks = ["" if method == "exact" else f"  {method}" for method in self.methods]
         return "\n".join(
             [
                 f"Profile of {describe_shape(self.tree.shape)}: score {self.score:.4f}, "
                 f"model {self.model_bits:,.1f} bits, data {self.data_bits:,.1f} bits",
                 f"{'width':>9}{'joins':>9}{'bits/' + unit:>13}",
-                *(f"{width:>9,.0f}{joins:>9,}{value:>13.4f}" for width, joins, value in rows),
+                *(f"{w:>9,.0f}{j:>9,}{v:>13.4f}{mark}" for (w, j, v), mark in zip(rows, marks, strict=True)),
             ]
         )
 
@@ -64,6 +75,8 @@ class Profiles:
     p: float
     tree: Tree | None
     """None only for an empty list, which has no shape to cut."""
+    methods: tuple[str, ...]
+    _explainer: Callable[[int], Explain] | None = None
 
     def __len__(self) -> int:
         return len(self.score)
@@ -80,6 +93,8 @@ class Profiles:
             data_bits=float(self.data_bits[i]),
             p=self.p,
             tree=self.tree,
+            methods=self.methods,
+            _explain=self._explainer and self._explainer(i),
         )
 
     def __iter__(self) -> Iterator[Profile]:
@@ -94,7 +109,14 @@ class Profiles:
         )
 
 
-def summarise(walk: Walk, tree: Tree, p: float) -> Profiles:
+def level_methods(coder: object, tree: Tree) -> tuple[str, ...]:
+    own = getattr(coder, "_level_methods", None)
+    return tuple(own(tree)) if own else ("exact",) * len(tree.level_joins)
+
+
+def summarise(
+    walk: Walk, tree: Tree, p: float, coder: object, explainer: Callable[[int], Explain] | None = None
+) -> Profiles:
     levels, score = np.empty((len(walk.bits), len(tree.level_joins))), np.empty(len(walk.bits))
     _kernel.summarise(walk.bits, tree.join_sizes, tree.level_joins, p, levels, score)
     return Profiles(
@@ -105,11 +127,20 @@ def summarise(walk: Walk, tree: Tree, p: float) -> Profiles:
         data_bits=frozen(walk.data_bits),
         p=p,
         tree=tree,
+        methods=level_methods(coder, tree),
+        _explainer=explainer,
     )
 
 
 def no_profiles(p: float) -> Profiles:
     table, column = frozen(np.empty((0, 0))), frozen(np.empty(0))
     return Profiles(
-        bits=table, levels=table, score=column, model_bits=column, data_bits=column, p=p, tree=None
+        bits=table,
+        levels=table,
+        score=column,
+        model_bits=column,
+        data_bits=column,
+        p=p,
+        tree=None,
+        methods=(),
     )

@@ -26,7 +26,9 @@ class Alphabet:
 
     @classmethod
     def of(cls, sequence: str | bytes | list[Hashable] | NDArray[Any], codes: Codes) -> "Alphabet":
-        return cls(cls(sequence).spell(np.unique(codes, return_index=True)[1]))
+        # Codes are numbered by first appearance, so each first stands where the running maximum rises.
+        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+        return cls(cls(sequence).spell(firsts))
 
     def spell(self, codes: Codes | Indices) -> Any:
         if isinstance(self.symbols, np.ndarray):

@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 import numpy as np
@@ -85,7 +85,7 @@ def run_chunks(
     threads = []
     try:
         for _ in range(min(workers, len(pending))):
-            thread = threading.Thread(target=serve, args=[initializer], name="compstruct")
+            thread = threading.Thread(target=copy_context().run, args=[serve, initializer], name="compstruct")
             try:
                 thread.start()
             except RuntimeError:  # the system has no more threads, or Python is shutting down

@@ -94,6 +94,11 @@ class Tree:
         widths = np.diff(self.join_spans)[:, -1, 0]
         return frozen(np.bincount(self._depths[self._joins], widths)[::-1] / self.level_joins)
 
+    @cached_property
+    def _join_of(self) -> Indices:
+        """Per node that has parts: its place among the joins."""
+        return frozen(np.cumsum(np.diff(self._first_part) > 0, dtype=np.int64) - 1)
+
     def tile(self, shape: tuple[int, ...]) -> Tree:
         """This tree, if it covers an object of that shape exactly."""
         if shape != self.shape:

@@ -48,7 +48,7 @@ def evolve(
     """
     if isinstance(search, type) or not hasattr(search, "ask"):
         raise TypeError(f"search must be a search such as StringSearch(), not {search!r}")
-    if objective is Objective or not callable(objective):
+    if isinstance(objective, type) or not callable(objective):
         raise TypeError(f"objective must be an Objective(...) or a function of a batch, not {objective!r}")
     generations = whole_number("generations", generations, least=0)
     if generations <= search.generation:

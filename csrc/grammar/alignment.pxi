@@ -7,6 +7,11 @@ cdef struct Aligner:
     const Settings* settings
     const volatile int32_t* cancelled
     int32_t* number  # per code: 1 + its rank among the bodies' terminals; all 0 between joins
+    # Of the last join, per rule of the whole: its edits, and the part and rule they start from, or -1.
+    int32_t* edits
+    int32_t* source_part
+    int32_t* source_rule
+    double edit_bits
     Buffer integers
     Buffer reals
     Buffer solver
@@ -53,7 +58,7 @@ cdef int align_by_descriptors(
 
 
 cdef double price_join(
-    Aligner* aligner, const Rules* whole, const Rules* parts, int32_t count
+    Aligner* aligner, const Rules* whole, const Rules* parts, int32_t count, bint sparse
 ) except -1 nogil:
     """Bits for the whole's rules, given those of its `count` parts."""
     cdef int32_t i, j, r, n = whole.count, most_rules = 0, most_symbols = 0, slide = aligner.settings.slide
@@ -63,15 +68,18 @@ cdef double price_join(
         most_rules = max(most_rules, parts[i].count)
         most_symbols = max(most_symbols, parts[i].start[parts[i].count])
     cdef int32_t padded = max(n, most_rules)
-    cdef bint by_descriptors = most_rules > 0 and padded > aligner.settings.exhaustive
+    cdef bint exhaustive = padded <= aligner.settings.exhaustive
+    cdef bint by_descriptors = most_rules > 0 and not exhaustive and not sparse
 
-    cdef size_t size = 2 * n + most_rules + whole.start[n] + 2 * most_symbols
+    cdef size_t size = 4 * n + most_rules + whole.start[n] + 2 * most_symbols
     cdef int32_t* unused = <int32_t*>reserve(&aligner.integers, size * sizeof(int32_t))
     cdef int32_t* edits = take(&unused, n)
+    aligner.edits, aligner.source_part, aligner.source_rule = edits, take(&unused, n), take(&unused, n)
     cdef int32_t* chosen = take(&unused, n)
     cdef int32_t* partner = take(&unused, most_rules)
     cdef int32_t* renamed = take(&unused, most_symbols)
     cdef int32_t* anonymous = take(&unused, most_symbols)
+    cdef int32_t needed
     cdef Rules anonymous_part, renamed_part
     cdef Rules anonymous_whole = anonymised(whole, take(&unused, whole.start[n]))
 
@@ -84,6 +92,7 @@ cdef double price_join(
 
     for r in range(n):
         edits[r] = body_length(whole, r)
+        aligner.source_part[r] = aligner.source_rule[r] = -1
     for i in range(count):
         if parts[i].count == 0:
             continue
@@ -96,6 +105,8 @@ cdef double price_join(
                 aligner, &anonymous_whole, &anonymous_part, reals, reals + vectors, reals + 3 * vectors,
                 chosen, partner,
             )
+        elif not exhaustive:
+            align_sparsely(whole, &parts[i], slide, renamed, partner, &aligner.solver, aligner.cancelled)
         else:
             align_exhaustively(
                 whole, &parts[i], &anonymous_whole, &anonymous_part, padded, slide, renamed, partner
@@ -106,7 +117,9 @@ cdef double price_join(
         for j in range(parts[i].count):
             r = partner[j]
             if r < n:
-                edits[r] = min(edits[r], rule_distance(whole, r, &renamed_part, j, slide))
+                needed = rule_distance(whole, r, &renamed_part, j, slide)
+                if needed < edits[r]:
+                    edits[r], aligner.source_part[r], aligner.source_rule[r] = needed, i, j
 
     forget_terminals(whole, aligner.number)
     if by_descriptors:
@@ -115,4 +128,5 @@ cdef double price_join(
     cdef int32_t total = 0
     for r in range(n):
         total += edits[r]
-    return total * log2(<double>(n + terminals))
+    aligner.edit_bits = log2(<double>(n + terminals))
+    return total * aligner.edit_bits

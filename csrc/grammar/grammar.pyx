@@ -9,7 +9,7 @@ from libc.math cimport INFINITY, cos, log2, pow, sin  # no-cython-lint
 from libc.stdint cimport (  # no-cython-lint
     INT32_MAX, INT64_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t,  # no-cython-lint
 )
-from libc.stdlib cimport calloc, free, realloc  # no-cython-lint
+from libc.stdlib cimport abs, calloc, free, qsort, realloc  # no-cython-lint
 from libc.string cimport memcpy, memmove, memset  # no-cython-lint
 
 import numpy as np
@@ -21,10 +21,12 @@ include "mask_search.pxi"
 include "suffix_array.pxi"
 include "suffix_search.pxi"
 include "induction.pxi"
+include "rounds.pxi"
 include "distance.pxi"
 include "exhaustive.pxi"
 include "descriptors.pxi"
 include "assignment.pxi"
+include "sparse.pxi"
 include "alignment.pxi"
 include "walk.pxi"
 
@@ -43,9 +45,17 @@ cdef const uint8_t* view_cuts(const uint8_t[::1] cuts):
     return &cuts[0]
 
 
+cdef copied(const int32_t* values, int32_t n):
+    array = np.empty(n, np.int32)
+    cdef int32_t[::1] out = array
+    if n:
+        memcpy(&out[0], values, n * sizeof(int32_t))
+    return array
+
+
 @cython.final
 cdef class Workspace:
-    """One thread's memory, for sequences of up to `length` symbols whose codes are below `alphabet`.
+    """One thread's memory, for up to `length` symbols and boundaries, with codes below `alphabet`.
 
     Setting cancelled[0] from another thread makes a running call raise InterruptedError. A workspace
     that has raised must not be used again.
@@ -53,6 +63,7 @@ cdef class Workspace:
 
     cdef Settings settings
     cdef Walker walker
+    cdef Buffer queue
     cdef const int32_t[::1] cancelled
 
     def __cinit__(self, coder, Py_ssize_t length, Py_ssize_t alphabet, const int32_t[::1] cancelled):
@@ -68,7 +79,7 @@ cdef class Workspace:
         self.walker.aligner.number = self.walker.inducer.local
         if self.walker.inducer.local == NULL:
             raise MemoryError()
-        prepare_inducer(&self.walker.inducer, 2 * length)  # a boundary may follow every symbol
+        prepare_inducer(&self.walker.inducer, length)
 
     def __dealloc__(self):
         free(self.walker.inducer.local)
@@ -79,7 +90,9 @@ cdef class Workspace:
         free(self.walker.aligner.solver.data)
         free(self.walker.grammars.data)
         free(self.walker.offsets.data)
+        free(self.walker.depths.data)
         free(self.walker.parts.data)
+        free(self.queue.data)
 
     cdef exported(self, const int32_t* symbols, int32_t n):
         array = np.empty(n, np.int32)
@@ -87,31 +100,74 @@ cdef class Workspace:
         return array[:export(&self.walker.inducer, symbols, n, &out[0])]
 
     def fit(self, const int32_t[::1] codes, const uint8_t[::1] cuts):
-        """Rule starts, body symbols, residual, each rule's gain, model bits and data bits."""
-        cdef Inducer* inducer = &self.walker.inducer
+        """Fit by the exact method; `grammar` has the result."""
         cdef const uint8_t* boundaries = view_cuts(cuts)
         with nogil:
-            induce(inducer, &codes[0], boundaries, <int32_t>codes.shape[0])
+            induce(&self.walker.inducer, &codes[0], boundaries, <int32_t>codes.shape[0])
+
+    def load(self, const int32_t[::1] codes, const uint8_t[::1] cuts):
+        """Start a fit by rounds."""
+        cdef const uint8_t* boundaries = view_cuts(cuts)
+        with nogil:
+            load(&self.walker.inducer, &codes[0], boundaries, <int32_t>codes.shape[0])
+
+    def spelled(self):
+        """The residual as bytes, and for each the position of the symbol that it begins, or -1."""
+        cdef const Residual* residual = &self.walker.inducer.residual
+        cdef Py_ssize_t size = 4 * residual.length
+        spelling, positions = np.empty(size, np.uint8), np.empty(size, np.int32)
+        cdef uint8_t[::1] out = spelling
+        cdef int32_t[::1] position = positions
+        with nogil:
+            size = spell_residual(residual, &out[0], &position[0])
+        return spelling[:size], positions[:size]
+
+    def round(self, int32_t[::1] suffix_order, int32_t repeats, double ceiling, double share):
+        """Make rules down to `share` of the first merit or of `ceiling`. Returns that merit; 0 if none.
+
+        Given the residual's suffixes in order, that many `repeats` are candidates beside the pairs.
+        """
+        cdef int32_t* order = NULL if suffix_order is None else &suffix_order[0]
+        cdef double merit
+        with nogil:
+            merit = run_round(&self.walker.inducer, order, repeats, ceiling, share, &self.queue)
+        return merit
+
+    def grammar(self):
+        """Of the last fit: rule starts, body symbols, residual, gains, model bits and data bits."""
+        cdef Inducer* inducer = &self.walker.inducer
+        cdef double model, data
+        with nogil:
+            model, data = model_bits(inducer), data_bits(inducer)
         return (
-            np.array([inducer.start[r] for r in range(inducer.rules + 1)], np.int32),
+            copied(inducer.start, inducer.rules + 1),
             self.exported(inducer.symbol, inducer.start[inducer.rules]),
             self.exported(inducer.residual.text, inducer.residual.length),
             np.array([inducer.saved[r] for r in range(inducer.rules)], np.float64),
-            model_bits(inducer),
-            data_bits(inducer),
+            model,
+            data,
         )
 
-    def join(self, whole, list parts):
-        """The price of one join. Each grammar is its rule starts and body symbols."""
+    def join(self, whole, list parts, bint sparse):
+        """The bits of one edit, and per rule of the whole: its edits, and the part and rule they start from.
+
+        Each grammar is given as its rule starts and body symbols.
+        """
+        cdef Aligner* aligner = &self.walker.aligner
         cdef int32_t i, count = <int32_t>len(parts)
         cdef Rules whole_rules = view_rules(whole[0], whole[1])
         cdef Rules* part_rules = <Rules*>reserve(&self.walker.parts, count * sizeof(Rules))
-        cdef double bits
         for i in range(count):
             part_rules[i] = view_rules(parts[i][0], parts[i][1])
+        aligner.edit_bits = 0
         with nogil:
-            bits = price_join(&self.walker.aligner, &whole_rules, part_rules, count)
-        return bits
+            price_join(aligner, &whole_rules, part_rules, count, sparse)
+        return (
+            aligner.edit_bits,
+            copied(aligner.edits, whole_rules.count),
+            copied(aligner.source_part, whole_rules.count),
+            copied(aligner.source_rule, whole_rules.count),
+        )
 
     def walk(
         self,
@@ -119,18 +175,19 @@ cdef class Workspace:
         const uint8_t[::1] cuts,
         const int64_t[:, :, ::1] spans,
         const int64_t[::1] first_part,
-        const int64_t[::1] parts,
+        const int64_t[::1] join_of,
+        int64_t root,
         double[:, ::1] bits,
         double[::1] root_model_bits,
         double[::1] root_data_bits,
     ):
-        """Profile each row of `codes` on one tree."""
-        cdef Tree tree = Tree(<int32_t>spans.shape[0], &spans[0, 0, 0], &first_part[0], &parts[0])
+        """Profile each row of `codes` by the exact method, from the node `root` down."""
+        cdef Tree tree = Tree(&spans[0, 0, 0], &first_part[0], &join_of[0])
         cdef const uint8_t* boundaries = view_cuts(cuts)
         cdef Py_ssize_t row
         with nogil:
             for row in range(codes.shape[0]):
-                walk_tree(&self.walker, &tree, &codes[row, 0], boundaries, &bits[row, 0])
+                walk_tree(&self.walker, &tree, root, &codes[row, 0], boundaries, &bits[row, 0])
                 root_model_bits[row] = model_bits(&self.walker.inducer)
                 root_data_bits[row] = data_bits(&self.walker.inducer)
 

@@ -80,19 +80,27 @@ cdef inline void load(Inducer* inducer, const int32_t* codes, const uint8_t* cut
     inducer.rules = inducer.start[0] = 0
 
 
-cdef inline void accept(Inducer* inducer) noexcept nogil:
-    """Make the best candidate a rule, and put its name in place of its copies."""
+cdef inline int32_t record_rule(Inducer* inducer) noexcept nogil:
+    """Make the best candidate a rule, and return its name."""
     cdef const Candidate* best = &inducer.best
-    cdef int32_t* text = inducer.residual.text
     cdef int32_t* pattern = inducer.symbol + inducer.start[inducer.rules]
-    cdef int32_t copy, after, until, name = inducer.residual.symbols, length = best.starts[0]
+    cdef int32_t name = inducer.residual.symbols
 
-    memcpy(pattern, text + best.starts[0], best.length * sizeof(int32_t))
+    memcpy(pattern, inducer.residual.text + best.starts[0], best.length * sizeof(int32_t))
     inducer.saved[inducer.rules] = gain(&inducer.pool, pattern, best.length, best.copies)
     add_rule(&inducer.pool, pattern, best.length, best.copies, name)
     inducer.code[name] = ~inducer.rules
     inducer.start[inducer.rules + 1] = inducer.start[inducer.rules] + best.length
     inducer.rules += 1
+    inducer.residual.symbols += 1
+    return name
+
+
+cdef inline void accept(Inducer* inducer) noexcept nogil:
+    """Put a new rule's name in place of the best candidate's copies."""
+    cdef const Candidate* best = &inducer.best
+    cdef int32_t* text = inducer.residual.text
+    cdef int32_t copy, after, until, name = record_rule(inducer), length = best.starts[0]
 
     for copy in range(best.copies):
         after = best.starts[copy] + best.length
@@ -102,7 +110,6 @@ cdef inline void accept(Inducer* inducer) noexcept nogil:
         length += 1 + until - after
     text[length] = 0
     inducer.residual.length = length
-    inducer.residual.symbols += 1
 
 
 cdef int induce(Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int32_t n) except -1 nogil:

@@ -6,7 +6,7 @@ cdef struct Buffer:
 
 
 cdef int grow(Buffer* buffer, size_t size) except -1 nogil:
-    size += min(size // 2, 1 << 24) + 256
+    size += min(size // 2, <size_t>1 << 24) + 256
     cdef void* data = realloc(buffer.data, size)
     if data == NULL:
         with gil:

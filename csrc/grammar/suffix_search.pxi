@@ -37,44 +37,81 @@ cdef int prepare_suffix_search(SuffixSearch* search, size_t length, size_t symbo
 
 
 cdef inline bint all_agree(const int32_t* text, const int32_t* at, int32_t found) noexcept nogil:
-    # One occurrence at most is at the edge, which equals no other symbol.
-    cdef int32_t i
+    cdef int32_t i, symbol = text[at[0]]
     for i in range(1, found):
-        if text[at[i]] != text[at[0]]:
+        if text[at[i]] != symbol:
             return False
-    return True
+    return symbol != 0
+
+
+cdef inline int32_t widen(
+    const int32_t* text, const int32_t* at, int32_t found, const int32_t* frequency, int32_t* offset
+) noexcept nogil:
+    """Widen the pair that starts at each of `at`. Returns the pattern's length, and sets its offset.
+
+    Given `frequency`, it returns 0 if an earlier pair widens to the same pattern. Without that, a long
+    repeat would take quadratic time.
+    """
+    cdef int32_t first = 0, last = 1
+    while all_agree(text + first - 1, at, found):
+        first -= 1
+        if frequency != NULL and frequency[at[0] + first] == found:
+            return 0
+    while all_agree(text + last + 1, at, found):
+        last += 1
+    if last - first > 1 and text[at[0] + first] == text[at[0] + last]:
+        last -= 1
+    offset[0] = first
+    return last - first + 1
+
+
+cdef inline int32_t disjoint(
+    const int32_t* at, int32_t found, int32_t offset, int32_t length, int32_t* starts
+) noexcept nogil:
+    """Choose copies from the left among the ascending `at` + `offset`. Returns how many."""
+    cdef int32_t i, copies = 0, free_from = 0
+    for i in range(found):
+        if at[i] + offset >= free_from:
+            starts[copies] = at[i] + offset
+            free_from = starts[copies] + length
+            copies += 1
+    return copies
 
 
 cdef inline void offer_widened(
     const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
     SuffixSearch* search, const int32_t* at, int32_t found,
 ) noexcept nogil:
-    """Offer the pair that starts at each of `at`, ascending."""
-    cdef const int32_t* text = residual.text
-    cdef int32_t i, first = 0, last = 1, copies = 0, free_from = 0
-
-    while all_agree(text + first - 1, at, found):
-        first -= 1
-        if search.frequency[at[0] + first] == found:
-            return  # that earlier pair widens to the same pattern; without this, long repeats are quadratic
-    while all_agree(text + last + 1, at, found):
-        last += 1
-    if last - first > 1 and text[at[0] + first] == text[at[0] + last]:
-        last -= 1
-
-    cdef int32_t length = last - first + 1
-    for i in range(found):
-        if at[i] + first >= free_from:
-            search.starts[copies] = at[i] + first
-            free_from = at[i] + first + length
-            copies += 1
+    cdef int32_t offset = 0, length = widen(residual.text, at, found, search.frequency, &offset)
+    cdef int32_t copies = disjoint(at, found, offset, length, search.starts) if length else 0
     if copies < 2:
         return
     cdef double merit = found
     if not settings.plain:
-        merit = contending_gain(pool, best, text + at[0] + first, length, copies)
+        merit = contending_gain(pool, best, residual.text + search.starts[0], length, copies)
     if replaces(best, merit, at[0], PAIR_WEIGHT, length, copies):
         memcpy(best.starts, search.starts, copies * sizeof(int32_t))
+
+
+cdef void group_pairs(const Residual* residual, SuffixSearch* search) noexcept nogil:
+    """Sort by pair and fill `rank` and `frequency`. The group that begins at i ends at spare[i]."""
+    cdef const int32_t* text = residual.text
+    cdef const int32_t* order = search.suffixes.order
+    cdef int32_t* rank = search.suffixes.rank
+    cdef int32_t* group_end = search.suffixes.spare
+    cdef int32_t i, position, first = -1, second = -1, begin = 0
+    cdef bint differs
+
+    sort_by_pair(residual, &search.suffixes)
+    for i in range(residual.length):
+        position = order[i]
+        differs = (text[position] != first) | (text[position + 1] != second)
+        first, second = text[position], text[position + 1]
+        begin = i if differs else begin
+        rank[position] = begin
+        group_end[begin] = i + 1
+    for i in range(residual.length):
+        search.frequency[i] = group_end[rank[i]] - rank[i]
 
 
 cdef inline int64_t weight(const Repeat* repeat) noexcept nogil:
@@ -109,15 +146,17 @@ cdef inline int32_t keep_best(Repeat* heap, int32_t size, int32_t room, const Re
     return size
 
 
-cdef int32_t rank_repeats(SuffixSearch* search, int32_t n, int32_t room) noexcept nogil:
+cdef int32_t rank_repeats(
+    SuffixSearch* search, const Suffixes* suffixes, int32_t n, int32_t room
+) noexcept nogil:
     """Walk the LCP intervals bottom-up and keep the best in `search.kept`. Returns how many."""
-    cdef const int32_t* common = search.suffixes.common
+    cdef const int32_t* common = suffixes.common
     cdef Repeat* top = search.nested
     cdef int32_t end, begin, position, kept = 0
     top[0] = Repeat(0, 0, 0, n)
     for end in range(1, n + 1):
         begin = end - 1
-        position = search.suffixes.order[begin]
+        position = suffixes.order[begin]
         while common[end] < top.depth:
             begin = top.begin
             position = top.position = min(position, top.position)
@@ -133,39 +172,55 @@ cdef int32_t rank_repeats(SuffixSearch* search, int32_t n, int32_t room) noexcep
     return kept
 
 
-cdef void offer_repeat(
-    const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
-    SuffixSearch* search, const Repeat* repeat,
+cdef inline void cut_repeat(Repeat* repeat, const int32_t* common, int32_t longest) noexcept nogil:
+    """A pattern that is cut also starts the neighbouring suffixes."""
+    repeat.depth = min(repeat.depth, longest)
+    while common[repeat.begin] >= repeat.depth:
+        repeat.begin -= 1
+    while common[repeat.end] >= repeat.depth:
+        repeat.end += 1
+
+
+cdef int ascending(const void* a, const void* b) noexcept nogil:
+    return (<const int32_t*>a)[0] - (<const int32_t*>b)[0]
+
+
+cdef int32_t* sorted_positions(
+    SuffixSearch* search, const int32_t* positions, int32_t found, int32_t n
 ) noexcept nogil:
-    cdef int32_t length = min(repeat.depth, settings.repeat_length), begin = repeat.begin, end = repeat.end
-    cdef int32_t i, start, copies = 0, free_from = 0
+    """A sorted copy, in `search.starts`: through a bitmap, unless scanning that would cost more."""
+    cdef int32_t i, filled = 0
     cdef narrow_mask word
-
-    # A pattern that was cut also starts the neighbouring suffixes.
-    while search.suffixes.common[begin] >= length:
-        begin -= 1
-    while search.suffixes.common[end] >= length:
-        end += 1
-
-    for i in range(begin, end):  # a bitmap sorts the occurrences in linear time
-        start = search.suffixes.order[i]
-        search.marks[start >> 6] |= <narrow_mask>1 << (start & 63)
-    for i in range(residual.length // 64 + 1):
+    if found < n >> 12:
+        memcpy(search.starts, positions, found * sizeof(int32_t))
+        qsort(search.starts, found, sizeof(int32_t), ascending)
+        return search.starts
+    for i in range(found):
+        search.marks[positions[i] >> 6] |= <narrow_mask>1 << (positions[i] & 63)
+    for i in range(n // 64 + 1):
         word = search.marks[i]
         search.marks[i] = 0
         while word:
-            start = 64 * i + lowest(word)
+            search.starts[filled] = 64 * i + lowest(word)
             word &= word - 1
-            if start >= free_from:
-                search.starts[copies] = start
-                free_from = start + length
-                copies += 1
+            filled += 1
+    return search.starts
+
+
+cdef void offer_repeat(
+    const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
+    SuffixSearch* search, Repeat repeat,
+) noexcept nogil:
+    cdef int64_t rank = weight(&repeat)
+    cut_repeat(&repeat, search.suffixes.common, settings.repeat_length)
+    cdef int32_t found = repeat.end - repeat.begin
+    cdef int32_t* at = sorted_positions(search, search.suffixes.order + repeat.begin, found, residual.length)
+    cdef int32_t copies = disjoint(at, found, 0, repeat.depth, at)
     if copies < 2:
         return
-    start = search.starts[0]
-    cdef double merit = contending_gain(pool, best, residual.text + start, length, copies)
-    if replaces(best, merit, start, weight(repeat), length, copies):
-        memcpy(best.starts, search.starts, copies * sizeof(int32_t))
+    cdef double merit = contending_gain(pool, best, residual.text + at[0], repeat.depth, copies)
+    if replaces(best, merit, at[0], rank, repeat.depth, copies):
+        memcpy(best.starts, at, copies * sizeof(int32_t))
 
 
 cdef int search_suffixes(
@@ -173,33 +228,19 @@ cdef int search_suffixes(
     int32_t rules, SuffixSearch* search, const volatile int32_t* cancelled,
 ) except -1 nogil:
     """Find the round's best candidate."""
-    cdef const int32_t* text = residual.text
-    cdef const int32_t* order = search.suffixes.order
-    cdef int32_t* rank = search.suffixes.rank
-    cdef int32_t* group_end = search.suffixes.spare
     cdef int32_t i, found, begin = 0, n = residual.length
-    cdef bint differs
 
-    sort_by_pair(residual, &search.suffixes)
-    for i in range(n):
-        differs = (text[order[i]] != text[order[begin]]) | (text[order[i] + 1] != text[order[begin] + 1])
-        begin = i if differs else begin
-        rank[order[i]] = begin
-        group_end[begin] = i + 1
-    for i in range(n):
-        search.frequency[i] = group_end[rank[i]] - rank[i]
-
-    begin = 0
+    group_pairs(residual, search)
     while begin < n:
-        found = group_end[begin] - begin
+        found = search.suffixes.spare[begin] - begin
         if found >= 2:
-            offer_widened(settings, residual, pool, best, search, order + begin, found)
+            offer_widened(settings, residual, pool, best, search, search.suffixes.order + begin, found)
         begin += found
 
     if repeats_are_due(settings, best, rules):
         sort_fully(n, &search.suffixes)
         find_common_prefixes(residual, &search.suffixes)
-        for i in range(rank_repeats(search, n, settings.repeat_candidates)):
+        for i in range(rank_repeats(search, &search.suffixes, n, settings.repeat_candidates)):
             poll(cancelled)
-            offer_repeat(settings, residual, pool, best, search, &search.kept[i])
+            offer_repeat(settings, residual, pool, best, search, search.kept[i])
     return 0

@@ -1,18 +1,19 @@
 # One sequence's whole profile, with no Python between its fits and joins.
 
 cdef struct Tree:
-    # As core.Tree lays it out: parts come before their whole, and joins in the profile's order.
-    int32_t nodes
+    # As core.Tree lays out a sequence's: deepest first, then from the left. So a subtree's nodes at
+    # one depth are consecutive, and so are their parts.
     const int64_t* span  # node i covers span[2i]:span[2i + 1]
-    const int64_t* first_part  # its parts are part[first_part[i]:first_part[i + 1]]
-    const int64_t* part
+    const int64_t* first_part  # its parts are the nodes first_part[i]:first_part[i + 1]
+    const int64_t* join  # if it has any, it is this join of the profile
 
 
 cdef struct Walker:
     Inducer inducer
     Aligner aligner
     Buffer grammars  # each node's rules in turn: their count, their starts, their symbols
-    Buffer offsets  # per node: where they begin in `grammars`
+    Buffer offsets  # per node in the order fitted: where they begin in `grammars`
+    Buffer depths  # per depth: its first node, and the one past its last
     Buffer parts
 
 
@@ -35,34 +36,47 @@ cdef inline int64_t store_rules(Walker* walker, size_t offset) except -1 nogil:
 
 
 cdef int walk_tree(
-    Walker* walker, const Tree* tree, const int32_t* codes, const uint8_t* cuts, double* bits
+    Walker* walker, const Tree* tree, int64_t root, const int32_t* codes, const uint8_t* cuts, double* bits
 ) except -1 nogil:
-    """Write the bits of each join. The root's fit is left in the inducer."""
-    cdef size_t* offsets = <size_t*>reserve(&walker.offsets, tree.nodes * sizeof(size_t))
+    """Write the bits of each join from `root` down. The root's fit is left in the inducer."""
+    cdef int64_t* depths = NULL
+    cdef int64_t node, begin = root, end = root + 1, nodes = 0, depth = 0
+    while begin < end:
+        depths = <int64_t*>reserve(&walker.depths, 2 * (depth + 1) * sizeof(int64_t))
+        depths[2 * depth], depths[2 * depth + 1] = begin, end
+        depth += 1
+        nodes += end - begin
+        begin, end = tree.first_part[begin], tree.first_part[end]
+
+    cdef size_t* fitted = <size_t*>reserve(&walker.offsets, nodes * sizeof(size_t))
+    cdef size_t* joined = fitted  # parts are joined in the order in which they were fitted
     cdef Rules* parts
     cdef Rules whole
-    cdef int32_t node, i, start, length, count
+    cdef int32_t i, start, length, count
 
     cdef int32_t* no_rules = <int32_t*>reserve(&walker.grammars, 2 * sizeof(int32_t))
     no_rules[0] = no_rules[1] = 0
     cdef size_t used = 2
 
-    for node in range(tree.nodes):
-        start = <int32_t>tree.span[2 * node]
-        length = <int32_t>tree.span[2 * node + 1] - start
-        offsets[node] = 0
-        if length >= SHORTEST_WITH_A_RULE or walker.inducer.settings.plain or node == tree.nodes - 1:
-            induce(&walker.inducer, codes + start, cuts + start if cuts != NULL else cuts, length)
-            if walker.inducer.rules:
-                offsets[node] = used
-                used = store_rules(walker, used)
+    while depth:
+        depth -= 1
+        for node in range(depths[2 * depth], depths[2 * depth + 1]):
+            start = <int32_t>tree.span[2 * node]
+            length = <int32_t>tree.span[2 * node + 1] - start
+            fitted[0] = 0
+            if length >= SHORTEST_WITH_A_RULE or walker.inducer.settings.plain or node == root:
+                induce(&walker.inducer, codes + start, cuts + start if cuts != NULL else cuts, length)
+                if walker.inducer.rules:
+                    fitted[0] = used
+                    used = store_rules(walker, used)
 
-        count = <int32_t>(tree.first_part[node + 1] - tree.first_part[node])
-        if count:
-            parts = <Rules*>reserve(&walker.parts, count * sizeof(Rules))
-            for i in range(count):
-                parts[i] = stored_rules(walker, offsets[tree.part[tree.first_part[node] + i]])
-            whole = stored_rules(walker, offsets[node])
-            bits[0] = price_join(&walker.aligner, &whole, parts, count)
-            bits += 1
+            count = <int32_t>(tree.first_part[node + 1] - tree.first_part[node])
+            if count:
+                parts = <Rules*>reserve(&walker.parts, count * sizeof(Rules))
+                for i in range(count):
+                    parts[i] = stored_rules(walker, joined[i])
+                joined += count
+                whole = stored_rules(walker, fitted[0])
+                bits[tree.join[node]] = price_join(&walker.aligner, &whole, parts, count, False)
+            fitted += 1
     return 0

@@ -1,6 +1,7 @@
 """Sequences as straight-line grammars, chosen by minimum description length (§4.1)."""
 
 from .coder import GrammarCoder
+from .explain import JoinedRule
 from .grammar import Grammar, GrammarStatistics, RuleName
 
-__all__ = ["Grammar", "GrammarCoder", "GrammarStatistics", "RuleName"]
+__all__ = ["Grammar", "GrammarCoder", "GrammarStatistics", "JoinedRule", "RuleName"]

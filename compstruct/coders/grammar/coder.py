@@ -2,26 +2,30 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ...core.arrays import Codes, Floats, Indices, frozen
+from ...core.arrays import Codes, Floats, Indices
 from ...core.checks import boundary_positions, whole_number
 from ...core.coder import Part
-from ...core.threads import run_chunks
+from ...core.progress import task
+from ...core.threads import allowed_workers
 from ...core.tree import Tree
 from ...core.walk import Walk
-from . import _kernel
-from .grammar import Grammar
+from . import _kernel, stages
+from .grammar import MAX_LENGTH, Cuts, Grammar, Method
+from .stages import Edits
+from .walk import walk
 
-MAX_LENGTH = 200_000
-"""Every rule rescans the sequence and alignment is cubic in the rules: this many symbols take minutes."""
+EXACT_UP_TO = 4_096
 
-_MAX_CODE = 2**24  # the kernels keep a table indexed by code
-_BRIEF = 2_048  # symbols that take milliseconds at worst, and so need no thread to stay interruptible
-_CHUNK = 32_768  # symbols per task: enough to hide its overhead, few enough to share the work evenly
-_NEVER_CANCELLED = frozen(np.zeros(1, np.int32))
+_ALWAYS_EXACT = 128  # bit masks beat every other method up to here
+_MAX_EXACT = 2_000_000
+_EXACT_SECONDS = 16 / 150_000**2  # × length², as measured on a profile of English
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +35,9 @@ class GrammarCoder:
     The defaults are the paper's.
     """
 
+    exact: bool | None = None
+    """By default, pieces of up to 4,096 symbols get the paper's exact method, and longer ones a near-linear
+    one. True is exact at any length, in quadratic time; False is near-linear from 129 symbols up."""
     plain: bool = False
     """Take the most frequent pair until none repeats, whatever it gains: maximal-repeat Re-Pair.
     The paper uses this grammar for statistics, never for scores."""
@@ -48,6 +55,8 @@ class GrammarCoder:
     def __post_init__(self) -> None:
         if not isinstance(self.plain, bool):
             raise TypeError(f"plain must be True or False, not {self.plain!r}")
+        if not isinstance(self.exact, bool | None):
+            raise TypeError(f"exact must be True, False or None, not {self.exact!r}")
         for name, least, most in [
             ("repeat_every", 1, 2**30),
             ("repeat_candidates", 1, 2**30),
@@ -62,103 +71,109 @@ class GrammarCoder:
     ) -> list[Grammar]:
         """A grammar for each array of codes. For text or tokens, call `compstruct.fit`."""
         sequences = [_checked_codes(x) for x in objects]
+        for x in sequences:
+            self._check_shape(x.shape)
         if boundaries is not None and len(boundaries) != len(sequences):
             raise ValueError(f"got boundaries for {len(boundaries)} of {len(sequences)} sequences")
         cuts = [
             None if boundaries is None else _cuts(boundary_positions(boundaries[i], len(x)), len(x))
             for i, x in enumerate(sequences)
         ]
-        longest = max(map(len, sequences), default=0)
-        alphabet = max((int(x.max()) + 1 for x in sequences), default=0)
-        grammars: list[Grammar] = []
+        with task(sum(map(len, sequences))) as advance:
 
-        def work(rows: slice, cancelled: Codes) -> None:
-            workspace = _kernel.Workspace(self, longest, alphabet, cancelled)
-            for codes, flags in zip(sequences[rows], cuts[rows], strict=True):
-                starts, symbols, residual, gains, model_bits, data_bits = workspace.fit(codes, flags)
-                grammars.append(Grammar(starts, symbols, residual, frozen(gains), model_bits, data_bits))
+            def fit_one(i: int, cancelled: Codes) -> Grammar:
+                x = sequences[i]
+                return stages.fit(self, x, cuts[i], self._method(len(x)), cancelled, advance)
 
-        _run(work, [slice(None)], symbols=sum(map(len, sequences)))
-        return grammars
+            return _each(fit_one, list(map(len, sequences)))
 
     def join(self, wholes: Sequence[Grammar], parts: Sequence[Sequence[Part[Grammar]]], /) -> Floats:
         """The bits of each whole's rules given its parts' rules. All must share their codes."""
+        return np.array([edits.bits for edits in self._edit(wholes, parts)], np.float64)
+
+    def _edit(self, wholes: Sequence[Grammar], parts: Sequence[Sequence[Part[Grammar]]]) -> list[Edits]:
+        """`join`, rule by rule."""
         if len(wholes) != len(parts):
             raise ValueError(f"got parts for {len(parts)} of {len(wholes)} wholes")
         joins = [[whole, *(part.model for part in own)] for whole, own in zip(wholes, parts, strict=True)]
-        grammars = [grammar for join in joins for grammar in join]
-        if not all(isinstance(grammar, Grammar) and grammar._alphabet is None for grammar in grammars):
+        if not all(isinstance(g, Grammar) and g._alphabet is None for join in joins for g in join):
             raise TypeError(
                 "GrammarCoder.join takes grammars from GrammarCoder.fit, since those of cs.fit each number "
                 "their symbols differently; to join sequences, call cs.join_bits"
             )
-        alphabet = max((int(grammar._symbols.max(initial=0)) + 1 for grammar in grammars), default=0)
-        bits = np.empty(len(joins))
 
-        def work(rows: slice, cancelled: Codes) -> None:
-            workspace = _kernel.Workspace(self, 0, alphabet, cancelled)
-            for i in range(len(joins))[rows]:
-                whole, *own = [(grammar._starts, grammar._symbols) for grammar in joins[i]]
-                bits[i] = workspace.join(whole, own)
+        def edit_one(i: int, cancelled: Codes) -> Edits:
+            # Parts get the whole's method, lest the methods' differences pass for novelty.
+            whole, *own = joins[i]
+            alike = [
+                g
+                if g.method == whole.method
+                else stages.fit(self, g.expand(), g._cuts, whole.method, cancelled)
+                for g in own
+            ]
+            return stages.edit(self, whole, alike, cancelled)
 
-        _run(work, [slice(None)], symbols=sum(len(grammar._symbols) for grammar in grammars))
-        return bits
+        return _each(edit_one, [len(whole._symbols) + len(whole._residual) for whole in wholes])
+
+    def _method(self, length: int) -> Method:
+        limit = {None: EXACT_UP_TO, False: _ALWAYS_EXACT, True: length}[self.exact]
+        return "exact" if length <= limit else "fast"
+
+    def _level_methods(self, tree: Tree) -> tuple[str, ...]:
+        if self._method(tree.shape[0]) == "exact":
+            return ("exact",) * len(tree.level_joins)
+        levels = np.split(tree.join_sizes, np.cumsum(tree.level_joins)[:-1])
+        ends = [(self._method(sizes.min()), self._method(sizes.max())) for sizes in levels]
+        return tuple(shortest if shortest == longest else "mixed" for shortest, longest in ends)
 
     def _check_shape(self, shape: tuple[int, ...]) -> None:
-        _check_is_sequence(shape)
-
-    def _walk(self, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
-        """The numbers of core's walk, with each sequence's whole tree done in one kernel call."""
-        count, length = objects.shape
-        cuts = None if boundaries is None else _cuts(boundaries, length)
-        result = Walk.empty(count, tree)
-
-        def work(rows: slice, cancelled: Codes) -> None:
-            # Codes are numbered by first appearance, so they stay below the length.
-            _kernel.Workspace(self, length, length, cancelled).walk(
-                objects[rows], cuts, tree._spans, tree._first_part, tree._parts, *(a[rows] for a in result)
+        if len(shape) != 1:
+            raise ValueError(f"GrammarCoder takes sequences, not objects of shape {shape}")
+        if shape[0] == 0:
+            raise ValueError("cannot fit a grammar to an empty sequence")
+        if shape[0] > MAX_LENGTH:
+            raise ValueError(
+                f"too long to measure: got {shape[0]:,} symbols, and the grammar coder takes up to "
+                f"{MAX_LENGTH:,}; measure windows or an excerpt"
+            )
+        if self.exact and shape[0] > _MAX_EXACT:
+            raise ValueError(
+                f"too long for the exact method: {shape[0]:,} symbols of text would take it "
+                f"{_EXACT_SECONDS * shape[0] ** 2 / 3600:,.1f} hours or more, and it takes up to "
+                f"{_MAX_EXACT:,}; leave out exact, or measure an excerpt"
             )
 
-        symbols = count * length
-        step = max(1, count if symbols <= _BRIEF else min(_CHUNK // length, -(-count // workers)))
-        _run(work, [slice(i, i + step) for i in range(0, count, step)], symbols=symbols, workers=workers)
-        return result
-
-
-def _run(
-    work: Callable[[slice, Codes], None], chunks: list[slice], *, symbols: int, workers: int = 1
-) -> None:
-    if symbols > _BRIEF:
-        run_chunks(work, chunks, workers)
-    else:
-        work(slice(None), _NEVER_CANCELLED)
-
-
-def _check_is_sequence(shape: tuple[int, ...]) -> None:
-    if len(shape) != 1:
-        raise ValueError(f"GrammarCoder takes sequences, not objects of shape {shape}")
-    if shape[0] == 0:
-        raise ValueError("cannot fit a grammar to an empty sequence")
-    if shape[0] > MAX_LENGTH:
-        raise ValueError(
-            f"too long to measure: got {shape[0]:,} symbols, and the grammar coder takes up to "
-            f"{MAX_LENGTH:,}; measure an excerpt"
+    def _walk(self, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
+        """The numbers of core's walk, with no Python between the small fits and joins."""
+        cuts = None if boundaries is None else _cuts(boundaries, objects.shape[1])
+        return walk(
+            self, objects, tree, cuts, EXACT_UP_TO if self.exact is not False else _ALWAYS_EXACT, workers
         )
+
+
+def _each(job: Callable[[int, Codes], _Result], sizes: list[int]) -> list[_Result]:
+    """The result of each numbered job; on threads if the jobs are long enough to leave the GIL free."""
+    results: dict[int, _Result] = {}
+
+    def work(i: int, cancelled: Codes) -> None:
+        results[i] = job(i, cancelled)
+
+    workers = allowed_workers() if sum(sizes) > 256 * len(sizes) else 1
+    stages.run(work, range(len(sizes)), symbols=sum(sizes), workers=workers)
+    return [results[i] for i in range(len(sizes))]
 
 
 def _checked_codes(x: Codes) -> Codes:
     codes = np.asarray(x)
-    if codes.size and (codes.dtype.kind not in "iu" or codes.min() < 0 or codes.max() >= _MAX_CODE):
+    if codes.size and (codes.dtype.kind not in "iu" or codes.min() < 0 or codes.max() >= MAX_LENGTH):
         raise ValueError(
-            f"GrammarCoder.fit takes arrays of integer codes from 0 to {_MAX_CODE - 1:,}; "
+            f"GrammarCoder.fit takes arrays of integer codes from 0 to {MAX_LENGTH - 1:,}; "
             "for other sequences, call cs.fit"
         )
-    _check_is_sequence(codes.shape)
-    return np.ascontiguousarray(codes, np.int32)
+    return codes.astype(np.int32, order="C", copy=False)
 
 
-def _cuts(boundaries: Indices, length: int) -> NDArray[np.uint8]:
-    """Per symbol: whether a boundary stands before it."""
+def _cuts(boundaries: Indices, length: int) -> Cuts:
     cuts = np.zeros(length, np.uint8)
     cuts[boundaries] = 1
     return cuts

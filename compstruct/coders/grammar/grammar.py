@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...core.arrays import Codes, Floats, Indices, frozen
 from ...core.checks import whole_number
 from ...core.symbols import Alphabet
+from . import export
+from .parse import Parser
+
+Method: TypeAlias = Literal["exact", "fast"]
+Cuts: TypeAlias = NDArray[np.uint8] | None
+"""Per symbol: whether a boundary stands before it."""
+
+MAX_LENGTH = 2**24
 
 _SHOWN_RULES = 30
 _SHOWN_SYMBOLS = 60
@@ -51,6 +61,9 @@ class Grammar:
     """The bits of the rules' bodies and names."""
     data_bits: float
     """The bits of the residual."""
+    method: Method
+    """How it was fitted: "exact", or "fast" for the near-linear method of long sequences."""
+    _cuts: Cuts
     _alphabet: Alphabet | None = None
 
     @cached_property
@@ -89,33 +102,57 @@ class Grammar:
 
     def expand(self, rule: int | RuleName | None = None) -> Any:
         """The whole sequence or one rule's text: a str, bytes, list or array, as the input was."""
-        if rule is None:
-            pending = self._residual[::-1].tolist()
-        else:
-            index = rule.index if isinstance(rule, RuleName) else whole_number("rule", rule, least=0)
-            if not 0 <= index < len(self._bodies):
-                raise ValueError(f"there is no rule {index} among this grammar's {len(self._bodies)}")
-            pending = [~index]
-        terminals = []
-        while pending:
-            symbol = pending.pop()
-            if symbol < 0:
-                pending += reversed(self._bodies[~symbol])
-            else:
-                terminals.append(symbol)
-        codes = np.array(terminals, np.int32)
+        symbols = self._residual if rule is None else np.array([~self._index(rule)], np.int32)
+        codes = self._parser.terminals(symbols)
         return codes if self._alphabet is None else self._alphabet.spell(codes)
+
+    def positions(self, rule: int | RuleName) -> Indices:
+        """Where each use of a rule starts in the sequence, those within other rules included."""
+        index = self._index(rule)
+        return frozen(self._uses[index])
+
+    def to_json(self) -> str:
+        """Tokens other than str, int, None and tuples of those are written as their repr."""
+        return json.dumps(export.to_dict(self))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Grammar:
+        """Read what `to_json` wrote."""
+        try:
+            return cls(**export.fields_from_dict(json.loads(text), MAX_LENGTH))
+        except KeyError as error:
+            raise ValueError(f"cannot read this grammar: it lacks the field {error}") from None
+        except (OverflowError, RecursionError, TypeError, ValueError) as error:
+            raise ValueError(f"cannot read this grammar: {error}") from None
+
+    def to_dot(self, *, top: int | None = None) -> str:
+        """A Graphviz graph of which rules use which: all, or the `top` by gain and those that they use."""
+        return export.to_dot(self, None if top is None else whole_number("top", top, least=0))
 
     def __repr__(self) -> str:
         count = len(self.rules)
         lines = [
             f"Grammar of {count:,} rule{'s' * (count != 1)}: "
-            f"model {self.model_bits:,.1f} bits, data {self.data_bits:,.1f} bits",
+            f"model {self.model_bits:,.1f} bits, data {self.data_bits:,.1f} bits ({self.method} method)",
             *(f"  R{r} = {self._show(body)}" for r, body in enumerate(self.rules[:_SHOWN_RULES])),
         ]
         if count > _SHOWN_RULES:
             lines.append(f"  ... and {count - _SHOWN_RULES:,} more")
         return "\n".join([*lines, f"  residual = {self._show(self.residual)}"])
+
+    def _index(self, rule: int | RuleName) -> int:
+        index = rule.index if isinstance(rule, RuleName) else whole_number("rule", rule, least=0)
+        if not 0 <= index < len(self.gains):
+            raise ValueError(f"there is no rule {index} among this grammar's {len(self.gains)}")
+        return index
+
+    @property
+    def _parser(self) -> Parser:
+        return Parser(self._starts, self._symbols, self.lengths)
+
+    @cached_property
+    def _uses(self) -> list[Indices]:
+        return self._parser.uses(self._residual)
 
     @cached_property
     def _bodies(self) -> list[list[int]]:

@@ -73,7 +73,9 @@ class _Batch:
         shapes = recipe.layer_shapes(self._channels * self._intensities)
         flat = self._send(np.array([task.weights for task in tasks]))
         layers = flat.split_with_sizes([math.prod(shape) for shape in shapes], dim=2)
-        self._weights = [layer.unflatten(2, s).contiguous() for layer, s in zip(layers, shapes, strict=True)]
+        self._weights = [
+            torch.unflatten(layer, 2, s).contiguous() for layer, s in zip(layers, shapes, strict=True)
+        ]
         self._best, self._means, self._squares = (
             [torch.zeros_like(w) for w in self._weights] for _ in range(3)
         )

@@ -1,0 +1,143 @@
+# Alignment in near-linear time, for the grammars of long sequences.
+#
+# Rules with equal expansions are paired first. Each of the part's other rules then takes the free rule
+# that it saves most edits on, among a few that share symbols with it. Hashes only choose partners:
+# the price is still the edits.
+
+cdef enum:
+    KEYED_SYMBOLS = 16  # a body is found by its leading symbols, as it can slide only so far
+    MOST_KEYS = 2 * KEYED_SYMBOLS + 2
+    TRIED_PER_KEY = 6
+
+
+cdef struct Index:  # key → the whole's rules that have it, ascending; chained by slot
+    uint64_t slot_mask
+    int32_t* head
+    int32_t* following
+    int32_t* rule
+    uint64_t* key
+    int32_t size
+    int32_t* taken  # per rule
+
+
+cdef inline uint64_t key_of(int kind, uint64_t a, uint64_t b) noexcept nogil:
+    return scramble(scramble(a * 8 + kind) + b)
+
+
+cdef void hash_expansions(const Rules* rules, uint64_t* hashes, uint64_t* powers) noexcept nogil:
+    """A polynomial hash of each rule's expansion, without expanding it."""
+    cdef uint64_t base = 0x9E3779B97F4A7C15ULL
+    cdef int32_t r, i, symbol
+    for r in range(rules.count):
+        hashes[r], powers[r] = 0, 1
+        for i in range(rules.start[r], rules.start[r + 1]):
+            symbol = rules.symbol[i]
+            if symbol >= 0:
+                hashes[r] = hashes[r] * base + scramble(symbol + 1)
+                powers[r] *= base
+            else:
+                hashes[r] = hashes[r] * powers[~symbol] + hashes[~symbol]
+                powers[r] *= powers[~symbol]
+
+
+cdef inline int32_t body_keys(const int32_t* symbols, int32_t length, uint64_t* keys) noexcept nogil:
+    """What a similar body is likely to share: an end and the length, a pair, or just a symbol."""
+    cdef int32_t i, count = 2
+    keys[0] = key_of(1, symbols[0], length)
+    keys[1] = key_of(2, symbols[length - 1], length)
+    for i in range(min(length, KEYED_SYMBOLS)):
+        keys[count] = key_of(3, symbols[i], 0)
+        count += 1
+        if i:
+            keys[count] = key_of(4, symbols[i - 1], symbols[i])
+            count += 1
+    return count
+
+
+cdef inline void add_key(Index* index, uint64_t key, int32_t r) noexcept nogil:
+    index.key[index.size] = key
+    index.rule[index.size] = r
+    index.following[index.size] = index.head[key & index.slot_mask]
+    index.head[key & index.slot_mask] = index.size
+    index.size += 1
+
+
+cdef inline int32_t free_rules(Index* index, uint64_t key, int32_t most, int32_t* out) noexcept nogil:
+    """The first rules with this key that have no partner. Those that have one are unlinked on the way."""
+    cdef int32_t* link = &index.head[key & index.slot_mask]
+    cdef int32_t found = 0
+    while link[0] >= 0 and found < most:
+        if index.taken[index.rule[link[0]]]:
+            link[0] = index.following[link[0]]
+            continue
+        if index.key[link[0]] == key:
+            out[found] = index.rule[link[0]]
+            found += 1
+        link = &index.following[link[0]]
+    return found
+
+
+cdef int32_t nearest_free_rule(
+    Index* index, const Rules* whole, const int32_t* symbols, int32_t length, int32_t least, int32_t slide
+) noexcept nogil:
+    """The free rule on which this body saves most, if that is `least` edits or more; else `whole.count`."""
+    cdef uint64_t[MOST_KEYS] keys
+    cdef int32_t[TRIED_PER_KEY] rules
+    cdef int32_t k, i, saved, afresh, nearest = whole.count
+    for k in range(body_keys(symbols, length, keys)):
+        for i in range(free_rules(index, keys[k], TRIED_PER_KEY, rules)):
+            afresh = body_length(whole, rules[i])
+            if afresh - abs(afresh - length) >= least:
+                saved = afresh - distance(body(whole, rules[i]), afresh, symbols, length, slide)
+                if saved >= least:
+                    nearest, least = rules[i], saved + 1
+    return nearest
+
+
+cdef int align_sparsely(
+    const Rules* whole, const Rules* part, int32_t slide, int32_t* renamed, int32_t* partner,
+    Buffer* memory, const volatile int32_t* cancelled,
+) except -1 nogil:
+    """Give each rule of the part a partner; `whole.count` is none."""
+    cdef int32_t r, j, k, length, least, n = whole.count, most = max(n, part.count)
+    cdef size_t slots = 1, entries = 2 * (<size_t>whole.start[n] + n)
+    while slots < entries:
+        slots *= 2
+    cdef uint64_t* hashes = <uint64_t*>reserve(
+        memory, (2 * most + entries) * sizeof(uint64_t) + (slots + 2 * entries + n) * sizeof(int32_t)
+    )
+    cdef Index index
+    cdef uint64_t[MOST_KEYS] keys
+    index.key = hashes + 2 * most
+    cdef int32_t* unused = <int32_t*>(index.key + entries)
+    index.head = take(&unused, slots)
+    index.following = take(&unused, entries)
+    index.rule = take(&unused, entries)
+    index.taken = take(&unused, n)
+    index.slot_mask, index.size = slots - 1, 0
+    memset(index.head, 0xFF, slots * sizeof(int32_t))
+    memset(index.taken, 0, n * sizeof(int32_t))
+
+    hash_expansions(whole, hashes, hashes + most)
+    for r in range(n - 1, -1, -1):
+        add_key(&index, key_of(0, 0, hashes[r]), r)
+        for k in range(body_keys(body(whole, r), body_length(whole, r), keys)):
+            add_key(&index, keys[k], r)
+
+    hash_expansions(part, hashes, hashes + most)
+    for j in range(part.count):
+        partner[j] = n
+        if free_rules(&index, key_of(0, 0, hashes[j]), 1, &partner[j]):
+            index.taken[partner[j]] = True
+
+    for k in range(3):  # large savings choose first
+        least = 4 >> k
+        for j in range(part.count):
+            length = body_length(part, j)
+            if partner[j] == n and length >= least:
+                poll(cancelled)
+                rename(body(part, j), length, partner, renamed)
+                partner[j] = nearest_free_rule(&index, whole, renamed, length, least, slide)
+                if partner[j] < n:
+                    index.taken[partner[j]] = True
+    return 0

@@ -1,0 +1,121 @@
+"""The near-linear method: every rule still pays its exact gain, and the change of method invents nothing."""
+
+import multiprocessing
+from random import Random
+
+import numpy as np
+import pytest
+
+import compstruct as cs
+from tests import naive
+
+from . import texts
+from .test_walk import Unfused, assert_identical
+from .twin import as_naive, bits
+
+FAST, EXACT = cs.GrammarCoder(exact=False), cs.GrammarCoder(exact=True)
+
+
+def prose(size, seed=0):
+    """Words of Zipfian frequency, in phrases that recur."""
+    rng = Random(seed)
+    words = [[*word, 26] for word in texts.library(rng, 1500, 2, 9, symbols=26)]
+    weights = [1 / rank for rank in range(1, len(words) + 1)]
+    phrases = [
+        [s for word in rng.choices(words, weights, k=rng.randint(1, 3)) for s in word]
+        for _ in range(size // 8)
+    ]
+    return texts.drawn_from(rng, size, phrases)
+
+
+@pytest.mark.parametrize("kind", texts.KINDS)
+def test_a_fast_grammar_expands_to_its_input_and_has_the_stated_code_length(kind):
+    for text in texts.samples([kind], [129, 130, 700, 6000]):
+        grammar = cs.fit(text, coder=FAST)
+        assert (grammar.method, grammar.expand()) == ("fast", text)
+        assert (grammar.model_bits, grammar.data_bits) == bits(naive.code_length(as_naive(grammar)))
+
+
+@pytest.mark.parametrize("kind", texts.STRUCTURED)
+def test_each_fast_rule_shortens_the_code_by_exactly_its_gain(kind):
+    for text in texts.samples([kind], [400, 1200]):
+        grammar = cs.fit(text, coder=FAST)
+        rules, residual = as_naive(grammar)
+        assert rules
+        for last in reversed(range(len(rules))):  # undo the rules in turn
+            shorter = sum(naive.code_length(naive.Grammar(rules[: last + 1], residual)))
+            residual = tuple(
+                s for old in residual for s in (rules[last] if old == naive.Name(last) else [old])
+            )
+            longer = sum(naive.code_length(naive.Grammar(rules[:last], residual)))
+            assert 0 < grammar.gains[last] == pytest.approx(longer - shorter, abs=1e-7)
+
+
+def test_no_fast_rule_spans_a_boundary():
+    for text in texts.samples(texts.STRUCTURED, [3000]):
+        boundaries = texts.inner_cuts(Random(0), len(text), 40)
+        grammar = cs.fit(text, coder=FAST, boundaries=boundaries)
+        assert grammar.expand() == text
+        for rule, length in enumerate(grammar.lengths):
+            starts = grammar.positions(rule)[:, None]
+            assert not ((starts < boundaries) & (boundaries < starts + length)).any()
+
+
+def test_the_fast_plain_grammar_leaves_no_pair_twice():
+    for text in texts.samples(texts.KINDS, [1500]):
+        grammar = cs.fit(text, coder=cs.GrammarCoder(exact=False, plain=True))
+        assert grammar.expand() == text
+        assert not cs.fit(grammar.residual, coder=cs.GrammarCoder(exact=True, plain=True)).rules
+
+
+def test_results_name_their_method():
+    text = prose(16_400)
+    assert [cs.fit(text[:size]).method for size in (4096, 4097)] == ["exact", "fast"]
+    assert cs.fit(text[:5000], coder=EXACT).method == "exact"
+    assert cs.profile(text[:16_384]).methods == ("exact",) * 10 + ("fast",) * 2
+    assert cs.profile(text[:8193]).methods[-3:] == ("exact", "mixed", "fast")
+    assert repr(cs.profile(text[:5000])).endswith("fast")
+
+
+def test_levels_below_the_threshold_are_the_exact_ones_and_those_above_are_near():
+    text = prose(16_384)
+    default, exact = cs.profile(text).levels, cs.profile(text, coder=EXACT).levels
+    np.testing.assert_array_equal(default[:-2], exact[:-2])
+    assert (default[-2:] < 1.1 * exact[-2:]).all()
+    assert (default[-2:] > 0.7 * exact[-2:]).all()
+
+
+def test_a_fast_grammar_given_itself_costs_nothing():
+    for text in [prose(9000), *texts.samples(texts.STRUCTURED, [5000])]:
+        [grammar] = FAST.fit([np.unique(text, return_inverse=True)[1]])
+        assert FAST.join([grammar], [[cs.Part(grammar, (slice(None),))]]) == 0
+
+
+@pytest.mark.parametrize("coder", [cs.GrammarCoder(), FAST, EXACT], ids=["default", "fast", "exact"])
+def test_the_long_walk_equals_the_generic_walk_on_any_threads(coder):
+    batch = [prose(8193), *texts.samples([texts.nested, texts.periodic], [8193])]
+    expected = cs.profiles(batch, coder=Unfused(coder))
+    for workers in (1, 3):
+        assert_identical(cs.profiles(batch, coder=coder, workers=workers), expected)
+
+
+def test_the_long_walk_takes_uneven_trees_and_boundaries():
+    text, tree = prose(12_000), cs.Tree.from_sizes([[5000, 100], 3, [[2000, 2500], [397, 2000]]])
+    options = {"tree": tree, "boundaries": [50, 5000, 7777]}
+    assert_identical(
+        cs.profile(text, **options), cs.profile(text, coder=Unfused(cs.GrammarCoder()), **options)
+    )
+
+
+def test_exact_refuses_hours_of_work_with_an_estimate():
+    with pytest.raises(ValueError, match=r"would take it [\d.]+ hours"):
+        cs.profile(np.zeros(5_000_000, np.uint8), coder=EXACT)
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_a_forked_child_can_sort_suffixes_after_its_parent():
+    text = prose(20_000)
+    expected = cs.fit(text).model_bits
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(cs.fit, [text]).get(60).model_bits == expected
