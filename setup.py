@@ -9,6 +9,7 @@ from setuptools import Extension, setup
 KERNELS = {
     "compstruct.core._kernel": Path("csrc/core/core.pyx"),
     "compstruct.coders.grammar._kernel": Path("csrc/grammar/grammar.pyx"),
+    "compstruct.analysis._kernel": Path("csrc/analysis/shuffle.pyx"),
 }
 
 # Fused multiply-add would make the last bits of a score depend on the processor.

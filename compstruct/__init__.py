@@ -5,6 +5,7 @@ Section numbers in this package cite Elmoznino, Kasetty, Agüera y Arcas, Bengio
 """
 
 from ._version import __version__
+from .analysis import Significance, Windows, significance, windows
 from .api import Objective, fit, join_bits, profile, profiles, score
 from .coders.grammar import Grammar, GrammarCoder, GrammarStatistics, JoinedRule, RuleName
 from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
@@ -38,8 +39,10 @@ __all__ = [
     "Profiles",
     "RuleName",
     "Run",
+    "Significance",
     "StringSearch",
     "Tree",
+    "Windows",
     "Winner",
     "__version__",
     "evolve",
@@ -49,4 +52,6 @@ __all__ = [
     "profiles",
     "quantize",
     "score",
+    "significance",
+    "windows",
 ]

@@ -1,0 +1,3 @@
+from ..core.arrays import Codes
+
+def random_trail(walk: Codes, first: Codes, exits: Codes, seed: int, cancelled: Codes) -> Codes: ...
