@@ -76,8 +76,12 @@ cdef inline bint replaces(
     return True
 
 
+cdef inline bint repeats_have_their_turn(const Settings* settings, int32_t rules) noexcept nogil:
+    return not settings.plain and (rules + 1) % settings.repeat_every == 0
+
+
 cdef inline bint repeats_are_due(
     const Settings* settings, const Candidate* best, int32_t rules
 ) noexcept nogil:
     """Whether this round goes on from widened pairs to all repeats."""
-    return not settings.plain and (best.copies == 0 or (rules + 1) % settings.repeat_every == 0)
+    return (best.copies == 0 and not settings.plain) or repeats_have_their_turn(settings, rules)

@@ -21,6 +21,8 @@ include "mask_search.pxi"
 include "suffix_array.pxi"
 include "suffix_search.pxi"
 include "induction.pxi"
+include "queue.pxi"
+include "pair_index.pxi"
 include "rounds.pxi"
 include "distance.pxi"
 include "exhaustive.pxi"
@@ -63,7 +65,7 @@ cdef class Workspace:
 
     cdef Settings settings
     cdef Walker walker
-    cdef Buffer queue
+    cdef Rounds rounds
     cdef const int32_t[::1] cancelled
 
     def __cinit__(self, coder, Py_ssize_t length, Py_ssize_t alphabet, const int32_t[::1] cancelled):
@@ -92,21 +94,17 @@ cdef class Workspace:
         free(self.walker.offsets.data)
         free(self.walker.depths.data)
         free(self.walker.parts.data)
-        free(self.queue.data)
+        free(self.rounds.index.memory.data)
+        free(self.rounds.index.queue.memory.data)
+        free(self.rounds.repeats.memory.data)
 
     cdef exported(self, const int32_t* symbols, int32_t n):
         array = np.empty(n, np.int32)
         cdef int32_t[::1] out = array
         return array[:export(&self.walker.inducer, symbols, n, &out[0])]
 
-    def fit(self, const int32_t[::1] codes, const uint8_t[::1] cuts):
-        """Fit by the exact method; `grammar` has the result."""
-        cdef const uint8_t* boundaries = view_cuts(cuts)
-        with nogil:
-            induce(&self.walker.inducer, &codes[0], boundaries, <int32_t>codes.shape[0])
-
     def load(self, const int32_t[::1] codes, const uint8_t[::1] cuts):
-        """Start a fit by rounds."""
+        """Start a fit, with no rules."""
         cdef const uint8_t* boundaries = view_cuts(cuts)
         with nogil:
             load(&self.walker.inducer, &codes[0], boundaries, <int32_t>codes.shape[0])
@@ -122,16 +120,18 @@ cdef class Workspace:
             size = spell_residual(residual, &out[0], &position[0])
         return spelling[:size], positions[:size]
 
-    def round(self, int32_t[::1] suffix_order, int32_t repeats, double ceiling, double share):
-        """Make rules down to `share` of the first merit or of `ceiling`. Returns that merit; 0 if none.
-
-        Given the residual's suffixes in order, that many `repeats` are candidates beside the pairs.
-        """
+    def round(self, int32_t[::1] suffix_order, int32_t repeats, int32_t stale_at, int32_t least):
+        """`run_round`. Returns the number of new rules, and the residual's length."""
         cdef int32_t* order = NULL if suffix_order is None else &suffix_order[0]
-        cdef double merit
+        cdef int made
         with nogil:
-            merit = run_round(&self.walker.inducer, order, repeats, ceiling, share, &self.queue)
-        return merit
+            made = run_round(&self.rounds, &self.walker.inducer, order, repeats, stale_at, least)
+        return made, self.walker.inducer.residual.length
+
+    def finish(self):
+        """Make all further rules by the exact method."""
+        with nogil:
+            induce(&self.walker.inducer)
 
     def grammar(self):
         """Of the last fit: rule starts, body symbols, residual, gains, model bits and data bits."""

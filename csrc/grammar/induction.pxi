@@ -80,13 +80,16 @@ cdef inline void load(Inducer* inducer, const int32_t* codes, const uint8_t* cut
     inducer.rules = inducer.start[0] = 0
 
 
+cdef inline int32_t* next_body(const Inducer* inducer) noexcept nogil:
+    return inducer.symbol + inducer.start[inducer.rules]
+
+
 cdef inline int32_t record_rule(Inducer* inducer) noexcept nogil:
-    """Make the best candidate a rule, and return its name."""
+    """Make a rule of the best candidate, whose pattern is in `next_body`. Returns its name."""
     cdef const Candidate* best = &inducer.best
-    cdef int32_t* pattern = inducer.symbol + inducer.start[inducer.rules]
+    cdef int32_t* pattern = next_body(inducer)
     cdef int32_t name = inducer.residual.symbols
 
-    memcpy(pattern, inducer.residual.text + best.starts[0], best.length * sizeof(int32_t))
     inducer.saved[inducer.rules] = gain(&inducer.pool, pattern, best.length, best.copies)
     add_rule(&inducer.pool, pattern, best.length, best.copies, name)
     inducer.code[name] = ~inducer.rules
@@ -100,20 +103,22 @@ cdef inline void accept(Inducer* inducer) noexcept nogil:
     """Put a new rule's name in place of the best candidate's copies."""
     cdef const Candidate* best = &inducer.best
     cdef int32_t* text = inducer.residual.text
-    cdef int32_t copy, after, until, name = record_rule(inducer), length = best.starts[0]
+    cdef int32_t copy, end, until, name, length = best.starts[0]
 
+    memcpy(next_body(inducer), text + length, best.length * sizeof(int32_t))
+    name = record_rule(inducer)
     for copy in range(best.copies):
-        after = best.starts[copy] + best.length
+        end = best.starts[copy] + best.length
         until = best.starts[copy + 1] if copy + 1 < best.copies else inducer.residual.length
         text[length] = name
-        memmove(text + length + 1, text + after, (until - after) * sizeof(int32_t))
-        length += 1 + until - after
+        memmove(text + length + 1, text + end, (until - end) * sizeof(int32_t))
+        length += 1 + until - end
     text[length] = 0
     inducer.residual.length = length
 
 
-cdef int induce(Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int32_t n) except -1 nogil:
-    """Fit a grammar, and leave it in `inducer` until the next fit."""
+cdef int induce(Inducer* inducer) except -1 nogil:
+    """Finish the fit by the exact method. The grammar stays in `inducer` until the next is loaded."""
     cdef const Settings* settings = inducer.settings
     cdef Residual* residual = &inducer.residual
     cdef Pool* pool = &inducer.pool
@@ -122,7 +127,6 @@ cdef int induce(Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int
     # The masks offer every repeat whole, so they serve only where the settings would cut none.
     cdef int32_t uncut = min(settings.repeat_candidates, settings.repeat_length) + 1
 
-    load(inducer, codes, cuts, n)
     while residual.length >= 4:
         poll(inducer.cancelled)
         no_candidate(best)

@@ -65,7 +65,8 @@ cdef int walk_tree(
             length = <int32_t>tree.span[2 * node + 1] - start
             fitted[0] = 0
             if length >= SHORTEST_WITH_A_RULE or walker.inducer.settings.plain or node == root:
-                induce(&walker.inducer, codes + start, cuts + start if cuts != NULL else cuts, length)
+                load(&walker.inducer, codes + start, cuts + start if cuts != NULL else cuts, length)
+                induce(&walker.inducer)
                 if walker.inducer.rules:
                     fitted[0] = used
                     used = store_rules(walker, used)

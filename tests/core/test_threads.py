@@ -9,7 +9,9 @@ import pytest
 from compstruct.core.threads import run_chunks
 
 LONG_CALLS = {
-    "one long fit": "cs.fit(rng.integers(600, size=(4000, 5))[rng.integers(4000, size=40_000)].ravel())",
+    "one long fit": "cs.fit(rng.integers(600, size=(4000, 5))[rng.integers(4000, size=40_000)].ravel(), "
+    "coder=cs.GrammarCoder(exact=True))",
+    "one fast fit": "cs.fit(rng.integers(600, size=(9000, 5))[rng.integers(9000, size=400_000)].ravel())",
     "many strings": "cs.score(rng.integers(2, size=(8000, 4096), dtype='u1'), workers=2)",
 }
 
@@ -52,9 +54,9 @@ def test_ctrl_c_stops_a_running_kernel_and_the_package_works_afterwards(call):
     # The kernel's own InterruptedError shows that it gave up, rather than ran to its end.
     script = f"""
 import os, signal, threading, numpy as np, compstruct as cs
-from compstruct.coders.grammar import coder
+from compstruct.coders.grammar import stages
 signal.signal({signal.SIGINT}, signal.default_int_handler)
-rng, run_chunks, once, gave_up = np.random.default_rng(0), coder.run_chunks, threading.Lock(), []
+rng, run_chunks, once, gave_up = np.random.default_rng(0), stages.run_chunks, threading.Lock(), []
 
 def watched(work, chunks, workers):
     def interrupted(rows, cancelled):
@@ -66,7 +68,7 @@ def watched(work, chunks, workers):
             gave_up.append(rows)
     run_chunks(interrupted, chunks, workers)
 
-coder.run_chunks = watched
+stages.run_chunks = watched
 try:
     {call}
 except KeyboardInterrupt:

@@ -16,12 +16,9 @@ from ...core.tree import Tree
 from ...core.walk import Walk
 from . import _kernel, stages
 from .grammar import MAX_LENGTH, Cuts, Grammar, Method
-from .stages import Edits
+from .stages import EXACT_UP_TO, Edits
 from .walk import walk
 
-EXACT_UP_TO = 4_096
-
-_ALWAYS_EXACT = 128  # bit masks beat every other method up to here
 _MAX_EXACT = 2_000_000
 _EXACT_SECONDS = 16 / 150_000**2  # × length², as measured on a profile of English
 
@@ -35,9 +32,9 @@ class GrammarCoder:
     The defaults are the paper's.
     """
 
-    exact: bool | None = None
-    """By default, pieces of up to 4,096 symbols get the paper's exact method, and longer ones a near-linear
-    one. True is exact at any length, in quadratic time; False is near-linear from 129 symbols up."""
+    exact: bool = False
+    """Use the paper's method at any length, in quadratic time or worse. Otherwise pieces of more than
+    4,096 symbols get a near-linear one that follows it closely."""
     plain: bool = False
     """Take the most frequent pair until none repeats, whatever it gains: maximal-repeat Re-Pair.
     The paper uses this grammar for statistics, never for scores."""
@@ -53,10 +50,9 @@ class GrammarCoder:
     """How far one body may slide along another to match it."""
 
     def __post_init__(self) -> None:
-        if not isinstance(self.plain, bool):
-            raise TypeError(f"plain must be True or False, not {self.plain!r}")
-        if not isinstance(self.exact, bool | None):
-            raise TypeError(f"exact must be True, False or None, not {self.exact!r}")
+        for name in ("exact", "plain"):
+            if not isinstance(getattr(self, name), bool):
+                raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
         for name, least, most in [
             ("repeat_every", 1, 2**30),
             ("repeat_candidates", 1, 2**30),
@@ -82,8 +78,7 @@ class GrammarCoder:
         with task(sum(map(len, sequences))) as advance:
 
             def fit_one(i: int, cancelled: Codes) -> Grammar:
-                x = sequences[i]
-                return stages.fit(self, x, cuts[i], self._method(len(x)), cancelled, advance)
+                return stages.fit(self, sequences[i], cuts[i], cancelled, advance)
 
             return _each(fit_one, list(map(len, sequences)))
 
@@ -103,21 +98,12 @@ class GrammarCoder:
             )
 
         def edit_one(i: int, cancelled: Codes) -> Edits:
-            # Parts get the whole's method, lest the methods' differences pass for novelty.
-            whole, *own = joins[i]
-            alike = [
-                g
-                if g.method == whole.method
-                else stages.fit(self, g.expand(), g._cuts, whole.method, cancelled)
-                for g in own
-            ]
-            return stages.edit(self, whole, alike, cancelled)
+            return stages.edit(self, joins[i][0], joins[i][1:], cancelled)
 
         return _each(edit_one, [len(whole._symbols) + len(whole._residual) for whole in wholes])
 
     def _method(self, length: int) -> Method:
-        limit = {None: EXACT_UP_TO, False: _ALWAYS_EXACT, True: length}[self.exact]
-        return "exact" if length <= limit else "fast"
+        return "exact" if self.exact or length <= EXACT_UP_TO else "fast"
 
     def _level_methods(self, tree: Tree) -> tuple[str, ...]:
         if self._method(tree.shape[0]) == "exact":
@@ -146,9 +132,7 @@ class GrammarCoder:
     def _walk(self, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
         """The numbers of core's walk, with no Python between the small fits and joins."""
         cuts = None if boundaries is None else _cuts(boundaries, objects.shape[1])
-        return walk(
-            self, objects, tree, cuts, EXACT_UP_TO if self.exact is not False else _ALWAYS_EXACT, workers
-        )
+        return walk(self, objects, tree, cuts, workers)
 
 
 def _each(job: Callable[[int, Codes], _Result], sizes: list[int]) -> list[_Result]:

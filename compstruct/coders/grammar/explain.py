@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from ...core.arrays import Codes, Indices, frozen
@@ -23,8 +23,9 @@ class JoinedRule:
 
     index: int
     """Among the whole's rules."""
-    _whole: Grammar = field(repr=False)
-    _edits: Edits = field(repr=False)
+    _whole: Grammar
+    _parts: Sequence[Grammar]
+    _edits: Edits
     _offset: int
 
     @property
@@ -68,7 +69,7 @@ class JoinedRule:
         """That rule's expansion, or None. It may differ even from a reused rule's, through modified rules."""
         if self.source_part is None:
             return None
-        return self._edits.parts[self.source_part].expand(int(self._edits.source_rule[self.index]))
+        return self._parts[self.source_part].expand(int(self._edits.source_rule[self.index]))
 
     def __repr__(self) -> str:
         text = self.text
@@ -96,6 +97,5 @@ def explain_join(
     whole, *own = coder.fit([codes[start:stop] for start, stop in spans], boundaries=inner)
     places = [(slice(start - span[0], stop - span[0]),) for start, stop in parts]
     [edits] = coder._edit([whole], [list(map(Part, own, places))])
-    edits = edits._replace(parts=[replace(part, _alphabet=alphabet) for part in edits.parts])
-    whole = replace(whole, _alphabet=alphabet)
-    return tuple(JoinedRule(index, whole, edits, span[0]) for index in range(len(edits.edits)))
+    whole, *own = (replace(grammar, _alphabet=alphabet) for grammar in (whole, *own))
+    return tuple(JoinedRule(index, whole, own, edits, span[0]) for index in range(len(edits.edits)))

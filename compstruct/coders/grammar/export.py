@@ -71,7 +71,6 @@ def fields_from_dict(saved: dict[str, Any], longest: int) -> dict[str, Any]:
         "model_bits": float(saved["model_bits"]),
         "data_bits": float(saved["data_bits"]),
         "method": saved["method"],
-        "_cuts": None,
         "_alphabet": alphabet,
     }
 

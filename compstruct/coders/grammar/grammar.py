@@ -63,7 +63,6 @@ class Grammar:
     """The bits of the residual."""
     method: Method
     """How it was fitted: "exact", or "fast" for the near-linear method of long sequences."""
-    _cuts: Cuts
     _alphabet: Alphabet | None = None
 
     @cached_property

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
 from ...core.arrays import Codes, frozen
-from ...core.progress import Advance, ignore
+from ...core.progress import Advance
 from ...core.threads import run_chunks
 from . import _kernel
 from .grammar import Cuts, Grammar, Method
@@ -18,13 +17,13 @@ from .suffixes import suffix_order
 if TYPE_CHECKING:
     from .coder import GrammarCoder
 
+EXACT_UP_TO = 4_096
 BRIEF = 2_048
 """Symbols that take milliseconds at worst, and so need no thread to stay interruptible."""
 
 _NEVER_CANCELLED = frozen(np.zeros(1, np.int32))
-_SHARE = 0.7  # of its best gain, down to which a round makes rules; more is slower and hardly better
-_MOST_ROUNDS = 256  # keeps the worst case near-linear; a book takes about 40
-_SLACK = 1.0  # bits by which the ceiling falls besides, so that it reaches 0
+_DENSE_RULES = 256  # up to here the paper's alignment costs less than the fits
+_MOST_ROUNDS = 256  # keeps the worst case near-linear; a book takes about 20
 _SYMBOLS_PER_REPEAT = 512  # very long sequences try more repeats a round, to need no more rounds
 
 _Chunk = TypeVar("_Chunk")
@@ -37,7 +36,6 @@ class Edits(NamedTuple):
     edits: Codes  # per rule; its length if it is written afresh
     source_part: Codes  # per rule: the part and the rule there that it is edited from, or -1
     source_rule: Codes
-    parts: Sequence[Grammar]  # as aligned: fitted by the whole's method
 
     @property
     def bits(self) -> float:
@@ -61,44 +59,52 @@ def workspace_for(
     return _kernel.Workspace(coder, length + boundaries, alphabet, cancelled)
 
 
-def fit(
-    coder: GrammarCoder, codes: Codes, cuts: Cuts, method: Method, cancelled: Codes, advance: Advance = ignore
-) -> Grammar:
+def fit(coder: GrammarCoder, codes: Codes, cuts: Cuts, cancelled: Codes, advance: Advance) -> Grammar:
     """`advance` gets the sequence's length, in instalments."""
+    method = coder._method(len(codes))
     workspace = workspace_for(coder, len(codes), int(codes.max()) + 1, cuts, cancelled)
+    workspace.load(codes, cuts)
     if method == "exact":
-        workspace.fit(codes, cuts)
+        workspace.finish()
         advance(len(codes))
     else:
-        workspace.load(codes, cuts)
         _run_rounds(coder, workspace, len(codes), advance)
-    return fitted(workspace, method, cuts)
+    return fitted(workspace, method)
 
 
-def fitted(workspace: _kernel.Workspace, method: Method, cuts: Cuts) -> Grammar:
+def fitted(workspace: _kernel.Workspace, method: Method) -> Grammar:
     starts, symbols, residual, gains, model_bits, data_bits = workspace.grammar()
-    return Grammar(starts, symbols, residual, frozen(gains), model_bits, data_bits, method, cuts)
+    return Grammar(starts, symbols, residual, frozen(gains), model_bits, data_bits, method)
 
 
 def edit(coder: GrammarCoder, whole: Grammar, parts: Sequence[Grammar], cancelled: Codes) -> Edits:
-    alphabet = max(int(grammar._symbols.max(initial=0)) for grammar in (whole, *parts)) + 1
-    rules = [(grammar._starts, grammar._symbols) for grammar in (whole, *parts)]
-    workspace = _kernel.Workspace(coder, 0, alphabet, cancelled)
-    return Edits(*workspace.join(rules[0], rules[1:], whole.method == "fast"), parts)
+    grammars = [whole, *parts]
+    alphabet = max(int(grammar._symbols.max(initial=0)) for grammar in grammars) + 1
+    sparse = whole.method == "fast" and max(len(grammar.gains) for grammar in grammars) > _DENSE_RULES
+    rules = [(grammar._starts, grammar._symbols) for grammar in grammars]
+    return Edits(*_kernel.Workspace(coder, 0, alphabet, cancelled).join(rules[0], rules[1:], sparse))
 
 
 def _run_rounds(coder: GrammarCoder, workspace: _kernel.Workspace, length: int, advance: Advance) -> None:
-    """Make rules until a round that tries pairs and repeats finds none, as the exact method ends too."""
+    """Make rules until none gains, or until the residual is short enough for the exact method."""
     repeats = max(coder.repeat_candidates, length // _SYMBOLS_PER_REPEAT)
-    ceiling, first, done = math.inf, 0.0, 0.0
+    # Pairs alone, until repeats are first wanted.
+    _, left = workspace.round(None, 0, 0 if coder.plain else 2**31 - 1, EXACT_UP_TO)
+    unreported = length
     for _ in range(_MOST_ROUNDS):
-        order = None if coder.plain else suffix_order(*workspace.spelled())
-        merit = workspace.round(order, repeats, ceiling, _SHARE)
-        if not merit:
+        if left <= EXACT_UP_TO:
+            workspace.finish()
             break
-        # The ceiling never rises, or each good rule that a round opens up would take a round of its own.
-        ceiling, first = max(0.0, _SHARE * min(merit, ceiling) - _SLACK), first or merit
-        share = 1 - math.log1p(ceiling) / math.log1p(first)
-        advance((share - done) * length)
-        done = share
-    advance((1 - done) * length)
+        advance(max(0, unreported - left))
+        unreported = min(unreported, left)
+        order = None if coder.plain else suffix_order(*workspace.spelled())
+        made, left = workspace.round(order, repeats, 0 if coder.plain else _stale_at(left), EXACT_UP_TO)
+        if not made:
+            break
+    advance(unreported)
+
+
+def _stale_at(length: int) -> int:
+    """The length at which a residual's repeats are listed again. The sooner, the closer to the exact
+    method; a short residual can afford that, since it sorts within the cache."""
+    return int(length * (0.97 if length < 2**16 else 0.9))

@@ -13,7 +13,15 @@ from . import texts
 from .test_walk import Unfused, assert_identical
 from .twin import as_naive, bits
 
-FAST, EXACT = cs.GrammarCoder(exact=False), cs.GrammarCoder(exact=True)
+FAST, EXACT = cs.GrammarCoder(), cs.GrammarCoder(exact=True)
+
+
+@pytest.fixture
+def fast_throughout(monkeypatch):
+    """Leave nothing to the exact method, so that short texts can test the other."""
+    for module in ("coder", "stages"):
+        monkeypatch.setattr(f"compstruct.coders.grammar.{module}.EXACT_UP_TO", 3)
+    monkeypatch.setattr("compstruct.coders.grammar.stages._DENSE_RULES", 0)
 
 
 def prose(size, seed=0):
@@ -28,16 +36,20 @@ def prose(size, seed=0):
     return texts.drawn_from(rng, size, phrases)
 
 
+def total_bits(grammar):
+    return grammar.model_bits + grammar.data_bits
+
+
 @pytest.mark.parametrize("kind", texts.KINDS)
-def test_a_fast_grammar_expands_to_its_input_and_has_the_stated_code_length(kind):
-    for text in texts.samples([kind], [129, 130, 700, 6000]):
+def test_a_fast_grammar_expands_to_its_input_and_has_the_stated_code_length(kind, fast_throughout):
+    for text in texts.samples([kind], [4, 9, 130, 700, 6000]):
         grammar = cs.fit(text, coder=FAST)
         assert (grammar.method, grammar.expand()) == ("fast", text)
         assert (grammar.model_bits, grammar.data_bits) == bits(naive.code_length(as_naive(grammar)))
 
 
 @pytest.mark.parametrize("kind", texts.STRUCTURED)
-def test_each_fast_rule_shortens_the_code_by_exactly_its_gain(kind):
+def test_each_fast_rule_shortens_the_code_by_exactly_its_gain(kind, fast_throughout):
     for text in texts.samples([kind], [400, 1200]):
         grammar = cs.fit(text, coder=FAST)
         rules, residual = as_naive(grammar)
@@ -51,7 +63,28 @@ def test_each_fast_rule_shortens_the_code_by_exactly_its_gain(kind):
             assert 0 < grammar.gains[last] == pytest.approx(longer - shorter, abs=1e-7)
 
 
-def test_no_fast_rule_spans_a_boundary():
+def test_the_fast_code_is_within_a_percent_of_the_exact_one():
+    text = prose(16_000)
+    assert total_bits(cs.fit(text)) == pytest.approx(total_bits(cs.fit(text, coder=EXACT)), rel=0.01)
+
+
+def test_the_fast_method_mostly_finds_the_exact_grammar(fast_throughout):
+    samples = texts.samples([texts.motifs, texts.nested, texts.runs, texts.large_alphabet], [300], 10)
+    assert sum(cs.fit(text).rules == cs.fit(text, coder=EXACT).rules for text in samples) >= 0.8 * len(
+        samples
+    )
+
+
+def test_the_sparse_alignment_prices_like_the_dense_one(monkeypatch):
+    halves = np.split(np.array(prose(16_000)), 2)
+    prices = []
+    for rules in (0, 10**6):
+        monkeypatch.setattr("compstruct.coders.grammar.stages._DENSE_RULES", rules)
+        prices.append(cs.join_bits(halves))
+    assert prices[0] == pytest.approx(prices[1], rel=0.05)
+
+
+def test_no_fast_rule_spans_a_boundary(fast_throughout):
     for text in texts.samples(texts.STRUCTURED, [3000]):
         boundaries = texts.inner_cuts(Random(0), len(text), 40)
         grammar = cs.fit(text, coder=FAST, boundaries=boundaries)
@@ -61,9 +94,9 @@ def test_no_fast_rule_spans_a_boundary():
             assert not ((starts < boundaries) & (boundaries < starts + length)).any()
 
 
-def test_the_fast_plain_grammar_leaves_no_pair_twice():
+def test_the_fast_plain_grammar_leaves_no_pair_twice(fast_throughout):
     for text in texts.samples(texts.KINDS, [1500]):
-        grammar = cs.fit(text, coder=cs.GrammarCoder(exact=False, plain=True))
+        grammar = cs.fit(text, coder=cs.GrammarCoder(plain=True))
         assert grammar.expand() == text
         assert not cs.fit(grammar.residual, coder=cs.GrammarCoder(exact=True, plain=True)).rules
 
@@ -82,16 +115,25 @@ def test_levels_below_the_threshold_are_the_exact_ones_and_those_above_are_near(
     default, exact = cs.profile(text).levels, cs.profile(text, coder=EXACT).levels
     np.testing.assert_array_equal(default[:-2], exact[:-2])
     assert (default[-2:] < 1.1 * exact[-2:]).all()
-    assert (default[-2:] > 0.7 * exact[-2:]).all()
+    assert (default[-2:] > 0.9 * exact[-2:]).all()
 
 
-def test_a_fast_grammar_given_itself_costs_nothing():
+def test_an_unrelated_half_makes_no_spike_at_the_threshold():
+    """Where the methods chose differently, exact parts under a fast whole would count that as novel."""
+    half = prose(4096)
+    silent = list(range(100, 100 + len(half)))  # all distinct, so it has no rules
+    tree = cs.Tree.from_sizes([len(half), len(half)])
+    fast, exact = (cs.profile(half + silent, tree=tree, coder=coder).bits[0] for coder in (None, EXACT))
+    assert fast - exact < 0.02 * cs.fit(half).model_bits
+
+
+def test_a_fast_grammar_given_itself_costs_nothing(fast_throughout):
     for text in [prose(9000), *texts.samples(texts.STRUCTURED, [5000])]:
         [grammar] = FAST.fit([np.unique(text, return_inverse=True)[1]])
         assert FAST.join([grammar], [[cs.Part(grammar, (slice(None),))]]) == 0
 
 
-@pytest.mark.parametrize("coder", [cs.GrammarCoder(), FAST, EXACT], ids=["default", "fast", "exact"])
+@pytest.mark.parametrize("coder", [FAST, EXACT], ids=["fast", "exact"])
 def test_the_long_walk_equals_the_generic_walk_on_any_threads(coder):
     batch = [prose(8193), *texts.samples([texts.nested, texts.periodic], [8193])]
     expected = cs.profiles(batch, coder=Unfused(coder))

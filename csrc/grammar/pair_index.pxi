@@ -1,0 +1,262 @@
+# The residual's repeated pairs, kept up to date from rule to rule without a new scan, as in Re-Pair.
+#
+# The text keeps its positions meanwhile: a replaced copy is its rule's name, then a gap. A gap's cells
+# are negative, and those at its two ends hold minus its length.
+
+cdef enum:
+    TOUCHED_SHARE = 8  # a pair is priced anew once an 8th of its occurrences have changed
+
+
+cdef struct Pair:
+    double merit  # when last priced, as are `length` and `copies`
+    int32_t* at  # its occurrences, ascending; some may be gone
+    int32_t listed
+    int32_t left  # how many are not gone
+    int32_t touches  # changes at or beside them since it was priced
+    int32_t length  # widened; 0 if an earlier pair widens to the same pattern
+    int32_t copies
+    int32_t[2] symbols
+
+
+cdef struct PairIndex:
+    Inducer* inducer
+    Pair* pairs
+    int32_t count
+    int32_t* pair_at  # per position: the repeated pair that starts there, or -1
+    int32_t* unused  # room for the occurrences of new pairs
+    int32_t room
+    int32_t* due  # the pairs to price after this rule
+    int32_t due_count
+    int32_t* tally  # per symbol; all 0 between uses
+    int32_t* ends  # scratch, per occurrence
+    Queue queue
+    Buffer memory
+
+
+cdef inline int32_t after(const int32_t* text, int32_t position) noexcept nogil:
+    return position + 1 - min(0, text[position + 1])
+
+
+cdef inline int32_t before(const int32_t* text, int32_t position) noexcept nogil:
+    return position - 1 + min(0, text[position - 1])
+
+
+cdef inline int32_t beside(const int32_t* text, int32_t position, bint leftward) noexcept nogil:
+    return before(text, position) if leftward else after(text, position)
+
+
+cdef inline bint step_together(const int32_t* text, int32_t* at, int32_t found, bint leftward) noexcept nogil:
+    """Move all these positions by one symbol, if that symbol is the same for all."""
+    cdef int32_t i, symbol = text[beside(text, at[0], leftward)]
+    for i in range(1, found):
+        if text[beside(text, at[i], leftward)] != symbol:
+            return False
+    for i in range(found):
+        at[i] = beside(text, at[i], leftward)
+    return True
+
+
+cdef inline int32_t gather(Inducer* inducer, int32_t start, int32_t stop) noexcept nogil:
+    """Make the symbols from `start` to `stop` the next body. Returns how many."""
+    cdef int32_t* pattern = next_body(inducer)
+    cdef int32_t length = 0
+    while start < stop:
+        pattern[length] = inducer.residual.text[start]
+        start = after(inducer.residual.text, start)
+        length += 1
+    return length
+
+
+cdef double price_pair(PairIndex* index, int32_t number) noexcept nogil:
+    """`widen`, `disjoint` and `gain`, across gaps. The candidate is left in `best` and the next body."""
+    cdef Inducer* inducer = index.inducer
+    cdef Pair* pair = &index.pairs[number]
+    cdef const int32_t* text = inducer.residual.text
+    cdef int32_t* starts = inducer.best.starts
+    cdef int32_t* ends = index.ends
+    cdef int32_t i, earlier, found = 0, free_from = 0
+
+    pair.merit = pair.touches = pair.length = pair.copies = 0
+    if pair.left < 2:
+        return 0
+    for i in range(pair.listed):
+        starts[found] = pair.at[found] = pair.at[i]
+        found += index.pair_at[pair.at[i]] == number
+    pair.listed = found
+    while step_together(text, starts, found, True):
+        earlier = index.pair_at[starts[0]]
+        if earlier >= 0 and index.pairs[earlier].left == found:
+            return 0
+    for i in range(found):
+        ends[i] = after(text, pair.at[i])
+    while step_together(text, ends, found, False):
+        pass
+
+    pair.length = gather(inducer, starts[0], ends[0] + 1)
+    cdef bint drops_last = pair.length > 2 and text[starts[0]] == text[ends[0]]
+    pair.length -= drops_last
+    for i in range(found):
+        if starts[i] >= free_from:
+            starts[pair.copies] = starts[i]
+            pair.copies += 1
+            free_from = ends[i] + 1 - drops_last
+    inducer.best.length, inducer.best.copies = pair.length, pair.copies
+    pair.merit = merit_of(inducer, next_body(inducer), pair.length, pair.copies, found)
+    return pair.merit
+
+
+cdef inline double merit_of(
+    Inducer* inducer, const int32_t* pattern, int32_t length, int32_t copies, int32_t found
+) noexcept nogil:
+    if copies < 2:
+        return 0
+    return found if inducer.settings.plain else gain(&inducer.pool, pattern, length, copies)
+
+
+cdef inline int enqueue_pair(PairIndex* index, int32_t number) except -1 nogil:
+    cdef const Pair* pair = &index.pairs[number]
+    return push(&index.queue, Entry(pair.merit, pair.at[0], number)) if pair.merit > TIE else 0
+
+
+cdef inline Pair* add_pair(PairIndex* index, int32_t* at, int32_t first, int32_t second) noexcept nogil:
+    cdef Pair* pair = &index.pairs[index.count]
+    memset(pair, 0, sizeof(Pair))
+    pair.at, pair.symbols[0], pair.symbols[1] = at, first, second
+    index.count += 1
+    return pair
+
+
+cdef int index_pairs(PairIndex* index, Inducer* inducer) except -1 nogil:
+    """Index and queue the pairs of a text without gaps. This takes over the suffix search's memory."""
+    cdef SuffixSearch* search = &inducer.search
+    cdef const int32_t* text = inducer.residual.text
+    cdef int32_t* at
+    cdef Pair* pair
+    cdef int32_t i, found, offset = 0, begin = 0, n = inducer.residual.length
+
+    group_pairs(&inducer.residual, search)
+    index.inducer, index.count, index.queue.size = inducer, 0, 0
+    index.pairs = <Pair*>reserve(&index.memory, n * sizeof(Pair))
+    index.pair_at = search.suffixes.rank
+    memset(index.pair_at, 0xFF, n * sizeof(int32_t))
+    while begin < n:
+        at, found = search.suffixes.order + begin, search.suffixes.spare[begin] - begin
+        begin += found
+        if found < 2:
+            continue
+        poll(inducer.cancelled)
+        for i in range(found):
+            index.pair_at[at[i]] = index.count
+        pair = add_pair(index, at, text[at[0]], text[at[0] + 1])
+        pair.listed = pair.left = found
+        pair.length = widen(text, at, found, search.frequency, &offset)
+        if pair.length:
+            pair.copies = disjoint(at, found, offset, pair.length, search.starts)
+            pair.merit = merit_of(inducer, text + search.starts[0], pair.length, pair.copies, found)
+            enqueue_pair(index, index.count - 1)
+
+    index.unused, index.room = search.suffixes.common, n
+    index.due, index.due_count = search.suffixes.spare, 0
+    index.ends, index.tally = search.frequency, search.suffixes.bucket
+    memset(index.tally, 0, (inducer.residual.symbols + n // 2) * sizeof(int32_t))
+    return 0
+
+
+cdef int requeue_pairs(PairIndex* index) except -1 nogil:
+    """Follow the symbols' counts: as one gets rarer, every pattern with it gains more."""
+    cdef Pair* pair
+    cdef int32_t number
+    index.queue.size = 0
+    for number in range(index.count):
+        pair = &index.pairs[number]
+        if pair.length == 2:
+            pair.merit = merit_of(index.inducer, pair.symbols, 2, min(pair.copies, pair.left), pair.left)
+        elif pair.length:
+            price_pair(index, number)
+        enqueue_pair(index, number)
+    return 0
+
+
+cdef inline void touch(PairIndex* index, int32_t position, bint is_gone) noexcept nogil:
+    if position < 0 or index.pair_at[position] < 0:
+        return
+    cdef Pair* pair = &index.pairs[index.pair_at[position]]
+    if pair.touches == pair.listed // TOUCHED_SHARE:
+        index.due[index.due_count] = index.pair_at[position]
+        index.due_count += 1
+    pair.touches += 1
+    if is_gone:
+        pair.left -= 1
+        index.pair_at[position] = -1
+
+
+cdef void index_new_pairs(PairIndex* index, int32_t name, bint leftward) noexcept nogil:
+    """Group the copies of the new rule by the symbol on one side. Two copies in a row count to the right."""
+    cdef const Candidate* best = &index.inducer.best
+    cdef const int32_t* text = index.inducer.residual.text
+    cdef int32_t* neighbour = index.ends
+    cdef int32_t* tally = index.tally
+    cdef Pair* pair
+    cdef int32_t i, symbol, position
+
+    for i in range(best.copies):
+        neighbour[i] = symbol = text[beside(text, best.starts[i], leftward)]
+        tally[symbol] += symbol != 0 and not (leftward and symbol == name)
+    for i in range(best.copies):
+        symbol = neighbour[i]
+        if tally[symbol] >= 2:
+            index.due[index.due_count] = index.count
+            index.due_count += 1
+            add_pair(index, index.unused, symbol if leftward else name, name if leftward else symbol)
+            index.unused += tally[symbol]
+            index.room -= tally[symbol]
+            tally[symbol] = -index.count  # from here on, ~ its pair
+        if tally[symbol] < 0:
+            position = before(text, best.starts[i]) if leftward else best.starts[i]
+            index.pair_at[position] = ~tally[symbol]
+            pair = &index.pairs[~tally[symbol]]
+            pair.at[pair.listed] = position
+            pair.left = pair.listed = pair.listed + 1
+    for i in range(best.copies):
+        tally[neighbour[i]] = 0
+
+
+cdef int replace_copies(PairIndex* index, int32_t name) except -1 nogil:
+    """Put `name` in place of the best candidate's copies. The index needs room for twice as many."""
+    cdef Inducer* inducer = index.inducer
+    cdef int32_t* text = inducer.residual.text
+    cdef int32_t i, start, position, following
+    for i in range(inducer.best.copies):
+        start = inducer.best.starts[i]
+        position = before(text, start)
+        touch(index, position, True)
+        if position >= 0:
+            touch(index, before(text, position), False)
+        position = start
+        for _ in range(inducer.best.length):
+            touch(index, position, True)
+            following = after(text, position)
+            text[position] = -1
+            position = following
+        text[start] = name
+        text[start + 1] = text[position - 1] = start + 1 - position
+        if text[position]:
+            touch(index, position, False)
+
+    index_new_pairs(index, name, False)
+    index_new_pairs(index, name, True)
+    for i in range(index.due_count):
+        poll(inducer.cancelled)
+        price_pair(index, index.due[i])
+        enqueue_pair(index, index.due[i])
+    index.due_count = 0
+    return 0
+
+
+cdef void close_gaps(Residual* residual) noexcept nogil:
+    cdef int32_t i, symbol, length = 0
+    for i in range(residual.length):
+        symbol = residual.text[length] = residual.text[i]
+        length += symbol > 0
+    residual.text[length] = 0
+    residual.length = length
