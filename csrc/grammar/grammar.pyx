@@ -10,7 +10,7 @@ from libc.stdint cimport (  # no-cython-lint
     INT32_MAX, INT64_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t,  # no-cython-lint
 )
 from libc.stdlib cimport abs, calloc, free, qsort, realloc  # no-cython-lint
-from libc.string cimport memcpy, memmove, memset  # no-cython-lint
+from libc.string cimport memcmp, memcpy, memmove, memset  # no-cython-lint
 
 import numpy as np
 
@@ -110,22 +110,22 @@ cdef class Workspace:
             load(&self.walker.inducer, &codes[0], boundaries, <int32_t>codes.shape[0])
 
     def spelled(self):
-        """The residual as bytes, and for each the position of the symbol that it begins, or -1."""
-        cdef const Residual* residual = &self.walker.inducer.residual
-        cdef Py_ssize_t size = 4 * residual.length
+        """`spell_residual`: the bytes, and their positions."""
+        cdef Py_ssize_t size = 4 * self.walker.inducer.residual.length
         spelling, positions = np.empty(size, np.uint8), np.empty(size, np.int32)
         cdef uint8_t[::1] out = spelling
         cdef int32_t[::1] position = positions
         with nogil:
-            size = spell_residual(residual, &out[0], &position[0])
+            size = spell_residual(&self.rounds.index, &out[0], &position[0])
         return spelling[:size], positions[:size]
 
     def round(self, int32_t[::1] suffix_order, int32_t repeats, int32_t stale_at, int32_t least):
         """`run_round`. Returns the number of new rules, and the residual's length."""
-        cdef int32_t* order = NULL if suffix_order is None else &suffix_order[0]
         cdef int made
+        self.rounds.suffixes = 0 if suffix_order is None else <int32_t>suffix_order.shape[0]
+        self.rounds.suffix_order = &suffix_order[0] if self.rounds.suffixes else NULL
         with nogil:
-            made = run_round(&self.rounds, &self.walker.inducer, order, repeats, stale_at, least)
+            made = run_round(&self.rounds, &self.walker.inducer, repeats, stale_at, least)
         return made, self.walker.inducer.residual.length
 
     def finish(self):

@@ -1,5 +1,14 @@
 # Scratch memory that grows on demand and is then reused, so that a batch allocates nothing per string.
 
+cdef extern from "large.h" nogil:
+    void prefetch(const void* address)
+    void prefer_huge_pages(void* data, size_t size)
+
+
+cdef enum:
+    AHEAD = 16  # steps by which a loop over scattered places prefetches
+
+
 cdef struct Buffer:
     void* data
     size_t capacity
@@ -11,6 +20,8 @@ cdef int grow(Buffer* buffer, size_t size) except -1 nogil:
     if data == NULL:
         with gil:
             raise MemoryError(f"the grammar coder could not get {size >> 20} MiB; measure a shorter sequence")
+    if size >= <size_t>1 << 25:
+        prefer_huge_pages(data, size)
     buffer.data = data
     buffer.capacity = size
     return 0

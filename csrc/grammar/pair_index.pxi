@@ -80,6 +80,7 @@ cdef double price_pair(PairIndex* index, int32_t number) noexcept nogil:
     if pair.left < 2:
         return 0
     for i in range(pair.listed):
+        prefetch(text + pair.at[i])
         starts[found] = pair.at[found] = pair.at[i]
         found += index.pair_at[pair.at[i]] == number
     pair.listed = found
@@ -111,6 +112,34 @@ cdef inline double merit_of(
     if copies < 2:
         return 0
     return found if inducer.settings.plain else gain(&inducer.pool, pattern, length, copies)
+
+
+cdef inline bint stays_narrow(const PairIndex* index, int32_t number) noexcept nogil:
+    """Whether its first few occurrences show that a pair can widen neither way."""
+    cdef const Pair* pair = &index.pairs[number]
+    cdef const int32_t* text = index.inducer.residual.text
+    cdef int32_t i, left, right, first_left = -1, first_right = -1
+    cdef bint left_differs = False, right_differs = False
+    for i in range(min(pair.listed, 16)):
+        if index.pair_at[pair.at[i]] == number:
+            left, right = text[before(text, pair.at[i])], text[after(text, after(text, pair.at[i]))]
+            if first_left < 0:
+                first_left, first_right = left, right
+            left_differs |= left != first_left
+            right_differs |= right != first_right
+            if left_differs and right_differs:
+                return True
+    return False
+
+
+cdef inline void update_pair(PairIndex* index, int32_t number) noexcept nogil:
+    """The merit that `price_pair` gives, but mostly without a visit to every occurrence."""
+    cdef Pair* pair = &index.pairs[number]
+    if pair.left > 2 and pair.symbols[0] != pair.symbols[1] and stays_narrow(index, number):
+        pair.touches, pair.length, pair.copies = 0, 2, pair.left
+        pair.merit = merit_of(index.inducer, pair.symbols, 2, pair.left, pair.left)
+    else:
+        price_pair(index, number)
 
 
 cdef inline int enqueue_pair(PairIndex* index, int32_t number) except -1 nogil:
@@ -227,6 +256,9 @@ cdef int replace_copies(PairIndex* index, int32_t name) except -1 nogil:
     cdef int32_t* text = inducer.residual.text
     cdef int32_t i, start, position, following
     for i in range(inducer.best.copies):
+        start = inducer.best.starts[min(i + AHEAD, inducer.best.copies - 1)]
+        prefetch(text + start)
+        prefetch(index.pair_at + start)
         start = inducer.best.starts[i]
         position = before(text, start)
         touch(index, position, True)
@@ -247,16 +279,19 @@ cdef int replace_copies(PairIndex* index, int32_t name) except -1 nogil:
     index_new_pairs(index, name, True)
     for i in range(index.due_count):
         poll(inducer.cancelled)
-        price_pair(index, index.due[i])
+        update_pair(index, index.due[i])
         enqueue_pair(index, index.due[i])
     index.due_count = 0
     return 0
 
 
-cdef void close_gaps(Residual* residual) noexcept nogil:
+cdef void close_gaps(PairIndex* index) noexcept nogil:
+    """This ends the index; only whether a position starts a repeated pair stays true."""
+    cdef Residual* residual = &index.inducer.residual
     cdef int32_t i, symbol, length = 0
     for i in range(residual.length):
         symbol = residual.text[length] = residual.text[i]
+        index.pair_at[length] = index.pair_at[i]
         length += symbol > 0
     residual.text[length] = 0
     residual.length = length

@@ -11,7 +11,8 @@ cdef double REQUEUE_AFTER = 0.005  # of the residual replaced
 cdef struct Rounds:
     PairIndex index
     Queue repeats  # of places in the suffix search's `kept`
-    const int32_t* suffix_order
+    int32_t* suffix_order  # of those that start with a repeated pair
+    int32_t suffixes
 
 
 cdef inline bint holds_body(Inducer* inducer, int32_t start, int32_t length) noexcept nogil:
@@ -46,20 +47,30 @@ cdef double price_repeat(Rounds* rounds, Inducer* inducer, int32_t number, bint 
     return merit_of(inducer, next_body(inducer), best.length, best.copies, 0) if best.length > 1 else 0
 
 
-cdef int list_repeats(Rounds* rounds, Inducer* inducer, int32_t* suffix_order, int32_t room) except -1 nogil:
-    """Queue the `room` best-ranked repeats, given the residual's suffixes in order."""
+cdef inline bint can_overlap(const int32_t* pattern, int32_t length) noexcept nogil:
+    cdef int32_t shift
+    for shift in range(1, length):
+        if memcmp(pattern, pattern + shift, (length - shift) * sizeof(int32_t)) == 0:
+            return True
+    return False
+
+
+cdef int list_repeats(Rounds* rounds, Inducer* inducer, int32_t room) except -1 nogil:
+    """Queue the `room` best-ranked repeats."""
     cdef SuffixSearch* search = &inducer.search
     cdef Suffixes suffixes = search.suffixes
     cdef int32_t* listed = suffixes.spare  # per suffix: whether its cut prefix is in the queue
-    cdef int32_t i, n = inducer.residual.length, longest = inducer.settings.repeat_length
+    cdef int32_t i, n = rounds.suffixes, longest = inducer.settings.repeat_length
     cdef Repeat* repeat
+    cdef const int32_t* pattern
     cdef double merit
 
-    rounds.suffix_order = suffixes.order = suffix_order
+    suffixes.order = rounds.suffix_order
+    memset(suffixes.rank, 0, inducer.residual.length * sizeof(int32_t))
     for i in range(n):
-        suffixes.rank[suffix_order[i]] = i
+        suffixes.rank[suffixes.order[i]] = i
     poll(inducer.cancelled)
-    find_common_prefixes(&inducer.residual, &suffixes)
+    find_common_prefixes(&inducer.residual, &suffixes, n)
     memset(listed, 0, n * sizeof(int32_t))
     for i in range(rank_repeats(search, &suffixes, n, room)):
         poll(inducer.cancelled)
@@ -69,9 +80,13 @@ cdef int list_repeats(Rounds* rounds, Inducer* inducer, int32_t* suffix_order, i
                 continue
             cut_repeat(repeat, suffixes.common, longest)
             memset(listed + repeat.begin, 1, (repeat.end - repeat.begin) * sizeof(int32_t))
-        merit = price_repeat(rounds, inducer, i, False)
+        pattern = inducer.residual.text + repeat.position
+        if can_overlap(pattern, repeat.depth):
+            merit = price_repeat(rounds, inducer, i, False)
+        else:  # every occurrence counts, so they need no sorting
+            merit = gain(&inducer.pool, pattern, repeat.depth, repeat.end - repeat.begin)
         if merit > TIE:
-            push(&rounds.repeats, Entry(merit, inducer.best.starts[0], i))
+            push(&rounds.repeats, Entry(merit, repeat.position, i))
     return 0
 
 
@@ -101,18 +116,18 @@ cdef int choose_rule(Rounds* rounds, Inducer* inducer, bint repeats_too) except 
 
 
 cdef int run_round(
-    Rounds* rounds, Inducer* inducer, int32_t* suffix_order, int32_t room, int32_t stale_at, int32_t least
+    Rounds* rounds, Inducer* inducer, int32_t room, int32_t stale_at, int32_t least
 ) except -1 nogil:
     """Make rules until repeats are wanted of a residual shorter than `stale_at`, or until only `least`
-    symbols are left. Returns how many. Without `suffix_order` there are no repeats.
+    symbols are left. Returns how many.
     """
     cdef const Settings* settings = inducer.settings
     cdef Candidate* best = &inducer.best
     cdef int32_t length = inducer.residual.length, requeued_at = length, rules = inducer.rules
 
     rounds.repeats.size = 0
-    if suffix_order != NULL:
-        list_repeats(rounds, inducer, suffix_order, room)
+    if rounds.suffixes:
+        list_repeats(rounds, inducer, room)
     index_pairs(&rounds.index, inducer)
     while length > least:
         if length < (1 - REQUEUE_AFTER) * requeued_at and not settings.plain:
@@ -125,20 +140,27 @@ cdef int run_round(
             break
         length -= best.copies * (best.length - 1)
         replace_copies(&rounds.index, record_rule(inducer))
-    close_gaps(&inducer.residual)
+    close_gaps(&rounds.index)
     return inducer.rules - rules
 
 
-cdef int32_t spell_residual(const Residual* residual, uint8_t* out, int32_t* position) noexcept nogil:
-    """Write the residual in a prefix-free code of bytes, for a suffix sorter that knows no other symbols.
+cdef int32_t spell_residual(const PairIndex* index, uint8_t* out, int32_t* position) noexcept nogil:
+    """After a round, write the residual in a prefix-free code of bytes, for a sorter that knows no others.
 
-    Any order of the symbols serves, and the common ones, which come first, take one byte. Each byte's
-    `position` is that of the symbol it begins, or -1. Returns the number of bytes, 4 a symbol at most.
+    Any order of the symbols serves, and the common ones, which come first, take one byte. Only the
+    suffixes that start with a repeated pair matter, and each only up to its first unique pair; the rest
+    is left out. `position` gives the suffix that starts at each byte, or -1. Returns the number of
+    bytes, 4 a symbol at most.
     """
-    cdef int32_t i, symbol, size = 0
+    cdef const Residual* residual = &index.inducer.residual
+    cdef int32_t i, symbol, size = 0, needed_until = 0
     for i in range(residual.length):
+        if index.pair_at[i] >= 0:
+            needed_until = i + 3
+        if i >= needed_until:
+            continue
         symbol = residual.text[i]
-        position[size] = i
+        position[size] = i if index.pair_at[i] >= 0 else -1
         while symbol >= 128:
             out[size] = 128 | symbol & 127
             symbol >>= 7

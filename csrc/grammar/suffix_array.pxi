@@ -73,12 +73,20 @@ cdef void sort_fully(int32_t n, Suffixes* suffixes) noexcept nogil:
         depth *= 2
 
 
-cdef void find_common_prefixes(const Residual* residual, Suffixes* suffixes) noexcept nogil:
-    """Fill `common` (Kasai et al.). The edge symbol ends every comparison."""
+cdef void find_common_prefixes(const Residual* residual, Suffixes* suffixes, int32_t n) noexcept nogil:
+    """Fill `common` (Kasai et al.) for n suffixes, which include all that start with a repeated pair.
+
+    The others have rank 0. The edge symbol ends every comparison.
+    """
     cdef const int32_t* text = residual.text
     cdef int32_t i, other, shared = 0
-    suffixes.common[0] = suffixes.common[residual.length] = 0
+    cdef int32_t far_until = residual.length - 2 * AHEAD if n > 1 << 16 else 0
+    suffixes.common[0] = suffixes.common[n] = 0
     for i in range(residual.length):
+        if i < far_until:
+            prefetch(suffixes.order + suffixes.rank[i + 2 * AHEAD])
+            prefetch(suffixes.common + suffixes.rank[i + 2 * AHEAD])
+            prefetch(text + suffixes.order[max(suffixes.rank[i + AHEAD] - 1, 0)])
         if suffixes.rank[i] == 0:
             shared = 0
             continue
@@ -86,4 +94,4 @@ cdef void find_common_prefixes(const Residual* residual, Suffixes* suffixes) noe
         while text[i + shared] == text[other + shared]:
             shared += 1
         suffixes.common[suffixes.rank[i]] = shared
-        shared -= shared > 0
+        shared = shared - 1 if shared > 2 else 0

@@ -104,6 +104,9 @@ cdef void group_pairs(const Residual* residual, SuffixSearch* search) noexcept n
 
     sort_by_pair(residual, &search.suffixes)
     for i in range(residual.length):
+        position = order[min(i + AHEAD, residual.length - 1)]
+        prefetch(text + position)
+        prefetch(rank + position)
         position = order[i]
         differs = (text[position] != first) | (text[position + 1] != second)
         first, second = text[position], text[position + 1]
@@ -153,7 +156,7 @@ cdef int32_t rank_repeats(
     cdef const int32_t* common = suffixes.common
     cdef Repeat* top = search.nested
     cdef int32_t end, begin, position, kept = 0
-    top[0] = Repeat(0, 0, 0, n)
+    top[0] = Repeat(0, 0, 0, INT32_MAX)
     for end in range(1, n + 1):
         begin = end - 1
         position = suffixes.order[begin]
@@ -239,7 +242,7 @@ cdef int search_suffixes(
 
     if repeats_are_due(settings, best, rules):
         sort_fully(n, &search.suffixes)
-        find_common_prefixes(residual, &search.suffixes)
+        find_common_prefixes(residual, &search.suffixes, n)
         for i in range(rank_repeats(search, &search.suffixes, n, settings.repeat_candidates)):
             poll(cancelled)
             offer_repeat(settings, residual, pool, best, search, search.kept[i])

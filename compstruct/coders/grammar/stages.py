@@ -24,7 +24,6 @@ BRIEF = 2_048
 _NEVER_CANCELLED = frozen(np.zeros(1, np.int32))
 _DENSE_RULES = 256  # up to here the paper's alignment costs less than the fits
 _MOST_ROUNDS = 256  # keeps the worst case near-linear; a book takes about 20
-_SYMBOLS_PER_REPEAT = 512  # very long sequences try more repeats a round, to need no more rounds
 
 _Chunk = TypeVar("_Chunk")
 
@@ -87,9 +86,8 @@ def edit(coder: GrammarCoder, whole: Grammar, parts: Sequence[Grammar], cancelle
 
 def _run_rounds(coder: GrammarCoder, workspace: _kernel.Workspace, length: int, advance: Advance) -> None:
     """Make rules until none gains, or until the residual is short enough for the exact method."""
-    repeats = max(coder.repeat_candidates, length // _SYMBOLS_PER_REPEAT)
     # Pairs alone, until repeats are first wanted.
-    _, left = workspace.round(None, 0, 0 if coder.plain else 2**31 - 1, EXACT_UP_TO)
+    _, left = workspace.round(None, 0 if coder.plain else 2**31 - 1, EXACT_UP_TO)
     unreported = length
     for _ in range(_MOST_ROUNDS):
         if left <= EXACT_UP_TO:
@@ -98,7 +96,7 @@ def _run_rounds(coder: GrammarCoder, workspace: _kernel.Workspace, length: int, 
         advance(max(0, unreported - left))
         unreported = min(unreported, left)
         order = None if coder.plain else suffix_order(*workspace.spelled())
-        made, left = workspace.round(order, repeats, 0 if coder.plain else _stale_at(left), EXACT_UP_TO)
+        made, left = workspace.round(order, 0 if coder.plain else _stale_at(left), EXACT_UP_TO)
         if not made:
             break
     advance(unreported)
@@ -106,5 +104,5 @@ def _run_rounds(coder: GrammarCoder, workspace: _kernel.Workspace, length: int, 
 
 def _stale_at(length: int) -> int:
     """The length at which a residual's repeats are listed again. The sooner, the closer to the exact
-    method; a short residual can afford that, since it sorts within the cache."""
-    return int(length * (0.97 if length < 2**16 else 0.9))
+    method; but the less of a residual fits in the caches, the more a sort costs per symbol."""
+    return int(length * (0.97 if length < 2**16 else 0.9 if length < 2**20 else 0.8))

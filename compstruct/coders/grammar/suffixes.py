@@ -11,7 +11,7 @@ from ...core.arrays import Codes
 
 
 def suffix_order(spelling: NDArray[np.uint8], positions: Codes) -> Codes:
-    """The symbols' suffixes in order, given their bytes and the symbol that each byte begins, or -1."""
+    """The suffixes in order, given some bytes and the suffix that starts at each, or -1."""
     sorter = _sorter()
     # Its OpenMP threads cost milliseconds a call and make forked children hang. This setting reaches
     # only the calling thread, and only the library's own copy of the runtime where wheels bundle one.
@@ -24,9 +24,7 @@ def suffix_order(spelling: NDArray[np.uint8], positions: Codes) -> Codes:
     finally:
         if threads:
             library.omp_set_num_threads(threads)
-    if positions[-1] == len(positions) - 1:  # a byte each
-        return order
-    order = positions[order]
+    order = positions.take(order)
     return order[order >= 0]
 
 
