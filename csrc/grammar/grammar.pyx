@@ -119,13 +119,13 @@ cdef class Workspace:
             size = spell_residual(&self.rounds.index, &out[0], &position[0])
         return spelling[:size], positions[:size]
 
-    def round(self, int32_t[::1] suffix_order, int32_t repeats, int32_t stale_at, int32_t least):
+    def round(self, int32_t[::1] suffix_order, int32_t stale_at, int32_t least):
         """`run_round`. Returns the number of new rules, and the residual's length."""
         cdef int made
         self.rounds.suffixes = 0 if suffix_order is None else <int32_t>suffix_order.shape[0]
         self.rounds.suffix_order = &suffix_order[0] if self.rounds.suffixes else NULL
         with nogil:
-            made = run_round(&self.rounds, &self.walker.inducer, repeats, stale_at, least)
+            made = run_round(&self.rounds, &self.walker.inducer, stale_at, least)
         return made, self.walker.inducer.residual.length
 
     def finish(self):

@@ -55,8 +55,8 @@ cdef inline bint can_overlap(const int32_t* pattern, int32_t length) noexcept no
     return False
 
 
-cdef int list_repeats(Rounds* rounds, Inducer* inducer, int32_t room) except -1 nogil:
-    """Queue the `room` best-ranked repeats."""
+cdef int list_repeats(Rounds* rounds, Inducer* inducer) except -1 nogil:
+    """Queue the best-ranked repeats."""
     cdef SuffixSearch* search = &inducer.search
     cdef Suffixes suffixes = search.suffixes
     cdef int32_t* listed = suffixes.spare  # per suffix: whether its cut prefix is in the queue
@@ -72,7 +72,7 @@ cdef int list_repeats(Rounds* rounds, Inducer* inducer, int32_t room) except -1 
     poll(inducer.cancelled)
     find_common_prefixes(&inducer.residual, &suffixes, n)
     memset(listed, 0, n * sizeof(int32_t))
-    for i in range(rank_repeats(search, &suffixes, n, room)):
+    for i in range(rank_repeats(search, &suffixes, n, inducer.settings.repeat_candidates)):
         poll(inducer.cancelled)
         repeat = &search.kept[i]
         if repeat.depth >= longest:
@@ -115,9 +115,7 @@ cdef int choose_rule(Rounds* rounds, Inducer* inducer, bint repeats_too) except 
     return False
 
 
-cdef int run_round(
-    Rounds* rounds, Inducer* inducer, int32_t room, int32_t stale_at, int32_t least
-) except -1 nogil:
+cdef int run_round(Rounds* rounds, Inducer* inducer, int32_t stale_at, int32_t least) except -1 nogil:
     """Make rules until repeats are wanted of a residual shorter than `stale_at`, or until only `least`
     symbols are left. Returns how many.
     """
@@ -127,7 +125,7 @@ cdef int run_round(
 
     rounds.repeats.size = 0
     if rounds.suffixes:
-        list_repeats(rounds, inducer, room)
+        list_repeats(rounds, inducer)
     index_pairs(&rounds.index, inducer)
     while length > least:
         if length < (1 - REQUEUE_AFTER) * requeued_at and not settings.plain:
