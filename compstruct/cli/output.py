@@ -3,11 +3,10 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from ..api.repeats import Spread
 from ..core.profile import Profile
 from ..report.table import profile_table
 
@@ -25,13 +24,16 @@ def say_json(record: dict[str, Any]) -> None:
     say(json.dumps(record))
 
 
+def say_tabbed(rows: Iterable[Iterable[str]]) -> None:
+    _print(sys.stdout, ("\t".join(_inert(cell, sys.stdout) for cell in row) for row in rows))
+
+
 def say_profile(title: str, profile: Profile) -> None:
-    say(title)
-    say_table(profile)
+    say(title, *profile_table(profile, encoding=output_encoding()).splitlines())
 
 
-def say_table(profile: Profile, spread: Spread | None = None) -> None:
-    say(*profile_table(profile, spread=spread, encoding=_encoding(sys.stdout)).splitlines())
+def output_encoding() -> str:
+    return _encoding(sys.stdout)
 
 
 def note(line: str) -> None:
@@ -59,15 +61,23 @@ def muted_stderr() -> Iterator[None]:
 
 
 def _write(stream: TextIO | None, *lines: str) -> None:
-    """Write each as one line, escaping whatever a terminal would obey or the stream cannot encode."""
-    if stream is None:  # closed before the program started
-        return
+    _print(stream, (_inert(line, stream) for line in lines))
+
+
+def _print(stream: TextIO | None, lines: Iterable[str]) -> None:
+    if stream is not None:  # else it was closed before the program started
+        stream.writelines(f"{line}\n" for line in lines)
+        stream.flush()
+
+
+def _inert(text: str, stream: TextIO | None) -> str:
+    """As one line, escaping whatever a terminal would obey or the stream cannot encode."""
+    if text.isascii() and text.isprintable():
+        return text
     encoding = _encoding(stream)
     signs = {sign: plain for sign, plain in _ASCII_SIGNS.items() if not sign.encode(encoding, "ignore")}
-    for line in lines:
-        inert = "".join(signs.get(c, c) if c.isprintable() else ascii(c)[1:-1] for c in line)
-        print(inert.encode(encoding, errors="backslashreplace").decode(encoding), file=stream)
-    stream.flush()
+    inert = "".join(signs.get(c, c) if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return inert.encode(encoding, errors="backslashreplace").decode(encoding)
 
 
 def _encoding(stream: TextIO | None) -> str:

@@ -1,13 +1,10 @@
 """Read text so that the same content gives the same string, however it was saved."""
 
 import codecs
-import re
 import unicodedata
 from typing import NamedTuple
 
-from .signatures import READABLE
-
-_MOST_BYTES = 64 * 2**20
+_MOST_BYTES = 256 * 2**20  # room for the longest human chromosome
 _MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -17,8 +14,9 @@ _MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes firs
 }
 # Control characters that no layout or terminal colouring explains. Old texts hold a stray NUL or
 # Ctrl-Z, while in compressed data one byte in ten is among these.
-_CONTROL = re.compile(r"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
+_CONTROL = bytes([*range(0x00, 0x07), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 _MOST_CONTROL = 0.03
+_MOST_ACCENTED = 0.4  # other scripts fill far more of their bytes than this, and Western languages far fewer
 
 
 class Text(NamedTuple):
@@ -28,19 +26,25 @@ class Text(NamedTuple):
     encoding: str | None
 
 
-def decode_text(data: bytes) -> Text:
-    """The text in a file's bytes."""
+def decode_text(data: bytes, encoding: str | None = None) -> Text:
+    """The text in a file's bytes. A byte-order mark overrules `encoding`; without either, it is inferred."""
     if len(data) > _MOST_BYTES:
         raise ValueError(f"it is larger than {_MOST_BYTES // 2**20} MiB; give an excerpt")
-    encoding = _encoding_of(data)
-    if _is_binary(data.decode(encoding, errors="replace")):
-        raise ValueError(f"this is binary data; unpack it, or export it as plain text or as {READABLE}")
+    known = next((name for mark, name in _MARKS.items() if data.startswith(mark)), encoding)
+    encoding = known or _likely_encoding(data)
     try:
         characters = data.decode(encoding)
     except UnicodeDecodeError as error:
+        _refuse_binary(data.decode(encoding, errors="replace"))
         raise ValueError(
-            f"byte {error.start:,} is not valid {encoding}; save the text again as UTF-8"
+            f"byte {error.start:,} is not valid {encoding}; name its encoding with --encoding, "
+            "or save the text again as UTF-8"
         ) from None
+    _refuse_binary(characters)
+    if not known and encoding == "windows-1252" and _non_ascii(characters) > _MOST_ACCENTED * len(data):
+        raise ValueError(
+            "it is neither Unicode nor Western European text; name its encoding, such as --encoding cp1251"
+        )
     return Text(_normalized(characters), encoding)
 
 
@@ -57,24 +61,30 @@ def _normalized(characters: str) -> str:
     return unicodedata.normalize("NFC", characters)
 
 
-def _encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-
+def _likely_encoding(data: bytes) -> str:
     # Unmarked UTF-16 in a Latin script has a zero in most high bytes and in hardly any low one.
-    units, even, odd = len(data) // 2, data[0::2].count(0), data[1::2].count(0)
-    if max(even, odd) > units / 2 and min(even, odd) < units / 16:
-        return "utf-16-le" if odd > even else "utf-16-be"
+    if 0 in data:
+        units, even, odd = len(data) // 2, data[0::2].count(0), data[1::2].count(0)
+        if max(even, odd) > units / 2 and min(even, odd) < units / 16:
+            return "utf-16-le" if odd > even else "utf-16-be"
+    if data.isascii():
+        return "utf-8"
 
     # Other encodings seldom form UTF-8's multi-byte characters by chance. Where those outnumber the
     # invalid bytes, this is damaged UTF-8, and reading it as anything else would garble it silently.
     valid = data.decode("utf-8", errors="ignore")
     invalid = len(data) - len(valid.encode())
-    multibyte = len(valid) - len(valid.encode("ascii", errors="ignore"))
-    return "utf-8" if invalid <= multibyte else "windows-1252"
+    return "utf-8" if invalid <= _non_ascii(valid) else "windows-1252"
 
 
-def _is_binary(characters: str) -> bool:
-    controls = len(characters) - len(_CONTROL.sub("", characters))
-    return controls > _MOST_CONTROL * len(characters)
+def _non_ascii(characters: str) -> int:
+    return len(characters) - len(characters.encode("ascii", errors="ignore"))
+
+
+def _refuse_binary(characters: str) -> None:
+    latin = characters.encode("ascii", errors="ignore")
+    if len(latin) - len(latin.translate(None, _CONTROL)) > _MOST_CONTROL * len(characters):
+        raise ValueError(
+            "this is binary data; unpack or export it, measure it with --unit byte, "
+            "or if it is text, name its encoding with --encoding"
+        )

@@ -1,67 +1,65 @@
-"""What `compstruct measure` says about one input: a heading for people, or a record for programs."""
+"""What `compstruct measure` tells people about one input."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator
 
-from ..api.repeats import Spread
-from ..core.profile import Profile
-from ..io.inputs import Input
-from ..io.text import Text
+from ..analysis.survey import ImageResult, Result, SequenceResult, TrackResult
+from ..io.records import Record
+from .explanation import explanation_lines
+from .table import profile_table, window_table
 
-FORMAT_VERSION = 1
+_UNITS = {"char": "character", "bin": "binned value"}
+_FORMATS = {"fasta": "FASTA", "table": "table", "numbers": "numbers", "npy": "a NumPy array"}
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Measurement:
-    source: str
-    input: Input
-    profile: Profile
-    """With several seeds, the mean over them."""
-    settings: dict[str, Any]
-    spread: Spread | None = None
-    seeds: tuple[int, ...] = ()
+def result_lines(result: Result, *, encoding: str) -> Iterator[str]:
+    """A heading and tables, with bars in characters that `encoding` has."""
+    if isinstance(result, ImageResult):
+        yield from _image_heading(result)
+        yield from profile_table(result.profile, spread=result.spread, encoding=encoding).splitlines()
+        return
+    yield heading(result.record)
+    if isinstance(result, TrackResult):
+        yield f"  {coverage(result)}"
+        yield from window_table(result.windows, encoding=encoding)
+    else:
+        yield from _sequence_lines(result, encoding)
 
-    def heading(self) -> list[str]:
-        """How the input was read, and what was measured."""
-        if isinstance(self.input, Text):
-            read_as = f", read as {self.input.encoding}" if self.input.encoding else ""
-            return [f"{self.source}: {self.profile.size:,} characters{read_as}"]
-        image = self.input
-        height, width, _ = image.pixels.shape
-        resized = "not resized" if width == image.width else f"shrunk to {width}×{height}"
-        seeds = f"mean ± sd of {len(self.seeds)} seeds" if self.spread else f"seed {self.seeds[0]}"
-        return [
-            ", ".join([f"{self.source}: {image.width}×{image.height} {image.format}", *image.notes]),
-            f"  {resized}, RGB with {self.settings['coder']['intensities']} intensities a channel; {seeds}",
-        ]
 
-    def record(self) -> dict[str, Any]:
-        """The object that docs/formats.md describes."""
-        return {
-            "format_version": FORMAT_VERSION,
-            "source": self.source,
-            **self._input_fields(),
-            "size": self.profile.size,
-            "score": self.profile.score,
-            "levels": self.profile.levels.tolist(),
-            "level_widths": self.profile.tree.level_widths.tolist(),
-            "model_bits": self.profile.model_bits,
-            "data_bits": self.profile.data_bits,
-            **({"seeds": self.seeds, "sd": self.spread and asdict(self.spread)} if self.seeds else {}),
-            "settings": self.settings,
-        }
+def heading(record: Record) -> str:
+    """What was measured, and how it was read."""
+    how = " ".join(filter(None, [record.encoding, _FORMATS.get(record.format)]))
+    size = _symbols(len(record.sequence), record)
+    return ", ".join([f"{record.label}: {size}", *([f"read as {how}"] if how else []), *record.notes])
 
-    def _input_fields(self) -> dict[str, Any]:
-        if isinstance(self.input, Text):
-            return {"encoding": self.input.encoding}
-        image = self.input
-        return {
-            "encoding": None,
-            "image": {
-                "format": image.format,
-                "width": image.width,
-                "height": image.height,
-                "notes": image.notes,
-            },
-            "shape": image.pixels.shape,
-        }
+
+def coverage(track: TrackResult) -> str:
+    """The windows, their method, and what they leave out."""
+    found, width = track.windows, track.windows.tree.shape[0]
+    between = (len(found) - 1) * max(0, track.step - width)
+    return (
+        f"{len(found):,} window{'s' * (len(found) != 1)} of {width:,} every {track.step:,}, "
+        f"{found.methods[-1]} method; in no window: {_symbols(track.trailing, track.record)} at the end"
+        + f" and {between:,} between windows"
+        * (between > 0)
+    )
+
+
+def _sequence_lines(result: SequenceResult, encoding: str) -> Iterator[str]:
+    yield from profile_table(result.profile, significance=result.significance, encoding=encoding).splitlines()
+    if result.highlights is not None:
+        yield from explanation_lines(result.highlights)
+
+
+def _image_heading(result: ImageResult) -> list[str]:
+    source, image = result.record
+    height, width, _ = image.pixels.shape
+    resized = "not resized" if width == image.width else f"shrunk to {width}×{height}"
+    seeds = f"mean ± sd of {len(result.seeds)} seeds" if result.spread else f"seed {result.seeds[0]}"
+    return [
+        ", ".join([f"{source}: {image.width}×{image.height} {image.format}", *image.notes]),
+        f"  {resized}, RGB with {result.settings['coder']['intensities']} intensities a channel; {seeds}",
+    ]
+
+
+def _symbols(count: int, record: Record) -> str:
+    return f"{count:,} {_UNITS.get(record.unit, record.unit)}{'s' * (count != 1)}"

@@ -14,7 +14,13 @@ def test_json_gives_the_numbers_of_the_library(command):
     assert json.loads(out) == {
         "format_version": 1,
         "source": "cat.txt",
+        "name": "cat.txt",
+        "format": "text",
+        "unit": "char",
         "encoding": "utf-8",
+        "notes": [],
+        "method": "exact",
+        "level_methods": ["exact"] * 3,
         "size": len(TEXT),
         "score": profile.score,
         "levels": profile.levels.tolist(),
@@ -29,7 +35,7 @@ def test_a_file_and_the_same_literal_agree(command):
     Path("cat.txt").write_text(TEXT + "\n", encoding="windows-1252", newline="\r\n")
     file, literal = map(json.loads, command("measure", "cat.txt", "--text", TEXT, "--json").out.splitlines())
     assert file["encoding"] == "windows-1252"
-    assert literal == file | {"source": "--text", "encoding": None}
+    assert literal == file | {"source": "--text", "name": "--text", "encoding": None}
 
 
 def test_the_table_says_how_the_file_was_read(command):

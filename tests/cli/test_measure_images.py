@@ -35,7 +35,13 @@ def test_json_gives_the_mean_and_sd_of_the_library_over_seeds(command):
     assert json.loads(out) == {
         "format_version": 1,
         "source": "ramp.png",
+        "name": "ramp.png",
+        "format": "image",
+        "unit": "pixel",
         "encoding": None,
+        "notes": [],
+        "method": "exact",
+        "level_methods": ["exact"],
         "image": {"format": "PNG", "width": 256, "height": 256, "notes": []},
         "shape": [16, 16, 3],
         "size": 256,

@@ -5,18 +5,27 @@ import pytest
 
 from compstruct.io import source
 from compstruct.io.images import Quantizer
-from compstruct.io.inputs import read_input
+from compstruct.io.inputs import read_files
+from compstruct.io.records import Failure, ImageRecord
+from compstruct.io.sequences import ReadOptions
 
 from .files import RGB, saved
 
 QUANTIZER = Quantizer(size=64, intensities=4)
 
 
+def read_input(file):
+    [found] = read_files([file], ReadOptions(), QUANTIZER)
+    if isinstance(found, Failure):
+        raise ValueError(found.reason)
+    return found.image if isinstance(found, ImageRecord) else found
+
+
 @pytest.fixture
 def read(tmp_path):
     def read(data, name="input.txt"):
         (tmp_path / name).write_bytes(data)
-        return read_input(str(tmp_path / name), quantizer=QUANTIZER)
+        return read_input(str(tmp_path / name))
 
     return read
 
@@ -31,15 +40,15 @@ def test_images_are_known_by_their_content(read, kind):
 @pytest.mark.parametrize("encoding", ["windows-1252", "utf-16-le"])
 def test_words_that_begin_like_an_image_are_text(read, start, encoding):
     text = f"{start} is how such a file begins"
-    assert read(text.encode(encoding)).characters == text
+    assert read(text.encode(encoding)).sequence == text
 
 
 def test_a_dash_is_standard_input(monkeypatch):
     def piped(data):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
-        return read_input("-", quantizer=QUANTIZER)
+        return read_input("-")
 
-    assert piped("crème".encode("utf-16")).characters == "crème"
+    assert piped("crème".encode("utf-16")).sequence == "crème"
     assert np.array_equal(piped(saved(RGB)).pixels, RGB // 85)
 
 
@@ -61,7 +70,7 @@ def test_an_image_too_small_to_measure_is_refused(read):
 
 def test_reading_stops_at_the_size_limit(read, monkeypatch):
     monkeypatch.setattr(source, "_MOST_BYTES", 10)
-    assert read(b"a" * 10).characters == "a" * 10
+    assert read(b"a" * 10).sequence == "a" * 10
     with pytest.raises(ValueError, match="excerpt"):
         read(b"a" * 11)
 
@@ -69,4 +78,4 @@ def test_reading_stops_at_the_size_limit(read, monkeypatch):
 @pytest.mark.parametrize(("name", "message"), [("absent", "no such file"), (".", "folder")])
 def test_what_is_not_a_file_is_refused(tmp_path, name, message):
     with pytest.raises(ValueError, match=message):
-        read_input(str(tmp_path / name), quantizer=QUANTIZER)
+        read_input(str(tmp_path / name))

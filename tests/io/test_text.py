@@ -40,6 +40,14 @@ def test_unusual_text_is_still_text(content):
     assert decode_text(content.encode()).characters == content
 
 
+def test_another_script_needs_its_encoding_named():
+    russian = "Все счастливые семьи похожи"  # noqa: RUF001
+    with pytest.raises(ValueError, match="--encoding"):
+        decode_text(russian.encode("cp1251"))
+    assert decode_text(russian.encode("cp1251"), "cp1251") == (russian, "cp1251")
+    assert decode_text(russian.encode("utf-8-sig"), "cp1251") == (russian, "utf-8")
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

@@ -1,0 +1,152 @@
+"""Measure one input that has been read. Settings, inputs and results all pickle, for other processes."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from .. import api
+from ..api.repeats import Repeats, Spread
+from ..coders.grammar import Grammar, GrammarCoder
+from ..coders.patch import PatchCoder
+from ..core.checks import whole_number
+from ..core.extras import MissingExtraError
+from ..core.profile import Profile
+from ..core.threads import allowing_workers, worker_count
+from ..io.records import Failure, ImageRecord, Input, Record
+from .highlights import JoinHighlight, highlights
+from .nulls import LONGEST_KMER, MOST_SURROGATES, Significance, significance
+from .tracks import Windows, windows
+
+DEFAULT_JOINS = 5
+DEFAULT_RULES = 3
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SequenceResult:
+    record: Record
+    profile: Profile
+    settings: dict[str, Any]
+    significance: Significance | None = None
+    highlights: tuple[JoinHighlight, ...] | None = None
+    grammar: Grammar | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TrackResult:
+    record: Record
+    windows: Windows
+    step: int
+    settings: dict[str, Any]
+
+    @property
+    def trailing(self) -> int:
+        """The symbols after the last window."""
+        return len(self.record.sequence) - int(self.windows.stops[-1])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ImageResult:
+    record: ImageRecord
+    profile: Profile
+    """With several seeds, the mean over them."""
+    settings: dict[str, Any]
+    spread: Spread | None
+    seeds: tuple[int, ...]
+
+
+Result: TypeAlias = SequenceResult | TrackResult | ImageResult
+
+
+@dataclass(frozen=True, kw_only=True)
+class Survey:
+    """What to find out about each input. `survey(input)` depends on nothing else, and changes nothing."""
+
+    coder: GrammarCoder = field(default_factory=GrammarCoder)
+    images: Repeats = field(default_factory=lambda: Repeats(PatchCoder(), 1))
+    null: int | None = None
+    """Surrogates to compare a sequence with; they keep its counts of `kmer` symbols in a row."""
+    kmer: int = 1
+    seed: int = 0
+    explain: bool = False
+    """Highlight the `top` joins, with up to `rules` of each status."""
+    top: int = DEFAULT_JOINS
+    rules: int = DEFAULT_RULES
+    grammar: bool = False
+    """Keep the whole sequence's grammar."""
+    window: int | None = None
+    """Measure windows of this width, `step` apart, and not the whole."""
+    step: int | None = None
+    workers: int | None = None
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        for name, least, most in [
+            ("null", 1, MOST_SURROGATES),
+            ("kmer", 1, LONGEST_KMER),
+            ("seed", 0, None),
+            ("top", 1, None),
+            ("rules", 1, None),
+            ("window", 8, None),
+            ("step", 1, None),
+            ("workers", 1, None),
+        ]:
+            if (value := getattr(self, name)) is not None:
+                whole_number(name, value, least=least, most=most)
+        if self.window is not None:
+            self.coder._check_shape((self.window,))
+            if self.null is not None or self.explain or self.grammar:
+                raise ValueError("null, explain and grammar concern a whole sequence; leave out window")
+
+    @property
+    def takes_images(self) -> bool:
+        return self.window is None and not self.grammar
+
+    def __call__(self, record: Input | Failure) -> Result | Failure:
+        """What cannot be measured gives a Failure, and a Failure passes through."""
+        if isinstance(record, Failure):
+            return record
+        try:
+            if isinstance(record, ImageRecord):
+                return self._image(record)
+            with allowing_workers(worker_count(self.workers)):
+                return self._sequence(record) if self.window is None else self._track(record, self.window)
+        except (MissingExtraError, ValueError) as error:
+            return Failure(record.label, str(error))
+
+    def _sequence(self, record: Record) -> SequenceResult:
+        x, tested = record.sequence, None
+        if self.null is not None:
+            tested = significance(x, surrogates=self.null, k=self.kmer, seed=self.seed, **self._common)
+        profile = api.profile(x, **self._common) if tested is None else tested.profile
+        return SequenceResult(
+            record=record,
+            profile=profile,
+            settings=self._settings(record),
+            significance=tested,
+            highlights=highlights(profile, joins=self.top, rules=self.rules) if self.explain else None,
+            grammar=api.fit(x, coder=self.coder, progress=self.progress) if self.grammar else None,
+        )
+
+    def _track(self, record: Record, width: int) -> TrackResult:
+        found = windows(record.sequence, width, step=self.step, **self._common)
+        return TrackResult(
+            record=record, windows=found, step=self.step or width, settings=self._settings(record)
+        )
+
+    def _image(self, record: ImageRecord) -> ImageResult:
+        if not self.takes_images:
+            raise ValueError("an image has neither windows nor a grammar; measure it without those options")
+        profile, spread = self.images.measure(record.image.pixels, workers=self.workers)
+        return ImageResult(
+            record=record,
+            profile=profile,
+            settings=api.Objective(coder=self.images.coder).settings(record.image.pixels),
+            spread=spread,
+            seeds=tuple(coder.seed for coder in self.images.coders),
+        )
+
+    @property
+    def _common(self) -> dict[str, Any]:
+        return {"coder": self.coder, "workers": self.workers, "progress": self.progress}
+
+    def _settings(self, record: Record) -> dict[str, Any]:
+        return api.Objective(coder=self.coder).settings(record.sequence[:1])

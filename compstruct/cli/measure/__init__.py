@@ -1,0 +1,5 @@
+"""``compstruct measure``."""
+
+from .command import measure
+
+__all__ = ["measure"]

@@ -1,0 +1,99 @@
+"""Written values, from a column or a list of numbers, as a sequence."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .numerals import MISSING, infer_decimal, parse_number
+from .options import Decimal, ReadOptions
+from .parsed import Parsed, quoted
+from .pieces import gathered
+from .values import MISSING_REMEDY, missing_note, symbols_of_numbers
+
+_NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
+_PADDED = re.compile(r"\n0\d+\n")
+
+
+class Cells(NamedTuple):
+    batches: Callable[[], Iterator[list[str]]]
+    """Goes through them anew at each call."""
+    line_of: Callable[[str], int]
+    """The first line on which a cell has this text."""
+    usual_decimal: Decimal | None
+    """What 1.234 means if no other cell tells; None where both are usual."""
+
+    def place(self, cell: str) -> str:
+        return f"line {self.line_of(cell):,} holds {quoted(cell) if cell else 'no value'}"
+
+
+class NotANumberError(ValueError):
+    """Says where; the caller knows the remedy."""
+
+
+def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
+    """Integers or bins, so that the spelling of a number does not matter."""
+    decimal, doubtful = (options.decimal, None) if options.decimal else infer_decimal(cells.batches())
+    parts, gaps, absent = [], [], None
+    for batch in cells.batches():
+        numbers, gap = _parse(batch, decimal or "point", cells)
+        parts.append(numbers)
+        gaps.append(gap)
+        if absent is None and gap.any():
+            absent = batch[gap.argmax()]
+    if doubtful is not None and ("," in doubtful or cells.usual_decimal is None):
+        raise ValueError(
+            f"{cells.place(doubtful)}, which may be a fraction or thousands; "
+            "give --decimal point or --decimal comma"
+        )
+    if absent is not None and options.missing is None:
+        raise ValueError(f"{cells.place(absent)}; {MISSING_REMEDY}")
+    values = np.concatenate(parts)
+    del parts
+    if options.bins is None and values.dtype.kind == "f" and _beyond_floats(values):
+        return as_tokens(cells, options)
+    parsed = symbols_of_numbers(values, np.concatenate(gaps), options)
+    return parsed.after("decimal commas") if decimal == "comma" else parsed
+
+
+def as_tokens(cells: Cells, options: ReadOptions) -> Parsed:
+    tokens = gathered(cells.batches())
+    if not (empty := tokens.count("")):
+        return Parsed(tokens, "value")
+    if options.missing is None:
+        raise ValueError(f"{cells.place('')}; {MISSING_REMEDY}")
+    kept = tokens if options.missing == "keep" else list(filter(None, tokens))
+    return Parsed(kept, "value", (missing_note(empty, options.missing),))
+
+
+def padded_cell(cells: Cells) -> str | None:
+    """The first cell like 007, which may be a code whose zeros count."""
+    for batch in cells.batches():
+        if padded := _PADDED.search("\n".join(["", *batch, ""])):
+            return padded[0].strip()
+    return None
+
+
+def _beyond_floats(values: NDArray[Any]) -> bool:
+    """Whether these are integers, such as hashes, so long that floats would merge some."""
+    return bool(values.size and np.abs(values).max() >= 2**53 and (values == np.rint(values)).all())
+
+
+def _parse(batch: list[str], decimal: Decimal, cells: Cells) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+    """The numbers that are there, and for each cell whether it is missing."""
+    joined = "".join(batch)
+    if not _NOT_PLAIN.search(joined) and (decimal == "point" or "." not in joined):
+        for kind in (int, float):
+            with suppress(ValueError, OverflowError):
+                return np.fromiter(map(kind, batch), kind, len(batch)), np.zeros(len(batch), bool)
+    known = {}
+    for cell in dict.fromkeys(batch):
+        if (number := parse_number(cell, decimal)) is not None:
+            known[cell] = number
+        elif cell.lower() not in MISSING:
+            raise NotANumberError(f"{cells.place(cell)}, which is no number with a decimal {decimal}")
+    numbers = [known[cell] for cell in batch if cell in known]
+    return np.array(numbers, None if numbers else int), np.array([cell not in known for cell in batch])

@@ -1,0 +1,58 @@
+"""Numbers as people and spreadsheets write them."""
+
+import re
+from collections.abc import Iterable
+
+from .options import Decimal
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
+"""In lower case: what stands for no value, among numbers."""
+
+_SIGNS = "$€£¥% \xa0\u202f"
+_GROUPS = "' \xa0\u202f\u2019"
+_MARKS: dict[Decimal, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
+_LONGEST = 400  # characters; no float has more, and int() refuses thousands
+
+
+def _numeral(mark: str, group: str) -> re.Pattern[str]:
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group}{_GROUPS}]\d{{3}})+"
+    return re.compile(rf"[+-]?(?:(?:{whole})(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+
+
+_NUMERALS = {decimal: _numeral(*marks) for decimal, marks in _MARKS.items()}
+_PLAIN = {decimal: str.maketrans(mark, ".", group + _GROUPS) for decimal, (mark, group) in _MARKS.items()}
+
+
+def parse_number(cell: str, decimal: Decimal) -> int | float | None:
+    """The cell's value, if it is a number. Thousands may be grouped, and currency or % is ignored."""
+    bare = cell.replace("−", "-").strip(_SIGNS)
+    if bare.startswith("-"):
+        bare = "-" + bare[1:].lstrip(_SIGNS)
+    if bare.lower() in ("inf", "-inf"):
+        return float(bare)
+    if len(bare) > _LONGEST or not _NUMERALS[decimal].fullmatch(bare):
+        return None
+    plain = bare.translate(_PLAIN[decimal])
+    return int(plain) if plain.lstrip("+-").isdigit() and abs(float(plain)) < 2**62 else float(plain)
+
+
+def is_number(cell: str) -> bool:
+    return parse_number(cell, "point") is not None or parse_number(cell, "comma") is not None
+
+
+def infer_decimal(batches: Iterable[list[str]]) -> tuple[Decimal | None, str | None]:
+    """The decimal mark, by the first cell that can have only one; or else a cell in doubt, like 1,234."""
+    doubtful = None
+    for batch in batches:
+        joined = "".join(batch)
+        if "." not in joined and "," not in joined:
+            continue
+        for cell in dict.fromkeys(batch):
+            point, comma = parse_number(cell, "point"), parse_number(cell, "comma")
+            if (point is None) != (comma is None):
+                return "point" if comma is None else "comma", None
+            if point is None and cell.lower() not in MISSING:
+                return None, None  # these are not all numbers, whatever the mark
+            if point != comma:
+                doubtful = doubtful or cell
+    return None, doubtful

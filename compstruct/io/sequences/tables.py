@@ -1,0 +1,87 @@
+"""One column of a CSV or TSV file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from .cells import Cells, NotANumberError, as_numbers, as_tokens, padded_cell
+from .dialects import DELIMITERS, Dialect, Row, cells_of_any_length, find_dialect
+from .headers import column_index, count_titles, filled_width, has_header
+from .options import ReadOptions
+from .parsed import Parsed, counted, quoted
+
+_BATCH = 2**16  # cells
+
+
+def read_column(text: str, options: ReadOptions) -> Parsed:
+    with cells_of_any_length():
+        column = _Column.find(text, options)
+        return _symbols(column.cells(), options).after(*column.notes())
+
+
+def _symbols(cells: Cells, options: ReadOptions) -> Parsed:
+    try:
+        if options.bins is not None or padded_cell(cells) is None:
+            return as_numbers(cells, options)
+    except NotANumberError as error:
+        if options.bins is not None:
+            raise ValueError(f"{error}; correct it, or leave out --bins") from None
+    return as_tokens(cells, options)
+
+
+@dataclass(frozen=True)
+class _Column:
+    text: str
+    dialect: Dialect
+    titles: int
+    names: Row | None
+    width: int
+    index: int
+
+    @classmethod
+    def find(cls, text: str, options: ReadOptions) -> "_Column":
+        dialect = find_dialect(text, options)
+        rows = dialect.sample(text)
+        titles = count_titles(rows, options.column) if rows and options.skip is None else 0
+        rows = rows[titles:]
+        if len(rows) < 2:
+            list(islice(dialect.rows(text), titles + 2))  # a bad quote is the better explanation
+            raise ValueError("it has fewer than two rows; put each value in a row, or give --format text")
+        width = min(len(rows[0]), max(map(filled_width, rows)))
+        if options.column is None:
+            column_index(None, rows[0][:width], width)  # which column comes before whether there is a header
+        header = has_header(rows, options.column) if options.header is None else options.header
+        names = rows[0][:width] if header else None
+        return cls(text, dialect, titles, names, width, column_index(options.column, names, width))
+
+    def cells(self) -> Cells:
+        # A string a batch is far smaller than a string a cell. No carriage return is left in the text.
+        values, packed = (cell for _, cell in self._values()), []
+        while batch := list(islice(values, _BATCH)):
+            packed.append("\r".join(batch))
+        return Cells(
+            batches=lambda: (batch.split("\r") for batch in packed),
+            line_of=lambda wanted: next(line for line, cell in self._values() if cell == wanted),
+            usual_decimal=None if self.dialect.delimiter == ";" else "point",
+        )
+
+    def notes(self) -> Iterator[str]:
+        name = self.names[self.index] if self.names else ""
+        yield f"column {quoted(name) if name else self.index + 1}"
+        if delimiter := self.dialect.delimiter:
+            yield f"separated by {DELIMITERS.get(delimiter, repr(delimiter))}"
+        if self.names is None:
+            yield "no header"
+        if self.titles:
+            yield f"{counted(self.titles, 'title row')} skipped"
+
+    def _values(self) -> Iterator[tuple[int, str]]:
+        """Each row's line and cell. A short row has empty cells at its end."""
+        index, width = self.index, self.width
+        for line, row in islice(self.dialect.rows(self.text), self.titles + (self.names is not None), None):
+            if len(row) > width and filled_width(row) > width:
+                raise ValueError(
+                    f"line {line:,} has {filled_width(row)} cells, but the table has {width}; quote cells "
+                    "that hold the delimiter, name it with --delimiter, or pass over a title with --skip"
+                )
+            yield line, row[index].strip() if index < len(row) else ""

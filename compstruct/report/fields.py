@@ -1,0 +1,104 @@
+"""A result as the JSON object that docs/formats.md describes."""
+
+from dataclasses import asdict
+from typing import Any
+
+from ..analysis.highlights import JoinHighlight
+from ..analysis.nulls import Significance
+from ..analysis.survey import ImageResult, Result, SequenceResult, TrackResult
+from ..core.profile import Profile
+from ..core.tree import Tree
+from ..io.compression import inner_name
+from ..io.records import Record
+
+FORMAT_VERSION = 1
+
+Fields = dict[str, Any]
+
+_NUMBERS = ("score", "levels", "model_bits", "data_bits")
+
+
+def result_fields(result: Result) -> Fields:
+    if isinstance(result, ImageResult):
+        own = _image(result)
+    else:
+        own = _reading(result.record) | (
+            _track(result) if isinstance(result, TrackResult) else _sequence(result)
+        )
+    return {"format_version": FORMAT_VERSION, **own, "settings": result.settings}
+
+
+def _reading(record: Record) -> Fields:
+    names = ("source", "name", "format", "unit", "encoding", "notes")
+    return {name: getattr(record, name) for name in names} | {"size": len(record.sequence)}
+
+
+def _levels(tree: Tree, methods: tuple[str, ...]) -> Fields:
+    return {"level_widths": tree.level_widths.tolist(), "method": methods[-1], "level_methods": methods}
+
+
+def _profile(profile: Profile) -> Fields:
+    numbers = {name: getattr(profile, name) for name in _NUMBERS}
+    return numbers | {"levels": profile.levels.tolist()} | _levels(profile.tree, profile.methods)
+
+
+def _sequence(result: SequenceResult) -> Fields:
+    fields = _profile(result.profile)
+    if result.significance is not None:
+        fields["null"] = _null(result.significance)
+    if result.highlights is not None:
+        fields["joins"] = list(map(_join, result.highlights))
+    return fields
+
+
+def _null(tested: Significance) -> Fields:
+    return {
+        "surrogates": len(tested.null_scores),
+        "k": tested.k,
+        "seed": tested.seed,
+        "score_excess": tested.score_excess,
+        "score_p_value": tested.score_p_value,
+        "excess": tested.excess.tolist(),
+        "p_values": tested.p_values.tolist(),
+    }
+
+
+def _join(join: JoinHighlight) -> Fields:
+    fields = asdict(join)
+    for rule in fields["rules"]:
+        for name in ("text", "source_text"):
+            if isinstance(rule[name], bytes):
+                rule[name] = list(rule[name])
+    return fields
+
+
+def _track(track: TrackResult) -> Fields:
+    found = track.windows
+    columns = {"start": found.starts, "stop": found.stops} | {name: getattr(found, name) for name in _NUMBERS}
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return {
+        **{name: columns[name].mean(axis=0).tolist() for name in _NUMBERS},
+        **_levels(found.tree, found.methods),
+        "window": found.tree.shape[0],
+        "step": track.step,
+        "trailing": track.trailing,
+        "windows": [dict(zip(columns, row, strict=True)) for row in rows],
+    }
+
+
+def _image(result: ImageResult) -> Fields:
+    source, image = result.record
+    return {
+        "source": source,
+        "name": inner_name(source).name,
+        "format": "image",
+        "unit": "pixel",
+        "encoding": None,
+        "notes": image.notes,
+        "image": {"format": image.format, "width": image.width, "height": image.height, "notes": image.notes},
+        "shape": image.pixels.shape,
+        "size": result.profile.size,
+        **_profile(result.profile),
+        "seeds": result.seeds,
+        "sd": result.spread and asdict(result.spread),
+    }

@@ -1,0 +1,158 @@
+import csv
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import compstruct as cs
+
+RNG = np.random.default_rng(0)
+DNA = "".join(RNG.choice(["GATTACA", "CCGT", "TATAAT", "G"], 100))[:330]
+
+
+@pytest.fixture
+def measure(command):
+    Path("two.fa").write_text(f">chr1 first\n{DNA.lower()}\n>007\n{DNA[:100]}\n")
+    Path("one.txt").write_text(DNA)
+    return lambda line: command("measure", *line.split())
+
+
+def table(out):
+    return list(csv.DictReader(out.splitlines()))
+
+
+def test_csv_has_a_row_per_record_and_goes_on_after_a_bad_one(measure):
+    Path("bad.fa").write_text(f">short\nAC\n>=fine\n{DNA}")
+    status, out, err = measure("two.fa absent bad.fa --csv")
+    long, short, _ = rows = table(out)
+    assert (status, [row["name"] for row in rows]) == (2, ["chr1", "'007", "'=fine"])
+    assert [line.split(": ")[1] for line in err.splitlines()] == ["absent", "bad.fa, record short"]
+    profile = cs.profile(DNA)
+    assert (float(long["score"]), long["method"], long["unit"]) == (profile.score, "exact", "residue")
+    assert [float(long[f"level_{i}"]) for i in range(1, 7)] == profile.levels.tolist()
+    assert (short["width_4"], short["level_5"]) == ("100.0", "")
+
+
+def test_reading_options_reach_the_reader_and_the_heading(measure):
+    Path("t.dat").write_text("é\n" + "".join(f"{i}:{i % 5},500\n" for i in range(40)) + "9:\n", "cp850")
+    options = "--column 2 --bins 9 --delimiter : --decimal comma --no-header --skip 1 --missing skip"
+    status, out, err = measure(f"t.dat {options} --format table --encoding cp850")
+    assert (status, err) == (0, "")
+    assert out.startswith(
+        "t.dat: 40 binned values, read as cp850 table, column 2, separated by ':', no header"
+    )
+    assert f"score {cs.profile([i % 5 for i in range(40)]).score:.4f}" in out
+
+
+def test_the_method_is_named_and_can_be_forced(measure):
+    Path("long.txt").write_text(DNA * 13)
+    default, exact = (json.loads(measure(f"long.txt --json {flag}").out) for flag in ["", "--exact"])
+    assert (default["method"], default["level_methods"][-2:]) == ("fast", ["exact", "fast"])
+    assert (exact["method"], set(exact["level_methods"])) == ("exact", {"exact"})
+    assert "fast method" in measure("long.txt").out
+
+
+def test_null_gives_the_library_s_numbers_in_every_form(measure):
+    line, tested = "one.txt --null 19 --kmer 2 --seed 4", cs.significance(DNA, surrogates=19, k=2, seed=4)
+    _, out, err = measure(f"{line} --json")
+    null, [row] = json.loads(out)["null"], table(measure(f"{line} --csv").out)
+    assert (null["excess"], null["p_values"], err) == (tested.excess.tolist(), tested.p_values.tolist(), "")
+    assert float(row["score_excess"]) == null["score_excess"] == tested.score_excess
+    assert [float(row[f"p_value_{i}"]) for i in range(1, 7)] == null["p_values"]
+    text = measure(line).out
+    assert f"2-mer counts, seed 4: excess {tested.score_excess:+.4f}, p = {tested.score_p_value:.3g}" in text
+    assert all(f"{excess:+.4f}" in text for excess in tested.excess)
+
+
+@pytest.mark.parametrize(("unit", "spell"), [("char", str), ("byte", lambda text: bytes(text).decode())])
+def test_explain_gives_rules_where_they_stand_in_the_input(measure, unit, spell):
+    joins = json.loads(measure(f"one.txt --explain --top 2 --unit {unit} --json").out)["joins"]
+    assert [tuple(join["span"]) for join in joins] == [join.span for join in cs.profile(DNA).joins.top(2)]
+    rule = joins[0]["rules"][0]
+    assert {DNA[start : start + rule["length"]] for start in rule["positions"]} == {spell(rule["text"])}
+    assert repr(spell(rule["text"])) in measure(f"one.txt --explain --unit {unit}").out
+
+
+def test_windows_give_the_library_s_numbers_in_every_form(measure):
+    line, found = "one.txt --window 64 --step 50", cs.windows(DNA, 64, step=50)
+    expected = list(zip(found.starts.tolist(), found.stops.tolist(), found.score.tolist(), strict=True))
+    fields = json.loads(measure(f"{line} --json").out)
+    assert [(each["start"], each["stop"], each["score"]) for each in fields["windows"]] == expected
+    assert (fields["size"], fields["trailing"], fields["score"]) == (330, 16, found.score.mean())
+    _, out, err = measure(f"{line} one.txt --csv")
+    assert [(int(row["start"]), int(row["stop"]), float(row["score"])) for row in table(out)] == expected * 2
+    assert "16 characters at the end" in err
+    assert [row.split()[2] for row in measure(line).out.splitlines()[3:]] == [f"{s:.4f}" for s in found.score]
+
+
+@pytest.mark.parametrize("step", [1, 25, 64, 90])
+def test_bedgraph_intervals_never_overlap_and_lie_in_their_windows(measure, step):
+    status, out, _ = measure(f"two.fa --window 64 --step {step} --bedgraph")
+    rows, found = [line.split("\t") for line in out.splitlines()], cs.windows(DNA, 64, step=step)
+    assert (status, {row[0] for row in rows}) == (0, {"chr1", "007"})
+    starts, stops, scores = np.array([row[1:] for row in rows if row[0] == "chr1"], float).T
+    assert ((found.starts <= starts) & (starts < stops) & (stops <= found.stops)).all()
+    assert (starts[1:] - stops[:-1] == max(0, step - 64)).all()
+    assert (starts[0], stops[-1]) == (0, found.stops[-1])
+    assert scores == pytest.approx(found.score, rel=1e-5)
+
+
+def test_bedgraph_refuses_a_chromosome_twice(measure):
+    status, out, err = measure("one.txt one.txt --window 100 --bedgraph")
+    assert (status, len(out.splitlines())) == (2, 3)
+    assert "already has a chromosome one.txt" in err
+
+
+def test_the_grammar_is_written_as_its_name_says(measure):
+    assert (
+        measure("one.txt --grammar g.json").status == measure("one.txt --grammar g.dot --rules 1").status == 0
+    )
+    assert cs.Grammar.from_json(Path("g.json").read_text()).expand() == DNA
+    assert Path("g.dot").read_text() == cs.fit(DNA).to_dot(top=1)
+
+
+@pytest.mark.parametrize("line", ["d/in.json --grammar d/../d/in.json", "d --grammar link.json"])
+def test_the_grammar_never_replaces_an_input(measure, line):
+    Path("d").mkdir()
+    Path("d/in.json").write_text(DNA)
+    os.link("d/in.json", "link.json")
+    status, _, err = measure(line)
+    assert (status, Path("d/in.json").read_text()) == (2, DNA)
+    assert "is an input" in err
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--json --csv", "--json and --csv"),
+        ("--explain --csv", "--explain and --csv"),
+        ("--window 16 --null 9", "--window and --null"),
+        ("--unit word --column a", "do not go together"),
+        ("--step 4", "without --window"),
+        ("--bedgraph", "without --window"),
+        ("--kmer 2", "without --null"),
+        ("--rules 2 --grammar g.json", "without --explain"),
+        ("--null 0", "null must be"),
+        ("--window 4", "window must be"),
+        ("--grammar g.png", "end its name in"),
+        ("--grammar absent/g.json", "folder that exists"),
+        ("--grammar g.json", "several inputs"),
+    ],
+)
+def test_bad_options_are_refused_once_and_before_any_result(measure, options, cause):
+    status, out, err = measure(f"two.fa {options}")
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+
+
+def test_options_that_bore_on_no_input_get_a_note(measure):
+    status, _, err = measure("one.txt --missing skip --seed 1 --encoding ascii")
+    assert (status, err.splitlines()) == (
+        0,
+        [
+            "compstruct: --missing changed nothing, since no input is a table",
+            "compstruct: --seed changed nothing, since no input is an image and there is no --null",
+        ],
+    )

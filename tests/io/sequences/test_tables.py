@@ -1,0 +1,106 @@
+import csv
+
+import pytest
+
+from compstruct.io.sequences import tables
+
+TABLE = "id,event,cost\n1,open,2.5\n2,pay,1000.25\n3,open,0.5\n4,shut,7"
+SEMICOLONS = TABLE.replace(",", ";").replace(".", ",")
+SAVINGS = {
+    "plain": TABLE,
+    "tabs": TABLE.replace(",", "\t"),
+    "bars": TABLE.replace(",", "|"),
+    "decimal commas": SEMICOLONS,
+    "thousands": SEMICOLONS.replace("1000", "1.000"),
+    "currency": TABLE.replace("1000.25", '"$1,000.25"'),
+    "hint": "sep=;\n" + SEMICOLONS,
+    "title": "Costs, 2024\n\n" + SEMICOLONS,
+    "padded title": "Costs,,\n,,\n" + TABLE,
+    "empty rows": TABLE.replace("\n", "\n\n,,\n"),
+    "spaces": TABLE.replace(",", " , "),
+    "quotes": '"' + TABLE.replace(",", '","').replace("\n", '"\n"') + '"',
+    "trailing delimiters": TABLE.replace("\n", ",\n"),
+    "capitals": TABLE.replace("event,cost", "Event,COST"),
+    "Excel's Unicode": TABLE.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+def test_columns_read_the_same_however_they_were_saved(record, monkeypatch, saving):
+    monkeypatch.setattr(tables, "_BATCH", 3)
+    for column in ("event", 2, "2"):
+        assert record("a.csv", SAVINGS[saving], column=column).sequence == ["open", "pay", "open", "shut"]
+    assert record("a.csv", SAVINGS[saving], column="cost", bins=4).sequence.tolist() == [1, 3, 0, 2]
+
+
+def test_the_notes_say_what_was_inferred(record):
+    assert record("a.csv", SAVINGS["title"], column=3, bins=2).notes == (
+        "column 'cost'",
+        "separated by semicolons",
+        "1 title row skipped",
+        "decimal commas",
+        "2 bins",
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "symbols"),
+    [
+        ("1,a\n2,b\n1,c", {"column": 2}, ["a", "b", "c"]),
+        ("a,x\nb,x\nc,y", {"column": 1}, ["a", "b", "c"]),
+        ("n\n1\n1.0\n+2", {}, [1, 1, 2]),
+        ("Title\nn\n1\n2", {}, [1, 2]),
+        ("Title\nword\na\nb", {"column": "word"}, ["a", "b"]),
+        ("n\n2,5\n1,5\n2,25", {"bins": 3}, [2, 0, 1]),
+        ("2,5\n1,5\n2,25", {"bins": 3, "decimal": "comma"}, [2, 0, 1]),
+        ("code\n01\n001\n1", {}, ["01", "001", "1"]),
+        (",n\n0,5\n1,6", {"column": "n"}, [5, 6]),
+        ("id,2020\na,5\nb,6", {"column": "2020"}, [5, 6]),
+        ('a,b\n"x,\n""y""",1\nz,2', {"column": "a"}, ['x,\n"y"', "z"]),
+        ('a\tb\n"\t1\nx\t2\n"\t3', {"column": "a"}, ['"', "x", '"']),
+        ("a,b,c\n1,2\n3,4\n5,6,7", {"column": "b"}, [2, 4, 6]),
+        ("a b\n1 2\n3  4", {"column": "b", "delimiter": "space"}, [2, 4]),
+    ],
+)
+def test_unusual_tables(record, content, options, symbols):
+    assert list(record("a.csv", content, **options).sequence) == symbols
+
+
+@pytest.mark.parametrize(
+    ("content", "given", "message", "remedy", "symbols"),
+    [
+        ("a,b\n1,2\n3,4", {}, "2 columns.*'a', 'b'", {"column": "b"}, [2, 4]),
+        ("a,b\n1,2\n3,4", {"column": 3}, "no column 3", {"column": 1}, [1, 3]),
+        ("a,a\n1,2\n3,4", {"column": "a"}, "columns 1 and 2", {"column": 2}, [2, 4]),
+        ("x,1\na,2\nb,4", {"column": "1", "header": True}, "'#2'", {"column": "#2"}, [2, 4]),
+        ("a,b\nc,d\ne,f", {"column": 1}, "header=False", {"header": False}, ["a", "c", "e"]),
+        ("a,b\n1,x\n\n2,\n3", {"column": "b"}, "line 4 holds no value", {"missing": "keep"}, ["x", "", ""]),
+        ("a,b\n1,5\n2,n/a\n3,6", {"column": "b"}, "line 3 holds 'n/a'", {"missing": "skip"}, [5, 6]),
+        ("a;b\nx;1.500\ny;2", {"column": "b"}, "line 2 holds '1.500'", {"decimal": "comma"}, [1500, 2]),
+        ("my,title\na,b\n1,2\n3,4", {"column": "b"}, "skip=", {"skip": 1}, [2, 4]),
+        ("a,b\n1,2\n3,x", {"column": "b", "bins": 2}, "line 3 holds 'x'", {"bins": None}, ["2", "x"]),
+    ],
+)
+def test_a_doubt_names_the_option_that_settles_it(record, content, given, message, remedy, symbols):
+    with pytest.raises(ValueError, match=message):
+        record("a.csv", content, **given)
+    assert list(record("a.csv", content, **given | remedy).sequence) == symbols
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a,b\n1,2\n3,4,5\n6,7", "line 3 has 3 cells"),
+        ('a,b\n1,2\n3,"4\n5,6', "line 3 has a stray or unclosed quote"),
+        ("a,b", "fewer than two rows"),
+    ],
+)
+def test_broken_tables_are_refused(record, content, message):
+    with pytest.raises(ValueError, match=message):
+        record("a.csv", content, column="b")
+
+
+def test_a_long_cell_is_read_and_the_csv_module_is_left_as_it_was(record):
+    limit = csv.field_size_limit()
+    assert record("a.csv", f"a,b\n{'x' * (limit + 1)},1\ny,2", column="b").sequence.tolist() == [1, 2]
+    assert csv.field_size_limit() == limit

@@ -1,0 +1,46 @@
+import pytest
+
+from compstruct.io.sequences import pieces
+
+TEXT = "to be,  or\n\n\tnot to be\nto be,  or"
+
+
+@pytest.mark.parametrize("piece", [1, 5, 1000])
+@pytest.mark.parametrize(
+    ("unit", "symbols"), [("char", TEXT), ("word", TEXT.split()), ("line", TEXT.split("\n"))]
+)
+def test_units_do_not_depend_on_the_saving_or_the_piece_size(record, monkeypatch, piece, unit, symbols):
+    monkeypatch.setattr(pieces, "_PIECE", piece)
+    assert (
+        record("a.txt", (TEXT + "\n").replace("\n", "\r\n").encode("utf-16"), unit=unit).sequence == symbols
+    )
+
+
+def test_bytes_are_left_as_they_are(record):
+    assert record("a.csv", b"\xef\xbb\xbfa\r\n\0", unit="byte").sequence == b"\xef\xbb\xbfa\r\n\0"
+
+
+def test_equal_words_share_their_memory(record):
+    first, _, third = record("a", "word other word", unit="word").sequence
+    assert first is third
+
+
+def test_code_is_lexed_by_its_name_or_the_given_language(record):
+    code, tokens = "x  == 1.5e3 # so far\n", ["x", "==", "1.5e3", "#", "so", "far"]
+    found = record("a.py", code, unit="token")
+    assert (found.sequence, found.notes) == (tokens, ("lexed as Python",))
+    assert record("script", code, unit="token", language="python").sequence == tokens
+
+
+@pytest.mark.parametrize("name", ["a.unheard-of", "a.txt"])
+def test_an_unknown_language_is_cut_into_words_and_signs(record, name):
+    found = record(name, "let größe = ($in_1)", unit="token")
+    assert found.sequence == ["let", "größe", "=", "(", "$", "in_1", ")"]
+    assert found.notes == ("cut into words and signs",)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.csv", "a,b\n1,2"), ("a.fa", ">a\nACGT"), ("a", "1 2\n3 4")]
+)
+def test_a_unit_makes_any_file_text(record, name, content):
+    assert record(name, content, unit="line").sequence == content.split("\n")
