@@ -75,6 +75,12 @@ def test_explain_gives_rules_where_they_stand_in_the_input(measure, unit, spell)
     assert repr(spell(rule["text"])) in measure(f"one.txt --explain --unit {unit}").out
 
 
+def test_explain_tells_tokens_with_spaces_apart(measure):
+    Path("log.txt").write_text("log in\nlog out\nwait\n" * 20)
+    assert "log in | log out" in measure("log.txt --unit line --explain").out
+    assert "log in log out" in measure("log.txt --unit word --explain").out
+
+
 def test_windows_give_the_library_s_numbers_in_every_form(measure):
     line, found = "one.txt --window 64 --step 50", cs.windows(DNA, 64, step=50)
     expected = list(zip(found.starts.tolist(), found.stops.tolist(), found.score.tolist(), strict=True))

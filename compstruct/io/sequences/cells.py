@@ -1,7 +1,7 @@
 """Written values, from a column or a list of numbers, as a sequence."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -15,16 +15,23 @@ from .pieces import gathered
 from .values import MISSING_REMEDY, missing_note, symbols_of_numbers
 
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
-_PADDED = re.compile(r"\n0\d+\n")
+_PADDED = re.compile(r"\r0\d+\r")
 
 
 class Cells(NamedTuple):
-    batches: Callable[[], Iterator[list[str]]]
-    """Goes through them anew at each call."""
+    packed: list[str]
+    """What `pack` gave."""
     line_of: Callable[[str], int]
     """The first line on which a cell has this text."""
     usual_decimal: Decimal | None
     """What 1.234 means if no other cell tells; None where both are usual."""
+
+    def batches(self) -> Iterator[list[str]]:
+        return (batch.split("\r") for batch in self.packed)
+
+    def with_marks(self) -> Iterator[list[str]]:
+        """The batches that hold a point or a comma."""
+        return (batch.split("\r") for batch in self.packed if "." in batch or "," in batch)
 
     def place(self, cell: str) -> str:
         return f"line {self.line_of(cell):,} holds {quoted(cell) if cell else 'no value'}"
@@ -34,9 +41,16 @@ class NotANumberError(ValueError):
     """Says where; the caller knows the remedy."""
 
 
+def pack(batches: Iterable[list[str]]) -> list[str]:
+    """A string a batch is far smaller than a string a cell. Text that has been read holds no CR."""
+    return ["\r".join(batch) for batch in batches if batch]
+
+
 def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
     """Integers or bins, so that the spelling of a number does not matter."""
-    decimal, doubtful = (options.decimal, None) if options.decimal else infer_decimal(cells.batches())
+    if not cells.packed:
+        raise ValueError("it holds no values; check the file, and --skip if you gave it")
+    decimal, doubtful = (options.decimal, None) if options.decimal else infer_decimal(cells.with_marks())
     parts, gaps, absent = [], [], None
     for batch in cells.batches():
         numbers, gap = _parse(batch, decimal or "point", cells)
@@ -71,8 +85,8 @@ def as_tokens(cells: Cells, options: ReadOptions) -> Parsed:
 
 def padded_cell(cells: Cells) -> str | None:
     """The first cell like 007, which may be a code whose zeros count."""
-    for batch in cells.batches():
-        if padded := _PADDED.search("\n".join(["", *batch, ""])):
+    for batch in cells.packed:
+        if padded := _PADDED.search(f"\r{batch}\r"):
             return padded[0].strip()
     return None
 

@@ -39,8 +39,11 @@ def lexer_named(language: str) -> Lexer:
 def _lexer_for(filename: str, code: str) -> Lexer | None:
     from pygments.lexers import find_lexer_class_for_filename
 
-    kind = find_lexer_class_for_filename(filename, code[:_SAMPLE])
-    return kind() if kind else None
+    for name in (filename, filename.lower()):  # in that order, since .C is not .c
+        if kind := find_lexer_class_for_filename(name, code[:_SAMPLE]):
+            lexer: Lexer = kind()
+            return lexer
+    return None
 
 
 def _lexed(code: str, lexer: Lexer) -> Iterator[list[str]]:

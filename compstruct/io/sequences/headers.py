@@ -1,15 +1,17 @@
-"""What stands above a table's values, and which column is meant."""
+"""What stands above and below a table's values, and which column is meant."""
 
 import re
 import unicodedata
 from collections import Counter
 
-from .dialects import Row
-from .numerals import MISSING, is_number
+from .dialects import Dialect, Row
+from .numerals import MISSING, is_number, mostly_numbers
 from .parsed import quoted
 
 _MOST_TITLES = 20
 _SHOWN_NAMES = 20
+_TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.IGNORECASE)
+_SPOILT_NUMBER = re.compile(r"\d|^#")  # such as "about 5" or "#DIV/0!"
 _NUMBER = re.compile(r"#?([0-9]{1,9})")
 
 
@@ -30,6 +32,16 @@ def count_titles(rows: list[Row], column: str | int | None) -> int:
     return 0
 
 
+def without_totals(text: str, dialect: Dialect) -> str:
+    """The text without its last row, if that alone is called Total or Sum and otherwise holds numbers."""
+    start = text.rfind("\n", 0, len(text.rstrip(f" \n{dialect.delimiter or ''}"))) + 1
+    for label, *cells in dialect._replace(skip=0).sample(text[start:]):
+        if _TOTAL.fullmatch(label) and mostly_numbers(cells):
+            earlier = re.compile(rf'\n"?{re.escape(label)}\W').search(text, 0, start)
+            return text if earlier else text[:start]
+    return text
+
+
 def has_header(rows: list[Row], column: str | int | None) -> bool:
     """Whether the first row names the columns: it does if it is asked for a name, or is unlike the rest."""
     first, *rest = rows
@@ -40,7 +52,7 @@ def has_header(rows: list[Row], column: str | int | None) -> bool:
     columns = [
         (top, [row[i] for row in rest if i < len(row) and row[i]]) for i, top in enumerate(first) if top
     ]
-    numeric = [top for top, below in columns if _are_numbers(below) and top.lower() not in MISSING]
+    numeric = [top for top, below in columns if mostly_numbers(below) and top.lower() not in MISSING]
     if numeric:
         return not all(map(is_number, numeric))
     if any(top in below for top, below in columns):
@@ -96,12 +108,9 @@ def _titles_of_one_column(cells: Row, column: str | int | None) -> int:
     words = next(
         (i for i, cell in enumerate(cells[:_MOST_TITLES]) if is_number(cell) or cell.lower() in MISSING), 0
     )
-    return words - 1 if words and _are_numbers(cells[words:]) else 0
-
-
-def _are_numbers(cells: Row) -> bool:
-    present = [cell for cell in cells if cell.lower() not in MISSING]
-    return bool(present) and all(map(is_number, present))
+    if not words or _SPOILT_NUMBER.search(cells[words - 1]):
+        return 0
+    return words - 1 if mostly_numbers(cells[words:]) else 0
 
 
 def _listed(names: Row) -> str:

@@ -11,6 +11,9 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 _SIGNS = "$€£¥% \xa0\u202f"
 _GROUPS = "' \xa0\u202f\u2019"
 _MARKS: dict[Decimal, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
+_ASCII = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in b"+,-.0123456789"}  # from full width
+_NEGATIVE = re.compile(r"-(.+)|(.+)-|\((.+)\)")  # the last two are accountants'
+_LEAST_SHARE = 0.9
 _LONGEST = 400  # characters; no float has more, and int() refuses thousands
 
 
@@ -25,9 +28,9 @@ _PLAIN = {decimal: str.maketrans(mark, ".", group + _GROUPS) for decimal, (mark,
 
 def parse_number(cell: str, decimal: Decimal) -> int | float | None:
     """The cell's value, if it is a number. Thousands may be grouped, and currency or % is ignored."""
-    bare = cell.replace("−", "-").strip(_SIGNS)
-    if bare.startswith("-"):
-        bare = "-" + bare[1:].lstrip(_SIGNS)
+    bare = cell.translate(_ASCII).strip(_SIGNS)
+    if negative := _NEGATIVE.fullmatch(bare):
+        bare = "-" + "".join(negative.groups("")).strip(_SIGNS)
     if bare.lower() in ("inf", "-inf"):
         return float(bare)
     if len(bare) > _LONGEST or not _NUMERALS[decimal].fullmatch(bare):
@@ -40,13 +43,16 @@ def is_number(cell: str) -> bool:
     return parse_number(cell, "point") is not None or parse_number(cell, "comma") is not None
 
 
+def mostly_numbers(cells: Iterable[str]) -> bool:
+    """Missing values aside. A stray word among numbers is a fault to report, and no sign of text."""
+    numbers = [is_number(cell) for cell in cells if cell.lower() not in MISSING]
+    return bool(numbers) and sum(numbers) >= _LEAST_SHARE * len(numbers)
+
+
 def infer_decimal(batches: Iterable[list[str]]) -> tuple[Decimal | None, str | None]:
     """The decimal mark, by the first cell that can have only one; or else a cell in doubt, like 1,234."""
     doubtful = None
     for batch in batches:
-        joined = "".join(batch)
-        if "." not in joined and "," not in joined:
-            continue
         for cell in dict.fromkeys(batch):
             point, comma = parse_number(cell, "point"), parse_number(cell, "comma")
             if (point is None) != (comma is None):

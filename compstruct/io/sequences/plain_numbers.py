@@ -3,8 +3,8 @@
 import re
 from functools import partial
 
-from .cells import Cells, NotANumberError, as_numbers, padded_cell
-from .numerals import MISSING, is_number
+from .cells import Cells, NotANumberError, as_numbers, pack, padded_cell
+from .numerals import MISSING, is_number, mostly_numbers
 from .options import ReadOptions
 from .parsed import Parsed, counted
 from .pieces import line_at, words
@@ -12,7 +12,6 @@ from .pieces import line_at, words
 _SAMPLE = 2**12  # characters
 _MOST_TITLES = 3  # lines, comments and blank lines aside
 _LONGEST = 20  # digits of a 64-bit integer
-_LEAST_SHARE = 0.9  # so that a stray word among numbers is reported, and does not turn them into text
 
 
 def look_like_numbers(text: str, options: ReadOptions) -> bool:
@@ -24,12 +23,12 @@ def look_like_numbers(text: str, options: ReadOptions) -> bool:
     titles = [line for line in text[:start].split("\n") if not line.startswith("#")]
     if not options.skip and len(" ".join(titles).split()) > len(sample):
         return False
-    return sum(map(is_number, sample)) >= _LEAST_SHARE * len(sample)
+    return mostly_numbers(sample)
 
 
 def read_numbers(text: str, options: ReadOptions) -> Parsed:
     start = _start(text, options.skip)
-    cells = Cells(partial(words, text[start:]), partial(_line_of, text, start), "point")
+    cells = Cells(pack(words(text[start:])), partial(_line_of, text, start), "point")
     if options.format is None and options.bins is None and (padded := padded_cell(cells)):
         raise ValueError(
             f"{cells.place(padded)}, so these may be groups of digits; give --format numbers or --format text"

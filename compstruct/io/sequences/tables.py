@@ -3,20 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 
-from .cells import Cells, NotANumberError, as_numbers, as_tokens, padded_cell
+from .cells import Cells, NotANumberError, as_numbers, as_tokens, pack, padded_cell
 from .dialects import DELIMITERS, Dialect, Row, cells_of_any_length, find_dialect
-from .headers import column_index, count_titles, filled_width, has_header
+from .headers import column_index, count_titles, filled_width, has_header, without_totals
+from .numerals import mostly_numbers
 from .options import ReadOptions
 from .parsed import Parsed, counted, quoted
 
 _BATCH = 2**16  # cells
+_SAMPLE = 200
 
 
 def read_column(text: str, options: ReadOptions) -> Parsed:
     with cells_of_any_length():
-        column = _Column.find(text, options)
-        return _symbols(column.cells(), options).after(*column.notes())
+        text = text.replace("\xa0", " ")  # what is pasted into a cell looks no different with these
+        dialect = find_dialect(text, options)
+        body = without_totals(text, dialect)
+        column = _Column.find(body, dialect, options)
+        parsed = _symbols(column.cells(), options)
+    return parsed.after(*column.notes(), *["last row, of totals, skipped"] * (len(body) < len(text)))
 
 
 def _symbols(cells: Cells, options: ReadOptions) -> Parsed:
@@ -26,6 +33,8 @@ def _symbols(cells: Cells, options: ReadOptions) -> Parsed:
     except NotANumberError as error:
         if options.bins is not None:
             raise ValueError(f"{error}; correct it, or leave out --bins") from None
+        if mostly_numbers(next(cells.batches())[:_SAMPLE]):
+            return as_tokens(cells, options).after(f"compared as text, since {error}")
     return as_tokens(cells, options)
 
 
@@ -39,8 +48,7 @@ class _Column:
     index: int
 
     @classmethod
-    def find(cls, text: str, options: ReadOptions) -> "_Column":
-        dialect = find_dialect(text, options)
+    def find(cls, text: str, dialect: Dialect, options: ReadOptions) -> "_Column":
         rows = dialect.sample(text)
         titles = count_titles(rows, options.column) if rows and options.skip is None else 0
         rows = rows[titles:]
@@ -55,12 +63,9 @@ class _Column:
         return cls(text, dialect, titles, names, width, column_index(options.column, names, width))
 
     def cells(self) -> Cells:
-        # A string a batch is far smaller than a string a cell. No carriage return is left in the text.
-        values, packed = (cell for _, cell in self._values()), []
-        while batch := list(islice(values, _BATCH)):
-            packed.append("\r".join(batch))
+        values = map(itemgetter(1), self._values())
         return Cells(
-            batches=lambda: (batch.split("\r") for batch in packed),
+            packed=pack(iter(lambda: list(islice(values, _BATCH)), [])),
             line_of=lambda wanted: next(line for line, cell in self._values() if cell == wanted),
             usual_decimal=None if self.dialect.delimiter == ";" else "point",
         )

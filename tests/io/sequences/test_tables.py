@@ -20,6 +20,7 @@ SAVINGS = {
     "spaces": TABLE.replace(",", " , "),
     "quotes": '"' + TABLE.replace(",", '","').replace("\n", '"\n"') + '"',
     "trailing delimiters": TABLE.replace("\n", ",\n"),
+    "totals": TABLE + "\nTotal,,1010.25\n,,\n",
     "capitals": TABLE.replace("event,cost", "Event,COST"),
     "Excel's Unicode": TABLE.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
 }
@@ -54,6 +55,9 @@ def test_the_notes_say_what_was_inferred(record):
         ("n\n2,5\n1,5\n2,25", {"bins": 3}, [2, 0, 1]),
         ("2,5\n1,5\n2,25", {"bins": 3, "decimal": "comma"}, [2, 0, 1]),
         ("code\n01\n001\n1", {}, ["01", "001", "1"]),
+        ("n\n(5)\n6-\n\uff17", {}, [-5, -6, 7]),
+        ("a,b\nx y,1\nx\xa0y,2", {"column": "a"}, ["x y", "x y"]),
+        ("a,b\nsum,1\nmean,2\nsum,3", {"column": "b"}, [1, 2, 3]),
         (",n\n0,5\n1,6", {"column": "n"}, [5, 6]),
         ("id,2020\na,5\nb,6", {"column": "2020"}, [5, 6]),
         ('a,b\n"x,\n""y""",1\nz,2', {"column": "a"}, ['x,\n"y"', "z"]),
@@ -98,6 +102,13 @@ def test_a_doubt_names_the_option_that_settles_it(record, content, given, messag
 def test_broken_tables_are_refused(record, content, message):
     with pytest.raises(ValueError, match=message):
         record("a.csv", content, column="b")
+
+
+def test_a_spoilt_number_is_named_and_not_taken_for_a_header(record):
+    content = "n\n#DIV/0!\n" + "1\n2\n" * 10
+    with pytest.raises(ValueError, match="line 2 holds '#DIV/0!'"):
+        record("a.csv", content, bins=2)
+    assert "compared as text, since line 2 holds '#DIV/0!'" in record("a.csv", content).notes[-1]
 
 
 def test_a_long_cell_is_read_and_the_csv_module_is_left_as_it_was(record):

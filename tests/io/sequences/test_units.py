@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from compstruct.io.sequences import pieces
@@ -25,9 +28,14 @@ def test_equal_words_share_their_memory(record):
     assert first is third
 
 
+def test_pygments_is_not_loaded_with_the_package():
+    code = "import sys, compstruct; print('pygments' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"False"
+
+
 def test_code_is_lexed_by_its_name_or_the_given_language(record):
     code, tokens = "x  == 1.5e3 # so far\n", ["x", "==", "1.5e3", "#", "so", "far"]
-    found = record("a.py", code, unit="token")
+    found = record("A.PY", code, unit="token")
     assert (found.sequence, found.notes) == (tokens, ("lexed as Python",))
     assert record("script", code, unit="token", language="python").sequence == tokens
 
