@@ -14,6 +14,8 @@ from .core.joins import Join
 from .core.profile import Profile, Profiles
 from .core.tree import BalancedTree, Tree
 from .io.images import quantize
+from .io.reading import read
+from .io.records import Record
 from .runs import Run, Winner, evolve
 from .search import CPPN, CPPNStatistics, ImageSearch, StringSearch
 
@@ -37,6 +39,7 @@ __all__ = [
     "PatchModel",
     "Profile",
     "Profiles",
+    "Record",
     "RuleName",
     "Run",
     "Significance",
@@ -51,6 +54,7 @@ __all__ = [
     "profile",
     "profiles",
     "quantize",
+    "read",
     "score",
     "significance",
     "windows",
