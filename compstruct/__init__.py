@@ -16,7 +16,7 @@ from .core.tree import BalancedTree, Tree
 from .io.images import quantize
 from .io.reading import read
 from .io.records import Record
-from .runs import Run, Winner, evolve
+from .runs import Run, Winner, evolve, resume
 from .search import CPPN, CPPNStatistics, ImageSearch, StringSearch
 
 __all__ = [
@@ -55,6 +55,7 @@ __all__ = [
     "profiles",
     "quantize",
     "read",
+    "resume",
     "score",
     "significance",
     "windows",

@@ -1,16 +1,21 @@
 """The tree of commands, and the one place where a failure becomes a line and an exit status."""
 
-from collections.abc import Sequence
-from typing import Annotated
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
 
 import typer
 
 from .._version import __version__
 from ..core.extras import MissingExtraError
+from ..runs.clock import TooLittleTimeError
+from ..runs.notices import RunWarning
 from .demo import demo
 from .evolve import images, strings
 from .measure import measure
 from .output import BAD_INPUT, complain, say
+from .resume import resume
 
 
 def _print_version(asked: bool) -> None:
@@ -41,23 +46,48 @@ app = typer.Typer(
 )
 app.command()(measure)
 app.add_typer(evolve, name="evolve")
+app.command()(resume)
 app.command()(demo)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status. Typer itself turns Ctrl-C into 130."""
     try:
-        status = typer.main.get_command(app).main(arguments, prog_name="compstruct", standalone_mode=False)
+        with _plain_warnings():
+            status = typer.main.get_command(app).main(
+                arguments, prog_name="compstruct", standalone_mode=False
+            )
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "compstruct"
         complain(f"{error.format_message().rstrip('.')}; see '{command} --help'")
-    except (MissingExtraError, ValueError) as error:
-        complain(str(error))
+    except (MissingExtraError, TooLittleTimeError, ValueError) as error:
+        _fail(str(error), error)
     except OSError as error:
-        complain(f"{error}; check the path, its permissions and the free space")
-    except MemoryError:
-        complain("out of memory; try a smaller input, length, size or population")
+        _fail(f"{error}; check the path, its permissions and the free space", error)
+    except MemoryError as error:
+        _fail("out of memory; try a smaller input, length, size or population", error)
     else:
         return int(status or 0)
     return BAD_INPUT
+
+
+def _fail(message: str, error: BaseException) -> None:
+    """A run notes on its errors what is saved."""
+    complain("; ".join([message, *getattr(error, "__notes__", ())]))
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """A run's warnings as lines of their own, without Python's file and source line."""
+    with warnings.catch_warnings(action="always", category=RunWarning):
+        usual = warnings.showwarning
+
+        def show(message: Warning | str, *details: Any) -> None:
+            if isinstance(message, RunWarning):
+                complain(str(message))
+            else:
+                usual(message, *details)
+
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield

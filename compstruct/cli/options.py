@@ -15,4 +15,17 @@ Generations = Annotated[
     int | None, typer.Option(metavar="N", help="Generations after the starting population.")
 ]
 Power = Annotated[float, typer.Option("--p", metavar="P", help="Exponent of the power mean over the levels.")]
-SearchSeed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same run.")]
+SearchSeed = Annotated[
+    int | None, typer.Option(metavar="N", help="The same seed gives the same run.  [default: 0]")
+]
+SearchSeeds = Annotated[
+    str | None,
+    typer.Option(metavar="LIST", help="A replicate for each, such as 0-9 or 0,3,5-7, in subfolders."),
+]
+TimeLimit = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help="Save and exit within this time: 90s, 1h30m, 12:00:00 or 2-00:00:00."),
+]
+CheckpointEvery = Annotated[
+    str, typer.Option(metavar="TIME", help="The time between saves: the most that a kill can cost.")
+]

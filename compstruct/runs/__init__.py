@@ -1,6 +1,7 @@
-"""The loop that drives a search with an objective, and the folder that it leaves."""
+"""The loop that drives a search with an objective, and the folder from which it can go on."""
 
-from .loop import evolve
+from .resuming import resume
 from .run import Run, Winner
+from .starting import evolve
 
-__all__ = ["Run", "Winner", "evolve"]
+__all__ = ["Run", "Winner", "evolve", "resume"]

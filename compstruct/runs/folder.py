@@ -1,24 +1,31 @@
-"""The run folder: result.json, history.csv, and the winners' files."""
+"""The names in a run folder, and who may write there."""
 
 import itertools
 import json
 import os
-import platform
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
+from .atomic import DRAFTS
+from .clock import TooLittleTimeError
+from .lock import LOCK, locked
+from .notices import resume_command
+from .sealed import DamagedError, read_sealed_json
 
-from .._version import __version__
-from .run import Run, Winner
+PLAN = "run.json"
+CHECKPOINT = "checkpoint.npz"
+PREVIOUS = "checkpoint-previous.npz"
+HISTORY_BLOCKS = "history"
+REPLICATES = "replicates.json"
 
-FORMAT_VERSION = 1
+# These are for people and their programs, and can be written again from those above.
 RESULT = "result.json"
 HISTORY = "history.csv"
 DOTPLOT = "dotplot.png"
 CONTACT_SHEET = "generations.png"
+SUMMARY = "summary.json"
 
 
 class WinnerFiles(NamedTuple):
@@ -31,15 +38,55 @@ def winner_files(rank: int) -> WinnerFiles:
     return WinnerFiles(f"winner-{rank}.json", f"winner-{rank}.png", f"winner-{rank}-large.png")
 
 
+def holds_run(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (PLAN, CHECKPOINT, PREVIOUS))
+
+
+def holds_replicates(folder: Path) -> bool:
+    return (folder / REPLICATES).exists()
+
+
+def check_holds_run(folder: Path) -> None:
+    if holds_replicates(folder):
+        raise ValueError(
+            f"{folder} holds replicates; name one of its subfolders, or run: {resume_command(folder)}"
+        )
+    if not holds_run(folder):
+        fault = f"holds no {PLAN}" if folder.is_dir() else "is not a folder"
+        raise ValueError(f"{folder} {fault}; name the folder that evolve saved a run in")
+
+
 def check_vacant(folder: Path) -> None:
-    """Raise ValueError unless a run can be saved in `folder` without replacing anything."""
+    """Raise ValueError unless a run can be saved in `folder` without replacing anything of worth."""
     nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     if not nearest.is_dir():
         raise ValueError(f"{nearest} is not a folder; save the run in a new or empty folder")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise ValueError(f"{nearest} is not writable; save the run somewhere else")
-    if nearest == folder and any(folder.iterdir()):
-        raise ValueError(f"{folder} is not empty; save the run in a new or empty folder")
+    if nearest == folder and not _is_unused(folder):
+        resumable = holds_replicates(folder) or (folder / CHECKPOINT).exists() or (folder / PREVIOUS).exists()
+        other = f", or continue the one there: {resume_command(folder)}" if resumable else ""
+        raise ValueError(f"{folder} is not empty; save the run in a new or empty folder{other}")
+
+
+@contextmanager
+def claiming(folder: Path) -> Iterator[None]:
+    """Hold a vacant folder. An error that comes before anything is scored leaves no trace of the run."""
+    check_vacant(folder)
+    created = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        check_vacant(folder)  # another run may have come and gone meanwhile
+        try:
+            yield
+        except Exception as error:
+            with suppress(OSError):
+                if _is_unused(folder) and not isinstance(error, TooLittleTimeError):
+                    for path in list(folder.iterdir()):
+                        path.unlink()
+                    for path in created:
+                        path.rmdir()
+            raise
 
 
 def unused_subfolder(parent: Path) -> Path:
@@ -48,72 +95,19 @@ def unused_subfolder(parent: Path) -> Path:
     return next(path for path in candidates if not os.path.lexists(path))
 
 
-def save(
-    run: Run,
-    folder: Path,
-    *,
-    kind: str,
-    settings: dict[str, Any],
-    libraries: Iterable[str],
-    files: Mapping[str, bytes],
-) -> None:
-    """Write the result, the history and `files`, in that order: on a filling disk the first matter most."""
-    winners = [_describe(winner, rank) for rank, winner in enumerate(run.winners, start=1)]
-    result = {
-        "format_version": FORMAT_VERSION,
-        "kind": kind,
-        "generation": run.generation,
-        "best_score": run.best_score,
-        "best": run.best.tolist(),
-        **({"winners": winners} if winners else {}),
-        "settings": settings,
-        "versions": _versions(libraries),
-    }
-    # One field a line: json's own indentation would give each symbol of the winner a line.
-    fields = ",\n".join(f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in result.items())
-    rows = [run.history.dtype.names or (), *run.history.tolist()]
-
-    folder.mkdir(parents=True, exist_ok=True)
-    _write_atomically(folder / RESULT, f"{{\n{fields}\n}}\n".encode())
-    _write_atomically(folder / HISTORY, "".join(",".join(map(str, row)) + "\n" for row in rows).encode())
-    for name, content in files.items():
-        _write_atomically(folder / name, content)
-
-
 def read_result(folder: Path) -> dict[str, Any]:
     """The contents of the folder's result.json."""
     result: dict[str, Any] = json.loads((folder / RESULT).read_bytes())
     return result
 
 
-def _describe(winner: Winner, rank: int) -> dict[str, Any]:
-    return {
-        "score": winner.score,
-        "sd": winner.sd,
-        "fresh_scores": winner.fresh_scores,
-        "search_score": winner.search_score,
-        **winner_files(rank)._asdict(),
-    }
-
-
-def _versions(libraries: Iterable[str]) -> dict[str, str]:
-    from importlib import metadata  # slow to import
-
-    versions = {"compstruct": __version__, "numpy": np.__version__, "python": platform.python_version()}
-    for name in libraries:
-        with suppress(metadata.PackageNotFoundError):  # a reward of the user's own needs no torch
-            versions[name] = metadata.version(name)
-    return versions
-
-
-def _write_atomically(path: Path, content: bytes) -> None:
-    """Leave at `path` either what was there or all of `content`, however the process ends."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+def _is_unused(folder: Path) -> bool:
+    """Whether it holds no more than a run leaves that ends before its first generation."""
+    names = {path.name for path in folder.iterdir() if not path.match(DRAFTS)} - {LOCK}
+    if names != {PLAN}:
+        return not names
     try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        read_sealed_json(folder / PLAN)
+    except DamagedError:  # then it may be the user's own
+        return False
+    return True

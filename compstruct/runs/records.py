@@ -1,87 +1,147 @@
 """What a run keeps of each kind of search, and the files that show it."""
 
+from __future__ import annotations
+
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from ..core.arrays import Floats, frozen
-from ..search import ImageSearch
-from ..search.protocol import Search
+from ..search import CPPN, ImageSearch, Search, StringSearch
+from ..search.cppn.genome import as_rows
 from .dotplot import dotplot_png
+from .environment import Environment
 from .folder import CONTACT_SHEET, DOTPLOT, winner_files
+from .history import History
 from .pictures import LARGE_SIDE, SHEET_IMAGES, Panel, contact_sheet_png, image_png
-from .run import Run, Winner
+from .plan import Plan
+from .run import Run, StopReason, Winner
 
 WINNERS = 4
 
+_Search = TypeVar("_Search", bound=Search)
 
-class Record:
-    """The history of a search, and its best string."""
 
-    libraries: tuple[str, ...] = ()
-    """Those, besides NumPy, whose versions can change the outcome."""
+class Record(Generic[_Search]):
+    """A search, with all that its run knows besides."""
 
-    def __init__(self, search: Search) -> None:
-        self._search = search
-        self._rows: list[dict[str, float]] = []
+    def __init__(self, search: _Search, plan: Plan) -> None:
+        self.search, self.plan = search, plan
+        self.history = History()
+        self.stop_reason: StopReason | None = None
+        self.environments: list[dict[str, Any]] = []
+        """Each that has scored, with the first ``generation`` that it did."""
 
-    def add(self, rewards: Floats) -> None:
+    def add(self, rewards: Floats, environment: Environment) -> None:
         """Note the generation that has just been told these rewards."""
-        self._rows.append(self._row(rewards))
+        self.history.append(self._row(rewards))
+        if not self.environments or any(
+            self.environments[-1][part] != environment[part] for part in environment
+        ):
+            self.environments.append({"generation": self.search.generation, **environment})
 
     def run(self, folder: Path | None) -> Run:
-        columns = [(name, np.int64 if name == "generation" else np.float64) for name in self._rows[0]]
+        best = self.search.best
         return Run(
-            best=frozen(self._search.best),
-            best_score=self._search.best_score,
-            generation=self._search.generation,
-            history=frozen(np.array([tuple(row.values()) for row in self._rows], dtype=columns)),
+            best=frozen(best) if isinstance(best, np.ndarray) else best,
+            best_score=self.search.best_score,
+            generation=self.search.generation,
+            history=self.history.rows,
             folder=folder,
+            search=self.search,
+            settings=deepcopy(self.plan.settings),
+            stop_reason=self.stop_reason,
         )
 
     def files(self, run: Run) -> dict[str, bytes]:
-        """The folder's files besides the result and the history, by name."""
-        return {DOTPLOT: dotplot_png(run.best)}
+        """The folder's pictures and genomes, by name."""
+        raise NotImplementedError
+
+    def to_json(self) -> dict[str, Any]:
+        """All but the plan, the search and the history."""
+        return {"stop_reason": self.stop_reason, "environments": self.environments}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self.stop_reason, self.environments = saved["stop_reason"], list(saved["environments"])
 
     def _row(self, rewards: Floats) -> dict[str, float]:
         return {
-            "generation": self._search.generation,
-            "best_score": self._search.best_score,
+            "generation": self.search.generation,
+            "best_score": self.search.best_score,
             "mean_score": float(rewards.mean()),
         }
 
 
-class ImageRecord(Record):
+class StringRecord(Record[StringSearch]):
+    def files(self, run: Run) -> dict[str, bytes]:
+        return {DOTPLOT: dotplot_png(self.search._top_codes(1)[0].astype(np.int64))}
+
+
+class ImageRecord(Record[ImageSearch]):
     """Adds the CPPN statistics, the winners, and the best of the first and the last generation."""
 
-    libraries = ("neat-python", "torch")
-    _search: ImageSearch
-
-    def __init__(self, search: ImageSearch) -> None:
-        super().__init__(search)
+    def __init__(self, search: ImageSearch, plan: Plan) -> None:
+        super().__init__(search, plan)
+        self.fresh_scores: list[list[float]] = []
+        """(seed, winner), for as many fresh seeds as the present winners have been scored under."""
         self._panels: list[Panel] = []
+        self._large: dict[CPPN, bytes] = {}  # slow to draw, and winners seldom change between saves
 
-    def add(self, rewards: Floats) -> None:
-        genomes = [self._search.genomes[n] for n in np.argsort(-rewards, kind="stable")[:SHEET_IMAGES]]
-        self._panels[1:] = [Panel(f"Generation {self._search.generation}", genomes)]
-        super().add(rewards)
+    def add(self, rewards: Floats, environment: Environment) -> None:
+        genomes = [self.search.genomes[n] for n in np.argsort(-rewards, kind="stable")[:SHEET_IMAGES]]
+        self._panels[1:] = [Panel(f"Generation {self.search.generation}", genomes)]
+        self.fresh_scores = []
+        super().add(rewards, environment)
 
     def run(self, folder: Path | None) -> Run:
-        winners = (
-            Winner(image=frozen(image), genome=leader.genome, search_score=leader.reward)
-            for image, leader in zip(self._search.top(WINNERS), self._search._leaders(WINNERS), strict=True)
-        )
-        return replace(super().run(folder), winners=tuple(winners))
+        leaders = self.search._scored().leaders[:WINNERS]
+        images = self.search._render(leader.genome for leader in leaders)
+        winners = [
+            Winner(
+                image=frozen(image),
+                genome=leader.genome,
+                search_score=leader.reward,
+                fresh_scores=tuple(scores[n] for scores in self.fresh_scores),
+            )
+            for n, (image, leader) in enumerate(zip(images, leaders, strict=True))
+        ]
+        winners.sort(key=lambda winner: -winner.score)
+        first = winners[0]
+        return replace(super().run(folder), best=first.image, best_score=first.score, winners=tuple(winners))
 
     def files(self, run: Run) -> dict[str, bytes]:
-        intensities, files = self._search.settings["intensities"], {}
+        intensities, files = self.plan.search["intensities"], {}
+        self._large = {
+            genome: self._large.get(genome)
+            or image_png(genome.render(LARGE_SIDE, intensities=intensities), intensities)
+            for genome in (winner.genome for winner in run.winners)
+        }
         for rank, winner in enumerate(run.winners, start=1):
-            names, large = winner_files(rank), winner.genome.render(LARGE_SIDE, intensities=intensities)
+            names = winner_files(rank)
             files[names.genome] = winner.genome.to_json().encode()
             files[names.image] = image_png(winner.image, intensities)
-            files[names.large_image] = image_png(large, intensities)
-        return files | {CONTACT_SHEET: contact_sheet_png(self._panels, intensities)}
+            files[names.large_image] = self._large[winner.genome]
+        if self._panels:
+            files[CONTACT_SHEET] = contact_sheet_png(self._panels, intensities)
+        return files
+
+    def to_json(self) -> dict[str, Any]:
+        panels = [{"title": title, "genomes": list(map(as_rows, genomes))} for title, genomes in self._panels]
+        return super().to_json() | {"fresh_scores": self.fresh_scores, "panels": panels}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        super().restore(saved)
+        self.fresh_scores = [list(map(float, scores)) for scores in saved["fresh_scores"]]
+        self._panels = [
+            Panel(panel["title"], [CPPN(**rows) for rows in panel["genomes"]]) for panel in saved["panels"]
+        ]
 
     def _row(self, rewards: Floats) -> dict[str, float]:
-        return super()._row(rewards) | self._search.statistics
+        return super()._row(rewards) | self.search.statistics
+
+
+def record_of(search: Search, plan: Plan) -> Record[Any]:
+    return ImageRecord(search, plan) if isinstance(search, ImageSearch) else StringRecord(search, plan)

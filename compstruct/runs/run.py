@@ -1,13 +1,20 @@
 """The outcome of a search."""
 
+from __future__ import annotations
+
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, stdev
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..search import CPPN
+from ..search import CPPN, Search
+from ..search.spelling import Spelled
+
+StopReason: TypeAlias = Literal["generations", "callback", "time_limit", "interrupt", "error"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,24 +50,41 @@ class Winner:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Run:
-    """What `evolve` reached.
+    """What a search has reached.
 
     Attributes:
-        best: The candidate with the largest score; for images, that of ``winners[0]``.
+        best: The candidate with the largest score, as `ask` gives them; for images, that of ``winners[0]``.
         best_score: Its score.
         generation: The last generation scored; the starting population is 0.
         history: A structured array with a row per generation: ``generation``, the ``best_score`` so
             far, the ``mean_score`` of that generation's batch, and for images `ImageSearch.statistics`.
         folder: Where the run was saved, or None.
         winners: The best few different images, best first. A string search has none.
+        search: The search itself, for `top` or to evolve further. Unlike the rest, it may move on.
+        settings: The ``generations`` to reach, and those of the ``search`` and the ``objective``, as JSON.
+        stop_reason: "generations" once the run is finished; else "callback", "time_limit", "interrupt"
+            or "error"; None while it is running, or if it was killed.
     """
 
-    best: NDArray[np.int64]
+    best: Spelled
     best_score: float
     generation: int
     history: NDArray[np.void]
     folder: Path | None
     winners: tuple[Winner, ...] = ()
+    search: Search
+    settings: dict[str, Any]
+    stop_reason: StopReason | None
+
+    @staticmethod
+    def load(folder: str | os.PathLike[str]) -> Run:
+        """A saved run as of its last checkpoint. Nothing is scored or written, so it may still be running."""
+        from .store import Store  # which makes Runs
+
+        store = Store.open(Path(folder))
+        if store.record.search.generation < 0:
+            raise ValueError(f"nothing has been scored yet: {store.advice()}")
+        return store.record.run(store.folder)
 
     def __repr__(self) -> str:
         saved = "" if self.folder is None else f", saved in {self.folder}"

@@ -11,11 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from ..core.checks import whole_number
 from ..core.extras import require_image_extra
 from .cppn import CPPN
-from .cppn.genome import MOST_INTENSITIES, render_all
+from .cppn.genome import MOST_INTENSITIES, as_rows, render_all
 from .cppn.render import LONGEST_SIDE
 from .cppn.statistics import summarise
+from .diversity import spread_out
 from .leaders import Leader, best_distinct, digest_of
-from .protocol import checked_rewards
+from .rewards import checked_rewards
+from .state import State
 
 if TYPE_CHECKING:
     from .breeding import Generation
@@ -46,17 +48,27 @@ class ImageSearch:
     Args:
         size: Pixels along each side of an image.
         intensities: Each of the three channels holds the integers below this.
+        start: CPPNs to begin with. Their mutants fill the rest of the starting population.
         population: Images in each generation.
         seed: Seed of the search's own random generator.
     """
 
     kind: ClassVar[str] = "images"
 
-    def __init__(self, *, size: int = 64, intensities: int = 4, population: int = 200, seed: int = 0) -> None:
+    def __init__(
+        self,
+        *,
+        size: int = 64,
+        intensities: int = 4,
+        start: Iterable[CPPN] | None = None,
+        population: int = 200,
+        seed: int = 0,
+    ) -> None:
         self._size = whole_number("size", size, least=2, most=LONGEST_SIDE)
         self._intensities = whole_number("intensities", intensities, least=2, most=MOST_INTENSITIES)
         self._population = whole_number("population", population, least=3, most=100_000)
         self._seed = whole_number("seed", seed, least=0)
+        self._start = () if start is None else _checked_start(start, self._population)
         require_image_extra("neat", "numba")
 
         # Each is replaced rather than changed, so an interrupt never finds the search half updated.
@@ -115,13 +127,18 @@ class ImageSearch:
         """The reward of `best`. If rewards are noisy, it is the luckiest of many draws."""
         return self._scored().leaders[0].reward
 
-    def top(self, k: int) -> NDArray[np.int64]:
-        """The `k` best different images so far, best first. At most `population` are remembered."""
-        return self._render(self.top_genomes(k))
+    def top(self, k: int, *, min_distance: int = 1) -> NDArray[np.int64]:
+        """The `k` best images so far, best first; fewer, if the `population` remembered hold no more.
 
-    def top_genomes(self, k: int) -> tuple[CPPN, ...]:
-        """The CPPNs that draw `top(k)`."""
-        return tuple(leader.genome for leader in self._leaders(k))
+        Each differs from all better ones in the batch at `min_distance` pixels or more.
+        """
+        return self._render(self.top_genomes(k, min_distance=min_distance))
+
+    def top_genomes(self, k: int, *, min_distance: int = 1) -> tuple[CPPN, ...]:
+        """The CPPNs that draw `top`."""
+        genomes = [leader.genome for leader in self._scored().leaders]
+        pixels = (self._render([genome]).astype(np.uint8).reshape(-1, 3) for genome in genomes)
+        return tuple(genomes[rank] for rank in spread_out(pixels, k, min_distance))
 
     @property
     def statistics(self) -> dict[str, float]:
@@ -136,10 +153,10 @@ class ImageSearch:
             "intensities": self._intensities,
             "population": self._population,
             "seed": self._seed,
-        }
+        } | ({"start": list(self._start)} if self._start else {})
 
     def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={value}" for name, value in self.settings.items())
+        settings = ", ".join(f"{name}={value}" for name, value in self.settings.items() if name != "start")
         if self._told is None:
             return f"<ImageSearch({settings}), not started>"
         return f"<ImageSearch({settings}), generation {self.generation}, best score {self.best_score:.4g}>"
@@ -148,20 +165,54 @@ class ImageSearch:
     def _shape(self) -> tuple[int, ...]:
         return self._size, self._size, 3
 
+    def _state(self) -> State:
+        from .breeding.storage import generation_to_json
+
+        told = self._scored()
+        leaders = [
+            {"reward": reward, "genome": as_rows(genome), "digest": digest.hex()}
+            for reward, genome, digest in told.leaders
+        ]
+        values = {"neat": generation_to_json(told.generation), "leaders": leaders}
+        return State(values, {"rewards": np.array(told.rewards)})
+
+    def _restore(self, state: State) -> None:
+        from .breeding.storage import generation_from_json
+
+        generation = generation_from_json(state.values["neat"])
+        genomes = generation.cppns()
+        rewards = checked_rewards(state.arrays["rewards"], len(genomes)).tolist()
+        leaders = tuple(
+            Leader(float(saved["reward"]), CPPN(**saved["genome"]), bytes.fromhex(saved["digest"]))
+            for saved in state.values["leaders"]
+        )
+        self._asked = _Asked(generation, genomes, np.empty(0, np.uint8))  # told, so its pixels are not read
+        self._told = _Told(generation, rewards, leaders, summarise([genome.statistics for genome in genomes]))
+
     def _scored(self) -> _Told:
         if self._told is None:
             raise RuntimeError("nothing has been scored yet; call tell() with the rewards of ask() first")
         return self._told
 
-    def _leaders(self, k: int) -> tuple[Leader, ...]:
-        return self._scored().leaders[: whole_number("k", k, least=0)]
-
     def _breed(self) -> Generation:
         from .breeding import first_generation, next_generation  # not at the top: it loads neat
 
         if self._told is None:
-            return first_generation(self._population, self._seed)
+            return first_generation(self._population, self._seed, self._start)
         return next_generation(self._told.generation, self._told.rewards)
 
     def _render(self, genomes: Iterable[CPPN]) -> NDArray[np.int64]:
         return render_all(genomes, self._size, self._size, self._intensities)
+
+
+def _checked_start(start: object, population: int) -> tuple[CPPN, ...]:
+    given = list(start) if isinstance(start, Iterable) else [None]
+    genomes = [genome for genome in given if isinstance(genome, CPPN)]
+    if len(genomes) < len(given):
+        raise TypeError("start must be a list of CPPNs, such as [cs.CPPN.load(path)]; pixels cannot be bred")
+    distinct = tuple(dict.fromkeys(genomes))
+    if len(distinct) > population:
+        raise ValueError(
+            f"{len(distinct):,} starting CPPNs exceed the population of {population:,}; raise that"
+        )
+    return distinct

@@ -1,19 +1,38 @@
 """The paper's genetic algorithm over strings of one length (§4.1)."""
 
+from collections.abc import Callable, Iterable, Mapping, Set
+from copy import copy
 from numbers import Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from ..core.checks import whole_number
+from .diversity import spread_out
 from .population import Population, Strings, keys_of
-from .protocol import checked_rewards
+from .rewards import checked_rewards
+from .spelling import Spelled, Spelling, Symbol
+from .state import State
+from .template import Fixed, Template
 from .variation import cross, distinct_strings, mutate, tournament
 
 # Even if half of all children were duplicates, this many rounds would leave none to replace.
 _BREEDING_ROUNDS = 24
 _LARGEST = 2**31 - 1
+_PAPER_LENGTH = 128
+
+
+class _Asked(NamedTuple):
+    strings: Strings
+    random_state: Mapping[str, Any]
+
+
+class _Told(NamedTuple):
+    generation: int
+    members: Population
+    random_state: Mapping[str, Any]
 
 
 class StringSearch:
@@ -26,12 +45,18 @@ class StringSearch:
             search.tell(objective(search.ask()))
 
     Args:
-        length: Symbols in each string.
-        symbols: Size of the alphabet; strings hold the integers below it.
+        length: Symbols in each string; by default those of the starting strings, or else 128.
+        symbols: Size of the alphabet, by default 8. Without `alphabet`, a string is an int64 array of
+            the integers below it, and a batch has a string in each row.
+        alphabet: The characters of a str, such as "ACGT": then a string is a str. Or a list of str or
+            whole numbers, such as note names: then a string is a list of them. A batch is a list.
+        start: Strings to begin with. Their mutants fill the rest of the starting population.
+        fixed: Positions, counted from 0, that never change: ``{position: symbol}``, or just the
+            positions, which then keep the symbols of `start`.
         population: Strings that survive each generation, all different.
         offspring: New strings in each generation after the first.
         crossover: Probability that a child comes from two-point crossover, not from one parent.
-        mutation: Probability that each symbol of a child is redrawn; None is ``2 / length``.
+        mutation: Probability that each free symbol of a child is redrawn; None is 2 over their number.
         seed: Seed of the search's own random generator.
     """
 
@@ -40,44 +65,51 @@ class StringSearch:
     def __init__(
         self,
         *,
-        length: int = 128,
-        symbols: int = 8,
+        length: int | None = None,
+        symbols: int | None = None,
+        alphabet: str | Iterable[Symbol] | None = None,
+        start: Iterable[Spelled] | None = None,
+        fixed: Fixed | None = None,
         population: int = 10_000,
         offspring: int = 5_000,
         crossover: float = 0.9,
         mutation: float | None = None,
         seed: int = 0,
     ) -> None:
-        self._length = whole_number("length", length, least=2, most=_LARGEST)
-        self._symbols = whole_number("symbols", symbols, least=2, most=_LARGEST)
+        self._spelling = Spelling(symbols, alphabet)
+        given = [] if start is None else self._spelling.read(start)
+        if length is None:
+            length = len(given[0]) if given else _PAPER_LENGTH
+        length = whole_number("length", length, least=2, most=_LARGEST)
+        self._template = Template(length, () if fixed is None else fixed, self._spelling, given)
         self._population = whole_number("population", population, least=1, most=_LARGEST)
         self._offspring = whole_number("offspring", offspring, least=1, most=_LARGEST)
+        self._check_room()
         self._crossover = _probability("crossover", crossover)
-        self._mutation = 2 / self._length if mutation is None else _probability("mutation", mutation)
+        free = self._template.free
+        self._mutation = min(1.0, 2 / free) if mutation is None else _probability("mutation", mutation)
         self._seed = whole_number("seed", seed, least=0)
 
-        space = self._symbols ** min(self._length, 64)  # exact wherever it could be too small
-        if space < self._population + self._offspring:
+        distinct = list(dict.fromkeys(map(tuple, given)))
+        if len(distinct) > self._population:
             raise ValueError(
-                f"only {space:,} strings of length {length} over {symbols} symbols exist, too few for a "
-                f"population of {population:,} plus {offspring:,} offspring; "
-                "lower those, or raise length or symbols"
+                f"{len(distinct):,} starting strings exceed the population of {population:,}; raise that"
             )
+        narrowest = np.min_scalar_type(self._spelling.symbols - 1)
+        self._start = self._template.strip(np.array(distinct, narrowest).reshape(-1, length))
 
-        self._rng = np.random.default_rng(self._seed)
-        self._generation = -1
-        self._members = Population(self._random(0), np.empty(0), frozenset())
-        self._asked: Strings | None = None
+        # Each is replaced rather than changed, so an interrupt never finds the search half updated.
+        self._asked: _Asked | None = None
+        nobody = Population(self._start[:0], np.empty(0), frozenset())
+        self._told = _Told(-1, nobody, np.random.PCG64(self._seed).state)
 
-    def ask(self) -> NDArray[np.int64]:
-        """The strings to score, one a row: first the starting population, from then on offspring.
+    def ask(self) -> Spelled:
+        """The strings to score: first the starting population, from then on offspring.
 
         They differ from each other and from every member. Until `tell`, each call returns a copy of
         the same batch.
         """
-        if self._asked is None:
-            self._asked = self._new_offspring() if self._members else self._random(self._population)
-        return self._asked.astype(np.int64)
+        return self._spelling.spell(self._ask_codes())
 
     def tell(self, rewards: ArrayLike) -> None:
         """Take one finite reward for each string asked, and keep the best of old and new.
@@ -86,83 +118,156 @@ class StringSearch:
         """
         if self._asked is None:
             raise RuntimeError("no strings are waiting for rewards; call ask() before each tell()")
-        values = checked_rewards(rewards, len(self._asked))
-        self._members = self._members.survivors(self._asked, values, self._population)
-        self._asked = None
-        self._generation += 1
+        strings, random_state = self._asked
+        values = checked_rewards(rewards, len(strings))
+        members = self._told.members.survivors(strings, values, self._population)
+        self._asked, self._told = None, _Told(self.generation + 1, members, random_state)
 
     @property
     def generation(self) -> int:
         """The last generation told: 0 for the starting population, and -1 before it."""
-        return self._generation
+        return self._told.generation
 
     @property
-    def best(self) -> NDArray[np.int64]:
+    def best(self) -> Spelled:
         """The string with the largest reward so far; the earliest, if several have it."""
-        return np.array(self._ranked().strings[0], dtype=np.int64)
+        return self.top(1)[0]
 
     @property
     def best_score(self) -> float:
         """The reward of `best`."""
         return float(self._ranked().rewards[0])
 
-    def top(self, k: int) -> NDArray[np.int64]:
-        """The `k` best strings, one a row, best first; the whole population if it is smaller."""
-        return self._ranked().strings[: whole_number("k", k, least=0)].astype(np.int64)
+    def top(self, k: int, *, min_distance: int = 1) -> Spelled:
+        """A batch of the `k` best members, best first; fewer, if the population has no more.
+
+        Each differs from all better ones in the batch at `min_distance` positions or more.
+        """
+        return self._spelling.spell(self._top_codes(k, min_distance))
 
     @property
     def settings(self) -> dict[str, Any]:
         """The keyword arguments that start this search again."""
+        spelling, template = self._spelling, self._template
+        start = spelling.spell(template.fill(self._start))
+        steering = {
+            "alphabet": copy(spelling.alphabet),
+            "start": start.tolist() if spelling.alphabet is None else start,
+            "fixed": {position: spelling.symbol(code) for position, code in sorted(template.fixed.items())},
+        }
         return {
-            "length": self._length,
-            "symbols": self._symbols,
+            "length": template.length,
+            "symbols": spelling.symbols,
             "population": self._population,
             "offspring": self._offspring,
             "crossover": self._crossover,
             "mutation": self._mutation,
             "seed": self._seed,
-        }
+        } | {name: value for name, value in steering.items() if value}
 
     def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={value}" for name, value in self.settings.items())
-        if not self._members:
+        brief = {name: value for name, value in self.settings.items() if name not in ("start", "fixed")}
+        settings = ", ".join(f"{name}={value!r}" for name, value in brief.items())
+        if self.generation < 0:
             return f"<StringSearch({settings}), not started>"
         return f"<StringSearch({settings}), generation {self.generation}, best score {self.best_score:.4g}>"
 
     @property
     def _shape(self) -> tuple[int, ...]:
-        return (self._length,)
+        return (self._template.length,)
+
+    def _state(self) -> State:
+        generation, members, random_state = self._told
+        return State(
+            {"generation": generation, "random_state": random_state},
+            {"strings": members.strings, "rewards": members.rewards},
+        )
+
+    def _restore(self, state: State) -> None:
+        strings = np.ascontiguousarray(state.arrays["strings"], self._start.dtype)
+        if strings.shape != (self._population, self._template.free):
+            raise ValueError(f"its population has the shape {strings.shape}")
+        rewards = checked_rewards(state.arrays["rewards"], len(strings))
+        members = Population(strings, rewards, frozenset(keys_of(strings)))
+        generation = whole_number("generation", state.values["generation"], least=0)
+        random_state = _generator(state.values["random_state"]).bit_generator.state
+        self._asked, self._told = None, _Told(generation, members, random_state)
+
+    def _check_room(self) -> None:
+        free, symbols = self._template.free, self._spelling.symbols
+        space = symbols ** min(free, 64)  # exact wherever it could be too small
+        if space < self._population + self._offspring:
+            raise ValueError(
+                f"only {space:,} strings with {free} free positions over {symbols} symbols exist, too few "
+                f"for a population of {self._population:,} plus {self._offspring:,} offspring; "
+                "lower those, or allow more positions or symbols"
+            )
 
     def _ranked(self) -> Population:
-        if not self._members:
+        if self.generation < 0:
             raise RuntimeError("nothing has been scored yet; call tell() with the rewards of ask() first")
-        return self._members
+        return self._told.members
 
-    def _random(self, count: int) -> Strings:
-        return distinct_strings(self._rng, count, self._length, self._symbols)
+    def _top_codes(self, k: int, min_distance: int = 1) -> Strings:
+        strings = self._ranked().strings
+        return self._template.fill(strings[spread_out(strings[..., None], k, min_distance)])
 
-    def _children(self, count: int) -> Strings:
-        children = tournament(self._rng, self._members.strings, count)
-        cross(self._rng, children, tournament(self._rng, self._members.strings, count), self._crossover)
-        mutate(self._rng, children, self._symbols, self._mutation)
-        return children
+    def _ask_codes(self) -> Strings:
+        if self._asked is None:
+            rng = _generator(self._told.random_state)
+            strings = self._first(rng) if self.generation < 0 else self._next(rng)
+            self._asked = _Asked(strings, rng.bit_generator.state)
+        return self._template.fill(self._asked.strings)
 
-    def _new_offspring(self) -> Strings:
-        """Children that equal neither a member nor each other."""
+    def _first(self, rng: Generator) -> Strings:
+        if not len(self._start):
+            return self._random(rng, self._population)
+
+        def mutants(count: int) -> Strings:
+            strings = self._start[rng.integers(len(self._start), size=count)]
+            mutate(rng, strings, self._spelling.symbols, self._mutation)
+            return strings
+
+        others = self._novel(rng, mutants, self._population - len(self._start), set(keys_of(self._start)))
+        return np.concatenate([self._start, others])
+
+    def _next(self, rng: Generator) -> Strings:
+        members = self._told.members
+
+        def children(count: int) -> Strings:
+            strings = tournament(rng, members.strings, count)
+            cross(rng, strings, tournament(rng, members.strings, count), self._crossover)
+            mutate(rng, strings, self._spelling.symbols, self._mutation)
+            return strings
+
+        return self._novel(rng, children, self._offspring, members.keys)
+
+    def _novel(
+        self, rng: Generator, breed: Callable[[int], Strings], count: int, known: Set[bytes]
+    ) -> Strings:
+        """`count` strings from `breed` that equal neither a known one nor each other."""
         found: dict[bytes, None] = {}  # a set that keeps its order, whatever the hash seed
 
         def admit(strings: Strings) -> None:
-            found.update((key, None) for key in keys_of(strings) if key not in self._members.keys)
+            found.update((key, None) for key in keys_of(strings) if key not in known)
 
         for _ in range(_BREEDING_ROUNDS):
-            admit(self._children(self._offspring - len(found)))
-            if len(found) == self._offspring:
+            admit(breed(count - len(found)))
+            if len(found) == count:
                 break
         else:
-            # Breeding is stuck. Of this many distinct strings, at most `population` are members.
-            admit(self._random(self._population + self._offspring))
-        flat = np.frombuffer(b"".join(found), dtype=self._members.strings.dtype)
-        return flat.reshape(-1, self._length)[: self._offspring]
+            # Breeding is stuck. Of this many distinct strings, at least `count` are not known.
+            admit(self._random(rng, len(known) + count))
+        return np.frombuffer(b"".join(found), self._start.dtype).reshape(-1, self._template.free)[:count]
+
+    def _random(self, rng: Generator, count: int) -> Strings:
+        return distinct_strings(rng, count, self._template.free, self._spelling.symbols)
+
+
+def _generator(state: Mapping[str, Any]) -> Generator:
+    rng = Generator(np.random.PCG64(0))
+    rng.bit_generator.state = state
+    return rng
 
 
 def _probability(name: str, value: object) -> float:

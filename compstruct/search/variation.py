@@ -26,6 +26,8 @@ def tournament(rng: np.random.Generator, ranked: Strings, count: int) -> Strings
 def cross(rng: np.random.Generator, strings: Strings, donors: Strings, rate: float) -> None:
     """With probability `rate`, give each string its donor's symbols between two distinct cuts."""
     count, length = strings.shape
+    if length < 2:
+        return
     first = rng.integers(length, size=(count, 1))
     second = (first + rng.integers(1, length, size=(count, 1))) % length
     crossed = rng.random((count, 1)) < rate

@@ -1,11 +1,10 @@
 import json
 from pathlib import Path
 
+import pytest
+
 import compstruct as cs
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+from tests.runs.helpers import contents, result_in
 
 
 def test_the_command_leaves_the_same_folder_as_the_library(command):
@@ -42,5 +41,53 @@ def test_an_earlier_run_is_not_replaced(command):
     command("evolve", "strings", "--out", "run")
     earlier = contents("run")
     status, _, err = command("evolve", "strings", "--seed", "1", "--out", "run")
-    assert (status, err) == (2, "compstruct: run is not empty; save the run in a new or empty folder\n")
+    assert (status, err) == (
+        2,
+        "compstruct: run is not empty; save the run in a new or empty folder, "
+        "or continue the one there: compstruct resume run\n",
+    )
     assert contents("run") == earlier
+
+
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [
+        (
+            "--alphabet ACGT --length 9 --fixed 0=ATG --fixed 6,8=TA",
+            {"alphabet": "ACGT", "fixed": {"0": "A", "1": "T", "2": "G", "6": "T", "8": "A"}},
+        ),
+        (
+            "--alphabet C4,E4 --start C4,C4,E4,C4,C4,E4,E4,E4 --fixed 1-2",
+            {"alphabet": ["C4", "E4"], "length": 8, "fixed": {"1": "C4", "2": "E4"}},
+        ),
+        ("--symbols 12 --start 0123456789ab --fixed 11", {"start": [list(range(12))], "fixed": {"11": 11}}),
+        ("--symbols 99 --length 8 --fixed 2=70", {"fixed": {"2": 70}}),
+    ],
+)
+def test_steering_reaches_the_search_and_a_winner_can_start_the_next(command, options, settings):
+    winner = command("evolve", "strings", *options.split(), "--out", "first").out.splitlines()[1]
+    assert result_in("first")["settings"]["search"].items() >= settings.items()
+    assert command("evolve", "strings", *options.split(), "--start", winner, "--out", "next").status == 0
+    assert result_in("next")["settings"]["search"]["start"][-1] == result_in("first")["best"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--alphabet ACGA", "'A' 2 times"),
+        ("--alphabet ACGT --start ACGTACGU", "position 7 of starting string 0 is 'U'"),
+        ("--fixed 3", "needs symbols"),
+        ("--fixed 0-2=01", "a symbol for each"),
+        ("--fixed 0=1 --fixed 0=2", "two symbols"),
+        ("--fixed 127=00", "at most 127"),
+        ("--seeds 5-3", "rising ranges"),
+        ("--seeds 0-99999999999", "at most"),
+        ("--seeds 0-2 --seed 1", "give one"),
+        ("--seeds 0-2 --length 7", "8"),
+        ("--time-limit soon", "1h30m"),
+    ],
+)
+def test_bad_options_are_one_line_and_leave_no_folder(command, options, cause):
+    status, out, err = command("evolve", "strings", *options.split(), "--out", "run")
+    assert (status, out, len(err.splitlines()), Path("run").exists()) == (2, "", 1, False)
+    assert cause in err

@@ -39,3 +39,15 @@ def test_a_missing_extra_is_one_line(command, monkeypatch, library):
     status, out, err = command("evolve", "images", "--out", "run")
     assert (status, out, len(err.splitlines())) == (2, "", 1)
     assert f"images need {library}" in err
+
+
+def test_a_search_starts_from_a_file_and_resumes_on_another_device_name(command):
+    genome = cs.CPPN(nodes=[(key, "tanh", 0, 1) for key in range(3)], connections=[(-1, 0, 0.5)])
+    genome.save("seed.json")
+    command("evolve", "images", "--start", "seed.json", "--out", "run")
+    status, out, _ = command("resume", "run", "--generations", "2", "--device", "cpu", "--workers", "1")
+    assert (status, out.splitlines()[0]) == (
+        0,
+        "best compositionality after generation 2, mean and sd over 5 fresh seeds:",
+    )
+    assert cs.Run.load("run").search.settings["start"] == [genome]

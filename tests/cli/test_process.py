@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+import compstruct as cs
+
 COMMAND = [sys.executable, "-m", "compstruct"]
 TEXT = "the cat sat on the mat, and the rat sat on the hat; " * 3
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
@@ -40,7 +42,8 @@ def test_a_closed_pipe_ends_the_command_quietly():
 
 
 @posix_only
-def test_ctrl_c_saves_the_run_and_exits_with_130(tmp_path):
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_saves_the_run_and_says_how_to_resume(tmp_path, number, status):
     with subprocess.Popen(
         [*COMMAND, "evolve", "strings", "--generations", "1000000", "--out", tmp_path],
         stderr=subprocess.PIPE,
@@ -50,12 +53,15 @@ def test_ctrl_c_saves_the_run_and_exits_with_130(tmp_path):
     ) as process:
         try:
             assert process.stderr.readline().startswith("generation 0/")
-            process.send_signal(signal.SIGINT)
+            with pytest.raises(ValueError, match="in use"):
+                cs.resume(tmp_path)
+            process.send_signal(number)
             _, err = process.communicate(timeout=60)
         finally:
             process.kill()
     generation = json.loads((tmp_path / "result.json").read_text())["generation"]
     assert (process.returncode, err) == (
-        130,
-        f"Interrupted; generation {generation} is saved in {tmp_path}\n",
+        status,
+        f"Interrupted; generation {generation} is saved in {tmp_path}; "
+        f"to continue, run: compstruct resume {tmp_path}\n",
     )

@@ -1,33 +1,37 @@
-import errno
+import gc
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
 
 import compstruct as cs
-from tests.runs.helpers import small_search, total
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-def result_in(folder):
-    return json.loads((folder / "result.json").read_text())
+from tests.runs.helpers import contents, result_in, small_search, total
 
 
 def test_the_folder_holds_result_history_and_picture(tmp_path):
     search, objective, folder = small_search(), cs.Objective("structure"), tmp_path / "new" / "run"
     run = cs.evolve(search, objective, generations=4, out=str(folder))
     assert run.folder == folder
-    assert set(contents(folder)) == {"result.json", "history.csv", "dotplot.png"}
+    assert set(contents(folder)) == {
+        ".lock",
+        "run.json",
+        "checkpoint.npz",
+        "checkpoint-previous.npz",
+        "result.json",
+        "history/000000000.npy",
+        "history.csv",
+        "dotplot.png",
+    }
 
     result = result_in(folder)
     assert result.pop("versions").keys() == {"compstruct", "numpy", "python"}
+    assert result.pop("hardware").keys() == {"system", "processor"}
     assert result == {
         "format_version": 1,
         "kind": "strings",
         "generation": 4,
+        "stop_reason": "generations",
         "best_score": run.best_score,
         "best": run.best.tolist(),
         "settings": {"generations": 4, "search": search.settings, "objective": objective.settings(run.best)},
@@ -54,16 +58,6 @@ def test_an_occupied_place_is_refused_before_any_work(tmp_path, out, message):
     assert contents(tmp_path) == {"notes": b"mine"}
 
 
-def test_a_run_that_moved_in_meanwhile_is_kept(tmp_path):
-    def overtaken(batch):
-        (tmp_path / "result.json").write_bytes(b"theirs")
-        return total(batch)
-
-    with pytest.raises(ValueError, match="not empty"):
-        cs.evolve(small_search(), overtaken, generations=1, out=tmp_path)
-    assert contents(tmp_path) == {"result.json": b"theirs"}
-
-
 @pytest.mark.parametrize("stop", [KeyboardInterrupt, ZeroDivisionError])
 def test_a_stopped_run_saves_its_last_whole_generation(tmp_path, stop):
     search = small_search()
@@ -80,19 +74,72 @@ def test_a_stopped_run_saves_its_last_whole_generation(tmp_path, stop):
     assert len((tmp_path / "history.csv").read_text().splitlines()) == 1 + 4
 
 
-def test_a_failed_write_leaves_the_earlier_files_whole(tmp_path, monkeypatch):
-    search, earlier = small_search(), {}
+def test_numpy_opens_a_checkpoint_without_pickle(tmp_path):
+    run = cs.evolve(small_search(), total, generations=2, out=tmp_path)
+    with np.load(tmp_path / "checkpoint.npz", allow_pickle=False) as archive:
+        assert json.loads(archive["state.json"])["format_version"] == 1
+        assert archive["strings"].tolist() == run.search.top(20).tolist()
+        assert archive["history"].tolist() == run.history.tolist()
 
-    def full_disk(descriptor):
-        raise OSError(errno.ENOSPC, "No space left on device")
 
-    def filling(batch):
-        if search.generation == 0:
-            earlier.update(contents(tmp_path))
-            monkeypatch.setattr("os.fsync", full_disk)
+@pytest.mark.parametrize(("every", "saved"), [("1h", [0, 0, 0, 0]), (0, [0, 1, 2, 3])])
+def test_checkpoints_follow_the_interval_and_open_during_the_run(tmp_path, every, saved):
+    seen = []
+    cs.evolve(
+        small_search(),
+        total,
+        generations=3,
+        out=tmp_path,
+        checkpoint_every=every,
+        callback=lambda run: seen.append(cs.Run.load(tmp_path).generation),
+    )
+    assert seen == saved
+
+
+def test_a_second_writer_is_refused(tmp_path):
+    search = small_search()
+
+    def intruding(batch):
+        before = contents(tmp_path)
+        with pytest.raises(ValueError, match="in use"):
+            cs.resume(tmp_path, objective=total)
+        with pytest.raises(ValueError, match="in use" if search.generation < 0 else "compstruct resume"):
+            cs.evolve(small_search(), total, generations=1, out=tmp_path)
+        assert contents(tmp_path) == before
         return total(batch)
 
-    with pytest.raises(OSError, match="No space"):
-        cs.evolve(search, filling, generations=2, out=tmp_path)
-    assert len(earlier) == 3
-    assert contents(tmp_path) == earlier
+    assert cs.evolve(search, intruding, generations=1, out=tmp_path).generation == 1
+
+
+def test_a_run_json_of_the_users_own_is_kept(tmp_path):
+    (tmp_path / "run.json").write_bytes(b"{}")
+    with pytest.raises(ValueError, match="not empty"):
+        cs.evolve(small_search(), total, generations=1, out=tmp_path)
+    assert contents(tmp_path) == {"run.json": b"{}"}
+
+
+def test_memory_and_checkpoints_stay_flat(tmp_path, monkeypatch):
+    monkeypatch.setattr("compstruct.runs.history.BLOCK_ROWS", 500)
+    memory, sizes = {}, []
+
+    def measure(run):
+        if run.generation in (600, 1000):
+            gc.collect()
+            memory[run.generation] = tracemalloc.get_traced_memory()[0]
+
+    for last in (10, 1010):
+        if last > 10:
+            tracemalloc.start()
+        try:
+            cs.evolve(
+                small_search(),
+                lambda batch: total(batch) % 3,
+                generations=last,
+                out=tmp_path / str(last),
+                callback=measure,
+            )
+        finally:
+            tracemalloc.stop()
+        sizes.append((tmp_path / str(last) / "checkpoint.npz").stat().st_size)
+    assert memory[1000] - memory[600] < 400 * 48  # a row has 24 bytes
+    assert sizes[1] - sizes[0] < 500

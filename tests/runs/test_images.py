@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -7,29 +5,7 @@ from PIL import Image
 
 import compstruct as cs
 from compstruct.runs.forecast import time_span
-from tests.runs.helpers import edges, small_image_search
-
-
-@pytest.fixture(autouse=True)
-def _smaller_pictures(monkeypatch):
-    monkeypatch.setattr("compstruct.runs.records.LARGE_SIDE", 40)
-
-
-@pytest.fixture
-def seeds(monkeypatch):
-    """Make every Objective `edges` plus noise that depends on its coder's seed, and list the seeds used."""
-    used = []
-
-    def noisy(objective, images):
-        used.append(objective.settings(images[0])["coder"]["seed"])
-        return edges(images) + np.random.default_rng(used[-1]).normal(size=len(images))
-
-    monkeypatch.setattr(cs.Objective, "__call__", noisy)
-    return used
-
-
-def result_in(folder):
-    return json.loads((folder / "result.json").read_text())
+from tests.runs.helpers import edges, result_in, small_image_search
 
 
 def pixels_of(path):
@@ -78,7 +54,7 @@ def test_a_plain_function_is_called_once_a_generation():
     assert (run.best_score, run.winners[0].sd) == (search.best_score, None)
 
 
-@pytest.mark.parametrize(("calls", "generation"), [(2, 1), (5, 3)], ids=["searching", "rescoring"])
+@pytest.mark.parametrize(("calls", "generation"), [(2, 1), (4, 3)], ids=["searching", "rescoring"])
 def test_ctrl_c_leaves_the_winners_saved_and_scores_no_more(seeds, tmp_path, monkeypatch, calls, generation):
     score, search = cs.Objective.__call__, small_image_search()
 

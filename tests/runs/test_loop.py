@@ -65,7 +65,11 @@ def test_a_run_is_frozen_and_readable():
         ({"search": cs.StringSearch}, TypeError, "search must be"),
         ({"search": total}, TypeError, "search must be"),
         ({"objective": "structure"}, TypeError, "objective must be"),
-        ({"objective": lambda batch: np.full(len(batch), np.nan)}, ValueError, "candidate 0 is nan"),
+        (
+            {"objective": lambda batch: np.full(len(batch), np.nan)},
+            ValueError,
+            r"generation 0, .* candidate 0 \(\[.*\]\) is nan",
+        ),
         ({"objective": cs.Objective}, TypeError, "objective must be"),
         ({"objective": lambda batch: np.ma.masked_all(len(batch))}, ValueError, "masked"),
         (
@@ -73,6 +77,9 @@ def test_a_run_is_frozen_and_readable():
             ValueError,
             "too long",
         ),
+        ({"callback": "print"}, TypeError, "callback"),
+        ({"time_limit": 0}, ValueError, "time_limit"),
+        ({"checkpoint_every": -1}, ValueError, "checkpoint_every"),
         ({"generations": -1}, ValueError, "generations"),
         ({"generations": 1.5}, TypeError, "generations"),
     ],
@@ -106,3 +113,35 @@ def test_progress_on_a_terminal_is_a_bar(monkeypatch):
     run = cs.evolve(small_search(), total, generations=3, progress=True)
     for part in ("\x1b[", "generation 3/3", f"best {run.best_score:.2f}", "left"):
         assert part in terminal.getvalue()
+
+
+def test_a_callback_sees_each_generation_and_only_true_stops():
+    seen = []
+
+    def log(run):
+        seen.append(run)
+        return np.True_ if run.generation == 3 else 17
+
+    run = cs.evolve(small_search(), total, generations=9, callback=log)
+    assert (run.generation, run.stop_reason) == (3, "callback")
+    assert [own.history.tolist() for own in seen] == [run.history[: n + 1].tolist() for n in range(4)]
+
+
+def test_nan_names_the_generation_and_the_candidate():
+    search, culprits = cs.StringSearch(length=12, alphabet="ACGT", population=9, offspring=5), []
+
+    def reward(strings):
+        culprits.append(strings[3])
+        return [np.nan if (search.generation, n) == (1, 3) else 0 for n in range(len(strings))]
+
+    with pytest.raises(ValueError, match="in generation 2, the reward of candidate 3") as caught:
+        cs.evolve(search, reward, generations=5)
+    assert culprits[2] in str(caught.value)
+
+
+@pytest.mark.parametrize("alphabet", ["ACGT", ["do", "re", "mi", 60]])
+def test_an_alphabet_renames_a_run_and_changes_no_score(alphabet):
+    search = cs.StringSearch(**small_search().settings, alphabet=alphabet)
+    named, plain = (cs.evolve(own, cs.Objective(), generations=4) for own in (search, small_search()))
+    assert list(named.best) == [alphabet[code] for code in plain.best]
+    assert named.best_score == plain.best_score == cs.score([named.best])[0]

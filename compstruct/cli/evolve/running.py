@@ -1,23 +1,48 @@
 """What both kinds of search do on the command line."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from ...api import Objective
-from ...runs import Run, evolve
-from ...runs.folder import RESULT, read_result
-from ...search.protocol import Search
-from ..output import note, say_json
+from ...runs import evolve
+from ...runs.clock import Deadline
+from ...runs.loop import Sitting
+from ...runs.plan import Plan
+from ...runs.replicates import start_replicates
+from ...search import Search
+from .outcome import say_replicates, say_run
+from .parsing import numbers_in
+
+_MOST_SEEDS = 10_000
 
 
-def run_search(search: Search, objective: Objective, *, generations: int, out: Path) -> Run:
-    """`evolve` with progress, and after Ctrl-C a note on what was saved."""
-    try:
-        return evolve(search, objective, generations=generations, out=out, progress=True)
-    except KeyboardInterrupt:
-        if (out / RESULT).exists():
-            note(f"Interrupted; generation {read_result(out)['generation']} is saved in {out}")
-        raise
-
-
-def say_result(out: Path) -> None:
-    say_json(read_result(out) | {"folder": str(out)})
+def run_searches(
+    for_seed: Callable[[int], tuple[Search, Objective]],
+    *,
+    seed: int | None,
+    seeds: str | None,
+    generations: int,
+    out: Path,
+    time_limit: str | None,
+    checkpoint_every: str,
+    as_json: bool,
+) -> None:
+    """One run, or with `seeds` a replicate for each."""
+    if seeds is None:
+        run = evolve(
+            *for_seed(seed or 0),
+            generations=generations,
+            out=out,
+            time_limit=time_limit,
+            checkpoint_every=checkpoint_every,
+            progress=True,
+        )
+        say_run(run, out, as_json=as_json)
+        return
+    if seed is not None:
+        raise ValueError("--seed and --seeds exclude each other; give one")
+    sitting, plans = Sitting(deadline=Deadline(time_limit), progress=True), {}
+    for own in numbers_in("--seeds", seeds, most=_MOST_SEEDS):
+        search, objective = for_seed(own)
+        plans[own] = Plan.of(search, objective, generations, checkpoint_every)
+    say_replicates(start_replicates(out, plans, sitting, workers=objective.workers), out, as_json=as_json)

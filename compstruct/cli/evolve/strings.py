@@ -1,20 +1,26 @@
 """``compstruct evolve strings``."""
 
-from string import ascii_letters, digits
 from typing import Annotated, Literal
 
 import typer
 
 from ...api import Objective
-from ...runs import Run
-from ...runs.folder import DOTPLOT
 from ...runs.presets import STRING_PRESETS
+from ...runs.starting import CHECKPOINT_EVERY
 from ...search import StringSearch
-from ..options import AsJson, Generations, Out, Power, SearchSeed, Workers
-from ..output import say
-from .running import run_search, say_result
-
-_GLYPHS = digits + ascii_letters
+from ..options import (
+    AsJson,
+    CheckpointEvery,
+    Generations,
+    Out,
+    Power,
+    SearchSeed,
+    SearchSeeds,
+    TimeLimit,
+    Workers,
+)
+from .parsing import Notation
+from .running import run_searches
 
 
 def strings(
@@ -34,37 +40,59 @@ def strings(
     offspring: Annotated[
         int | None, typer.Option(metavar="N", help="New strings in each generation.")
     ] = None,
-    length: Annotated[int, typer.Option(metavar="N", help="Symbols in a string.")] = 128,
-    symbols: Annotated[int, typer.Option(metavar="N", help="Size of the alphabet.")] = 8,
+    length: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Symbols in a string.  [default: 128, or those of --start]"),
+    ] = None,
+    symbols: Annotated[
+        int | None, typer.Option(metavar="N", help="Size of the alphabet.  [default: 8]")
+    ] = None,
+    alphabet: Annotated[
+        str | None, typer.Option(metavar="SYMBOLS", help="Your own symbols: ACGT, or names such as C4,D4,E4.")
+    ] = None,
+    start: Annotated[
+        list[str] | None, typer.Option(metavar="STRING", help="A string to begin with. May be repeated.")
+    ] = None,
+    fixed: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PLACES",
+            help="Symbols that never change: 0=ATG, or 0-2,9 to keep those of --start. May be repeated.",
+        ),
+    ] = None,
     p: Power = 0.75,
-    seed: SearchSeed = 0,
+    seed: SearchSeed = None,
+    seeds: SearchSeeds = None,
+    time_limit: TimeLimit = None,
+    checkpoint_every: CheckpointEvery = CHECKPOINT_EVERY,
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
     """Evolve strings, and save the winner with its history and dot plot."""
-    sizes = STRING_PRESETS[preset]
-    search = StringSearch(
-        length=length,
-        symbols=symbols,
-        population=sizes.population if population is None else population,
-        offspring=sizes.offspring if offspring is None else offspring,
+    sizes, notation = STRING_PRESETS[preset], Notation(alphabet, symbols)
+    given = [notation.string(text) for text in start or ()]
+    held = notation.fixed(fixed or (), given)
+
+    def for_seed(seed: int) -> tuple[StringSearch, Objective]:
+        search = StringSearch(
+            length=length,
+            symbols=symbols,
+            alphabet=notation.alphabet,
+            start=given,
+            fixed=held,
+            population=sizes.population if population is None else population,
+            offspring=sizes.offspring if offspring is None else offspring,
+            seed=seed,
+        )
+        return search, Objective(objective, p=p, workers=workers)
+
+    run_searches(
+        for_seed,
         seed=seed,
-    )
-    run = run_search(
-        search,
-        Objective(objective, p=p, workers=workers),
+        seeds=seeds,
         generations=sizes.generations if generations is None else generations,
         out=out,
+        time_limit=time_limit,
+        checkpoint_every=checkpoint_every,
+        as_json=as_json,
     )
-    if as_json:
-        say_result(out)
-    else:
-        say(f"best {objective} {run.best_score:#.4g} after generation {run.generation}", _spelled(run))
-        say(f"saved in {out}; the dot plot is {out / DOTPLOT}")
-
-
-def _spelled(run: Run) -> str:
-    """The winner with a character per symbol, or as numbers where the characters run out."""
-    if run.best.max() < len(_GLYPHS):
-        return "".join(_GLYPHS[symbol] for symbol in run.best)
-    return " ".join(map(str, run.best))

@@ -3,10 +3,10 @@
 All that carries over is in `Generation`, so nothing accumulates, and an interrupted step can be taken again.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, cycle, islice
 from random import Random
 from types import SimpleNamespace
 from typing import Any
@@ -17,6 +17,7 @@ from neat.species import DefaultSpeciesSet
 from ..cppn import CPPN
 from ..cppn.graph import OUTPUTS
 from . import settings
+from .genes import genome_of
 from .isolation import drawing_from
 from .rules import Genome, Reproduction, Stagnation
 
@@ -46,9 +47,13 @@ class Generation:
         )
 
 
-def first_generation(size: int, seed: int) -> Generation:
-    step = _Step(Generation(random_state=Random(seed).getstate()))
+def first_generation(size: int, seed: int, start: Sequence[CPPN] = ()) -> Generation:
+    """The given CPPNs and their mutants; without any, random networks with no hidden nodes."""
+    last_node = max((cppn.nodes[-1].key for cppn in start), default=max(OUTPUTS))
+    step = _Step(Generation(random_state=Random(seed).getstate(), next_node=last_node + 1))
     with drawing_from(step.generator):
+        if start:
+            return step.finish(step.adopt(start, size))
         return step.finish(step.reproduction.create_new(Genome, step.config.genome_config, size))
 
 
@@ -84,6 +89,25 @@ class _Step:
         for key, original in parents.species.items():
             species = self.species.species[key] = copy(original)
             species.fitness_history = sorted(original.fitness_history)[-1:]  # only its maximum is ever read
+
+    def adopt(self, start: Sequence[CPPN], size: int) -> dict[int, Any]:
+        """`size` genomes: the CPPNs as they are, then a mutant of each in turn.
+
+        Nodes keep their keys and each pair of keys gets one innovation number, so CPPNs with a common
+        ancestor still line up in crossover.
+        """
+        config, genomes = self.config.genome_config, {}
+        tracker = config.innovation_tracker = self.reproduction.innovation_tracker
+        for n, cppn in enumerate(islice(cycle(start), size)):
+            key = next(self.reproduction.genome_indexer)
+            connections = [
+                (source, target, weight, True, tracker.get_innovation_number(source, target))
+                for source, target, weight in cppn.connections
+            ]
+            genomes[key] = genome_of(key, cppn.nodes, connections, config)
+            if n >= len(start):
+                genomes[key].mutate(config)
+        return genomes
 
     def finish(self, genomes: dict[int, Any]) -> Generation:
         self.species.speciate(self.config, genomes, max(0, self.parents.number))  # numbered as neat does

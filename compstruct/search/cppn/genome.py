@@ -89,6 +89,11 @@ class CPPN:
         return f"<CPPN: {shape.nodes} nodes, {shape.connections} connection{plural}, depth {shape.depth}>"
 
 
+def as_rows(genome: CPPN) -> dict[str, list[list[Any]]]:
+    """The keywords that make `genome` again, as JSON values."""
+    return {"nodes": list(map(list, genome.nodes)), "connections": list(map(list, genome.connections))}
+
+
 def render_all(genomes: Iterable[CPPN], height: int, width: int, intensities: int | None) -> NDArray[Any]:
     """(genome, row, column, RGB)."""
     return render([genome._wiring for genome in genomes], height, width, intensities)

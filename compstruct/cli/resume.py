@@ -1,0 +1,54 @@
+"""``compstruct resume``."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import runs
+from ..runs.clock import Deadline
+from ..runs.folder import holds_replicates
+from ..runs.loop import Sitting
+from ..runs.replicates import resume_replicates
+from .evolve.outcome import say_replicates, say_run
+from .options import AsJson, TimeLimit, Workers
+
+
+def resume(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out of an earlier evolve.")],
+    generations: Annotated[
+        int | None, typer.Option(metavar="N", help="The total to reach, not extra.  [default: as before]")
+    ] = None,
+    time_limit: TimeLimit = None,
+    checkpoint_every: Annotated[
+        str | None, typer.Option(metavar="TIME", help="The time between saves.  [default: as before]")
+    ] = None,
+    device: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For images: auto, cpu, cuda or cuda:N.  [default: as before]"),
+    ] = None,
+    workers: Workers = None,
+    as_json: AsJson = False,
+) -> None:
+    """Continue a run or its replicates as if never stopped, or extend them."""
+    if holds_replicates(folder):
+        summary = resume_replicates(
+            folder,
+            Sitting(deadline=Deadline(time_limit), progress=True),
+            generations=generations,
+            checkpoint_every=checkpoint_every,
+            workers=workers,
+            device=device,
+        )
+        say_replicates(summary, folder, as_json=as_json)
+        return
+    run = runs.resume(
+        folder,
+        generations=generations,
+        time_limit=time_limit,
+        checkpoint_every=checkpoint_every,
+        workers=workers,
+        device=device,
+        progress=True,
+    )
+    say_run(run, folder, as_json=as_json)

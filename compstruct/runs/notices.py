@@ -1,0 +1,35 @@
+"""What a run tells its user about its folder."""
+
+import shlex
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .progress import announce
+
+
+class RunWarning(UserWarning):
+    """The run goes on, but not quite as it would have."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, RunWarning, stacklevel=2)
+
+
+def resume_command(folder: Path) -> str:
+    return f"compstruct resume {shlex.quote(str(folder))}"
+
+
+@contextmanager
+def advising(advice: Callable[[], str | None]) -> Iterator[None]:
+    """If the block is cut short, say how to go on: in a note on an error, and aloud after a signal."""
+    try:
+        yield
+    except BaseException as error:
+        if (line := advice()) is not None:
+            if isinstance(error, Exception):
+                error.add_note(line)
+            else:
+                announce(f"Interrupted; {line}")
+        raise

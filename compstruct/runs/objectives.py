@@ -1,0 +1,92 @@
+"""An objective as a run folder records it, and back. Code of the user's own is named, never loaded."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..api import Objective
+from ..coders.patch import PatchCoder
+from ..core.coder import Coder
+from ..search import Search
+
+Reward: TypeAlias = Callable[[Any], ArrayLike]
+"""From a batch, as the search's `ask` gives it, to one number for each candidate."""
+
+
+def describe(objective: Reward, search: Search) -> dict[str, Any]:
+    if isinstance(objective, type) or not callable(objective):
+        raise TypeError(f"objective must be an Objective(...) or a function of a batch, not {objective!r}")
+    if type(objective) is Objective:
+        objective._check_shape(search._shape)  # before a population of such candidates fills the memory
+        return objective.settings(np.broadcast_to(0, search._shape))
+    while isinstance(objective, partial):
+        objective = objective.func
+    return {"function": getattr(objective, "__qualname__", type(objective).__qualname__)}
+
+
+def own_part(saved: dict[str, Any]) -> str | None:
+    """The keyword of `resume` that must bring what the folder cannot hold, if there is any such thing."""
+    if "function" in saved:
+        return "objective"
+    return "coder" if "class" in saved["coder"] else None
+
+
+def recover(saved: dict[str, Any], search: Search, given: Reward | None, coder: Coder[Any] | None) -> Reward:
+    """The objective that `saved` describes, with the user's own parts as given."""
+    if given is not None and coder is not None:
+        raise TypeError("pass objective= or coder=, not both")
+    if given is None:
+        if (keyword := own_part(saved)) == "objective" or (keyword and coder is None):
+            name = saved.get("function") or saved["coder"]["class"]
+            raise ValueError(
+                f"this run was scored by your own {name!r}, which a folder does not store; "
+                f"pass it again from Python: cs.resume(folder, {keyword}=...)"
+            )
+        given = Objective.from_json(json.dumps(saved), coder=coder)
+
+    described = json.loads(json.dumps(describe(given, search)))
+    if "function" in saved:
+        return given  # names say little, so it is judged by its scores
+    if "function" in described:
+        raise ValueError(another_objective(f"it used cs.Objective, not {described['function']!r}"))
+    then, now = _essentials(saved), _essentials(described)
+    if changed := [
+        f"{name} {then[name]!r}, not {now.get(name)!r}" for name in then if then[name] != now.get(name)
+    ]:
+        raise ValueError(another_objective(f"it used {changed[0]}"))
+    return given
+
+
+def relocated(objective: Reward, search: Search, *, workers: int | None, device: str | None) -> Reward:
+    """The same objective on other threads or another device."""
+    if workers is not None:
+        if not isinstance(objective, Objective):
+            raise ValueError("workers applies to a cs.Objective, not to your own function; leave it out")
+        objective = replace(objective, workers=workers)
+    if device is not None:
+        coder = objective._coder_for(search._shape) if isinstance(objective, Objective) else None
+        if not isinstance(objective, Objective) or not isinstance(coder, PatchCoder):
+            raise ValueError("device applies to images under the patch coder, not to this run; leave it out")
+        objective = replace(objective, coder=replace(coder, device=device))
+    return objective
+
+
+def another_objective(evidence: str) -> str:
+    return (
+        f"this is not the run's objective: {evidence}; pass the original, or start a new run from its "
+        "population: cs.evolve(cs.Run.load(folder).search, objective, ...)"
+    )
+
+
+def _essentials(settings: dict[str, Any]) -> dict[str, Any]:
+    """Flat settings, less what may change: the device, and the module that holds a coder's class."""
+    coder = {name: value for name, value in settings["coder"].items() if name != "device"}
+    if "class" in coder:
+        coder["class"] = coder["class"].rpartition(":")[2]
+    flat = {name: value for name, value in settings.items() if name != "coder"}
+    return flat | {f"the coder's {name}": value for name, value in coder.items()}
