@@ -17,10 +17,8 @@ from torch import Tensor
 from ...core.arrays import Codes, Indices
 from .curve import Records, recorded_steps
 from .network import Passes
+from .optimiser import adamw, clip
 from .task import Flags, Outcome, Recipe, Task, padded
-
-_ADAMW: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 1e-4}
-_CLIP = 1.0
 
 
 class _Pixels(NamedTuple):
@@ -133,12 +131,10 @@ class _Batch:
                 losses = torch.stack([training_loss, _cross_entropy(logits, held_out, tasks)], dim=1)
                 for copy, layer in zip(recorded, self._weights, strict=True):
                     copy[tile] = layer[tile]
-            _clip(self._gradients, tasks)
-            counts = [torch.full((), now, dtype=torch.float32, device=self._device)] * len(weights)
-            torch._fused_adamw_(
-                weights, self._gradients, means, squares, [], counts,
-                lr=self._recipe.rate(now), amsgrad=False, maximize=False, **_ADAMW,
-            )  # fmt: skip
+            clip(self._gradients, tasks)
+            adamw(
+                list(zip(weights, self._gradients, means, squares, strict=True)), now, self._recipe.rate(now)
+            )
         return losses
 
     def _retire(self, stopped: Indices) -> None:
@@ -203,12 +199,3 @@ class _Batch:
 def _cross_entropy(logits: Tensor, pixels: _Pixels, tasks: int) -> Tensor:
     terms = logits.view_as(pixels.targets).log_softmax(dim=2).mul_(pixels.targets)
     return -terms.view(tasks, -1).sum(dim=1)
-
-
-def _clip(gradients: list[Tensor], tasks: int) -> None:
-    """Scale each task's gradient down to norm 1, as torch.nn.utils.clip_grad_norm_ does for one model."""
-    flat = [gradient.view(tasks, -1) for gradient in gradients]
-    norms = torch.stack([torch.linalg.vector_norm(layer, dim=1) for layer in flat], dim=1)
-    scale = (_CLIP / (torch.linalg.vector_norm(norms, dim=1, keepdim=True) + 1e-6)).clamp_(max=1)
-    for layer in flat:
-        layer.mul_(scale)

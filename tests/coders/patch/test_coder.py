@@ -59,11 +59,13 @@ def test_the_seed_alone_decides_the_scores():
     assert (cs.score(IMAGES, coder=SMALL.reseeded(0)) != scores).all()
 
 
-def test_a_profile_does_not_depend_on_its_batch_or_the_threads():
-    together = cs.profiles(IMAGES, coder=SMALL, workers=2)
-    assert_allclose(cs.profiles(IMAGES[::-1], coder=SMALL, workers=1).bits[::-1], together.bits, rtol=1e-3)
-    assert_allclose(cs.profile(IMAGES[1], coder=SMALL).bits, together.bits[1], rtol=1e-3)
-    assert_allclose(cs.score(IMAGES, coder=SMALL, objective="structure"), together.model_bits, rtol=1e-3)
+@pytest.mark.parametrize("coder", [SMALL, cs.PatchCoder(width=12, layers=2, steps=30, learning_rate=0.02)])
+def test_a_profile_does_not_depend_on_its_batch_or_the_threads(coder):
+    coder = replace(coder, device="cpu")
+    together = cs.profiles(IMAGES, coder=coder, workers=2)
+    assert_array_equal(cs.profiles(IMAGES[::-1], coder=coder, workers=1).bits[::-1], together.bits)
+    assert_array_equal([cs.profile(image, coder=coder).bits for image in IMAGES], together.bits)
+    assert_array_equal(cs.score(IMAGES, coder=coder, objective="structure"), together.model_bits)
 
 
 def test_equal_patches_are_fitted_and_joined_once(trained):
