@@ -38,13 +38,12 @@ def main() -> None:
                 f"{value:.3f} ({delta:+.0%})" for value, delta in zip(exact.levels[first:], own, strict=True)
             ]
             cells += [""] * (len(WIDTHS) - len(cells))
-            print(
-                f"| {path.name} | {size:,} | {code:+.2%} | {exact.levels[first - 1]:.3f} | {' | '.join(cells)} |"
-            )
+            row = [path.name, f"{size:,}", f"{code:+.2%}", f"{exact.levels[first - 1]:.3f}", *cells]
+            print(f"| {' | '.join(row)} |")
     for name, values in [("fast against exact", changes), ("exact, 16 symbols further on", jitters)]:
         print(
-            f"{name}: {len(values)} levels, mean {np.mean(values):+.1%}, {min(values):+.1%} to {max(values):+.1%}, "
-            f"mean size {np.abs(values).mean():.1%}"
+            f"{name}: {len(values)} levels, mean {np.mean(values):+.1%}, "
+            f"{min(values):+.1%} to {max(values):+.1%}, mean size {np.abs(values).mean():.1%}"
         )
 
 
