@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..cluster import Executor, Spreader, connected
 from ..coders.grammar import Grammar, GrammarCoder
 from ..coders.patch import PatchCoder
 from ..core.arrays import Codes, Floats, Indices
@@ -102,14 +103,26 @@ def score(
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
     workers: int | None = None,
+    executor: Executor | None = None,
 ) -> Floats:
     """One score per object; the objects may differ in length.
 
     "compositionality" is the power mean of an object's levels, and "structure" its root's model bits.
+    An `executor` takes the place of `workers`: a Dask scheduler's address or client, or any
+    concurrent.futures executor.
     """
     check_objective(objective)
     check_coder(coder)
-    return score_with(batch, objective, partial(choose_coder, coder), tree, p, workers)
+    if executor is None:
+        return score_with(batch, objective, partial(choose_coder, coder), tree, p, workers)
+    if workers is not None:
+        raise ValueError("give workers or executor, not both: each of an executor's tasks takes one thread")
+    batch = as_batch(batch)
+    _jobs(batch, partial(choose_coder, coder), choose_tree(tree))
+    remote = partial(score, objective=objective, coder=coder, tree=tree, p=positive("p", p))
+    with connected(executor) as pool:
+        assert pool is not None
+        return Spreader(pool)(remote, batch)
 
 
 def score_with(
@@ -122,16 +135,7 @@ def score_with(
 ) -> Floats:
     """`score`, with the coder picked by each object's shape."""
     p, workers, tree = positive("p", p), worker_count(workers), choose_tree(tree)
-    jobs = []
-    for rows, stack in encode_batch(batch):  # refuse a bad item before any work is done
-        coder = coder_for(stack.shape[1:])
-        try:
-            jobs.append(_Job(rows, stack, coder, tile(tree, coder, stack.shape[1:])))
-        except ValueError as error:
-            if isinstance(rows, slice):
-                raise
-            raise ValueError(f"item {rows[0]} of the batch: {error}") from None
-        check_values(coder, stack)
+    jobs = _jobs(batch, coder_for, tree)
     scores = np.empty(sum(len(job.stack) for job in jobs))
 
     def run(job: _Job, cancelled: Codes | None = None) -> None:
@@ -152,6 +156,21 @@ def score_with(
     if small:
         run_chunks(run, small, workers)
     return scores
+
+
+def _jobs(batch: object, coder_for: Callable[[tuple[int, ...]], Coder[Any]], tree: AnyTree) -> list[_Job]:
+    """This refuses a bad item before any work is done."""
+    jobs = []
+    for rows, stack in encode_batch(batch):
+        coder = coder_for(stack.shape[1:])
+        try:
+            jobs.append(_Job(rows, stack, coder, tile(tree, coder, stack.shape[1:])))
+        except ValueError as error:
+            if isinstance(rows, slice):
+                raise
+            raise ValueError(f"item {rows[0]} of the batch: {error}") from None
+        check_values(coder, stack)
+    return jobs
 
 
 @overload

@@ -8,12 +8,16 @@ class MissingExtraError(ModuleNotFoundError):
     """A library that comes with one of the package's extras is not installed."""
 
 
-def require_image_extra(*modules: str) -> None:
+def require_extra(extra: str, *modules: str) -> None:
     """Raise, with the command that helps, unless all of these can be imported."""
     for module in modules:
         if sys.modules.get(module) is None and find_spec(module) is None:
             raise MissingExtraError(
-                f"images need {module}, which is not installed; in compstruct's folder, run: "
-                'pip install ".[image]"',
+                f"{extra}s need {module}, which is not installed; in compstruct's folder, run: "
+                f'pip install ".[{extra}]"',
                 name=module,
             )
+
+
+def require_image_extra(*modules: str) -> None:
+    require_extra("image", *modules)

@@ -19,7 +19,8 @@ _enclosing: ContextVar[Codes | None] = ContextVar("cancelled", default=None)  # 
 
 
 def worker_count(workers: int | None) -> int:
-    """`workers`, checked; for None, the cores that this process may use."""
+    """`workers`, checked; for None, those of an enclosing call, or the cores that this process may use."""
+    workers = _allowed.get() if workers is None else workers
     if workers is not None:
         return whole_number("workers", workers, least=1)
     if hasattr(os, "sched_getaffinity"):
@@ -38,7 +39,7 @@ def allowing_workers(workers: int) -> Iterator[None]:
 
 
 def allowed_workers() -> int:
-    return worker_count(_allowed.get())
+    return worker_count(None)
 
 
 def run_chunks(

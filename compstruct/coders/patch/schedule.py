@@ -1,9 +1,11 @@
 """Cut tasks into batches that fit the device, and share those among threads."""
 
 import math
+import os
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import torch
 
@@ -17,6 +19,7 @@ _GPU_BATCH_BYTES = 4 * 2**30  # or half of the free memory, if that is less
 _CPU_TILE_BYTES = 12 * 2**20  # smaller tiles drown in dispatch, larger ones fall out of the cache
 
 _thread_default = threading.Lock()
+_training: list[int] = []  # the process of each call under way
 
 
 def choose_device(name: str) -> torch.device:
@@ -54,8 +57,28 @@ def train_all(tasks: Sequence[Task], recipe: Recipe, device: torch.device) -> li
         batch, tile = chunk
         outcomes.update(zip(batch, _train_halving(batch, recipe, device, tile, cancelled), strict=True))
 
-    run_chunks(work, batches, workers, initializer=_use_one_thread)
+    with _guarding_against_forks():
+        run_chunks(work, batches, workers, initializer=_use_one_thread)
     return [outcomes[task] for task in tasks]
+
+
+@contextmanager
+def _guarding_against_forks() -> Iterator[None]:
+    """A fork during training copies the locks of torch and its BLAS as held, for ever.
+
+    Other forks are safe on the CPU, since each call trains on new threads that use no OpenMP. For CUDA,
+    torch itself asks for spawn.
+    """
+    if set(_training) - {os.getpid()}:
+        raise RuntimeError(
+            "this process was forked while another thread was scoring images, so torch could hang; start "
+            'it with spawn: ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"))'
+        )
+    _training.append(os.getpid())
+    try:
+        yield
+    finally:
+        _training.pop()
 
 
 def _train_halving(

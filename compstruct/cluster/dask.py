@@ -1,0 +1,101 @@
+"""Dask as a pool. Its scheduler itself repeats the tasks of a worker that dies."""
+
+# mypy: disable-error-code="no-untyped-call"
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from distributed import Client, KilledWorker
+from distributed.client import ClosedClientError
+
+from .._version import __version__
+from .pool import ClusterError, Pool, run_task
+
+_CONNECT_SECONDS = 4
+_QUIET_SECONDS = 5  # of waiting for workers, before that is said
+_POLL_SECONDS = 0.25
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Client]:
+    try:
+        if not address.strip():
+            raise ValueError("the address is empty")
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="compstruct")
+    except (OSError, TypeError, ValueError) as error:
+        cause = error.__cause__ or error
+        raise ClusterError(
+            f"no Dask scheduler answers at {address!r} ({str(cause).rpartition(': ')[2] or 'timed out'}); "
+            "check that `dask scheduler` runs there, and give its address as tcp://HOST:PORT"
+        ) from None
+    try:
+        yield client
+    finally:
+        with suppress(OSError):
+            client.close()
+
+
+class DaskPool(Pool):
+    def __init__(self, client: Client) -> None:
+        if client.asynchronous:
+            raise TypeError("the Dask client is asynchronous; give one made without asynchronous=True")
+        super().__init__(client)
+        self._address = getattr(client.scheduler, "address", "its address")
+        self._counted: tuple[float, int] = (0.0, 0)
+
+    def slots(self) -> int:
+        """At least 1: a task waits for workers, which may be in a batch queue or started on demand."""
+        expiry, slots = self._counted
+        if time.monotonic() >= expiry:
+            with self._watching():
+                slots = sum(self._executor.nthreads().values())
+            self._counted = time.monotonic() + 1, slots
+        return max(1, slots)
+
+    def _submit(self, work: Callable[[Any], Any], item: Any) -> Any:
+        # A closure, because Dask searches plain arguments for its own keys and tasks.
+        def score() -> Any:
+            return run_task(version, work, item)
+
+        version = __version__
+        with self._watching():
+            return self._executor.submit(score, pure=False)
+
+    def _result(self, future: Any) -> Any:
+        due: float | None = time.monotonic() + _QUIET_SECONDS
+        while True:
+            with self._watching():
+                try:
+                    error = future.exception(timeout=_POLL_SECONDS)
+                except TimeoutError:
+                    if due is not None and time.monotonic() > due:
+                        due = None
+                        self._tell_if_idle()
+                    continue
+                if error is None:
+                    return future.result()
+            if isinstance(error, KilledWorker):
+                raise ClusterError("one task has killed several workers in turn; give them more memory")
+            raise error.with_traceback(future.traceback())
+
+    def _cancel(self, futures: list[Any]) -> None:
+        for future in futures:
+            future.release()  # unlike cancel, this waits for no reply
+
+    def _tell_if_idle(self) -> None:
+        if sys.stderr is not None and not self._executor.nthreads():
+            print(f"waiting for workers to join {self._address}", file=sys.stderr, flush=True)
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        lost = ClusterError(f"lost the Dask scheduler at {self._address}; start it again")
+        if self._executor.status != "running":
+            raise lost
+        try:
+            yield
+        except (CancelledError, ClosedClientError, OSError) as error:
+            raise lost from error

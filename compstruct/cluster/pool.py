@@ -1,0 +1,118 @@
+"""One face for every kind of executor."""
+
+from __future__ import annotations
+
+import concurrent.futures
+import os
+import pickle
+import sys
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeAlias, TypeVar
+
+from .._version import __version__
+from ..core.extras import require_extra
+from ..core.threads import allowing_workers
+
+Executor: TypeAlias = Any
+"""A Dask scheduler's address, a Dask client, or a concurrent.futures.Executor."""
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+_QUEUED_PER_SLOT = 4
+
+
+class ClusterError(ConnectionError):
+    """The executor, not the work, has failed."""
+
+
+class Pool:
+    """Runs each task on one thread: an executor already runs as many tasks at once as it has cores."""
+
+    def __init__(self, executor: Any) -> None:
+        self._executor = executor
+
+    def slots(self) -> int:
+        """How many tasks can run at once, now."""
+        return int(getattr(self._executor, "_max_workers", None) or os.cpu_count() or 1)
+
+    def map(self, work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Generator[_Result, None, None]:
+        """The results in order. Items are taken only as fast as they are done."""
+        waiting, most = deque[Any](), _QUEUED_PER_SLOT * self.slots()
+        try:
+            for item in items:
+                waiting.append(self._submit(work, item))
+                while waiting and (len(waiting) >= most or waiting[0].done()):
+                    yield self._result(waiting[0])
+                    waiting.popleft()
+            while waiting:
+                yield self._result(waiting[0])
+                waiting.popleft()
+        finally:
+            self._cancel(list(waiting))
+
+    def _submit(self, work: Callable[[_Item], _Result], item: _Item) -> Any:
+        with _blaming_the_executor():
+            return self._executor.submit(run_task, __version__, work, item)
+
+    def _result(self, future: Any) -> Any:
+        with _blaming_the_executor():
+            return future.result()
+
+    def _cancel(self, futures: list[Any]) -> None:
+        for future in futures:
+            future.cancel()
+
+    def check_sendable(self, work: object) -> None:
+        if isinstance(self._executor, concurrent.futures.ProcessPoolExecutor):
+            try:
+                pickle.dumps(work)
+            except (AttributeError, TypeError, pickle.PicklingError) as error:
+                raise TypeError(
+                    f"the objective cannot be sent to other processes ({error}); "
+                    "define it at the top level of a module, or use Dask"
+                ) from None
+
+
+def run_task(version: str, work: Callable[[_Item], _Result], item: _Item) -> _Result:
+    if version != __version__:
+        raise ClusterError(
+            f"a worker has compstruct {__version__} and this process has {version}; use one on all"
+        )
+    with allowing_workers(1):
+        return work(item)
+
+
+@contextmanager
+def connected(executor: Executor | None) -> Iterator[Pool | None]:
+    """The pool, or None for None. Only a connection that is opened here is closed again."""
+    if executor is None or isinstance(executor, Pool):
+        yield executor
+    elif isinstance(executor, concurrent.futures.Executor):
+        yield Pool(executor)
+    elif isinstance(executor, str):
+        require_extra("cluster", "distributed")
+        from .dask import DaskPool, connect
+
+        with connect(executor) as client:
+            yield DaskPool(client)
+    elif "distributed" in sys.modules and isinstance(executor, sys.modules["distributed"].Client):
+        from .dask import DaskPool
+
+        yield DaskPool(executor)
+    else:
+        raise TypeError(
+            "executor must be a Dask scheduler's address, a Dask Client or a concurrent.futures.Executor, "
+            f"not {executor!r}"
+        )
+
+
+@contextmanager
+def _blaming_the_executor() -> Iterator[None]:
+    try:
+        yield
+    except concurrent.futures.BrokenExecutor as error:
+        raise ClusterError(
+            f"the executor has lost a worker for good ({error}); start a new one, or use Dask, which recovers"
+        ) from None
