@@ -1,8 +1,10 @@
-"""Run a survey over many inputs on this machine's cores."""
+"""Run a survey over many inputs on this machine's cores or on a cluster."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
+from ..cluster import Pool
 from ..core.arrays import Codes
 from ..core.threads import run_chunks, worker_count
 from ..io.records import Failure, ImageRecord, Input
@@ -27,6 +29,25 @@ def sweep(survey: Survey, inputs: Iterable[Input | Failure]) -> Iterator[Result 
         if work > _SMALL:
             yield survey(record)
     yield from _side_by_side(survey, group)
+
+
+def sweep_on(pool: Pool, survey: Survey, inputs: Iterable[Input | Failure]) -> Iterator[Result | Failure]:
+    """The same results from a pool. Inputs are read here, so its workers need no files."""
+    for results in pool.map(partial(_side_by_side, replace(survey, workers=1)), _tasks(survey, inputs)):
+        yield from results
+
+
+def _tasks(survey: Survey, inputs: Iterable[Input | Failure]) -> Iterator[list[Input | Failure]]:
+    group: list[Input | Failure] = []
+    total = 0
+    for record in inputs:
+        group.append(record)
+        total += _work(survey, record)
+        if total >= _SMALL:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
 
 
 def _work(survey: Survey, record: Input | Failure) -> int:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..cluster import Executor, Spreader, connected
+from ..cluster import WORKERS_OR_EXECUTOR, Executor, Spreader, connected
 from ..coders.grammar import Grammar, GrammarCoder
 from ..coders.patch import PatchCoder
 from ..core.arrays import Codes, Floats, Indices
@@ -116,12 +116,13 @@ def score(
     if executor is None:
         return score_with(batch, objective, partial(choose_coder, coder), tree, p, workers)
     if workers is not None:
-        raise ValueError("give workers or executor, not both: each of an executor's tasks takes one thread")
+        raise ValueError(WORKERS_OR_EXECUTOR)
     batch = as_batch(batch)
     _jobs(batch, partial(choose_coder, coder), choose_tree(tree))
     remote = partial(score, objective=objective, coder=coder, tree=tree, p=positive("p", p))
     with connected(executor) as pool:
         assert pool is not None
+        pool.check_sendable(remote)
         return Spreader(pool)(remote, batch)
 
 

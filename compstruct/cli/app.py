@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from .._version import __version__
+from ..cluster import ClusterError
 from ..core.extras import MissingExtraError
 from ..runs.clock import TooLittleTimeError
 from ..runs.notices import RunWarning
@@ -61,7 +62,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         context = getattr(error, "ctx", None)
         command = context.command_path if context else "compstruct"
         complain(f"{error.format_message().rstrip('.')}; see '{command} --help'")
-    except (MissingExtraError, TooLittleTimeError, ValueError) as error:
+    except (ClusterError, MissingExtraError, TooLittleTimeError, ValueError) as error:
         _fail(str(error), error)
     except OSError as error:
         _fail(f"{error}; check the path, its permissions and the free space", error)

@@ -9,6 +9,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print each result as one l
 Workers = Annotated[
     int | None, typer.Option(metavar="N", help="Threads to score with.  [default: all usable cores]")
 ]
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Score on the workers of this Dask scheduler: tcp://HOST:PORT."),
+]
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the run.")]
 Generations = Annotated[

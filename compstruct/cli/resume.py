@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 
 from .. import runs
+from ..cluster import connected
 from ..runs.clock import Deadline
 from ..runs.folder import holds_replicates
 from ..runs.loop import Sitting
 from ..runs.replicates import resume_replicates
 from .evolve.outcome import say_replicates, say_run
-from .options import AsJson, TimeLimit, Workers
+from .options import AsJson, Cluster, TimeLimit, Workers
 
 
 def resume(
@@ -28,18 +29,21 @@ def resume(
         typer.Option(metavar="NAME", help="For images: auto, cpu, cuda or cuda:N.  [default: as before]"),
     ] = None,
     workers: Workers = None,
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Continue a run or its replicates as if never stopped, or extend them."""
     if holds_replicates(folder):
-        summary = resume_replicates(
-            folder,
-            Sitting(deadline=Deadline(time_limit), progress=True),
-            generations=generations,
-            checkpoint_every=checkpoint_every,
-            workers=workers,
-            device=device,
-        )
+        deadline = Deadline(time_limit)
+        with connected(cluster) as pool:
+            summary = resume_replicates(
+                folder,
+                Sitting(deadline=deadline, progress=True, pool=pool),
+                generations=generations,
+                checkpoint_every=checkpoint_every,
+                workers=workers,
+                device=device,
+            )
         say_replicates(summary, folder, as_json=as_json)
         return
     run = runs.resume(
@@ -49,6 +53,7 @@ def resume(
         checkpoint_every=checkpoint_every,
         workers=workers,
         device=device,
+        executor=cluster,
         progress=True,
     )
     say_run(run, folder, as_json=as_json)

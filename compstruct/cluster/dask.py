@@ -2,15 +2,17 @@
 
 # mypy: disable-error-code="no-untyped-call"
 
+import asyncio
 import sys
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, Security
 from distributed.client import ClosedClientError
+from distributed.comm import core as comm
 
 from .._version import __version__
 from .pool import ClusterError, Pool, run_task
@@ -23,10 +25,10 @@ _POLL_SECONDS = 0.25
 @contextmanager
 def connect(address: str) -> Iterator[Client]:
     try:
-        if not address.strip():
-            raise ValueError("the address is empty")
+        with ThreadPoolExecutor(1) as thread:  # the caller's thread may have an event loop of its own
+            thread.submit(asyncio.run, _greet(address)).result()
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="compstruct")
-    except (OSError, TypeError, ValueError) as error:
+    except Exception as error:  # what answers may speak any protocol
         cause = error.__cause__ or error
         raise ClusterError(
             f"no Dask scheduler answers at {address!r} ({str(cause).rpartition(': ')[2] or 'timed out'}); "
@@ -37,6 +39,12 @@ def connect(address: str) -> Iterator[Client]:
     finally:
         with suppress(OSError):
             client.close()
+
+
+async def _greet(address: str) -> None:
+    """A client's timeout does not cover the handshake, so a port that stays silent would hang it."""
+    opening = comm.connect(address, _CONNECT_SECONDS, **Security().get_connection_args("client"))
+    (await asyncio.wait_for(opening, 1.25 * _CONNECT_SECONDS)).abort()
 
 
 class DaskPool(Pool):

@@ -18,6 +18,8 @@ from ..core.threads import allowing_workers
 Executor: TypeAlias = Any
 """A Dask scheduler's address, a Dask client, or a concurrent.futures.Executor."""
 
+WORKERS_OR_EXECUTOR = "workers and a cluster exclude each other, since each task there takes one thread"
+
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _QUEUED_PER_SLOT = 4
@@ -65,6 +67,7 @@ class Pool:
             future.cancel()
 
     def check_sendable(self, work: object) -> None:
+        """Say now, and plainly, what a process pool would say late."""
         if isinstance(self._executor, concurrent.futures.ProcessPoolExecutor):
             try:
                 pickle.dumps(work)
@@ -87,8 +90,8 @@ def run_task(version: str, work: Callable[[_Item], _Result], item: _Item) -> _Re
 @contextmanager
 def connected(executor: Executor | None) -> Iterator[Pool | None]:
     """The pool, or None for None. Only a connection that is opened here is closed again."""
-    if executor is None or isinstance(executor, Pool):
-        yield executor
+    if executor is None:
+        yield None
     elif isinstance(executor, concurrent.futures.Executor):
         yield Pool(executor)
     elif isinstance(executor, str):

@@ -33,7 +33,6 @@ class Spreader:
 
     def __call__(self, score: Callable[[Any], Floats], batch: Batch) -> Floats:
         """`score(batch)`, provided that it treats each item on its own."""
-        self._pool.check_sendable(score)
         sizes = _sizes(batch)
         count = int(np.clip(self._pace * max(1, sizes.sum()) / _LEAST_SECONDS, 1, self._pool.slots()))
         # Dealt out like cards, largest first, since neighbours tend to cost alike.

@@ -58,6 +58,8 @@ def run_chunks(
     concurrent.futures refuses all work once the main thread has ended.
     """
     if (enclosing := _enclosing.get()) is not None:
+        if initializer is not None:
+            initializer()
         for chunk in chunks:
             work(chunk, enclosing)
         return

@@ -20,7 +20,7 @@ Environment: TypeAlias = dict[str, dict[str, str]]
 _IMAGE_LIBRARIES = ("neat-python", "numba", "torch")
 
 
-def environment_of(search: Search, coder: object) -> Environment:
+def environment_of(search: Search, coder: object, *, remote: bool) -> Environment:
     versions = {"compstruct": __version__, "numpy": np.__version__, "python": platform.python_version()}
     if isinstance(search, ImageSearch):
         from importlib import metadata  # slow to import
@@ -30,7 +30,7 @@ def environment_of(search: Search, coder: object) -> Environment:
                 versions[name] = metadata.version(name)
     hardware = {"system": f"{platform.system()} {platform.machine()}", "processor": _processor()}
     if isinstance(coder, PatchCoder):
-        hardware["device"] = _device(coder.device)
+        hardware["device"] = "on an executor" if remote else _device(coder.device)
     return {"versions": versions, "hardware": hardware}
 
 

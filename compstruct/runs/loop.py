@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..api import Objective
+from ..cluster import Pool
 from ..core.arrays import Floats
 from .clock import Deadline, TooLittleTimeError
 from .forecast import forecast
@@ -34,6 +35,7 @@ class Sitting:
     deadline: Deadline
     callback: Callback | None = None
     progress: bool = False
+    pool: Pool | None = None
 
     def __post_init__(self) -> None:
         if self.callback is not None and not callable(self.callback):

@@ -28,7 +28,7 @@ IMAGE_PRESETS = {
         size=32,
         population=48,
         generations=40,
-        coder=PatchCoder(width=32, layers=2, steps=60, patience=3, learning_rate=0.02),
+        coder=PatchCoder(width=16, layers=2, steps=150, patience=5, learning_rate=0.02),
     ),
     "paper": ImagePreset(size=64, population=200, generations=10_000, coder=PatchCoder()),
 }

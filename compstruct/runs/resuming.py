@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ..cluster import Executor, connected
 from ..core.coder import Coder
 from .clock import Deadline, Duration
 from .environment import differences
@@ -32,12 +33,13 @@ def resume(
     callback: Callback | None = None,
     time_limit: Duration | None = None,
     checkpoint_every: Duration | None = None,
+    executor: Executor | None = None,
     progress: bool = False,
 ) -> Run:
     """Continue the run in `folder`, bit for bit as if it had never stopped.
 
     That holds for the same versions and hardware. A warning says if they differ, or if a file is damaged
-    and an earlier checkpoint is used. `callback`, `time_limit` and `progress` are as for `evolve`.
+    and an earlier checkpoint is used. The options not listed here are as for `evolve`.
 
     Args:
         generations: The generation to stop after, counted from the run's start; by default, as before.
@@ -47,10 +49,10 @@ def resume(
         device: Where the patch coder trains, in this call.
         checkpoint_every: The time between saves; by default, as before.
     """
-    sitting = Sitting(deadline=Deadline(time_limit), callback=callback, progress=progress)
-    folder = Path(folder)
+    folder, deadline = Path(folder), Deadline(time_limit)
     check_holds_run(folder)
-    with locked(folder):
+    with locked(folder), connected(executor) as pool:
+        sitting = Sitting(deadline=deadline, callback=callback, progress=progress, pool=pool)
         store = Store.open(folder)
         store.record.plan = store.record.plan.amended(generations, checkpoint_every)
         loop = reopened(store, sitting, objective=objective, coder=coder, workers=workers, device=device)
@@ -71,7 +73,7 @@ def reopened(
     record, search, plan = store.record, store.record.search, store.record.plan
     check_reachable(plan.generations, search.generation, store.folder)
     objective = recover(plan.objective, search, objective, coder)
-    scorer = Scorer(relocated(objective, search, workers=workers, device=device), search)
+    scorer = Scorer(relocated(objective, search, workers=workers, device=device), search, sitting.pool)
     if record.environments and (changes := differences(record.environments[-1], scorer.environment)):
         warn(f"{'; '.join(changes)}; the run goes on, but may differ from one that never stopped")
     if own_part(plan.objective):

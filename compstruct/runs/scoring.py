@@ -1,15 +1,17 @@
 """The one place where a run's candidates are scored: generations, forecast, rescoring and checks."""
 
 import reprlib
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..api import Objective
+from ..cluster import WORKERS_OR_EXECUTOR, Pool, Spreader
 from ..core.arrays import Floats
 from ..search import Search, StringSearch
-from ..search.rewards import checked_rewards
+from ..search.rewards import checked_rewards, real_rewards
 from .environment import environment_of
 from .objectives import Reward
 
@@ -20,11 +22,16 @@ _BRIEF.maxstring, _BRIEF.maxlist = 160, 32
 class Scorer:
     """An objective, set to work for one search."""
 
-    def __init__(self, objective: Reward, search: Search) -> None:
+    def __init__(self, objective: Reward, search: Search, pool: Pool | None) -> None:
         self.objective = objective
         self._search = search
         coder = objective._coder_for(search._shape) if isinstance(objective, Objective) else None
-        self.environment = environment_of(search, coder)
+        self.environment = environment_of(search, coder, remote=pool is not None)
+        self._spreader = None if pool is None else Spreader(pool)
+        if pool is not None:
+            if isinstance(objective, Objective) and objective.workers is not None:
+                raise ValueError(WORKERS_OR_EXECUTOR)
+            pool.check_sendable(objective)
         self.noisy = hasattr(coder, "reseeded")
         """Whether scores are known to vary with the draw."""
 
@@ -49,7 +56,14 @@ class Scorer:
 
     def _score(self, batch: Any, draw: int) -> ArrayLike:
         objective = self.objective.reseeded(draw) if isinstance(self.objective, Objective) else self.objective
-        return objective(batch)
+        if self._spreader is None:
+            return objective(batch)
+        return self._spreader(partial(_score_chunk, objective), batch)
+
+
+def _score_chunk(objective: Reward, chunk: Any) -> Floats:
+    """A reward that is not finite is left to the caller, who knows the candidate's number."""
+    return real_rewards(objective(chunk), len(chunk))
 
 
 def _name(index: int, candidate: Any) -> str:

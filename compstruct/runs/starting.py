@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from ..cluster import Executor, connected
 from ..search import ImageSearch, Search, StringSearch
 from .clock import Deadline, Duration
 from .folder import claiming
@@ -27,6 +28,7 @@ def evolve(
     callback: Callback | None = None,
     time_limit: Duration | None = None,
     checkpoint_every: Duration = CHECKPOINT_EVERY,
+    executor: Executor | None = None,
     progress: bool = False,
 ) -> Run:
     """Drive `search` with `objective`, and return what it reached.
@@ -45,6 +47,8 @@ def evolve(
         time_limit: Return within this time: seconds, a timedelta, or text such as "1h30m" or "12:00:00".
         checkpoint_every: The time between saves, which is the most that a kill can cost; 0 saves
             every generation.
+        executor: Score on a Dask cluster, given as its scheduler's address or a client, or on any
+            concurrent.futures executor. The objective then gets parts of each batch.
         progress: Show the best score and the time left on standard error. For images under an
             `Objective`, first time a sample and say how long the run will take.
     """
@@ -57,9 +61,10 @@ def evolve(
             f"the search has already scored generation {search.generation}; "
             "generations counts from its start, so pass a larger number or a new search"
         )
-    record, scorer = record_of(search, plan), Scorer(objective, search)
-    if out is None:
-        return Loop(record, scorer, None, sitting).run()
-    store = Store(Path(out), record)
-    with advising(store.advice), claiming(store.folder):
-        return Loop(record, scorer, store, sitting).run()
+    with connected(executor) as pool:
+        record, scorer = record_of(search, plan), Scorer(objective, search, pool)
+        if out is None:
+            return Loop(record, scorer, None, sitting).run()
+        store = Store(Path(out), record)
+        with advising(store.advice), claiming(store.folder):
+            return Loop(record, scorer, store, sitting).run()

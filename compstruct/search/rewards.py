@@ -12,6 +12,18 @@ def checked_rewards(
     rewards: ArrayLike, asked: int, name: Callable[[int], str] = "candidate {}".format
 ) -> Floats:
     """`rewards` as a new float64 array, provided they are `asked` finite numbers."""
+    values = real_rewards(rewards, asked)
+    if not (finite := np.isfinite(values)).all():
+        culprit = int(finite.argmin())
+        raise ValueError(
+            f"the reward of {name(culprit)} is {values[culprit]}; "
+            "give it a finite one, low if the candidate is unusable"
+        )
+    return values
+
+
+def real_rewards(rewards: ArrayLike, asked: int) -> Floats:
+    """The same, but they need not be finite."""
     remedy = "pass one number for each, in ask() order"
     if isinstance(rewards, np.ma.MaskedArray) and np.ma.getmaskarray(rewards).any():
         raise ValueError(f"some rewards for the {asked} candidates are masked; {remedy}")
@@ -24,10 +36,4 @@ def checked_rewards(
     if values.shape != (asked,):
         got = f"{len(values)} rewards" if values.ndim == 1 else f"rewards of shape {values.shape}"
         raise ValueError(f"got {got} for {asked} candidates; {remedy}")
-    if not (finite := np.isfinite(values)).all():
-        culprit = int(finite.argmin())
-        raise ValueError(
-            f"the reward of {name(culprit)} is {values[culprit]}; "
-            "give it a finite one, low if the candidate is unusable"
-        )
     return values.astype(np.float64)

@@ -13,6 +13,7 @@ from ...search import CPPN, ImageSearch
 from ..options import (
     AsJson,
     CheckpointEvery,
+    Cluster,
     Generations,
     Out,
     Power,
@@ -53,6 +54,7 @@ def images(
     time_limit: TimeLimit = None,
     checkpoint_every: CheckpointEvery = CHECKPOINT_EVERY,
     workers: Workers = None,
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Evolve images, and save the winners with their genomes."""
@@ -77,5 +79,6 @@ def images(
         out=out,
         time_limit=time_limit,
         checkpoint_every=checkpoint_every,
+        cluster=cluster,
         as_json=as_json,
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...api import Objective
+from ...cluster import connected
 from ...runs import evolve
 from ...runs.clock import Deadline
 from ...runs.loop import Sitting
@@ -25,6 +26,7 @@ def run_searches(
     out: Path,
     time_limit: str | None,
     checkpoint_every: str,
+    cluster: str | None,
     as_json: bool,
 ) -> None:
     """One run, or with `seeds` a replicate for each."""
@@ -35,14 +37,18 @@ def run_searches(
             out=out,
             time_limit=time_limit,
             checkpoint_every=checkpoint_every,
+            executor=cluster,
             progress=True,
         )
         say_run(run, out, as_json=as_json)
         return
     if seed is not None:
         raise ValueError("--seed and --seeds exclude each other; give one")
-    sitting, plans = Sitting(deadline=Deadline(time_limit), progress=True), {}
+    deadline, plans = Deadline(time_limit), {}
     for own in numbers_in("--seeds", seeds, most=_MOST_SEEDS):
         search, objective = for_seed(own)
         plans[own] = Plan.of(search, objective, generations, checkpoint_every)
-    say_replicates(start_replicates(out, plans, sitting, workers=objective.workers), out, as_json=as_json)
+    with connected(cluster) as pool:
+        sitting = Sitting(deadline=deadline, progress=True, pool=pool)
+        summary = start_replicates(out, plans, sitting, workers=objective.workers)
+    say_replicates(summary, out, as_json=as_json)

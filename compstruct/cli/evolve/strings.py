@@ -11,6 +11,7 @@ from ...search import StringSearch
 from ..options import (
     AsJson,
     CheckpointEvery,
+    Cluster,
     Generations,
     Out,
     Power,
@@ -66,6 +67,7 @@ def strings(
     time_limit: TimeLimit = None,
     checkpoint_every: CheckpointEvery = CHECKPOINT_EVERY,
     workers: Workers = None,
+    cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Evolve strings, and save the winner with its history and dot plot."""
@@ -94,5 +96,6 @@ def strings(
         out=out,
         time_limit=time_limit,
         checkpoint_every=checkpoint_every,
+        cluster=cluster,
         as_json=as_json,
     )

@@ -5,7 +5,8 @@ from contextlib import suppress
 from itertools import islice
 
 from ...analysis.survey import ImageResult, Result, Survey
-from ...analysis.sweep import sweep
+from ...analysis.sweep import sweep, sweep_on
+from ...cluster import Pool
 from ...core.extras import MissingExtraError
 from ...io.records import Failure, ImageRecord, Input
 from ..output import complain, muted_stderr, note
@@ -17,12 +18,13 @@ Inputs = Iterator[Input | Failure]
 
 
 def run_batch(
-    survey: Survey, inputs: Inputs, printer: Printer, save: Callable[[Result], None]
+    survey: Survey, inputs: Inputs, printer: Printer, save: Callable[[Result], None], pool: Pool | None
 ) -> set[str] | None:
     """The formats of the inputs; or None if any failed."""
     formats, failed = set(), False
+    results = sweep(survey, _announced(inputs, survey)) if pool is None else sweep_on(pool, survey, inputs)
     try:
-        for result in sweep(survey, _announced(inputs, survey)):
+        for result in results:
             outcome = result if isinstance(result, Failure) else _delivered(result, printer, save)
             if isinstance(outcome, Failure):
                 complain(str(outcome))

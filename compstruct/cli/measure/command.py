@@ -6,6 +6,7 @@ import typer
 
 from ...analysis.survey import DEFAULT_JOINS, DEFAULT_RULES, Result, SequenceResult, Survey
 from ...api.repeats import Repeats
+from ...cluster import connected
 from ...coders.grammar import GrammarCoder
 from ...coders.patch import PatchCoder
 from ...io.folders import list_files
@@ -14,7 +15,7 @@ from ...io.inputs import read_files, read_literals
 from ...io.sequences import ReadOptions
 from ...io.targets import check_target
 from ...report.grammars import is_graph, write_grammar
-from ..options import AsJson, Workers
+from ..options import AsJson, Cluster, Workers
 from ..output import BAD_INPUT, complain
 from . import flags
 from .batch import only_one, quietly, run_batch
@@ -55,6 +56,7 @@ def measure(
     as_csv: flags.AsCsv = False,
     as_bedgraph: flags.AsBedgraph = False,
     workers: Workers = None,
+    cluster: Cluster = None,
 ) -> None:
     """Measure the compositional structure of text, code, FASTA, table columns, numbers and images.
 
@@ -93,7 +95,8 @@ def measure(
     printer = (
         JsonPrinter if as_json else CsvPrinter if as_csv else BedgraphPrinter if as_bedgraph else TextPrinter
     )
-    formats = run_batch(survey, inputs, printer(), save)
+    with connected(cluster) as pool:
+        formats = run_batch(survey, inputs, printer(), save, pool)
     if formats is None:
         raise typer.Exit(BAD_INPUT)
     for remark in idle_options(typed, formats):

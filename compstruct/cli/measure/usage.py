@@ -10,6 +10,7 @@ from ...io.sequences.options import APPLIES_TO
 _EXCLUSIVE = [
     *combinations(["--json", "--csv", "--bedgraph"], 2),
     ("--explain", "--csv"),
+    ("--workers", "--cluster"),
     *(("--window", whole) for whole in ["--null", "--explain", "--grammar"]),
 ]
 _NEEDS = {"--step": "--window", "--bedgraph": "--window", "--kmer": "--null", "--top": "--explain"}
