@@ -9,10 +9,11 @@ from setuptools import Extension, setup
 KERNELS = {
     "compstruct.core._kernel": Path("csrc/core/core.pyx"),
     "compstruct.coders.grammar._kernel": Path("csrc/grammar/grammar.pyx"),
+    "compstruct.coders.patch._kernel": Path("csrc/patch/patch.pyx"),
     "compstruct.analysis._kernel": Path("csrc/analysis/shuffle.pyx"),
 }
 
-# Fused multiply-add would make the last bits of a score depend on the processor.
+# Fused multiply-add, unless a kernel spells it out, would make the last bits of a score depend on the processor.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
 
 extensions = [

@@ -12,7 +12,7 @@ from ..core.extras import require_image_extra
 from ..core.profile import Profile
 from .measure import profile
 
-_CPU_SECONDS_PER_PIXEL = 15 / 64**2  # with the paper's settings
+_CPU_SECONDS_PER_PIXEL = 10 / 64**2  # with the paper's settings
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -11,6 +11,7 @@ import numpy as np
 
 from .._version import __version__
 from ..coders.patch import PatchCoder
+from ..coders.patch.schedule import device_name
 from ..core.extras import require_image_extra
 from ..search import ImageSearch, Search
 
@@ -53,9 +54,4 @@ def _processor() -> str:
 
 def _device(name: str) -> str:
     require_image_extra("torch")
-    import torch
-
-    from ..coders.patch.schedule import choose_device
-
-    device = choose_device(name)
-    return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type
+    return device_name(name)

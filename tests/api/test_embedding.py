@@ -13,7 +13,7 @@ import torch
 from numpy.testing import assert_array_equal
 
 import compstruct as cs
-from compstruct.coders.patch import schedule
+from compstruct.coders.patch import _kernel, devices
 from tests.coders.grammar import texts
 from tests.coders.patch.pictures import waves
 
@@ -40,10 +40,11 @@ def test_a_child_process_gives_the_same_scores(objective, batch, start):
 
 
 @needs_fork
-def test_a_fork_during_training_is_told_to_spawn(monkeypatch):
+def test_a_fork_during_training_by_torch_is_told_to_spawn(monkeypatch):
     (objective, batch), started, forked = IMAGES, threading.Event(), threading.Event()
-    train = schedule.train
-    monkeypatch.setattr(schedule, "train", lambda *task: (started.set(), forked.wait(60), train(*task))[-1])
+    train = devices.train
+    monkeypatch.setattr(_kernel, "AVAILABLE", False)
+    monkeypatch.setattr(devices, "train", lambda *task: (started.set(), forked.wait(60), train(*task))[-1])
     with ThreadPoolExecutor(1) as threads:
         scoring = threads.submit(objective, batch)
         started.wait(60)

@@ -15,6 +15,7 @@ from .curve import RECORD_EVERY
 from .draws import Draws, digest_of
 from .model import PatchJoin, PatchModel
 from .pricing import Fit, Join
+from .schedule import train_all
 from .task import Box, Outcome, Recipe
 
 MIN_PIXELS = 32
@@ -117,11 +118,8 @@ class PatchCoder:
 
     def _train(self, jobs: Mapping[_Key, Fit | Join]) -> dict[_Key, Outcome]:
         require_image_extra("torch")
-        from .schedule import choose_device, train_all
-
-        device = choose_device(self.device)
         tasks = {key: job.task for key, job in jobs.items() if job.task is not None}
-        return dict(zip(tasks, train_all(list(tasks.values()), self._recipe, device), strict=True))
+        return dict(zip(tasks, train_all(list(tasks.values()), self._recipe, self.device), strict=True))
 
     def _check_shape(self, shape: tuple[int, ...]) -> None:
         if len(shape) != 3 or not shape[2]:

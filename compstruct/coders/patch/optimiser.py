@@ -1,12 +1,10 @@
 """One update of stacked networks: each task's gradient is clipped, then AdamW (§D.2)."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
 
-_ADAMW: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 1e-4}
-_CLIP = 1.0
+from .task import UPDATE
+
 _VECTOR = 16  # floats in the widest register
 
 
@@ -14,7 +12,7 @@ def clip(gradients: list[Tensor], tasks: int) -> None:
     """Scale each task's gradient down to norm 1, as torch.nn.utils.clip_grad_norm_ does for one model."""
     flat = [gradient.view(tasks, -1) for gradient in gradients]
     norms = torch.stack([torch.linalg.vector_norm(layer, dim=1) for layer in flat], dim=1)
-    scale = (_CLIP / (torch.linalg.vector_norm(norms, dim=1, keepdim=True) + 1e-6)).clamp_(max=1)
+    scale = (UPDATE["clip"] / (torch.linalg.vector_norm(norms, dim=1, keepdim=True) + 1e-6)).clamp_(max=1)
     for layer in flat:
         layer.mul_(scale)
 
@@ -30,7 +28,8 @@ def adamw(layers: list[tuple[Tensor, ...]], step: int, rate: float) -> None:
     weights, gradients, means, squares = zip(*layers, *(copy.unbind() for copy in padded), strict=True)
     counts = [torch.full((), step, dtype=torch.float32, device=weights[0].device)] * len(weights)
     torch._fused_adamw_(
-        weights, gradients, means, squares, [], counts, lr=rate, amsgrad=False, maximize=False, **_ADAMW
-    )
+        weights, gradients, means, squares, [], counts, lr=rate, beta1=UPDATE["beta1"], beta2=UPDATE["beta2"],
+        eps=UPDATE["epsilon"], weight_decay=UPDATE["weight_decay"], amsgrad=False, maximize=False,
+    )  # fmt: skip
     for ends, copy in zip(ragged, padded, strict=True):
         torch._foreach_copy_(ends, copy[:, : len(ends[0])].unbind())

@@ -1,5 +1,6 @@
 """What is handed to the trainer, and what comes back. A fit is a join's special case of one part."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -14,6 +15,9 @@ Reals: TypeAlias = NDArray[np.floating[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 Box: TypeAlias = tuple[int, int, int, int]
 """A part's top, bottom, left and right within its patch."""
+
+UPDATE = {"clip": 1.0, "beta1": 0.9, "beta2": 0.999, "epsilon": 1e-8, "weight_decay": 1e-4}
+"""The largest norm of a task's gradient, and AdamW's constants."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Recipe:
 
     def rate(self, step: int) -> float:
         """A cosine from the full rate at step 1 down toward a tenth of it."""
-        return self.learning_rate * (0.1 + 0.45 * (1 + float(np.cos(np.pi * (step - 1) / self.steps))))
+        return self.learning_rate * (0.1 + 0.45 * (1 + math.cos(math.pi * (step - 1) / self.steps)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +87,8 @@ class Layout:
 
 
 def padded(rows: int) -> int:
-    """Matrix products round alike in every batch only at multiples of four."""
-    return -(-rows // 4) * 4
+    """Whole vectors for the kernel; and torch's products round alike in every batch only at such sizes."""
+    return -(-rows // 8) * 8
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 
 import compstruct as cs
-from compstruct.coders.patch import schedule
+from compstruct.coders.patch import _kernel, devices, schedule
 from tests.coders.patch.pictures import SMALL, quadrants, waves
 
 PARITY = Path(__file__).parents[2] / "parity"
@@ -22,9 +22,10 @@ IMAGES = np.array([waves(seed) for seed in range(3)])
 def trained(monkeypatch):
     """The size of each batch that reaches the trainer."""
     sizes, train = [], schedule.train
-    monkeypatch.setattr(
-        schedule, "train", lambda tasks, *rest: sizes.append(len(tasks)) or train(tasks, *rest)
-    )
+    for module in (schedule, devices):
+        monkeypatch.setattr(
+            module, "train", lambda batch, by: sizes.append(len(batch.tasks)) or train(batch, by)
+        )
     return sizes
 
 
@@ -60,7 +61,9 @@ def test_the_seed_alone_decides_the_scores():
 
 
 @pytest.mark.parametrize("coder", [SMALL, cs.PatchCoder(width=12, layers=2, steps=30, learning_rate=0.02)])
-def test_a_profile_does_not_depend_on_its_batch_or_the_threads(coder):
+@pytest.mark.parametrize("fused", {False, _kernel.AVAILABLE})
+def test_a_profile_does_not_depend_on_its_batch_or_the_threads(coder, fused, monkeypatch):
+    monkeypatch.setattr(_kernel, "AVAILABLE", fused)
     coder = replace(coder, device="cpu")
     together = cs.profiles(IMAGES, coder=coder, workers=2)
     assert_array_equal(cs.profiles(IMAGES[::-1], coder=coder, workers=1).bits[::-1], together.bits)

@@ -6,7 +6,7 @@ import torch
 from numpy.testing import assert_allclose
 
 import compstruct as cs
-from compstruct.coders.patch import draws, schedule
+from compstruct.coders.patch import devices, draws
 from tests.coders.patch.pictures import quadrants, waves
 from tests.naive import patches as naive
 
@@ -84,7 +84,7 @@ def test_the_papers_network_and_budget():
 
 
 def test_a_batch_whose_runs_stop_at_different_times_across_tiles(monkeypatch):
-    monkeypatch.setattr(schedule, "_CPU_TILE_BYTES", 400_000)
+    monkeypatch.setattr(devices, "_CPU_TILE_BYTES", 400_000)
     images = [waves(seed, 16, 16) for seed in range(4)]
     images[1][:8] = 2
     images[2][8:, 8:] = np.random.default_rng(0).integers(4, size=(8, 8, 3))

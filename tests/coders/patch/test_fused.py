@@ -1,0 +1,74 @@
+"""The kernel against torch's trainer in float64, which is itself held to the plain twin."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import compstruct as cs
+from compstruct.coders.patch import _kernel, schedule
+from compstruct.coders.patch.fused import FusedTrainer
+from tests.coders.patch.pictures import SMALL, quadrants, waves
+from tests.coders.patch.test_twin import Float64
+
+pytestmark = pytest.mark.skipif(not _kernel.AVAILABLE, reason="needs AVX2")
+
+
+def fit_and_join(coder, image):
+    whole, *parts = coder.fit([image, *(image[at] for at in quadrants(image))])
+    [join] = coder.adapt([whole], [list(map(cs.Part, parts, quadrants(image)))])
+    return [whole, *parts], join
+
+
+@pytest.mark.parametrize(
+    ("shape", "options"),
+    [
+        ((16, 16, 3), {"learning_rate": 0.004}),
+        ((40, 37, 3), {"width": 64, "layers": 2}),  # several tiles of pixels, the last one short
+        ((17, 21, 1), {"width": 4, "layers": 1, "intensities": 2}),
+        ((13, 14, 2), {"width": 20, "layers": 4, "intensities": 7}),
+        ((24, 24, 3), {"width": 12, "layers": 2, "intensities": 64}),  # more outputs than hidden units
+    ],
+)
+def test_curves_probabilities_and_bits_are_torchs(shape, options):
+    coder = cs.PatchCoder(**{"steps": 20, "learning_rate": 0.02, "device": "cpu"} | options)
+    image = waves(1, *shape, coder.intensities)
+    (models, join), (expected, expected_join) = (
+        fit_and_join(c, image) for c in (coder, Float64(**asdict(coder)))
+    )
+    assert join.curve is not None
+    for ours, theirs in zip([*models, join], [*expected, expected_join], strict=True):
+        assert (ours.curve is None) == (theirs.curve is None)
+        if ours.curve is not None:
+            assert ours.curve.checkpoint == theirs.curve.checkpoint
+            assert_allclose(ours.curve.training, theirs.curve.training, rtol=1e-3, atol=1e-4)
+            assert_allclose(ours.curve.held_out, theirs.curve.held_out, rtol=1e-3, atol=1e-4)
+    for ours, theirs in zip(models, expected, strict=True):
+        assert_allclose(ours.probabilities, theirs.probabilities, atol=2e-3)
+    assert_allclose(join.bits, expected_join.bits, rtol=5e-3)
+
+
+def test_the_largest_learning_rate_stays_finite():
+    coder = cs.PatchCoder(width=32, layers=8, steps=100, patience=20, learning_rate=1, device="cpu")
+    models, join = fit_and_join(coder, waves(0, 16, 16))
+    assert np.isfinite([join.bits, *models[0].curve.training, *models[0].curve.held_out]).all()
+
+
+def test_a_cancelled_batch_gives_up(monkeypatch):
+    monkeypatch.setattr(schedule, "FusedTrainer", lambda batch, _: FusedTrainer(batch, np.ones(1, np.int32)))
+    with pytest.raises(InterruptedError):
+        cs.fit(waves(0), coder=SMALL)
+
+
+def test_subnormals_work_again_afterwards(monkeypatch):
+    advance, tiny = FusedTrainer.advance, []
+
+    def watched(*arguments):
+        losses = advance(*arguments)
+        tiny.append(np.float64(1e-300) * 1e-20)
+        return losses
+
+    monkeypatch.setattr(FusedTrainer, "advance", watched)
+    cs.fit(waves(0), coder=SMALL)
+    assert min(tiny) > 0
