@@ -13,7 +13,7 @@ KERNELS = {
     "compstruct.analysis._kernel": Path("csrc/analysis/shuffle.pyx"),
 }
 
-# Fused multiply-add, unless a kernel spells it out, would make the last bits of a score depend on the processor.
+# Implicit fused multiply-add would make the last bits of a score depend on the processor.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
 
 extensions = [

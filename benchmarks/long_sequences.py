@@ -32,6 +32,13 @@ def words(length: int) -> np.ndarray:
     return np.frombuffer(b" ".join(lexicon[i] for i in zipf(length // 3, len(lexicon)))[:length], np.uint8)
 
 
+def near_copies(length: int) -> np.ndarray:
+    rng = np.random.default_rng(0)
+    copies = np.tile(rng.integers(100_000, size=length // 10, dtype=np.int32), 10)
+    copies[rng.integers(length, size=length // 1_000)] = rng.integers(100_000, size=length // 1_000)
+    return copies
+
+
 INPUTS: dict[str, Callable[[int], np.ndarray]] = {
     "Zipfian words": words,
     "random DNA": lambda length: np.random.default_rng(0).integers(4, size=length, dtype=np.uint8),
@@ -39,6 +46,7 @@ INPUTS: dict[str, Callable[[int], np.ndarray]] = {
     "period 7": lambda length: np.resize(np.frombuffer(b"abcabda", np.uint8), length),
     "Fibonacci word": fibonacci,
     "100,000 tokens": lambda length: np.random.default_rng(0).integers(100_000, size=length, dtype=np.int32),
+    "10 near-copies of such": near_copies,
 }
 
 

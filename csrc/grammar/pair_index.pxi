@@ -192,15 +192,20 @@ cdef int index_pairs(PairIndex* index, Inducer* inducer) except -1 nogil:
 
 
 cdef int requeue_pairs(PairIndex* index) except -1 nogil:
-    """Follow the symbols' counts: as one gets rarer, every pattern with it gains more."""
+    """Follow the symbols' counts: as one gets rarer, every pattern with it gains more.
+
+    In a long text, large patterns keep their merit until they are touched: they overlap each other,
+    so pricing them all would read the text many times over.
+    """
     cdef Pair* pair
+    cdef int64_t costliest = 64 if index.inducer.residual.length > 1 << 16 else INT64_MAX
     cdef int32_t number
     index.queue.size = 0
     for number in range(index.count):
         pair = &index.pairs[number]
         if pair.length == 2:
             pair.merit = merit_of(index.inducer, pair.symbols, 2, min(pair.copies, pair.left), pair.left)
-        elif pair.length:
+        elif pair.length and <int64_t>pair.length * pair.listed <= costliest:
             price_pair(index, number)
         enqueue_pair(index, number)
     return 0

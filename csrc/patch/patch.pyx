@@ -112,7 +112,7 @@ cdef class Trainer:
         return loss
 
     cdef void descend(self, float* weights, int step, double rate) noexcept nogil:
-        """Clip the gradient and take AdamW's step, as torch does. Its means and squares follow the weights."""
+        """Clip the gradient and take AdamW's step. Its means and squares lie after the weights."""
         cdef const Update* update = &self.update
         cdef const float* gradient = &self.gradient[0]
         cdef Py_ssize_t size = self.gradient.shape[0]
