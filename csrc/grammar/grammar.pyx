@@ -92,6 +92,8 @@ cdef class Workspace:
         free(self.walker.aligner.solver.data)
         free(self.walker.grammars.data)
         free(self.walker.offsets.data)
+        free(self.walker.hashes.data)
+        free(self.walker.seen.data)
         free(self.walker.depths.data)
         free(self.walker.parts.data)
         free(self.rounds.index.memory.data)
@@ -183,11 +185,14 @@ cdef class Workspace:
     ):
         """Profile each row of `codes` by the exact method, from the node `root` down."""
         cdef Tree tree = Tree(&spans[0, 0, 0], &first_part[0], &join_of[0])
-        cdef const uint8_t* boundaries = view_cuts(cuts)
-        cdef Py_ssize_t row
+        cdef Rows rows = Rows(
+            &codes[0, 0], view_cuts(cuts), &bits[0, 0], codes.shape[0], codes.shape[1], bits.shape[1]
+        )
+        cdef size_t row
         with nogil:
-            for row in range(codes.shape[0]):
-                walk_tree(&self.walker, &tree, root, &codes[row, 0], boundaries, &bits[row, 0])
+            prepare_walk(&self.walker, &tree, root, rows.count)
+            for row in range(rows.count):
+                walk_row(&self.walker, &tree, &rows, row)
                 root_model_bits[row] = model_bits(&self.walker.inducer)
                 root_data_bits[row] = data_bits(&self.walker.inducer)
 

@@ -2,7 +2,7 @@
 
 cdef enum:
     BOUNDARY = -0x7FFFFFFF  # the code of a boundary's symbol, below that of any rule
-    SHORTEST_WITH_A_RULE = 8  # abcdabcd; the tests try every shorter string
+    SHORTEST_WITH_A_RULE = 8  # with equal halves, as abcdabcd; the tests try every string up to there
 
 
 cdef struct Inducer:

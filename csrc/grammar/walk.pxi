@@ -1,4 +1,7 @@
-# One sequence's whole profile, with no Python between its fits and joins.
+# Whole profiles, with no Python between their fits and joins.
+#
+# A search's offspring have most of their small parts in common. So within one call, a piece that an
+# earlier row has at the same place is neither fitted nor joined again.
 
 cdef struct Tree:
     # As core.Tree lays out a sequence's: deepest first, then from the left. So a subtree's nodes at
@@ -8,12 +11,27 @@ cdef struct Tree:
     const int64_t* join  # if it has any, it is this join of the profile
 
 
+cdef struct Rows:
+    const int32_t* codes  # (row, length)
+    const uint8_t* cuts
+    double* bits  # (row, joins)
+    size_t count
+    size_t length
+    size_t joins
+
+
 cdef struct Walker:
     Inducer inducer
     Aligner aligner
     Buffer grammars  # each node's rules in turn: their count, their starts, their symbols
-    Buffer offsets  # per node in the order fitted: where they begin in `grammars`
+    size_t used  # of `grammars`
+    Buffer offsets  # per row, and node in the order fitted: where its rules begin in `grammars`
+    Buffer hashes  # per node of the current row
+    Buffer seen  # per node, a hash table: 1 + each row that had another piece there, or 0
     Buffer depths  # per depth: its first node, and the one past its last
+    int64_t levels
+    size_t nodes
+    size_t slots
     Buffer parts
 
 
@@ -35,49 +53,101 @@ cdef inline int64_t store_rules(Walker* walker, size_t offset) except -1 nogil:
     return end
 
 
-cdef int walk_tree(
-    Walker* walker, const Tree* tree, int64_t root, const int32_t* codes, const uint8_t* cuts, double* bits
-) except -1 nogil:
-    """Write the bits of each join from `root` down. The root's fit is left in the inducer."""
-    cdef int64_t* depths = NULL
-    cdef int64_t node, begin = root, end = root + 1, nodes = 0, depth = 0
+cdef int prepare_walk(Walker* walker, const Tree* tree, int64_t root, size_t rows) except -1 nogil:
+    """For the joins from `root` down."""
+    cdef int64_t* depths
+    cdef int64_t begin = root, end = root + 1
+    walker.levels = walker.nodes = 0
     while begin < end:
-        depths = <int64_t*>reserve(&walker.depths, 2 * (depth + 1) * sizeof(int64_t))
-        depths[2 * depth], depths[2 * depth + 1] = begin, end
-        depth += 1
-        nodes += end - begin
+        depths = <int64_t*>reserve(&walker.depths, 2 * (walker.levels + 1) * sizeof(int64_t))
+        depths[2 * walker.levels], depths[2 * walker.levels + 1] = begin, end
+        walker.levels += 1
+        walker.nodes += end - begin
         begin, end = tree.first_part[begin], tree.first_part[end]
 
-    cdef size_t* fitted = <size_t*>reserve(&walker.offsets, nodes * sizeof(size_t))
-    cdef size_t* joined = fitted  # parts are joined in the order in which they were fitted
+    walker.slots = 1
+    while walker.slots < 2 * rows:
+        walker.slots *= 2
+    cdef size_t size = walker.nodes * walker.slots * sizeof(int32_t)
+    memset(reserve(&walker.seen, size), 0, size)
+    reserve(&walker.hashes, walker.nodes * sizeof(uint64_t))
+    reserve(&walker.offsets, rows * walker.nodes * sizeof(size_t))
+    memset(reserve(&walker.grammars, 2 * sizeof(int32_t)), 0, 2 * sizeof(int32_t))  # offset 0 has no rules
+    walker.used = 2
+    return 0
+
+
+cdef inline size_t first_alike(
+    Walker* walker, const Rows* rows, size_t row, size_t fitted, int32_t start, int32_t length
+) noexcept nogil:
+    """The first row, perhaps this one, that has this row's piece at the node being fitted."""
+    cdef int32_t* table = <int32_t*>walker.seen.data + fitted * walker.slots
+    cdef size_t slot = scramble((<uint64_t*>walker.hashes.data)[fitted]) & (walker.slots - 1)
+    cdef const int32_t* pieces = rows.codes + start
+    while table[slot] and memcmp(
+        pieces + row * rows.length, pieces + (table[slot] - 1) * rows.length, length * sizeof(int32_t)
+    ):
+        slot = (slot + 1) & (walker.slots - 1)
+    if table[slot] == 0:
+        table[slot] = <int32_t>row + 1
+    return table[slot] - 1
+
+
+cdef inline bint may_have_rules(const Walker* walker, const int32_t* piece, int32_t length) noexcept nogil:
+    if walker.inducer.settings.plain or length > SHORTEST_WITH_A_RULE:
+        return True
+    return length == SHORTEST_WITH_A_RULE and memcmp(piece, piece + 4, 4 * sizeof(int32_t)) == 0
+
+
+cdef int walk_row(Walker* walker, const Tree* tree, const Rows* rows, size_t row) except -1 nogil:
+    """Write the bits of the row's joins. The root's fit is left in the inducer."""
+    cdef const int64_t* depths = <int64_t*>walker.depths.data
+    cdef const int32_t* codes = rows.codes + row * rows.length
+    cdef size_t* all_offsets = <size_t*>walker.offsets.data
+    cdef size_t* offsets = all_offsets + row * walker.nodes
+    cdef uint64_t* hashes = <uint64_t*>walker.hashes.data
+    cdef double* bits = rows.bits + row * rows.joins
+    cdef size_t first, fitted = 0, joined = 0  # parts are joined in the order in which they were fitted
+    cdef int64_t depth, node
+    cdef uint64_t digest
     cdef Rules* parts
     cdef Rules whole
     cdef int32_t i, start, length, count
 
-    cdef int32_t* no_rules = <int32_t*>reserve(&walker.grammars, 2 * sizeof(int32_t))
-    no_rules[0] = no_rules[1] = 0
-    cdef size_t used = 2
-
-    while depth:
-        depth -= 1
+    for depth in range(walker.levels - 1, -1, -1):
         for node in range(depths[2 * depth], depths[2 * depth + 1]):
             start = <int32_t>tree.span[2 * node]
             length = <int32_t>tree.span[2 * node + 1] - start
-            fitted[0] = 0
-            if length >= SHORTEST_WITH_A_RULE or walker.inducer.settings.plain or node == root:
-                load(&walker.inducer, codes + start, cuts + start if cuts != NULL else cuts, length)
-                induce(&walker.inducer)
-                if walker.inducer.rules:
-                    fitted[0] = used
-                    used = store_rules(walker, used)
-
             count = <int32_t>(tree.first_part[node + 1] - tree.first_part[node])
-            if count:
+            digest = 0
+            for i in range(count):
+                digest = scramble(digest) + hashes[joined + i]
+            for i in range(0 if count else length):
+                digest = digest * 0x9E3779B97F4A7C15ULL + codes[start + i]
+            hashes[fitted], offsets[fitted], first = digest, 0, row
+
+            if depth == 0 or may_have_rules(walker, codes + start, length):
+                if depth:
+                    first = first_alike(walker, rows, row, fitted, start, length)
+                if first == row:
+                    load(&walker.inducer, codes + start, rows.cuts + start if rows.cuts else NULL, length)
+                    induce(&walker.inducer)
+                    if walker.inducer.rules:
+                        offsets[fitted] = walker.used
+                        walker.used = store_rules(walker, walker.used)
+                else:
+                    offsets[fitted] = all_offsets[first * walker.nodes + fitted]
+
+            if count and offsets[fitted] == 0:
+                bits[tree.join[node]] = 0
+            elif count and first != row:
+                bits[tree.join[node]] = rows.bits[first * rows.joins + tree.join[node]]
+            elif count:
                 parts = <Rules*>reserve(&walker.parts, count * sizeof(Rules))
                 for i in range(count):
-                    parts[i] = stored_rules(walker, joined[i])
-                joined += count
-                whole = stored_rules(walker, fitted[0])
+                    parts[i] = stored_rules(walker, offsets[joined + i])
+                whole = stored_rules(walker, offsets[fitted])
                 bits[tree.join[node]] = price_join(&walker.aligner, &whole, parts, count, False)
             fitted += 1
+            joined += count
     return 0

@@ -3,6 +3,7 @@ those, are fitted and joined one by one, so that threads can share a single sequ
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,7 +21,7 @@ from .stages import EXACT_UP_TO
 if TYPE_CHECKING:
     from .coder import GrammarCoder
 
-_CHUNK = 32_768  # symbols per task: enough to hide its overhead, few enough to share the work evenly
+_CHUNK = 2**18  # symbols per task; the more rows, the more equal pieces among them
 _HELD = 2**22  # symbols of long sequences whose grammars are alive at once
 
 
@@ -54,7 +55,8 @@ def walk(coder: GrammarCoder, objects: Codes, tree: Tree, cuts: Cuts, workers: i
         )
 
     symbols = count * length
-    step = max(1, count if symbols <= stages.BRIEF else min(_CHUNK // length, -(-count // workers)))
+    tasks = 1 if symbols <= stages.BRIEF else workers * math.ceil(symbols / _CHUNK / workers)
+    step = max(1, math.ceil(count / tasks))
     stages.run(work, [slice(i, i + step) for i in range(0, count, step)], symbols=symbols, workers=workers)
     return result
 

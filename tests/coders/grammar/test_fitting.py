@@ -130,8 +130,11 @@ def test_no_string_under_eight_symbols_has_a_rule():
     assert [text for text in short if assert_same_grammar(text).rules] == []
 
 
-def test_every_string_of_eight_symbols_matches_twin_and_some_have_a_rule():
-    assert [text for text in up_to_renaming(8) if assert_same_grammar(text).rules]
+def test_every_string_of_eight_symbols_matches_twin_and_only_those_with_equal_halves_have_a_rule():
+    # The walk relies on this to skip their fits.
+    with_rules = [text for text in up_to_renaming(8) if assert_same_grammar(text).rules]
+    assert with_rules
+    assert all(text[:4] == text[4:] for text in with_rules)
 
 
 def test_plain_grammar_is_searched_under_eight_symbols_too():
