@@ -5,8 +5,12 @@ With --baseline, times are also given against a plain C++ scorer in the same run
 
 import argparse
 import resource
+import subprocess
+import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
@@ -37,7 +41,7 @@ def time_scoring(strings: np.ndarray, baseline: ModuleType | None, threads: int)
             f"baseline, {threads} threads": threaded_baseline,
         }
 
-    seconds = least_seconds(calls, repeats=3)
+    seconds = least_seconds(calls, repeats=7)
     for name, spent in seconds.items():
         ratio = f"{seconds['baseline'] / spent:6.1f}× the baseline" if baseline else ""
         print(f"{name:22}{spent / len(strings) * 1e6:8.1f} µs per string {ratio}")
@@ -56,7 +60,8 @@ def time_search(generations: int, baseline: ModuleType | None, threads: int) -> 
         return scores
 
     start = time.perf_counter()
-    run = cs.evolve(search, objective, generations=generations)
+    with tempfile.TemporaryDirectory() as folder:
+        run = cs.evolve(search, objective, generations=generations, out=folder)
     spent = time.perf_counter() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"search: {scored:,} scores in {spent:.0f} s, {1 - scoring / spent:.0%} of it outside scoring")
@@ -69,12 +74,33 @@ def time_search(generations: int, baseline: ModuleType | None, threads: int) -> 
         )
 
 
-def time_text(path: Path) -> None:
-    text = path.read_text(encoding="utf-8", errors="replace")
-    for length in sorted({min(length, len(text)) for length in (2_000, 20_000, 200_000)}):
-        start = time.perf_counter()
-        cs.profile(text[:length])
-        print(f"{length:,} characters of {path.name}: {time.perf_counter() - start:.2f} s")
+def time_sizes() -> None:
+    """Strings of motifs, 4 to 12 symbols long, from a library that grows with the length."""
+    rng, alphabets = np.random.default_rng(0), (2, 4, 256)
+    print(f"| µs a symbol | {' | '.join(f'{symbols} symbols' for symbols in alphabets)} |\n|---|---|---|---|")
+
+    def string(length: int, symbols: int) -> np.ndarray:
+        library = [rng.integers(symbols, size=rng.integers(4, 13)) for _ in range(int(length**0.5))]
+        return np.concatenate([library[i] for i in rng.integers(len(library), size=length // 4)])[:length]
+
+    for length in (128, 256, 1_024, 4_096):
+        batches = {n: np.array([string(length, n) for _ in range(2**17 // length)]) for n in alphabets}
+        seconds = least_seconds({n: partial(cs.score, x, workers=1) for n, x in batches.items()}, repeats=3)
+        print(
+            f"| {length:,} long | {' | '.join(f'{spent / 2**17 * 1e6:.2f}' for spent in seconds.values())} |"
+        )
+
+
+def time_start() -> None:
+    commands = {
+        "import and a first score": ["-c", "import compstruct as cs; cs.score(['abcdabcd' * 16])"],
+        "compstruct --help": ["-m", "compstruct", "--help"],
+    }
+    calls = {
+        name: partial(subprocess.check_output, [sys.executable, *rest]) for name, rest in commands.items()
+    }
+    for name, spent in least_seconds(calls, repeats=5).items():
+        print(f"{name}: {spent:.2f} s")
 
 
 def main() -> None:
@@ -82,17 +108,16 @@ def main() -> None:
     parser.add_argument("--baseline", type=Path, help="a folder with baseline.py and evolved.npz")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--search", type=int, metavar="GENERATIONS", help="the paper runs 2000")
-    parser.add_argument("--text", type=Path, help="also profile the start of this file")
     options = parser.parse_args()
 
     print(hardware())
     baseline = options.baseline and load_baseline(options.baseline)
     strings = np.load(options.baseline / "evolved.npz")["strings"] if baseline else evolved_strings()
     time_scoring(strings, baseline, options.threads)
+    time_sizes()
+    time_start()
     if options.search:
         time_search(options.search, baseline, options.threads)
-    if options.text:
-        time_text(options.text)
 
 
 if __name__ == "__main__":
