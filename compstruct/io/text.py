@@ -1,6 +1,7 @@
 """Read text so that the same content gives the same string, however it was saved."""
 
 import codecs
+import re
 import unicodedata
 from typing import NamedTuple
 
@@ -17,6 +18,16 @@ _MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes firs
 _CONTROL = bytes([*range(0x00, 0x07), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 _MOST_CONTROL = 0.03
 _MOST_ACCENTED = 0.4  # other scripts fill far more of their bytes than this, and Western languages far fewer
+_HIGH_BYTE = re.compile(rb"[\x80-\xff]")
+# In Windows-1252 a word's last letter and the punctuation after it can form a UTF-8 character. These are
+# the ones that would be out of place there: a small letter after capitals, or another script after Latin.
+_CLOSING = rb"[\x85\x91-\x94\x96\x97\x99\x8b\x9b\xa0\xab\xae\xbb]"  # quotes, dashes, … ™ ®, no-break space
+_BY_CHANCE = re.compile(
+    rb"(?<=[A-Z]{2})[\xc7-\xcb\xcd\xd2-\xdc]%b(?![A-Za-z]{2})"  # CAFÉ”
+    rb"|(?<=[A-Za-z])\xdf%b"  # Spaß…
+    rb"|(?<=[a-z])(?!\xe1\xbb)[\xe0\xe1\xe8-\xed]%b{2}"  # café…”, but not Vietnamese
+    % (_CLOSING, _CLOSING, _CLOSING)
+)
 
 
 class Text(NamedTuple):
@@ -74,7 +85,27 @@ def _likely_encoding(data: bytes) -> str:
     # invalid bytes, this is damaged UTF-8, and reading it as anything else would garble it silently.
     valid = data.decode("utf-8", errors="ignore")
     invalid = len(data) - len(valid.encode())
-    return "utf-8" if invalid <= _non_ascii(valid) else "windows-1252"
+    if not invalid:
+        _refuse_chance(data)
+        return "utf-8"
+    if invalid > _non_ascii(valid):
+        return "windows-1252"
+    meant = _BY_CHANCE.sub(b" ", data).decode("utf-8", errors="ignore")
+    return "utf-8" if invalid <= _non_ascii(meant) else "windows-1252"
+
+
+def _refuse_chance(data: bytes) -> None:
+    """Valid UTF-8 is in doubt if all of it that is not ASCII reads better as Windows-1252."""
+    first, position = None, 0
+    while high := _HIGH_BYTE.search(data, position):
+        if not (chance := _BY_CHANCE.match(data, high.start())):
+            return
+        first, position = first or chance, chance.end()
+    if first:
+        raise ValueError(
+            f"byte {first.start():,} starts {first[0].decode('cp1252')!r} in windows-1252, "
+            f"but {first[0].decode()!r} in utf-8; name the one that is meant with --encoding"
+        )
 
 
 def _non_ascii(characters: str) -> int:

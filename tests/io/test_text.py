@@ -40,6 +40,24 @@ def test_unusual_text_is_still_text(content):
     assert decode_text(content.encode()).characters == content
 
 
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-8"])
+@pytest.mark.parametrize("content", ["Viel Spaß… und tschüs", "Er sagte: „Gruß“ und ging.", "un “café…”"])
+def test_utf8_by_chance_is_no_sign_of_damaged_utf8(content, encoding):
+    assert decode_text(content.encode(encoding)) == (content, encoding)
+
+
+@pytest.mark.parametrize("content", ["the CAFÉ” is here", "Viel Spaß…"])
+def test_text_that_is_all_utf8_by_chance_needs_its_encoding_named(content):
+    with pytest.raises(ValueError, match=r"windows-1252.*utf-8.*--encoding"):
+        decode_text(content.encode("cp1252"))
+    assert decode_text(content.encode("cp1252"), "cp1252").characters == content
+
+
+@pytest.mark.parametrize("content", ["Nguyễn", "Kɔ fie", "SŒUR", "PKCλ", "AVÔ", "CAFɔ é"])
+def test_utf8_that_makes_sense_is_not_doubted(content):
+    assert decode_text(content.encode()) == (content, "utf-8")
+
+
 def test_another_script_needs_its_encoding_named():
     russian = "Все счастливые семьи похожи"  # noqa: RUF001
     with pytest.raises(ValueError, match="--encoding"):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .numerals import MISSING, infer_decimal, parse_number
+from .numerals import MISSING, UNITS, exact_spelling, infer_decimal, is_number, parse_number
 from .options import Decimal, ReadOptions
 from .parsed import Parsed, quoted
 from .pieces import gathered
@@ -16,6 +16,8 @@ from .values import MISSING_REMEDY, missing_note, symbols_of_numbers
 
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
 _PADDED = re.compile(r"\r0\d+\r")
+_CODE = re.compile(r"\r(?:0\d+|\d\d+[eE]\d+)\r")  # programs write no number as 007 or 10E1
+_BARE_EXPONENT = re.compile(r"\r\d+[eE]\d+\r")
 
 
 class Cells(NamedTuple):
@@ -50,6 +52,7 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
     """Integers or bins, so that the spelling of a number does not matter."""
     if not cells.packed:
         raise ValueError("it holds no values; check the file, and --skip if you gave it")
+    notes = _unit_notes(cells)
     decimal, doubtful = (options.decimal, None) if options.decimal else infer_decimal(cells.with_marks())
     parts, gaps, absent = [], [], None
     for batch in cells.batches():
@@ -68,9 +71,14 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
     values = np.concatenate(parts)
     del parts
     if options.bins is None and values.dtype.kind == "f" and _beyond_floats(values):
-        return as_tokens(cells, options)
-    parsed = symbols_of_numbers(values, np.concatenate(gaps), options)
-    return parsed.after("decimal commas") if decimal == "comma" else parsed
+        parsed = as_tokens(_spelled_alike(cells, decimal or "point"), options)
+    else:
+        parsed = symbols_of_numbers(values, np.concatenate(gaps), options)
+    if decimal == "comma":
+        notes.append("decimal commas")
+    if power := _first(_BARE_EXPONENT, (batch for batch in cells.packed if "e" in batch or "E" in batch)):
+        notes.append(f"values such as {quoted(power)} read as numbers with exponents")
+    return parsed.after(*notes)
 
 
 def as_tokens(cells: Cells, options: ReadOptions) -> Parsed:
@@ -85,10 +93,42 @@ def as_tokens(cells: Cells, options: ReadOptions) -> Parsed:
 
 def padded_cell(cells: Cells) -> str | None:
     """The first cell like 007, which may be a code whose zeros count."""
+    return _first(_PADDED, cells.packed)
+
+
+def code_cell(cells: Cells) -> str | None:
+    """The first cell like 007 or 10E1, whose spelling may count."""
+    return _first(_CODE, cells.packed)
+
+
+def _first(cell: re.Pattern[str], packed: Iterable[str]) -> str | None:
+    return next((found[0].strip() for batch in packed if (found := cell.search(f"\r{batch}\r"))), None)
+
+
+def _unit_notes(cells: Cells) -> list[str]:
+    """One currency or percent sign can be ignored, but $5 is not €5."""
+    seen: dict[str, str] = {}
     for batch in cells.packed:
-        if padded := _PADDED.search(f"\r{batch}\r"):
-            return padded[0].strip()
-    return None
+        units = [unit for unit in UNITS if unit in batch and unit not in seen]
+        for cell in batch.split("\r") if units else ():
+            for unit in units:
+                if unit in cell and unit not in seen:
+                    if not is_number(cell):
+                        return []  # parsing reports it
+                    if other := next((known for known in seen.values() if known != cell), None):
+                        raise NotANumberError(f"{cells.place(cell)}, in another unit than {quoted(other)}")
+                    seen[unit] = cell
+    return [f"{unit} signs ignored" for unit in seen]
+
+
+def _spelled_alike(cells: Cells, decimal: Decimal) -> Cells:
+    """With equal numbers as equal text, and missing values empty."""
+
+    def respelled(batch: list[str]) -> list[str]:
+        known = {cell: exact_spelling(cell, decimal) or "" for cell in set(batch)}
+        return [known[cell] for cell in batch]
+
+    return cells._replace(packed=pack(map(respelled, cells.batches())))
 
 
 def _beyond_floats(values: NDArray[Any]) -> bool:

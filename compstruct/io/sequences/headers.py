@@ -1,35 +1,20 @@
-"""What stands above and below a table's values, and which column is meant."""
+"""A table's header and totals, and which column is meant."""
 
 import re
 import unicodedata
-from collections import Counter
 
 from .dialects import Dialect, Row
 from .numerals import MISSING, is_number, mostly_numbers
 from .parsed import quoted
 
-_MOST_TITLES = 20
 _SHOWN_NAMES = 20
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.IGNORECASE)
-_SPOILT_NUMBER = re.compile(r"\d|^#")  # such as "about 5" or "#DIV/0!"
 _NUMBER = re.compile(r"#?([0-9]{1,9})")
 
 
 def filled_width(row: Row) -> int:
     """Without the empty cells at its end, which spreadsheets add and other writers drop."""
     return next((width for width in range(len(row), 0, -1) if row[width - 1].strip()), 0)
-
-
-def count_titles(rows: list[Row], column: str | int | None) -> int:
-    """How many of the first rows stand above the table. They are narrower than it."""
-    widths = [filled_width(row) for row in rows]
-    if max(widths) == 1:
-        return _titles_of_one_column([row[0] for row in rows], column)
-    usual = max(2, Counter(widths).most_common(1)[0][0])
-    for count, (row, width) in enumerate(zip(rows[:_MOST_TITLES], widths, strict=False)):
-        if is_number(row[0]) or (len(row) >= usual and 2 * width > usual):
-            return count
-    return 0
 
 
 def without_totals(text: str, dialect: Dialect) -> str:
@@ -42,13 +27,30 @@ def without_totals(text: str, dialect: Dialect) -> str:
     return text
 
 
+def asked_name(column: str | int | None, width: int) -> str | None:
+    """`column`, unless it is the number of one."""
+    if not isinstance(column, str):
+        return None
+    number = _NUMBER.fullmatch(column)
+    return column if not number or int(number[1]) > width else None
+
+
 def has_header(rows: list[Row], column: str | int | None) -> bool:
     """Whether the first row names the columns: it does if it is asked for a name, or is unlike the rest."""
+    name = asked_name(column, len(rows[0]))
+    if name is not None and (name in rows[0] or not _NUMBER.fullmatch(name)):
+        return True
+    if (header := looks_like_header(rows)) is None:
+        raise ValueError(
+            f"its first row, which starts with {quoted(rows[0][0])}, may be names or values; "
+            "give --header or --no-header"
+        )
+    return header
+
+
+def looks_like_header(rows: list[Row]) -> bool | None:
+    """Whether the first row is unlike the rest; None if nothing shows it either way."""
     first, *rest = rows
-    if isinstance(column, str):
-        number = _NUMBER.fullmatch(column)
-        if not number or (int(number[1]) > len(first) and column in first):
-            return True
     columns = [
         (top, [row[i] for row in rest if i < len(row) and row[i]]) for i, top in enumerate(first) if top
     ]
@@ -59,10 +61,7 @@ def has_header(rows: list[Row], column: str | int | None) -> bool:
         return False
     if any(below and 4 * len(set(below)) <= len(below) for _, below in columns):
         return True  # all other values recur
-    raise ValueError(
-        f"its first row, which starts with {quoted(first[0])}, may be names or values; "
-        "give --header or --no-header"
-    )
+    return None
 
 
 def column_index(column: str | int | None, names: Row | None, width: int) -> int:
@@ -72,7 +71,7 @@ def column_index(column: str | int | None, names: Row | None, width: int) -> int
         if width == 1:
             return 0
         raise ValueError(f"it has {width:,} columns; give --format text, or pick one with --column {choices}")
-    named = _named(column, names) if names and isinstance(column, str) else []
+    named = columns_named(column, names) if names and isinstance(column, str) else []
     digits = _NUMBER.fullmatch(str(column))
     if digits and 1 <= (number := int(digits[1])) <= width:
         if named and named != [number - 1] and not str(column).startswith("#"):
@@ -91,26 +90,13 @@ def column_index(column: str | int | None, names: Row | None, width: int) -> int
     return named[0]
 
 
-def _named(column: str, names: Row) -> list[int]:
+def columns_named(column: str, names: Row) -> list[int]:
     exact = [index for index, name in enumerate(names) if name == column]
     return exact or [index for index, name in enumerate(names) if _folded(name) == _folded(column)]
 
 
 def _folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
-
-
-def _titles_of_one_column(cells: Row, column: str | int | None) -> int:
-    """Here a title is as wide as the table, so only the header's name, or numbers below it, show it."""
-    if isinstance(column, str) and not _NUMBER.fullmatch(column):
-        named = _named(column, cells)
-        return named[0] if len(named) == 1 and named[0] < _MOST_TITLES else 0
-    words = next(
-        (i for i, cell in enumerate(cells[:_MOST_TITLES]) if is_number(cell) or cell.lower() in MISSING), 0
-    )
-    if not words or _SPOILT_NUMBER.search(cells[words - 1]):
-        return 0
-    return words - 1 if mostly_numbers(cells[words:]) else 0
 
 
 def _listed(names: Row) -> str:

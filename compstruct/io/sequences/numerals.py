@@ -1,5 +1,6 @@
 """Numbers as people and spreadsheets write them."""
 
+import decimal as exact
 import re
 from collections.abc import Iterable
 
@@ -8,7 +9,9 @@ from .options import Decimal
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 """In lower case: what stands for no value, among numbers."""
 
-_SIGNS = "$€£¥% \xa0\u202f"
+UNITS = "$€£¥%"
+
+_SIGNS = UNITS + " \xa0\u202f"
 _GROUPS = "' \xa0\u202f\u2019"
 _MARKS: dict[Decimal, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 _ASCII = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in b"+,-.0123456789"}  # from full width
@@ -28,15 +31,31 @@ _PLAIN = {decimal: str.maketrans(mark, ".", group + _GROUPS) for decimal, (mark,
 
 def parse_number(cell: str, decimal: Decimal) -> int | float | None:
     """The cell's value, if it is a number. Thousands may be grouped, and currency or % is ignored."""
+    if (plain := _plain(cell, decimal)) is None:
+        return None
+    return int(plain) if plain.lstrip("+-").isdigit() and abs(float(plain)) < 2**62 else float(plain)
+
+
+def exact_spelling(cell: str, decimal: Decimal) -> str | None:
+    """One text for all spellings of a number, with every digit kept."""
+    if (plain := _plain(cell, decimal)) is None:
+        return None
+    if abs(int(plain.lower().partition("e")[2] or 0)) > _LONGEST:
+        return plain  # too long to write out
+    digits = f"{exact.Decimal(plain) or 0:f}"
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def _plain(cell: str, decimal: Decimal) -> str | None:
+    """The number as Python writes it."""
     bare = cell.translate(_ASCII).strip(_SIGNS)
     if negative := _NEGATIVE.fullmatch(bare):
         bare = "-" + "".join(negative.groups("")).strip(_SIGNS)
     if bare.lower() in ("inf", "-inf"):
-        return float(bare)
+        return bare
     if len(bare) > _LONGEST or not _NUMERALS[decimal].fullmatch(bare):
         return None
-    plain = bare.translate(_PLAIN[decimal])
-    return int(plain) if plain.lstrip("+-").isdigit() and abs(float(plain)) < 2**62 else float(plain)
+    return bare.translate(_PLAIN[decimal])
 
 
 def is_number(cell: str) -> bool:

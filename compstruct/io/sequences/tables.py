@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
 
-from .cells import Cells, NotANumberError, as_numbers, as_tokens, pack, padded_cell
+from .cells import Cells, NotANumberError, as_numbers, as_tokens, code_cell, pack
 from .dialects import DELIMITERS, Dialect, Row, cells_of_any_length, find_dialect
-from .headers import column_index, count_titles, filled_width, has_header, without_totals
+from .headers import column_index, filled_width, has_header, looks_like_header, without_totals
 from .numerals import mostly_numbers
 from .options import ReadOptions
 from .parsed import Parsed, counted, quoted
+from .titles import count_titles, usual_width
 
 _BATCH = 2**16  # cells
 _SAMPLE = 200
@@ -28,14 +29,16 @@ def read_column(text: str, options: ReadOptions) -> Parsed:
 
 def _symbols(cells: Cells, options: ReadOptions) -> Parsed:
     try:
-        if options.bins is not None or padded_cell(cells) is None:
+        if options.bins is not None or (code := code_cell(cells)) is None:
             return as_numbers(cells, options)
+        reason = f"{cells.place(code)}, which may be a code"
     except NotANumberError as error:
         if options.bins is not None:
             raise ValueError(f"{error}; correct it, or leave out --bins") from None
-        if mostly_numbers(next(cells.batches())[:_SAMPLE]):
-            return as_tokens(cells, options).after(f"compared as text, since {error}")
-    return as_tokens(cells, options)
+        reason = str(error)
+    parsed = as_tokens(cells, options)
+    expected = mostly_numbers(next(cells.batches())[:_SAMPLE])
+    return parsed.after(f"compared as text, since {reason}") if expected else parsed
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,14 @@ class _Column:
     @classmethod
     def find(cls, text: str, dialect: Dialect, options: ReadOptions) -> "_Column":
         rows = dialect.sample(text)
-        titles = count_titles(rows, options.column) if rows and options.skip is None else 0
+        titles = count_titles(rows, options) if rows and options.skip is None else 0
         rows = rows[titles:]
         if len(rows) < 2:
             list(islice(dialect.rows(text), titles + 2))  # a bad quote is the better explanation
             raise ValueError("it has fewer than two rows; put each value in a row, or give --format text")
         width = min(len(rows[0]), max(map(filled_width, rows)))
+        if options.header is False or (options.skip is not None and looks_like_header(rows) is False):
+            width = max(width, usual_width(rows))  # values, unlike a header, may stop short
         if options.column is None:
             column_index(None, rows[0][:width], width)  # which column comes before whether there is a header
         header = has_header(rows, options.column) if options.header is None else options.header

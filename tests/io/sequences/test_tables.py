@@ -81,7 +81,7 @@ def test_unusual_tables(record, content, options, symbols):
         ("a,b\n1,x\n\n2,\n3", {"column": "b"}, "line 4 holds no value", {"missing": "keep"}, ["x", "", ""]),
         ("a,b\n1,5\n2,n/a\n3,6", {"column": "b"}, "line 3 holds 'n/a'", {"missing": "skip"}, [5, 6]),
         ("a;b\nx;1.500\ny;2", {"column": "b"}, "line 2 holds '1.500'", {"decimal": "comma"}, [1500, 2]),
-        ("my,title\na,b\n1,2\n3,4", {"column": "b"}, "skip=", {"skip": 1}, [2, 4]),
+        ("my,title\na,b\n1,2\n3,4", {"column": 2}, "skip=", {"skip": 1}, [2, 4]),
         ("a,b\n1,2\n3,x", {"column": "b", "bins": 2}, "line 3 holds 'x'", {"bins": None}, ["2", "x"]),
     ],
 )
@@ -115,3 +115,23 @@ def test_a_long_cell_is_read_and_the_csv_module_is_left_as_it_was(record):
     limit = csv.field_size_limit()
     assert record("a.csv", f"a,b\n{'x' * (limit + 1)},1\ny,2", column="b").sequence.tolist() == [1, 2]
     assert csv.field_size_limit() == limit
+
+
+@pytest.mark.parametrize(
+    ("cells", "symbols", "note"),
+    [
+        ("$5 €5 5%", ["$5", "€5", "5%"], "as text, since line 3 holds '€5', in another unit than '$5'"),
+        ("$5 5 -$6", [5, 5, -6], "$ signs ignored"),
+        ("1E2 100 10E1", ["1E2", "100", "10E1"], "as text, since line 4 holds '10E1', which may be a code"),
+        ("1E2 100", [100, 100], "'1E2' read as numbers with exponents"),
+    ],
+)
+def test_spellings_are_never_merged_without_a_note(record, cells, symbols, note):
+    found = record("a.csv", "\n".join(["n", *cells.split()]))
+    assert list(found.sequence) == symbols
+    assert note in found.notes[-1]
+
+
+def test_different_units_are_not_binned_together(record):
+    with pytest.raises(ValueError, match=r"another unit.*bins="):
+        record("a.csv", "n\n$5\n€6", bins=2)
