@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
@@ -18,7 +17,8 @@ from .plan import Plan
 from .progress import announce
 from .records import record_of
 from .resuming import check_reachable, reopened
-from .sealed import json_file, read_sealed_json, reading, sealed_json
+from .roster import read_plans, subfolder, write_plans
+from .sealed import json_file
 from .signals import Interruptions
 from .store import Store
 
@@ -29,7 +29,7 @@ def start_replicates(
     folder: Path, plans: Mapping[int, Plan], sitting: Sitting, *, workers: int | None
 ) -> Summary:
     """Run the plan of each seed."""
-    first = next(iter(plans.values()))
+    folder, first = folder.absolute(), next(iter(plans.values()))
     reopened(_unstarted(folder, first), sitting, workers=workers, device=None)  # refuses before any writing
     with claiming(folder):
         return _run_all(folder, plans, sitting, workers=workers, device=None, exactly=True)
@@ -45,11 +45,11 @@ def resume_replicates(
     device: str | None,
 ) -> Summary:
     """Continue those that are unfinished, and start those that never started."""
+    folder = folder.absolute()
     with locked(folder):
-        with reading(folder / REPLICATES):
-            saved = read_sealed_json(folder / REPLICATES)["runs"]
-            plans = {int(run["seed"]): Plan.from_json(run["plan"]) for run in saved}
-        plans = {seed: plan.amended(generations, checkpoint_every) for seed, plan in plans.items()}
+        plans = {
+            seed: plan.amended(generations, checkpoint_every) for seed, plan in read_plans(folder).items()
+        }
         if generations is not None:
             for seed in plans:
                 check_reachable(
@@ -58,10 +58,6 @@ def resume_replicates(
         return _run_all(
             folder, plans, sitting, workers=workers, device=device, exactly=generations is not None
         )
-
-
-def subfolder(folder: Path, seed: int) -> Path:
-    return folder / f"seed-{seed}"
 
 
 def _run_all(
@@ -86,6 +82,9 @@ def _run_all(
                 raise ValueError(f"{own} holds another run than {REPLICATES} lists; move it away")
             last = plan.generations if exactly else max(plan.generations, saved.generations)
             store.record.plan = plan.amended(last, None)
+            if store.record.stop_reason == "generations" and store.record.search.generation == last:
+                store.save()  # restores the files for people, and needs no objective or device
+                return True
             with suppress(TooLittleTimeError):
                 return (
                     reopened(store, sitting, workers=workers, device=device).run().stop_reason
@@ -93,18 +92,18 @@ def _run_all(
                 )
         return False
 
-    runs = [{"seed": seed, "plan": asdict(plan)} for seed, plan in plans.items()]
+    finished = {seed for seed, plan in plans.items() if _is_finished(_standing(folder, seed), plan)}
+    # The finished ones come last, so that a time limit goes to those with work left.
+    queue = sorted(enumerate(plans, start=1), key=lambda entry: entry[1] in finished)
     with advising(partial(advice, folder)), Interruptions() as interruptions:
-        write_atomically(folder / REPLICATES, sealed_json({"kind": "replicates", "runs": runs}))
+        write_plans(folder, plans)
         try:
-            for n, (seed, plan) in enumerate(plans.items(), start=1):
-                if _is_finished(_standing(folder, seed), plan):
-                    continue
+            for n, seed in queue:
                 if sitting.deadline.left <= 0:
                     break
-                if sitting.progress:
+                if sitting.progress and seed not in finished:
                     announce(f"seed {seed} ({n} of {len(plans)})")
-                if not interruptions.during(partial(run_one, seed, plan)):
+                if not interruptions.during(partial(run_one, seed, plans[seed])):
                     break
         finally:
             summary = _summarise(folder, plans)

@@ -51,6 +51,7 @@ def resume(
     """
     folder, deadline = Path(folder), Deadline(time_limit)
     check_holds_run(folder)
+    folder = folder.absolute()  # the objective or callback may change directory
     with locked(folder), connected(executor) as pool:
         sitting = Sitting(deadline=deadline, callback=callback, progress=progress, pool=pool)
         store = Store.open(folder)

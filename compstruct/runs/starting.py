@@ -6,7 +6,7 @@ from pathlib import Path
 from ..cluster import Executor, connected
 from ..search import ImageSearch, Search, StringSearch
 from .clock import Deadline, Duration
-from .folder import claiming
+from .folder import check_vacant, claiming
 from .loop import Callback, Loop, Sitting
 from .notices import advising
 from .objectives import Reward
@@ -61,10 +61,14 @@ def evolve(
             f"the search has already scored generation {search.generation}; "
             "generations counts from its start, so pass a larger number or a new search"
         )
+    folder = None
+    if out is not None:
+        check_vacant(Path(out))  # before a cluster is waited for
+        folder = Path(out).absolute()  # the objective or callback may change directory
     with connected(executor) as pool:
         record, scorer = record_of(search, plan), Scorer(objective, search, pool)
-        if out is None:
+        if folder is None:
             return Loop(record, scorer, None, sitting).run()
-        store = Store(Path(out), record)
+        store = Store(folder, record)
         with advising(store.advice), claiming(store.folder):
             return Loop(record, scorer, store, sitting).run()

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 from pathlib import Path
 from statistics import fmean, stdev
@@ -8,6 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import compstruct as cs
+from compstruct.runs.notices import resume_command
 from tests.runs.helpers import contents, outcome, result_in, shrink_files
 
 STRINGS = ("evolve", "strings", "--length", "32")
@@ -37,7 +39,7 @@ def test_a_fallback_is_one_plain_line(command):
     status, _, err = command("resume", "run")
     assert status == 0
     assert err.splitlines()[0] == (
-        f"compstruct: {Path('run/checkpoint.npz')} is damaged (its checksum does not match); "
+        f"compstruct: {Path('run/checkpoint.npz').absolute()} is damaged (its checksum does not match); "
         "falling back on checkpoint-previous.npz, at generation 0"
     )
 
@@ -79,7 +81,7 @@ def test_sigterm_in_a_replicate_names_the_parent(command, monkeypatch, capsys):
     before_scoring(monkeypatch, lambda: signal.raise_signal(signal.SIGTERM) if next(calls) == 6 else None)
     with pytest.raises(SystemExit, match="143"):
         command(*STRINGS, "--seeds", "0-2", "--out", "all")
-    assert capsys.readouterr().err.endswith("compstruct resume all\n")
+    assert capsys.readouterr().err.endswith(resume_command(Path("all").absolute()) + "\n")
     rows = json.loads(contents("all")["summary.json"])["runs"]
     assert [row["stop_reason"] for row in rows] == ["generations", "interrupt", None]
     assert "3 of 3 finished" in command("resume", "all").out
@@ -89,7 +91,43 @@ def test_replicates_refuse_what_would_lose_work(command):
     command(*STRINGS, "--seeds", "0-1", "--out", "all")
     before = contents("all")
     assert "already reached generation 3" in command("resume", "all", "--generations", "2").err
-    assert "compstruct resume all" in command(*STRINGS, "--seeds", "4", "--out", "all").err
+    assert resume_command(Path("all").absolute()) in command(*STRINGS, "--seeds", "4", "--out", "all").err
     with pytest.raises(ValueError, match="holds replicates"):
         cs.resume("all")
     assert contents("all") == before
+
+
+def test_replicates_stay_in_their_folder_when_the_directory_changes(command, monkeypatch, tmp_path):
+    Path("elsewhere").mkdir()
+    before_scoring(monkeypatch, lambda: os.chdir(tmp_path / "elsewhere"))
+    assert not command(*STRINGS, "--seeds", "0-1", "--out", "all").status
+    os.chdir(tmp_path)
+    assert not command("resume", "all", "--generations", "5").status
+    assert (result_in(tmp_path / "all/seed-1")["generation"], list(Path().iterdir())) == (5, [])
+
+
+@pytest.mark.parametrize("name", ["history.csv", "dotplot.png", "result.json"])
+def test_resume_restores_the_files_of_a_finished_replicate(command, name):
+    command(*STRINGS, "--seeds", "0-1", "--out", "all")
+    before = contents("all")
+    Path("all/seed-0", name).unlink()
+    assert (command("resume", "all").status, contents("all")) == (0, before)
+
+
+def test_a_damaged_list_of_replicates_is_rebuilt_from_their_folders(command):
+    command(*STRINGS, "--seeds", "7,2,3", "--out", "all")
+    before = contents("all")
+    os.truncate("all/replicates.json", 50)
+    status, _, err = command("resume", "all")
+    assert (status, contents("all")) == (0, before)
+    assert err.endswith("falling back on the folders of seeds 7, 2, 3\n")
+
+    os.truncate("all/replicates.json", 50)
+    shutil.rmtree("all/seed-3")
+    assert "never started (3)" in command("resume", "all").err
+
+    os.truncate("all/replicates.json", 50)
+    for seed in "72":
+        shutil.rmtree(f"all/seed-{seed}")
+    status, _, err = command("resume", "all")
+    assert (status, "restore a copy" in err) == (2, True)
