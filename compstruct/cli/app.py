@@ -1,5 +1,6 @@
 """The tree of commands, and the one place where a failure becomes a line and an exit status."""
 
+import logging
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -54,7 +55,7 @@ app.command()(demo)
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status. Typer itself turns Ctrl-C into 130."""
     try:
-        with _plain_warnings():
+        with _plain_warnings(), _quiet_dask_client():
             status = typer.main.get_command(app).main(
                 arguments, prog_name="compstruct", standalone_mode=False
             )
@@ -76,6 +77,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _fail(message: str, error: BaseException) -> None:
     """A run notes on its errors what is saved."""
     complain("; ".join([message, *getattr(error, "__notes__", ())]))
+
+
+@contextmanager
+def _quiet_dask_client() -> Iterator[None]:
+    """Dask logs tracebacks for a lost scheduler, which a ClusterError tells in a line."""
+
+    def drop(record: logging.LogRecord) -> bool:
+        return False
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(drop)  # not a level, which importing Dask would set again
+    try:
+        yield
+    finally:
+        logger.removeFilter(drop)
 
 
 @contextmanager

@@ -1,8 +1,12 @@
 import json
+import logging
 import os
 import random
 import signal
 import socket
+import subprocess
+import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -137,3 +141,39 @@ def test_a_lost_scheduler_is_an_error_after_which_the_run_resumes(tmp_path):
     assert result_in(tmp_path / "run")["generation"] == 2
     expected = cs.evolve(small_search(), total, generations=5)
     assert_array_equal(cs.resume(tmp_path / "run", objective=total).history, expected.history)
+
+
+def test_a_lost_scheduler_is_one_line_on_the_command_line(tmp_path):
+    with Cluster(tmp_path) as own:
+        own.add_workers(1)
+        own.client.close()
+        options = ["--generations", "1000000", "--out", str(tmp_path / "run"), "--cluster", own.address]
+        with subprocess.Popen(
+            [sys.executable, "-m", "compstruct", "evolve", "strings", *options],
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as process:
+            try:
+                deadline = time.monotonic() + 60
+                while not (tmp_path / "run/result.json").exists() and time.monotonic() < deadline:
+                    time.sleep(0.05)
+                own.scheduler.kill()
+                err = process.communicate(timeout=60)[1]
+            finally:
+                process.kill()
+    *progress, last = err.splitlines()
+    assert (process.returncode, "lost the Dask scheduler" in last) == (2, True)
+    assert [line for line in progress if "generation" not in line] == []
+
+
+def test_dasks_logging_is_left_alone_outside_a_command(cluster, command):
+    logger, seen = logging.getLogger("distributed.client"), []
+    command("--version")
+    cs.evolve(
+        small_search(),
+        total,
+        generations=0,
+        executor=cluster.address,
+        callback=lambda run: seen.extend(logger.filters),
+    )
+    assert seen == []
