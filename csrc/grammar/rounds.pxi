@@ -47,14 +47,6 @@ cdef double price_repeat(Rounds* rounds, Inducer* inducer, int32_t number, bint 
     return merit_of(inducer, next_body(inducer), best.length, best.copies, 0) if best.length > 1 else 0
 
 
-cdef inline bint can_overlap(const int32_t* pattern, int32_t length) noexcept nogil:
-    cdef int32_t shift
-    for shift in range(1, length):
-        if memcmp(pattern, pattern + shift, (length - shift) * sizeof(int32_t)) == 0:
-            return True
-    return False
-
-
 cdef int list_repeats(Rounds* rounds, Inducer* inducer) except -1 nogil:
     """Queue the best-ranked repeats."""
     cdef SuffixSearch* search = &inducer.search

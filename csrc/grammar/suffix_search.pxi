@@ -210,6 +210,15 @@ cdef int32_t* sorted_positions(
     return search.starts
 
 
+cdef inline bint can_overlap(const int32_t* pattern, int32_t length) noexcept nogil:
+    cdef int32_t shift
+    for shift in range(1, length):
+        if pattern[shift] == pattern[0]:
+            if memcmp(pattern, pattern + shift, (length - shift) * sizeof(int32_t)) == 0:
+                return True
+    return False
+
+
 cdef void offer_repeat(
     const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
     SuffixSearch* search, Repeat repeat,
@@ -217,6 +226,11 @@ cdef void offer_repeat(
     cdef int64_t rank = weight(&repeat)
     cut_repeat(&repeat, search.suffixes.common, settings.repeat_length)
     cdef int32_t found = repeat.end - repeat.begin
+    cdef const int32_t* pattern = residual.text + repeat.position
+    # Where every occurrence counts, a loser shows without sorting them.
+    if not can_overlap(pattern, repeat.depth):
+        if contending_gain(pool, best, pattern, repeat.depth, found) < max(TIE, best.merit - TIE):
+            return
     cdef int32_t* at = sorted_positions(search, search.suffixes.order + repeat.begin, found, residual.length)
     cdef int32_t copies = disjoint(at, found, 0, repeat.depth, at)
     if copies < 2:
