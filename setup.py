@@ -10,6 +10,7 @@ KERNELS = {
     "compstruct.core._kernel": Path("csrc/core/core.pyx"),
     "compstruct.coders.grammar._kernel": Path("csrc/grammar/grammar.pyx"),
     "compstruct.coders.patch._kernel": Path("csrc/patch/patch.pyx"),
+    "compstruct.coders.context._kernel": Path("csrc/context/context.pyx"),
     "compstruct.analysis._kernel": Path("csrc/analysis/shuffle.pyx"),
 }
 

@@ -6,8 +6,12 @@ Section numbers in this package cite Elmoznino, Kasetty, Agüera y Arcas, Bengio
 
 from ._version import __version__
 from .analysis import Significance, Windows, significance, windows
+from .analysis.comparison import compare_coders
+from .analysis.trials import CoderSummary, CoderTrial, Comparison
 from .api import Objective, fit, join_bits, profile, profiles, score
-from .coders.grammar import Grammar, GrammarCoder, GrammarStatistics, JoinedRule, RuleName
+from .api.registry import load_coder
+from .coders.context import ContextCoder
+from .coders.grammar import DecodableCoder, Grammar, GrammarCoder, GrammarStatistics, JoinedRule, RuleName
 from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
 from .core.coder import Coder, Model, Part
 from .core.joins import Join
@@ -16,6 +20,7 @@ from .core.tree import BalancedTree, Tree
 from .io.images import quantize
 from .io.reading import read
 from .io.records import Record
+from .report.comparison_figure import plot_comparison
 from .runs import Run, Winner, evolve, resume
 from .search import CPPN, CPPNStatistics, ImageSearch, StringSearch
 
@@ -24,6 +29,11 @@ __all__ = [
     "BalancedTree",
     "CPPNStatistics",
     "Coder",
+    "CoderSummary",
+    "CoderTrial",
+    "Comparison",
+    "ContextCoder",
+    "DecodableCoder",
     "Grammar",
     "GrammarCoder",
     "GrammarStatistics",
@@ -48,9 +58,12 @@ __all__ = [
     "Windows",
     "Winner",
     "__version__",
+    "compare_coders",
     "evolve",
     "fit",
     "join_bits",
+    "load_coder",
+    "plot_comparison",
     "profile",
     "profiles",
     "quantize",

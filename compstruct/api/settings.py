@@ -3,13 +3,19 @@
 from dataclasses import asdict
 from typing import Any
 
-from ..coders.grammar import GrammarCoder
+from ..coders.context import ContextCoder
+from ..coders.grammar import DecodableCoder, GrammarCoder
 from ..coders.patch import PatchCoder
 from ..core.coder import Coder
 from ..core.tree import BalancedTree, Tree
 from .measure import AnyTree
 
-_CODERS: dict[str, type[Any]] = {"grammar": GrammarCoder, "patch": PatchCoder}
+_CODERS: dict[str, type[Any]] = {
+    "grammar": GrammarCoder,
+    "decodable": DecodableCoder,
+    "context": ContextCoder,
+    "patch": PatchCoder,
+}
 
 
 def coder_to_json(coder: Coder[Any] | None) -> dict[str, Any] | None:

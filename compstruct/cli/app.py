@@ -13,6 +13,7 @@ from ..cluster import ClusterError
 from ..core.extras import MissingExtraError
 from ..runs.clock import TooLittleTimeError
 from ..runs.notices import RunWarning
+from .coders import coders
 from .demo import demo
 from .evolve import images, strings
 from .measure import measure
@@ -49,6 +50,7 @@ app = typer.Typer(
 app.command()(measure)
 app.add_typer(evolve, name="evolve")
 app.command()(resume)
+app.command()(coders)
 app.command()(demo)
 
 

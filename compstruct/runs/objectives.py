@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..api import Objective
+from ..api.settings import coder_from_json, coder_to_json
 from ..coders.patch import PatchCoder
 from ..core.coder import Coder
 from ..search import Search
@@ -85,7 +86,10 @@ def another_objective(evidence: str) -> str:
 
 def _essentials(settings: dict[str, Any]) -> dict[str, Any]:
     """Flat settings, less what may change: the device, and the module that holds a coder's class."""
-    coder = {name: value for name, value in settings["coder"].items() if name != "device"}
+    coder = settings["coder"]
+    if "class" not in coder:  # a setting that is newer than the run had its default
+        coder = coder_to_json(coder_from_json(coder))
+    coder = {name: value for name, value in coder.items() if name != "device"}
     if "class" in coder:
         coder["class"] = coder["class"].rpartition(":")[2]
     flat = {name: value for name, value in settings.items() if name != "coder"}

@@ -33,8 +33,8 @@ cdef inline void forget_terminals(const Rules* rules, int32_t* number) noexcept 
 
 
 cdef int align_by_descriptors(
-    Aligner* aligner, const Rules* whole, const Rules* part, const double* whole_vectors,
-    const double* part_vectors, double* cost, int32_t* chosen, int32_t* partner,
+    Aligner* aligner, const Metric* metric, const Rules* whole, const Rules* part,
+    const double* whole_vectors, const double* part_vectors, double* cost, int32_t* chosen, int32_t* partner,
 ) except -1 nogil:
     """Give each rule of the part a partner; `whole.count` is none. Both grammars come anonymised."""
     cdef int32_t r, j, n = whole.count, m = part.count
@@ -45,7 +45,7 @@ cdef int align_by_descriptors(
         for r in range(n):
             cost[j * part_stride + r * whole_stride] = (
                 squared_distance(whole_vectors + r * DIMENSIONS, part_vectors + j * DIMENSIONS)
-                + BODY_WEIGHT * rule_distance(whole, r, part, j, aligner.settings.slide)
+                + BODY_WEIGHT * rule_distance(whole, r, part, j, metric)
             )
     if m <= n:
         return solve_assignment(cost, m, n, partner, &aligner.solver, aligner.cancelled)
@@ -57,29 +57,54 @@ cdef int align_by_descriptors(
     return 0
 
 
+cdef inline int32_t choose_sources(
+    Aligner* aligner, const Rules* whole, const Rules* parts, int32_t count, const int32_t* partner,
+    const int32_t* needed,
+) noexcept nogil:
+    """Make each rule of the whole afresh or from its nearest partner. Returns the edits of all."""
+    cdef int32_t i, j, r, total = whole.start[whole.count]
+    for r in range(whole.count):
+        aligner.edits[r] = body_length(whole, r)
+        aligner.source_part[r] = aligner.source_rule[r] = -1
+    for i in range(count):
+        for j in range(parts[i].count):
+            r = partner[j]
+            if r < whole.count and needed[j] < aligner.edits[r]:
+                total -= aligner.edits[r] - needed[j]
+                aligner.edits[r], aligner.source_part[r], aligner.source_rule[r] = needed[j], i, j
+        partner += parts[i].count
+        needed += parts[i].count
+    return total
+
+
 cdef double price_join(
     Aligner* aligner, const Rules* whole, const Rules* parts, int32_t count, bint sparse
 ) except -1 nogil:
     """Bits for the whole's rules, given those of its `count` parts."""
-    cdef int32_t i, j, r, n = whole.count, most_rules = 0, most_symbols = 0, slide = aligner.settings.slide
+    cdef int32_t i, j, r, n = whole.count, most_rules = 0, most_symbols = 0, all_rules = 0
     if n == 0:
         return 0
+    cdef Metric metric = Metric(aligner.settings.slide, aligner.settings.levenshtein, aligner.cancelled)
     for i in range(count):
+        all_rules += parts[i].count
         most_rules = max(most_rules, parts[i].count)
         most_symbols = max(most_symbols, parts[i].start[parts[i].count])
     cdef int32_t padded = max(n, most_rules)
     cdef bint exhaustive = padded <= aligner.settings.exhaustive
     cdef bint by_descriptors = most_rules > 0 and not exhaustive and not sparse
 
-    cdef size_t size = 4 * n + most_rules + whole.start[n] + 2 * most_symbols
+    cdef size_t size = 4 * n + 2 * all_rules + whole.start[n] + 2 * most_symbols
     cdef int32_t* unused = <int32_t*>reserve(&aligner.integers, size * sizeof(int32_t))
-    cdef int32_t* edits = take(&unused, n)
-    aligner.edits, aligner.source_part, aligner.source_rule = edits, take(&unused, n), take(&unused, n)
+    aligner.edits = take(&unused, n)
+    aligner.source_part, aligner.source_rule = take(&unused, n), take(&unused, n)
     cdef int32_t* chosen = take(&unused, n)
-    cdef int32_t* partner = take(&unused, most_rules)
+    # Per rule of each part in turn: its partner, and the edits from it to that.
+    cdef int32_t* partners = take(&unused, all_rules)
+    cdef int32_t* needed = take(&unused, all_rules)
+    cdef int32_t* partner = partners
     cdef int32_t* renamed = take(&unused, most_symbols)
     cdef int32_t* anonymous = take(&unused, most_symbols)
-    cdef int32_t needed
+    cdef Index index
     cdef Rules anonymous_part, renamed_part
     cdef Rules anonymous_whole = anonymised(whole, take(&unused, whole.start[n]))
 
@@ -90,9 +115,6 @@ cdef double price_join(
         reals = <double*>reserve(&aligner.reals, (3 * vectors + <size_t>n * most_rules) * sizeof(double))
         describe(whole, aligner.number, reals + 2 * vectors, reals)
 
-    for r in range(n):
-        edits[r] = body_length(whole, r)
-        aligner.source_part[r] = aligner.source_rule[r] = -1
     for i in range(count):
         if parts[i].count == 0:
             continue
@@ -102,31 +124,35 @@ cdef double price_join(
             seen = number_terminals(&parts[i], aligner.number, seen)
             describe(&parts[i], aligner.number, reals + 2 * vectors, reals + vectors)
             align_by_descriptors(
-                aligner, &anonymous_whole, &anonymous_part, reals, reals + vectors, reals + 3 * vectors,
-                chosen, partner,
+                aligner, &metric, &anonymous_whole, &anonymous_part, reals, reals + vectors,
+                reals + 3 * vectors, chosen, partner,
             )
         elif not exhaustive:
-            align_sparsely(whole, &parts[i], slide, renamed, partner, &aligner.solver, aligner.cancelled)
+            align_sparsely(whole, &parts[i], &metric, renamed, partner, &aligner.solver)
         else:
             align_exhaustively(
-                whole, &parts[i], &anonymous_whole, &anonymous_part, padded, slide, renamed, partner
+                whole, &parts[i], &anonymous_whole, &anonymous_part, padded, &metric, renamed, partner
             )
 
         rename(parts[i].symbol, parts[i].start[parts[i].count], partner, renamed)
         renamed_part = Rules(parts[i].count, parts[i].start, renamed)
         for j in range(parts[i].count):
             r = partner[j]
-            if r < n:
-                needed = rule_distance(whole, r, &renamed_part, j, slide)
-                if needed < edits[r]:
-                    edits[r], aligner.source_part[r], aligner.source_rule[r] = needed, i, j
+            needed[partner - partners + j] = (
+                rule_distance(whole, r, &renamed_part, j, &metric) if r < n else 0
+            )
+        partner += parts[i].count
 
     forget_terminals(whole, aligner.number)
     if by_descriptors:
         for i in range(count):
             forget_terminals(&parts[i], aligner.number)
-    cdef int32_t total = 0
-    for r in range(n):
-        total += edits[r]
+    if aligner.settings.refine:
+        if sparse:
+            index_rules(&index, whole, n, &aligner.reals)
+        refine_partners(
+            whole, parts, count, &metric, &index if sparse else NULL, partners, needed, &aligner.solver
+        )
+    poll(aligner.cancelled)
     aligner.edit_bits = log2(<double>(n + terminals))
-    return total * aligner.edit_bits
+    return choose_sources(aligner, whole, parts, count, partners, needed) * aligner.edit_bits

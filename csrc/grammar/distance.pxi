@@ -1,6 +1,12 @@
 # The edits between two rule bodies.
 
-cdef inline int32_t distance(
+cdef struct Metric:
+    int32_t slide
+    bint levenshtein  # in place of the slide
+    const volatile int32_t* cancelled
+
+
+cdef inline int32_t slid_distance(
     const int32_t* x, int32_t x_length, const int32_t* y, int32_t y_length, int32_t slide
 ) noexcept nogil:
     """The fewest places that differ as y slides along x, a symbol against nothing included."""
@@ -14,6 +20,14 @@ cdef inline int32_t distance(
                 saved += x[i] == y[i - shift]
             most = max(most, saved)
     return x_length + y_length - most
+
+
+cdef inline int32_t distance(
+    const int32_t* x, int32_t x_length, const int32_t* y, int32_t y_length, const Metric* metric
+) noexcept nogil:
+    if metric.levenshtein:
+        return levenshtein(x, x_length, y, y_length, metric.cancelled)
+    return slid_distance(x, x_length, y, y_length, metric.slide)
 
 
 cdef inline void rename(
@@ -34,6 +48,6 @@ cdef inline Rules anonymised(const Rules* rules, int32_t* out) noexcept nogil:
 
 
 cdef inline int32_t rule_distance(
-    const Rules* whole, int32_t r, const Rules* part, int32_t j, int32_t slide
+    const Rules* whole, int32_t r, const Rules* part, int32_t j, const Metric* metric
 ) noexcept nogil:
-    return distance(body(whole, r), body_length(whole, r), body(part, j), body_length(part, j), slide)
+    return distance(body(whole, r), body_length(whole, r), body(part, j), body_length(part, j), metric)

@@ -11,7 +11,7 @@ cdef enum:
 cdef struct Renamings:
     const Rules* whole
     const Rules* part
-    int32_t slide
+    const Metric* metric
     int32_t* renamed  # scratch for one body
     # A rule's excess is its distance to its partner less the cost of writing that partner afresh.
     int32_t[MOST_EXHAUSTIVE][MOST_EXHAUSTIVE] least_excess  # [part's rule][whole's rule], any renaming
@@ -49,7 +49,7 @@ cdef void extend_renaming(
             length = body_length(search.part, j)
             rename(body(search.part, j), length, search.trial, search.renamed)
             added = distance(
-                body(search.whole, r), body_length(search.whole, r), search.renamed, length, search.slide
+                body(search.whole, r), body_length(search.whole, r), search.renamed, length, search.metric
             ) - body_length(search.whole, r)
             if bound + added >= search.best_excess:
                 continue
@@ -64,14 +64,14 @@ cdef void extend_renaming(
 
 cdef void align_exhaustively(
     const Rules* whole, const Rules* part, const Rules* anonymous_whole, const Rules* anonymous_part,
-    int32_t padded, int32_t slide, int32_t* renamed, int32_t* partner,
+    int32_t padded, const Metric* metric, int32_t* renamed, int32_t* partner,
 ) noexcept nogil:
     """Give each rule of the part a partner; `whole.count` is none. Both count as `padded` rules."""
     cdef Renamings search
     cdef int32_t j, r, least, empty_rules = padded - whole.count
     search.whole = whole
     search.part = part
-    search.slide = slide
+    search.metric = metric
     search.renamed = renamed
     search.partner = partner
     search.best_excess = INT32_MAX
@@ -84,7 +84,7 @@ cdef void align_exhaustively(
         least = 0 if empty_rules else INT32_MAX
         for r in range(whole.count):
             search.least_excess[j][r] = (
-                rule_distance(anonymous_whole, r, anonymous_part, j, slide) - body_length(whole, r)
+                rule_distance(anonymous_whole, r, anonymous_part, j, metric) - body_length(whole, r)
             )
             least = min(least, search.least_excess[j][r])
         search.least_from[j] = search.least_from[j + 1] + least

@@ -24,11 +24,13 @@ include "induction.pxi"
 include "queue.pxi"
 include "pair_index.pxi"
 include "rounds.pxi"
+include "levenshtein.pxi"
 include "distance.pxi"
 include "exhaustive.pxi"
 include "descriptors.pxi"
 include "assignment.pxi"
 include "sparse.pxi"
+include "refinement.pxi"
 include "alignment.pxi"
 include "walk.pxi"
 
@@ -71,7 +73,7 @@ cdef class Workspace:
     def __cinit__(self, coder, Py_ssize_t length, Py_ssize_t alphabet, const int32_t[::1] cancelled):
         self.settings = Settings(
             coder.plain, coder.repeat_every, coder.repeat_candidates, coder.repeat_length,
-            coder.exhaustive, coder.slide,
+            coder.exhaustive, coder.slide, coder.levenshtein, coder.refine,
         )
         self.cancelled = cancelled
         self.walker.inducer.settings = self.walker.aligner.settings = &self.settings

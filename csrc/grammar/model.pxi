@@ -7,6 +7,8 @@ cdef struct Settings:  # GrammarCoder documents them
     int32_t repeat_length
     int32_t exhaustive
     int32_t slide
+    bint levenshtein
+    bint refine
 
 
 cdef struct Rules:

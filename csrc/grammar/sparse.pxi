@@ -78,7 +78,8 @@ cdef inline int32_t free_rules(Index* index, uint64_t key, int32_t most, int32_t
 
 
 cdef int32_t nearest_free_rule(
-    Index* index, const Rules* whole, const int32_t* symbols, int32_t length, int32_t least, int32_t slide
+    Index* index, const Rules* whole, const int32_t* symbols, int32_t length, int32_t least,
+    const Metric* metric,
 ) noexcept nogil:
     """The free rule on which this body saves most, if that is `least` edits or more; else `whole.count`."""
     cdef uint64_t[MOST_KEYS] keys
@@ -88,25 +89,21 @@ cdef int32_t nearest_free_rule(
         for i in range(free_rules(index, keys[k], TRIED_PER_KEY, rules)):
             afresh = body_length(whole, rules[i])
             if afresh - abs(afresh - length) >= least:
-                saved = afresh - distance(body(whole, rules[i]), afresh, symbols, length, slide)
+                saved = afresh - distance(body(whole, rules[i]), afresh, symbols, length, metric)
                 if saved >= least:
                     nearest, least = rules[i], saved + 1
     return nearest
 
 
-cdef int align_sparsely(
-    const Rules* whole, const Rules* part, int32_t slide, int32_t* renamed, int32_t* partner,
-    Buffer* memory, const volatile int32_t* cancelled,
-) except -1 nogil:
-    """Give each rule of the part a partner; `whole.count` is none."""
-    cdef int32_t r, j, k, length, least, n = whole.count, most = max(n, part.count)
+cdef uint64_t* index_rules(Index* index, const Rules* whole, int32_t most, Buffer* memory) except NULL nogil:
+    """Index the whole's rules, all free. Returns scratch for the hashes and powers of `most` rules."""
+    cdef int32_t r, k, n = whole.count
     cdef size_t slots = 1, entries = 2 * (<size_t>whole.start[n] + n)
     while slots < entries:
         slots *= 2
     cdef uint64_t* hashes = <uint64_t*>reserve(
         memory, (2 * most + entries) * sizeof(uint64_t) + (slots + 2 * entries + n) * sizeof(int32_t)
     )
-    cdef Index index
     cdef uint64_t[MOST_KEYS] keys
     index.key = hashes + 2 * most
     cdef int32_t* unused = <int32_t*>(index.key + entries)
@@ -120,9 +117,20 @@ cdef int align_sparsely(
 
     hash_expansions(whole, hashes, hashes + most)
     for r in range(n - 1, -1, -1):
-        add_key(&index, key_of(0, 0, hashes[r]), r)
+        add_key(index, key_of(0, 0, hashes[r]), r)
         for k in range(body_keys(body(whole, r), body_length(whole, r), keys)):
-            add_key(&index, keys[k], r)
+            add_key(index, keys[k], r)
+    return hashes
+
+
+cdef int align_sparsely(
+    const Rules* whole, const Rules* part, const Metric* metric, int32_t* renamed, int32_t* partner,
+    Buffer* memory,
+) except -1 nogil:
+    """Give each rule of the part a partner; `whole.count` is none."""
+    cdef int32_t j, k, length, least, n = whole.count, most = max(n, part.count)
+    cdef Index index
+    cdef uint64_t* hashes = index_rules(&index, whole, most, memory)
 
     hash_expansions(part, hashes, hashes + most)
     for j in range(part.count):
@@ -135,9 +143,9 @@ cdef int align_sparsely(
         for j in range(part.count):
             length = body_length(part, j)
             if partner[j] == n and length >= least:
-                poll(cancelled)
+                poll(metric.cancelled)
                 rename(body(part, j), length, partner, renamed)
-                partner[j] = nearest_free_rule(&index, whole, renamed, length, least, slide)
+                partner[j] = nearest_free_rule(&index, whole, renamed, length, least, metric)
                 if partner[j] < n:
                     index.taken[partner[j]] = True
     return 0

@@ -128,4 +128,15 @@ def test_scoring_strings_loads_no_heavy_library():
     script = "import sys, compstruct as cs; cs.score(['abcdabcd']); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "compstruct.core" in loaded
-    assert not loaded & {"torch", "numba", "neat", "matplotlib", "dask", "scipy", "PIL", "rich", "typer"}
+    assert not loaded & {
+        "constriction",
+        "torch",
+        "numba",
+        "neat",
+        "matplotlib",
+        "dask",
+        "scipy",
+        "PIL",
+        "rich",
+        "typer",
+    }

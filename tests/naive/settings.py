@@ -12,6 +12,8 @@ class Settings(NamedTuple):
     repeat_length: int = 256
     exhaustive: int = 6
     slide: int = 10
+    levenshtein: bool = False
+    refine: bool = False
 
 
 PAPER = Settings()

@@ -1,7 +1,8 @@
 """Sequences as straight-line grammars, chosen by minimum description length (§4.1)."""
 
 from .coder import GrammarCoder
+from .decodable import DecodableCoder
 from .explain import JoinedRule
 from .grammar import Grammar, GrammarStatistics, RuleName
 
-__all__ = ["Grammar", "GrammarCoder", "GrammarStatistics", "JoinedRule", "RuleName"]
+__all__ = ["DecodableCoder", "Grammar", "GrammarCoder", "GrammarStatistics", "JoinedRule", "RuleName"]

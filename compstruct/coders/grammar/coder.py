@@ -8,14 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.arrays import Codes, Floats, Indices
-from ...core.checks import boundary_positions, whole_number
+from ...core.checks import whole_number
 from ...core.coder import Part
 from ...core.progress import task
+from ...core.sequences import check_sequence_shape, checked_codes, cuts_at, cuts_of_each
 from ...core.threads import allowed_workers
 from ...core.tree import Tree
 from ...core.walk import Walk
 from . import _kernel, stages
-from .grammar import MAX_LENGTH, Cuts, Grammar, Method
+from .grammar import Grammar, Method
 from .stages import EXACT_UP_TO, Edits
 from .walk import walk
 
@@ -48,9 +49,13 @@ class GrammarCoder:
     """Grammars of up to this many rules are aligned by trying every renaming; larger ones by descriptors."""
     slide: int = 10
     """How far one body may slide along another to match it."""
+    levenshtein: bool = False
+    """Compare bodies by full edit distance, with insertions and deletions anywhere, and not by sliding."""
+    refine: bool = False
+    """Improve the alignment by swapping partners, for as long as that lowers the join's price."""
 
     def __post_init__(self) -> None:
-        for name in ("exact", "plain"):
+        for name in ("exact", "plain", "levenshtein", "refine"):
             if not isinstance(getattr(self, name), bool):
                 raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
         for name, least, most in [
@@ -66,15 +71,10 @@ class GrammarCoder:
         self, objects: Sequence[Codes], /, *, boundaries: Sequence[ArrayLike] | None = None
     ) -> list[Grammar]:
         """A grammar for each array of codes. For text or tokens, call `compstruct.fit`."""
-        sequences = [_checked_codes(x) for x in objects]
+        sequences = [checked_codes(x, self) for x in objects]
         for x in sequences:
             self._check_shape(x.shape)
-        if boundaries is not None and len(boundaries) != len(sequences):
-            raise ValueError(f"got boundaries for {len(boundaries)} of {len(sequences)} sequences")
-        cuts = [
-            None if boundaries is None else _cuts(boundary_positions(boundaries[i], len(x)), len(x))
-            for i, x in enumerate(sequences)
-        ]
+        cuts = cuts_of_each(boundaries, sequences)
         with task(sum(map(len, sequences))) as advance:
 
             def fit_one(i: int, cancelled: Codes) -> Grammar:
@@ -113,15 +113,7 @@ class GrammarCoder:
         return tuple(shortest if shortest == longest else "mixed" for shortest, longest in ends)
 
     def _check_shape(self, shape: tuple[int, ...]) -> None:
-        if len(shape) != 1:
-            raise ValueError(f"GrammarCoder takes sequences, not objects of shape {shape}")
-        if shape[0] == 0:
-            raise ValueError("cannot fit a grammar to an empty sequence")
-        if shape[0] > MAX_LENGTH:
-            raise ValueError(
-                f"too long to measure: got {shape[0]:,} symbols, and the grammar coder takes up to "
-                f"{MAX_LENGTH:,}; measure windows or an excerpt"
-            )
+        check_sequence_shape(shape, self)
         if self.exact and shape[0] > _MAX_EXACT:
             raise ValueError(
                 f"too long for the exact method: {shape[0]:,} symbols of text would take it "
@@ -131,8 +123,7 @@ class GrammarCoder:
 
     def _walk(self, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
         """The numbers of core's walk, with no Python between the small fits and joins."""
-        cuts = None if boundaries is None else _cuts(boundaries, objects.shape[1])
-        return walk(self, objects, tree, cuts, workers)
+        return walk(self, objects, tree, cuts_at(boundaries, objects.shape[1]), workers)
 
 
 def _each(job: Callable[[int, Codes], _Result], sizes: list[int]) -> list[_Result]:
@@ -145,19 +136,3 @@ def _each(job: Callable[[int, Codes], _Result], sizes: list[int]) -> list[_Resul
     workers = allowed_workers() if sum(sizes) > 256 * len(sizes) else 1
     stages.run(work, range(len(sizes)), symbols=sum(sizes), workers=workers)
     return [results[i] for i in range(len(sizes))]
-
-
-def _checked_codes(x: Codes) -> Codes:
-    codes = np.asarray(x)
-    if codes.size and (codes.dtype.kind not in "iu" or codes.min() < 0 or codes.max() >= MAX_LENGTH):
-        raise ValueError(
-            f"GrammarCoder.fit takes arrays of integer codes from 0 to {MAX_LENGTH - 1:,}; "
-            "for other sequences, call cs.fit"
-        )
-    return codes.astype(np.int32, order="C", copy=False)
-
-
-def _cuts(boundaries: Indices, length: int) -> Cuts:
-    cuts = np.zeros(length, np.uint8)
-    cuts[boundaries] = 1
-    return cuts

@@ -10,19 +10,15 @@ from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...core.arrays import Codes, Floats, Indices, frozen
 from ...core.checks import whole_number
+from ...core.sequences import MAX_LENGTH
 from ...core.symbols import Alphabet
 from . import export
 from .parse import Parser
 
 Method: TypeAlias = Literal["exact", "fast"]
-Cuts: TypeAlias = NDArray[np.uint8] | None
-"""Per symbol: whether a boundary stands before it."""
-
-MAX_LENGTH = 2**24
 
 _SHOWN_RULES = 30
 _SHOWN_SYMBOLS = 60

@@ -9,9 +9,10 @@ import numpy as np
 
 from ...core.arrays import Codes, frozen
 from ...core.progress import Advance
+from ...core.sequences import Cuts
 from ...core.threads import run_chunks
 from . import _kernel
-from .grammar import Cuts, Grammar, Method
+from .grammar import Grammar, Method
 from .suffixes import suffix_order
 
 if TYPE_CHECKING:

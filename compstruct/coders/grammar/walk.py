@@ -11,11 +11,12 @@ import numpy as np
 
 from ...core.arrays import Codes
 from ...core.progress import Advance, task
+from ...core.sequences import Cuts
 from ...core.threads import run_chunks
 from ...core.tree import Tree
 from ...core.walk import Walk
 from . import stages
-from .grammar import Cuts, Grammar
+from .grammar import Grammar
 from .stages import EXACT_UP_TO
 
 if TYPE_CHECKING:

@@ -1,0 +1,21 @@
+from collections.abc import Sequence
+
+from ...core.arrays import Codes, Floats, Indices
+from ...core.sequences import Cuts
+from .model import ContextTree
+
+class Workspace:
+    def __init__(self, depth: int, length: int, alphabet: int, cancelled: Codes) -> None: ...
+    def fit(self, codes: Codes, cuts: Cuts) -> tuple[bytes, bytes, float, float]: ...
+    def join(self, whole: ContextTree, parts: Sequence[ContextTree]) -> float: ...
+    def walk(
+        self,
+        codes: Codes,
+        cuts: Cuts,
+        spans: Indices,
+        first_part: Indices,
+        parts: Indices,
+        bits: Floats,
+        root_model_bits: Floats,
+        root_data_bits: Floats,
+    ) -> None: ...

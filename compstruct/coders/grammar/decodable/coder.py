@@ -1,0 +1,123 @@
+"""The decodable coder: the paper's grammars, priced by the messages that carry them."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ....core.arrays import Codes, Floats, frozen
+from ....core.coder import Part
+from ....core.sequences import check_sequence_shape
+from ....core.tree import Tree
+from ..coder import GrammarCoder
+from ..grammar import Grammar, RuleName
+from .choices import Meter, Writer
+from .frame import Kind, framed, reading
+from .given import read_rules, write_rules
+from .library import Library
+from .restore import expanded_length, gains_of
+from .spelling import Sink
+from .whole import Sinks, grammar_bits, read_grammar, write_grammar
+
+_GRAMMARS = GrammarCoder(refine=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecodableCoder:
+    """Finds the paper's grammars, and charges what it takes to write them so that they can be read back:
+    where rules end, the symbols' frequencies and the alignment too.
+
+    Its bytes exceed its bits ÷ 8 by a frame of at most 16.
+    """
+
+    def fit(
+        self, objects: Sequence[Codes], /, *, boundaries: Sequence[ArrayLike] | None = None
+    ) -> list[Grammar]:
+        """A grammar for each array of codes, with the bits of `encode`."""
+        return [_priced(grammar) for grammar in _GRAMMARS.fit(objects, boundaries=boundaries)]
+
+    def join(self, wholes: Sequence[Grammar], parts: Sequence[Sequence[Part[Grammar]]], /) -> Floats:
+        """The bits of `encode_join`. A whole without rules costs nothing: the frame says as much."""
+        if len(wholes) != len(parts):
+            raise ValueError(f"got parts for {len(parts)} of {len(wholes)} wholes")
+        bits = np.empty(len(wholes))
+        for i, (whole, own) in enumerate(zip(wholes, parts, strict=True)):
+            meter = Meter()
+            _write_join(meter, whole, [part.model for part in own])
+            bits[i] = meter.bits
+        return bits
+
+    def encode(self, grammar: Grammar, /) -> bytes:
+        """The rules and the residual of a grammar from this coder's `fit`."""
+        _check_grammars([grammar])
+        writer = Writer()
+        write_grammar(Sinks(writer, writer), grammar._bodies, grammar._residual.tolist())
+        return framed(writer, Kind.GRAMMAR)
+
+    def decode(self, data: bytes, /) -> Grammar:
+        """The grammar that `encode` wrote; its `expand()` is the array that was fitted."""
+        with reading(data, Kind.GRAMMAR) as reader:
+            bodies, residual = read_grammar(reader)
+            method = _GRAMMARS._method(expanded_length(bodies, residual))
+        return Grammar(
+            np.cumsum([0, *map(len, bodies)], dtype=np.int32),
+            np.fromiter(chain.from_iterable(bodies), np.int32),
+            np.array(residual, np.int32),
+            frozen(gains_of(bodies, residual)),
+            *grammar_bits(bodies, residual),
+            method,
+        )
+
+    def encode_join(self, whole: Grammar, parts: Sequence[Grammar], /) -> bytes:
+        """The whole's rules, for a reader who has the parts' rules."""
+        _check_grammars([whole])
+        writer = Writer()
+        writer.number(int(bool(whole._bodies)))
+        _write_join(writer, whole, parts)
+        return framed(writer, Kind.JOIN, _library(parts).to_bytes())
+
+    def decode_join(self, data: bytes, parts: Sequence[Grammar], /) -> tuple[tuple[Hashable, ...], ...]:
+        """The `rules` of the whole that `encode_join` wrote, given the same parts in the same order."""
+        _check_grammars(parts)
+        library = _library(parts)
+        with reading(data, Kind.JOIN, library.to_bytes()) as reader:
+            bodies = read_rules(reader, library) if reader.number(1) else []
+        return tuple(tuple(s if s >= 0 else RuleName(~s) for s in body) for body in bodies)
+
+    def _check_shape(self, shape: tuple[int, ...]) -> None:
+        check_sequence_shape(shape, self)
+
+    def _level_methods(self, tree: Tree) -> tuple[str, ...]:
+        return _GRAMMARS._level_methods(tree)
+
+
+def _priced(grammar: Grammar) -> Grammar:
+    model_bits, data_bits = grammar_bits(grammar._bodies, grammar._residual.tolist())
+    return replace(grammar, model_bits=model_bits, data_bits=data_bits)
+
+
+def _library(parts: Sequence[Grammar]) -> Library:
+    return Library(part._bodies for part in parts)
+
+
+def _write_join(sink: Sink, whole: Grammar, parts: Sequence[Grammar]) -> None:
+    _check_grammars([whole, *parts])
+    if not whole._bodies:
+        return
+    library = _library(parts)
+    hints: list[int | None] = [None] * len(whole._bodies)
+    if len(library):
+        [edits] = _GRAMMARS._edit([whole], [[Part(part, ()) for part in parts]])
+        sources = zip(edits.source_part.tolist(), edits.source_rule.tolist(), strict=True)
+        hints = [None if part < 0 else library.entry_of[part][rule] for part, rule in sources]
+    write_rules(sink, whole._bodies, library, hints)
+
+
+def _check_grammars(grammars: Sequence[Grammar]) -> None:
+    if not all(isinstance(grammar, Grammar) and grammar._alphabet is None for grammar in grammars):
+        raise TypeError(
+            "DecodableCoder takes grammars from its own fit, since it writes codes and not the tokens that "
+            "cs.fit keeps; for bytes, call coder.fit([np.frombuffer(data, np.uint8)])"
+        )

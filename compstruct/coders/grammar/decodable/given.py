@@ -1,0 +1,129 @@
+"""The message for a whole's rules given its parts' rules.
+
+Each rule is written afresh, or names a rule of the parts and copies or edits it. Naming that source is
+all that the alignment costs: later rules inherit the pairing.
+"""
+
+from collections.abc import Sequence
+from math import comb, log2
+from typing import NamedTuple
+
+from ....core.sequences import MAX_LENGTH
+from .choices import MalformedError, Reader, Urn, number_bits
+from .library import Library
+from .spelling import SHORTEST_BODY, Body, Sink, Speller, alphabet_of
+
+_AFRESH, _COPIED, _EDITED = range(3)
+_SLIDE = 10
+
+_Source = Sequence[int | None]
+
+
+class _Urns(NamedTuple):
+    mode: Urn
+    follows: Urn  # whether a source comes right after the last one, as it does in a grammar given itself
+    source: Urn
+    differs: Urn
+
+    @classmethod
+    def of(cls, library: Library) -> "_Urns":
+        return cls(Urn(3 if len(library) else 1), Urn(2), Urn(len(library)), Urn(2))
+
+
+def write_rules(sink: Sink, bodies: Sequence[Body], library: Library, hints: Sequence[int | None]) -> None:
+    """One rule or more. `hints` has, for each, the entry of the library that it may be edited from."""
+    alphabet = max(library.alphabet, alphabet_of(bodies))
+    sink.number(len(bodies) - 1)
+    sink.number(alphabet - library.alphabet)
+    speller, urns, expected = Speller(alphabet), _Urns.of(library), 0
+    for rule, (body, hint) in enumerate(zip(bodies, hints, strict=True)):
+        entry, shift = library.find(body), None
+        if entry is None and hint is not None:
+            shift = _paying_shift(body, library.body(hint), log2(speller.choices), log2(len(library)))
+            entry = None if shift is None else hint
+        sink.draw(urns.mode, _AFRESH if entry is None else _COPIED if shift is None else _EDITED)
+        if entry is None:
+            speller.write_all(sink, body)
+        else:
+            sink.draw(urns.follows, int(entry == expected))
+            if entry != expected:
+                sink.draw(urns.source, entry)
+            if shift is not None:
+                _write_edits(sink, body, library.body(entry), shift, speller, urns.differs)
+            library.pair(entry, rule, copied=shift is None)
+            expected = entry + 1
+        speller.define_rule()
+
+
+def read_rules(reader: Reader, library: Library) -> list[list[int]]:
+    count = 1 + reader.number(MAX_LENGTH)
+    speller = Speller(library.alphabet + reader.number(MAX_LENGTH - library.alphabet))
+    bodies, urns, expected = [], _Urns.of(library), 0
+    for rule in range(count):
+        mode = reader.draw(urns.mode)
+        if mode == _AFRESH:
+            bodies.append(speller.read_all(reader))
+        else:
+            entry = expected if reader.draw(urns.follows) else reader.draw(urns.source)
+            if entry == len(library):
+                raise MalformedError
+            source = library.body(entry)
+            if mode == _EDITED:
+                bodies.append(_read_edits(reader, source, speller, urns.differs))
+            else:
+                bodies.append([symbol for symbol in source if symbol is not None])
+                if speller.expect(len(source)) != len(bodies[-1]):
+                    raise MalformedError
+            library.pair(entry, rule, copied=mode == _COPIED)
+            expected = entry + 1
+        speller.define_rule()
+    return bodies
+
+
+def _write_edits(sink: Sink, body: Body, source: _Source, shift: int, speller: Speller, differs: Urn) -> None:
+    sink.number(_folded(shift))
+    sink.number(_folded(len(body) - len(source)))
+    for symbol, facing in zip(body, _slid(source, shift, len(body)), strict=True):
+        if facing is not None:
+            sink.draw(differs, int(symbol != facing))
+        if symbol != facing:
+            speller.write(sink, symbol)
+
+
+def _read_edits(reader: Reader, source: _Source, speller: Speller, differs: Urn) -> list[int]:
+    shift = _unfolded(reader.number(2 * _SLIDE))
+    length = len(source) + _unfolded(reader.number(2 * MAX_LENGTH))
+    if length < SHORTEST_BODY:
+        raise MalformedError
+    return [
+        speller.read(reader) if facing is None or reader.draw(differs) else facing
+        for facing in _slid(source, shift, speller.expect(length))
+    ]
+
+
+def _paying_shift(body: Body, source: _Source, symbol_bits: float, source_bits: float) -> int | None:
+    """The best place for the source, if editing it there looks cheaper than writing the body afresh."""
+
+    def matches(shift: int) -> int:
+        return sum(a == b for a, b in zip(body, _slid(source, shift, len(body)), strict=True))
+
+    shifts = range(-min(_SLIDE, len(source) - 1), min(_SLIDE, len(body) - 1) + 1)
+    shift = max(sorted(shifts, key=abs), key=matches)
+    same = matches(shift)
+    places = sum(facing is not None for facing in _slid(source, shift, len(body)))
+    flags = log2((places + 1) * comb(places, same)) if places < 1024 else places
+    cost = source_bits + number_bits(_folded(shift)) + number_bits(_folded(len(body) - len(source))) + flags
+    return shift if cost < same * symbol_bits + number_bits(len(body) - SHORTEST_BODY) else None
+
+
+def _slid(source: _Source, shift: int, length: int) -> list[int | None]:
+    """What faces each place of a body of this length."""
+    return [*[None] * shift, *source[max(0, -shift) :], *[None] * length][:length]
+
+
+def _folded(n: int) -> int:
+    return 2 * n if n >= 0 else -2 * n - 1
+
+
+def _unfolded(n: int) -> int:
+    return n // 2 if n % 2 == 0 else -(n + 1) // 2

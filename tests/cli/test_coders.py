@@ -1,0 +1,67 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import compstruct as cs
+
+TEXT = "the cat sat on the mat and the cat sat on the hat " * 2
+TINY = "patch,width=4,layers=1,steps=5"
+
+
+def lines(outcome):
+    return [json.loads(line) for line in outcome.out.splitlines()]
+
+
+def test_the_suite_gives_tables_and_a_figure(command):
+    outcome = command("coders", "--coder", "grammar", "--coder", "context,depth=2", "--figure", "a.png")
+    summary, scores, agreement = (table.splitlines() for table in outcome.out.split("\n\n"))
+    assert summary[0].endswith("false alarms  planted scale found")
+    assert [row.split()[0] for row in summary[1:]] == ["grammar", "context,depth=2", "zlib", "lzma"]
+    assert (outcome.status, len(scores), agreement[1].split()[:2]) == (0, 14, ["grammar", "1.00"])
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command):
+    Path("a.txt").write_text(TEXT)
+    Path("brief.txt").write_text("two words")
+    outcome = command("coders", "brief.txt", "a.txt", "absent.txt", "--unit", "word", "--json")
+    assert (outcome.status, len(outcome.err.splitlines())) == (2, 2)
+    assert "brief.txt: too short" in outcome.err
+    assert len(lines(outcome)) == 5
+    for line in lines(outcome):
+        objective = cs.Objective.from_json(json.dumps(line["settings"]))
+        assert objective.coder == cs.load_coder(line["coder"])
+        assert (line["source"], line["family"]) == ("a.txt", None)
+        assert line["score"] == objective([cs.read("a.txt", unit="word")[0].sequence])[0]
+
+
+def test_images_come_from_the_suite_or_from_files(command):
+    suite = lines(command("coders", "--images", "--coder", TINY, "--json"))
+    assert [(line["size"], line["found"]) for line in suite] == [(1024, None)] * 10
+    Image.fromarray(np.arange(1024).reshape(32, 32).astype(np.uint8)).save("ramp.png")
+    outcome = command("coders", "ramp.png", "--size", "16", "--coder", f"{TINY},intensities=2")
+    assert (outcome.status, outcome.out.split()[:3]) == (0, ["coder", "pixels/s", "bits/pixel"])
+    assert (outcome.out.count(TINY), outcome.out.count("(1)")) == (1, 2)  # a long name heads no column
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--coder", "nobody"], "unknown coder"),
+        (["--figure", "a.doc"], ".png, .svg, .pdf"),
+        (["--figure", "absent/a.png"], "folder that exists"),
+        (["a.svg", "--figure", "a.svg"], "overwritten"),
+        (["a.svg", "--images"], "generated suite"),
+        (["--unit", "word"], "reading of files"),
+        (["--seed", "-1"], "at least 0"),
+        (["--images", "--coder", "context"], "takes sequences"),
+    ],
+)
+def test_bad_usage_is_one_line(command, arguments, message):
+    Path("a.svg").write_text(TEXT)
+    status, out, err = command("coders", *arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err

@@ -1,0 +1,84 @@
+"""check_coder passes the built-in coders, and catches each way of breaking the contract."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import pytest
+
+import compstruct as cs
+from compstruct.testing import check_coder
+
+
+@pytest.mark.parametrize("name", ["grammar", "refined", "levenshtein", "context"])
+def test_the_sequence_coders_pass(name):
+    check_coder(cs.load_coder(name))
+
+
+def test_an_overhead_must_be_stated():
+    check_coder(cs.DecodableCoder(), overhead=20)
+    with pytest.raises(AssertionError, match="given itself, above the stated overhead of 1"):
+        check_coder(cs.DecodableCoder(), overhead=1)
+
+
+def test_an_image_coder_passes_on_images():
+    ramp = np.indices((16, 16, 3))[0] // 4
+    check_coder(cs.PatchCoder(width=8, layers=1, steps=30, device="cpu"), objects=[ramp, ramp.swapaxes(0, 1)])
+
+
+class Altered:
+    """The paper's coder, with a function applied to the models or the prices of each call."""
+
+    def __init__(self, fit=lambda models, objects: models, join=lambda bits: bits):
+        self._fit, self._join = fit, join
+
+    def fit(self, objects):
+        return self._fit(cs.GrammarCoder().fit(objects), objects)
+
+    def join(self, wholes, parts):
+        return self._join(cs.GrammarCoder().join(wholes, parts))
+
+
+def data_bits(bits):
+    return Altered(fit=lambda models, _: [replace(m, data_bits=bits(len(models))) for m in models])
+
+
+class Unseeded(Altered):
+    def reseeded(self, n, calls=count()):  # noqa: B008
+        offset = next(calls)
+        return data_bits(lambda _: offset)
+
+
+class SharedBoundaries(cs.GrammarCoder):
+    def fit(self, objects, boundaries=None):
+        return super().fit(objects, boundaries=boundaries and [boundaries[-1]] * len(objects))
+
+
+BROKEN = {
+    "fit must give a list": Altered(fit=lambda models, _: models[1:]),
+    "fit changes its input": Altered(fit=lambda models, objects: objects[0].sort() or models),
+    "fit gives a model with model_bits None": Altered(fit=lambda _, objects: objects),
+    "data_bits nan": data_bits(lambda _: np.nan),
+    "data_bits -1": data_bits(lambda _: -1),
+    "fit gives .* repeated": data_bits(lambda _, calls=count(): next(calls)),  # noqa: B008
+    "fit gives .* on its own": data_bits(lambda batch: batch),
+    "join gives shape": Altered(join=np.sum),
+    "join gives the price inf": Altered(join=lambda bits: bits + np.inf),
+    "join gives .* same models": Altered(join=lambda bits, calls=count(): bits + next(calls)),  # noqa: B008
+    "join gives .* on its own": Altered(join=lambda bits: bits * len(bits)),
+    "reseeded": Unseeded(),
+    "fit with boundaries": SharedBoundaries(),
+}
+
+
+@pytest.mark.parametrize("message", BROKEN)
+def test_a_broken_promise_is_named(message):
+    with pytest.raises(AssertionError, match=message):
+        check_coder(BROKEN[message])
+
+
+def test_rounding_may_be_allowed_for():
+    coder = data_bits(lambda batch: 1 + 1e-9 * batch)
+    check_coder(coder, rtol=1e-6)
+    with pytest.raises(AssertionError):
+        check_coder(coder)
