@@ -5,14 +5,27 @@ Section numbers in this package cite Elmoznino, Kasetty, Agüera y Arcas, Bengio
 """
 
 from ._version import __version__
-from .analysis import Significance, Windows, significance, windows
+from .analysis import (
+    Curriculum,
+    NextItem,
+    Pairwise,
+    Significance,
+    Windows,
+    curriculum,
+    maximal_tree,
+    next_item,
+    pairwise,
+    significance,
+    windows,
+)
 from .analysis.comparison import compare_coders
 from .analysis.trials import CoderSummary, CoderTrial, Comparison
-from .api import Objective, fit, join_bits, profile, profiles, score
+from .api import Objective, fit, join_bits, profile, profiles, score, shared_bits
 from .api.registry import load_coder
 from .coders.context import ContextCoder
 from .coders.grammar import DecodableCoder, Grammar, GrammarCoder, GrammarStatistics, JoinedRule, RuleName
 from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
+from .core.chain import ChainTree
 from .core.coder import Coder, Model, Part
 from .core.joins import Join
 from .core.profile import Profile, Profiles
@@ -28,11 +41,13 @@ __all__ = [
     "CPPN",
     "BalancedTree",
     "CPPNStatistics",
+    "ChainTree",
     "Coder",
     "CoderSummary",
     "CoderTrial",
     "Comparison",
     "ContextCoder",
+    "Curriculum",
     "DecodableCoder",
     "Grammar",
     "GrammarCoder",
@@ -42,7 +57,9 @@ __all__ = [
     "JoinedRule",
     "LearningCurve",
     "Model",
+    "NextItem",
     "Objective",
+    "Pairwise",
     "Part",
     "PatchCoder",
     "PatchJoin",
@@ -59,10 +76,14 @@ __all__ = [
     "Winner",
     "__version__",
     "compare_coders",
+    "curriculum",
     "evolve",
     "fit",
     "join_bits",
     "load_coder",
+    "maximal_tree",
+    "next_item",
+    "pairwise",
     "plot_comparison",
     "profile",
     "profiles",
@@ -70,6 +91,7 @@ __all__ = [
     "read",
     "resume",
     "score",
+    "shared_bits",
     "significance",
     "windows",
 ]

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+import compstruct as cs
+
 
 @dataclass(frozen=True)
 class Inventory:
@@ -37,3 +39,10 @@ class PairCoder:
 
     def reseeded(self, n):
         return replace(self, bits_per_pair=1.0 + n)
+
+
+class UnfusedGrammar(cs.GrammarCoder):
+    """The paper's numbers, by the path of a foreign coder: one that replaces `fit` gets no shortcut."""
+
+    def fit(self, objects, /, *, boundaries=None):
+        return super().fit(objects, boundaries=boundaries)

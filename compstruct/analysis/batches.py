@@ -1,7 +1,7 @@
 """The profiles of many sequences that are derived from one, with only a few in memory at a time."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from ..core.progress import task
 from ..core.tree import Tree
 
 _BATCH_SYMBOLS = 2**19
+_STEP_SYMBOLS = 2**17  # between two reports of progress
+
+_Job = TypeVar("_Job")
 
 
 class Summaries(NamedTuple):
@@ -29,6 +32,21 @@ def sequence_codes(x: object, caller: str) -> Codes:
     if codes.ndim != 1:
         raise ValueError(f"{caller} takes a sequence, not an image")
     return codes
+
+
+def in_batches(
+    jobs: Iterable[_Job], size: Callable[[_Job], int], least: int
+) -> Iterator[tuple[list[_Job], int]]:
+    """Lists of jobs, each with its total size: small enough to hold, yet of `least` jobs for the threads."""
+    batch, total = list[_Job](), 0
+    for job in jobs:
+        batch.append(job)
+        total += size(job)
+        if total >= _STEP_SYMBOLS and len(batch) >= least:
+            yield batch, total
+            batch, total = [], 0
+    if batch:
+        yield batch, total
 
 
 def summarise_rows(

@@ -4,16 +4,20 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from .. import api
+from ..api.measure import AnyTree
 from ..api.repeats import Repeats, Spread
 from ..coders.grammar import Grammar, GrammarCoder
 from ..coders.patch import PatchCoder
 from ..core.checks import whole_number
+from ..core.cost import step_seconds
 from ..core.extras import MissingExtraError
 from ..core.profile import Profile
 from ..core.threads import allowing_workers, worker_count
+from ..core.tree import BalancedTree
 from ..io.records import Failure, ImageRecord, Input, Record
 from .highlights import JoinHighlight, highlights
 from .nulls import LONGEST_KMER, MOST_SURROGATES, Significance, significance
+from .pieces import Pieces
 from .tracks import Windows, windows
 
 DEFAULT_JOINS = 5
@@ -62,6 +66,7 @@ class Survey:
 
     coder: GrammarCoder = field(default_factory=GrammarCoder)
     images: Repeats = field(default_factory=lambda: Repeats(PatchCoder(), 1))
+    tree: AnyTree | Pieces = field(default_factory=BalancedTree)
     null: int | None = None
     """Surrogates to compare a sequence with; they keep its counts of `kmer` symbols in a row."""
     kmer: int = 1
@@ -98,7 +103,20 @@ class Survey:
 
     @property
     def takes_images(self) -> bool:
-        return self.window is None and not self.grammar
+        return self.window is None and not self.grammar and not isinstance(self.tree, Pieces)
+
+    def uneven_seconds(self, record: Record) -> float:
+        """Roughly what all its profiles will take, on a tree that may cost far more than a balanced one."""
+        arrangement = self.tree.arrangement if isinstance(self.tree, Pieces) else self.tree
+        if isinstance(arrangement, BalancedTree):
+            return 0.0
+        length = len(record.sequence)
+        width = self.window or length
+        profiles = max(0, (length - width) // (self.step or width or 1) + 1) + (self.null or 0)
+        try:
+            return profiles * float(step_seconds(self._tree(record).tile((width,)).join_sizes).sum())
+        except ValueError:  # measuring it will say why
+            return 0.0
 
     def __call__(self, record: Input | Failure) -> Result | Failure:
         """What cannot be measured gives a Failure, and a Failure passes through."""
@@ -113,33 +131,38 @@ class Survey:
             return Failure(record.label, str(error))
 
     def _sequence(self, record: Record) -> SequenceResult:
-        x, tested = record.sequence, None
+        x, tree, tested = record.sequence, self._tree(record), None
         if self.null is not None:
-            tested = significance(x, surrogates=self.null, k=self.kmer, seed=self.seed, **self._common)
-        profile = api.profile(x, **self._common) if tested is None else tested.profile
+            tested = significance(
+                x, surrogates=self.null, k=self.kmer, seed=self.seed, tree=tree, **self._common
+            )
+        profile = api.profile(x, tree=tree, **self._common) if tested is None else tested.profile
         return SequenceResult(
             record=record,
             profile=profile,
-            settings=self._settings(record),
+            settings=self._settings(record, tree),
             significance=tested,
             highlights=highlights(profile, joins=self.top, rules=self.rules) if self.explain else None,
             grammar=api.fit(x, coder=self.coder, progress=self.progress) if self.grammar else None,
         )
 
     def _track(self, record: Record, width: int) -> TrackResult:
-        found = windows(record.sequence, width, step=self.step, **self._common)
+        tree = self._tree(record)
+        found = windows(record.sequence, width, step=self.step, tree=tree, **self._common)
         return TrackResult(
-            record=record, windows=found, step=self.step or width, settings=self._settings(record)
+            record=record, windows=found, step=self.step or width, settings=self._settings(record, tree)
         )
 
     def _image(self, record: ImageRecord) -> ImageResult:
+        if isinstance(self.tree, Pieces):
+            raise ValueError("an image cannot be cut at a pattern; measure it without that option")
         if not self.takes_images:
             raise ValueError("an image has neither windows nor a grammar; measure it without those options")
-        profile, spread = self.images.measure(record.image.pixels, workers=self.workers)
+        profile, spread = self.images.measure(record.image.pixels, tree=self.tree, workers=self.workers)
         return ImageResult(
             record=record,
             profile=profile,
-            settings=api.Objective(coder=self.images.coder).settings(record.image.pixels),
+            settings=api.Objective(coder=self.images.coder, tree=self.tree).settings(record.image.pixels),
             spread=spread,
             seeds=tuple(coder.seed for coder in self.images.coders),
         )
@@ -148,5 +171,8 @@ class Survey:
     def _common(self) -> dict[str, Any]:
         return {"coder": self.coder, "workers": self.workers, "progress": self.progress}
 
-    def _settings(self, record: Record) -> dict[str, Any]:
-        return api.Objective(coder=self.coder).settings(record.sequence[:1])
+    def _tree(self, record: Record) -> AnyTree:
+        return self.tree.tree_over(record.sequence) if isinstance(self.tree, Pieces) else self.tree
+
+    def _settings(self, record: Record, tree: AnyTree) -> dict[str, Any]:
+        return api.Objective(coder=self.coder, tree=tree).settings(record.sequence[:1])

@@ -11,6 +11,7 @@ from ..io.records import Failure, ImageRecord, Input
 from .survey import Result, Survey
 
 _SMALL = 2**14  # symbols to measure; more than that keep all threads busy on their own
+_BRIEF_SECONDS = 0.5  # a chain over a small input may still need all threads, and a progress bar
 _GROUP = 2**17  # symbols between results, so that these keep coming
 
 
@@ -53,7 +54,7 @@ def _tasks(survey: Survey, inputs: Iterable[Input | Failure]) -> Iterator[list[I
 def _work(survey: Survey, record: Input | Failure) -> int:
     if isinstance(record, Failure):
         return 0
-    if isinstance(record, ImageRecord):
+    if isinstance(record, ImageRecord) or survey.uneven_seconds(record) > _BRIEF_SECONDS:
         return _GROUP
     overlap = survey.window // survey.step if survey.window and survey.step else 0
     return len(record.sequence) * (1 + overlap + (survey.null or 0))

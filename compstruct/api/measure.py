@@ -1,9 +1,8 @@
 """Profiles, scores, fits and joins of users' objects."""
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeAlias, overload
 
 import numpy as np
@@ -13,21 +12,24 @@ from ..cluster import WORKERS_OR_EXECUTOR, Executor, Spreader, connected
 from ..coders.grammar import Grammar, GrammarCoder
 from ..coders.patch import PatchCoder
 from ..core.arrays import Codes, Floats, Indices
+from ..core.chain import ChainTree
 from ..core.checks import boundary_positions, positive
-from ..core.coder import Coder, M, Part
+from ..core.coder import Coder, M
+from ..core.goals import Goal
 from ..core.profile import DEFAULT_POWER, Profile, Profiles, no_profiles, summarise
 from ..core.progress import showing
 from ..core.symbols import Alphabet
 from ..core.threads import run_chunks, worker_count
 from ..core.tree import BalancedTree, Tree
-from ..core.walk import check_shape, check_values, fit_all, fused_walk, join_all, walk
+from ..core.walk import check_shape, check_values, fit_all, fused_walk, walk
 from .explain import Explainers
-from .objects import as_batch, as_object, concatenate, encode, encode_batch, shape_of, tree_shape
+from .objects import as_batch, as_object, encode, encode_batch, shape_of, tree_shape
 
-AnyTree: TypeAlias = Tree | BalancedTree
+AnyTree: TypeAlias = Tree | BalancedTree | ChainTree
 
-OBJECTIVES = ("compositionality", "structure")
+_PAPER_GOAL = Goal()
 _PAPER_TREE = BalancedTree()
+_CHAIN = ChainTree()
 _PAPER_GRAMMAR = GrammarCoder()
 _PAPER_PATCHES = PatchCoder()
 
@@ -101,25 +103,29 @@ def score(
     objective: str = "compositionality",
     coder: Coder[Any] | None = None,
     tree: AnyTree | None = None,
-    p: float = DEFAULT_POWER,
+    p: float | None = None,
+    width: int | None = None,
+    levels: Sequence[float] | None = None,
+    weights: Sequence[float] | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
 ) -> Floats:
     """One score per object; the objects may differ in length.
 
     "compositionality" is the power mean of an object's levels, and "structure" its root's model bits.
+    `Objective` describes the others, with their `width`, `levels` and `weights`.
     An `executor` takes the place of `workers`: a Dask scheduler's address or client, or any
     concurrent.futures executor.
     """
-    check_objective(objective)
+    goal = Goal.of(objective, p, width, levels, weights)
     check_coder(coder)
     if executor is None:
-        return score_with(batch, objective, partial(choose_coder, coder), tree, p, workers)
+        return score_with(batch, goal, partial(choose_coder, coder), tree, workers)
     if workers is not None:
         raise ValueError(WORKERS_OR_EXECUTOR)
     batch = as_batch(batch)
-    _jobs(batch, partial(choose_coder, coder), choose_tree(tree))
-    remote = partial(score, objective=objective, coder=coder, tree=tree, p=positive("p", p))
+    _jobs(batch, goal, partial(choose_coder, coder), choose_tree(tree, goal))
+    remote = partial(score_with, goal=goal, coder_for=partial(choose_coder, coder), tree=tree, workers=None)
     with connected(executor) as pool:
         assert pool is not None
         pool.check_sendable(remote)
@@ -128,23 +134,22 @@ def score(
 
 def score_with(
     batch: object,
-    objective: str,
+    goal: Goal,
     coder_for: Callable[[tuple[int, ...]], Coder[Any]],
     tree: AnyTree | None,
-    p: float,
     workers: int | None,
 ) -> Floats:
     """`score`, with the coder picked by each object's shape."""
-    p, workers, tree = positive("p", p), worker_count(workers), choose_tree(tree)
-    jobs = _jobs(batch, coder_for, tree)
+    workers = worker_count(workers)
+    jobs = _jobs(batch, goal, coder_for, choose_tree(tree, goal))
     scores = np.empty(sum(len(job.stack) for job in jobs))
 
     def run(job: _Job, cancelled: Codes | None = None) -> None:
-        if objective == "structure":
+        if goal.name == "structure":
             scores[job.rows] = walk(job.coder, job.stack, job.tree._root_alone(), None, workers).model_bits
         else:
             walked = walk(job.coder, job.stack, job.tree, None, workers)
-            scores[job.rows] = summarise(walked, job.tree, p, job.coder).score
+            scores[job.rows] = goal.rewards(walked.bits, job.tree)
 
     # A stack that is a small share of the batch gets one thread, beside others; a large one gets them all.
     total = sum(job.stack.size for job in jobs)
@@ -159,13 +164,16 @@ def score_with(
     return scores
 
 
-def _jobs(batch: object, coder_for: Callable[[tuple[int, ...]], Coder[Any]], tree: AnyTree) -> list[_Job]:
+def _jobs(
+    batch: object, goal: Goal, coder_for: Callable[[tuple[int, ...]], Coder[Any]], tree: AnyTree
+) -> list[_Job]:
     """This refuses a bad item before any work is done."""
     jobs = []
     for rows, stack in encode_batch(batch):
         coder = coder_for(stack.shape[1:])
         try:
             jobs.append(_Job(rows, stack, coder, tile(tree, coder, stack.shape[1:])))
+            goal.check(jobs[-1].tree)
         except ValueError as error:
             if isinstance(rows, slice):
                 raise
@@ -205,34 +213,6 @@ def fit(
     return replace(model, _alphabet=Alphabet.of(x, codes)) if isinstance(model, Grammar) else model
 
 
-def join_bits(parts: Iterable[object], *, coder: Coder[Any] | None = None, separate: bool = False) -> float:
-    """The novel structure of one join: the bits of the model of `parts` end to end, given each part's.
-
-    With `separate`, no rule spans two parts.
-    """
-    if isinstance(parts, str | bytes | Mapping | Set) or not isinstance(parts, Iterable):
-        raise TypeError(f"join_bits takes a list of parts, [a, b], not a {type(parts).__name__}")
-    sequences = [as_object(part) for part in parts]
-    if len(sequences) < 2:
-        raise ValueError(f"a join needs two parts or more, not {len(sequences)}")
-    lengths = [len(sequence) for sequence in sequences]
-    if 0 in lengths:
-        raise ValueError(f"part {lengths.index(0)} is empty; every part needs at least one symbol")
-
-    whole = encode(concatenate(sequences))
-    coder = choose_coder(coder, whole.shape)
-    cuts = [0, *accumulate(lengths)]
-    places = [(slice(start, stop),) for start, stop in pairwise(cuts)]
-    wholes = fit_all(coder, [whole], [np.array(cuts[1:-1])] if separate else None)
-    models = fit_all(coder, [whole[place] for place in places], None)
-    return float(join_all(coder, wholes, [list(map(Part, models, places))])[0])
-
-
-def check_objective(name: object) -> None:
-    if not isinstance(name, str) or name not in OBJECTIVES:
-        raise ValueError(f"unknown objective {name!r}; choose {' or '.join(map(repr, OBJECTIVES))}")
-
-
 def check_coder(coder: object) -> None:
     if isinstance(coder, type):
         raise TypeError(f"coder must be an instance; write {coder.__name__}()")
@@ -248,12 +228,14 @@ def choose_coder(coder: Coder[Any] | None, shape: tuple[int, ...]) -> Coder[Any]
     return _PAPER_GRAMMAR if len(shape) == 1 else _PAPER_PATCHES
 
 
-def choose_tree(tree: AnyTree | None) -> AnyTree:
-    """The given tree, or else the paper's."""
+def choose_tree(tree: AnyTree | None, goal: Goal = _PAPER_GOAL) -> AnyTree:
+    """The given tree, or else the paper's for that goal."""
     if tree is None:
-        return _PAPER_TREE
-    if not isinstance(tree, Tree | BalancedTree):
-        raise TypeError(f"tree must be a cs.BalancedTree(...) or a cs.Tree.from_sizes(...), not {tree!r}")
+        return _CHAIN if goal.name == "accumulation" else _PAPER_TREE
+    if not isinstance(tree, AnyTree):
+        raise TypeError(
+            f"tree must be a cs.BalancedTree(), a cs.ChainTree() or a cs.Tree.from_cuts(...), not {tree!r}"
+        )
     return tree
 
 

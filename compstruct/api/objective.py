@@ -3,45 +3,67 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from ..coders.patch import PatchCoder
 from ..core.arrays import Floats
-from ..core.checks import positive, whole_number
+from ..core.checks import whole_number
 from ..core.coder import Coder, other_seed
-from ..core.profile import DEFAULT_POWER
-from ..core.tree import BalancedTree
-from .measure import AnyTree, check_coder, check_objective, choose_coder, choose_tree, score_with, tile
+from ..core.goals import Goal
+from ..core.tree import Tree
+from .measure import AnyTree, check_coder, choose_coder, choose_tree, score_with, tile
 from .objects import as_object, shape_of, tree_shape
 from .settings import coder_from_json, coder_to_json, tree_from_json, tree_to_json
 
 FORMAT_VERSION = 1
 
+_PRESCRIPTIONS = ("width", "levels", "weights")  # saved only where they are set
+
 
 @dataclass(frozen=True)
 class Objective:
-    """`score` with its options fixed: `objective(batch)` gives one float per object, larger for better."""
+    """`score` with its options fixed: `objective(batch)` gives one float per object, larger for better.
+
+    - "compositionality": structure at all nested scales; the power mean of the levels.
+    - "structure": the root's model bits, the paper's control.
+    - "scale": one characteristic scale; the level of that `width`, less twice the (1/p)-norm of the others.
+    - "accumulation": on a chain, the power mean of the bits that each piece adds, per symbol of the piece.
+    - "target": minus the (1/p)-power mean of the distances from `levels`; 0 is a perfect match.
+    """
 
     name: str = "compositionality"
     _: KW_ONLY
     coder: Coder[Any] | None = None
     tree: AnyTree | None = None
-    p: float = DEFAULT_POWER
+    p: float | None = None
+    """The lower, the more the worst level counts. By default 0.75, or 0.25 for "accumulation"."""
+    width: int | None = None
+    """For "scale": the width of the joins that are to stand out, in symbols or pixels."""
+    levels: Sequence[float] | None = None
+    """For "target": the wanted value of each level, finest first."""
+    weights: Sequence[float] | None = None
+    """How much each level counts, finest first; 0 leaves it free. For "scale" they multiply the others."""
     workers: int | None = field(default=None, compare=False)
     """Threads. They change no score, so they are neither compared nor saved."""
     _default_seed: int = field(default=0, repr=False)  # how `reseeded` reaches a coder not yet chosen
 
     def __post_init__(self) -> None:
-        check_objective(self.name)
+        for option in ("p", *_PRESCRIPTIONS):
+            object.__setattr__(self, option, getattr(self._goal, option))
         check_coder(self.coder)
         choose_tree(self.tree)
-        object.__setattr__(self, "p", positive("p", self.p))
         if self.workers is not None:
             whole_number("workers", self.workers, least=1)
 
     def __call__(self, batch: object) -> Floats:
-        return score_with(batch, self.name, self._coder_for, self.tree, self.p, self.workers)
+        return score_with(batch, self._goal, self._coder_for, self.tree, self.workers)
+
+    @cached_property
+    def _goal(self) -> Goal:
+        return Goal.of(self.name, self.p, self.width, self.levels, self.weights)
 
     def _coder_for(self, shape: tuple[int, ...]) -> Coder[Any]:
         coder = choose_coder(self.coder, shape)
@@ -51,7 +73,7 @@ class Objective:
 
     def _check_shape(self, shape: tuple[int, ...]) -> None:
         """Raise as scoring objects of this shape would."""
-        tile(choose_tree(self.tree), self._coder_for(shape), shape)
+        self._goal.check(tile(choose_tree(self.tree, self._goal), self._coder_for(shape), shape))
 
     def reseeded(self, n: int) -> Objective:
         """This objective under its coder's n-th other seed. A coder without randomness scores as before."""
@@ -63,9 +85,11 @@ class Objective:
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as JSON values. None stands for a default, and a custom coder is only named."""
+        own = {option: getattr(self, option) for option in _PRESCRIPTIONS}
         return {
             "name": self.name,
             "p": self.p,
+            **{option: list(v) if isinstance(v, tuple) else v for option, v in own.items() if v is not None},
             "coder": coder_to_json(self.coder),
             "tree": tree_to_json(self.tree),
         } | ({"default_seed": self._default_seed} if self._default_seed else {})
@@ -73,8 +97,8 @@ class Objective:
     def settings(self, x: object) -> dict[str, Any]:
         """`to_dict`, with the defaults that apply to the object `x` written out."""
         shape = shape_of(as_object(x))
-        tree = choose_tree(self.tree)
-        if isinstance(tree, BalancedTree):
+        tree = choose_tree(self.tree, self._goal)
+        if not isinstance(tree, Tree):
             tree = replace(tree, leaf=tree._leaf_for(tree_shape(shape)))
         return replace(self, coder=self._coder_for(shape), tree=tree, _default_seed=0).to_dict()
 
@@ -93,6 +117,7 @@ class Objective:
                 coder=coder_from_json(saved["coder"]) if coder is None else coder,
                 tree=tree_from_json(saved["tree"]),
                 p=saved["p"],
+                **{option: saved.get(option) for option in _PRESCRIPTIONS},
                 _default_seed=whole_number("default_seed", saved.get("default_seed", 0), least=0),
             )
         except KeyError as error:

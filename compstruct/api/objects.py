@@ -87,9 +87,11 @@ def encode_batch(batch: object) -> list[tuple[slice | list[int], Codes]]:
 
 
 def concatenate(parts: list[Object]) -> Object:
-    """Sequences of one kind, end to end."""
-    if any(isinstance(part, np.ndarray) and part.ndim != 1 for part in parts):
-        raise ValueError("join_bits joins sequences; for an image's joins call cs.profile")
+    """Sequences of one kind, end to end; or images, one above the other."""
+    if len({shape_of(part)[1:] for part in parts}) > 1:
+        raise ValueError("the parts cannot be put together; give sequences, or images of one width and depth")
+    if len(shape_of(parts[0])) > 1:
+        return np.concatenate([encode(part) for part in parts])
     if len({isinstance(part, str) for part in parts if not isinstance(part, list)}) > 1:
         raise TypeError("the parts mix text with bytes or arrays, so they share no symbol; give one kind")
     # Through Python's integers, since NumPy would join int64 and uint64 as floats.

@@ -10,7 +10,7 @@ from ..core.arrays import Codes
 from ..core.checks import whole_number
 from ..core.extras import require_image_extra
 from ..core.profile import Profile
-from .measure import profile
+from .measure import AnyTree, profile
 
 _CPU_SECONDS_PER_PIXEL = 10 / 64**2  # with the paper's settings
 
@@ -45,9 +45,11 @@ class Repeats:
         height, width, _ = image.shape
         return float(self.count * height * width * _CPU_SECONDS_PER_PIXEL)
 
-    def measure(self, image: Codes, *, workers: int | None) -> tuple[Profile, Spread | None]:
+    def measure(
+        self, image: Codes, *, tree: AnyTree | None = None, workers: int | None
+    ) -> tuple[Profile, Spread | None]:
         """The mean of each number over the seeds, and its spread if there are several."""
-        runs = [profile(image, coder=coder, workers=workers) for coder in self.coders]
+        runs = [profile(image, coder=coder, tree=tree, workers=workers) for coder in self.coders]
         if len(runs) == 1:
             return runs[0], None
         numbers: dict[str, Any] = {

@@ -6,6 +6,7 @@ from typing import Any
 from ..coders.context import ContextCoder
 from ..coders.grammar import DecodableCoder, GrammarCoder
 from ..coders.patch import PatchCoder
+from ..core.chain import ChainTree
 from ..core.coder import Coder
 from ..core.tree import BalancedTree, Tree
 from .measure import AnyTree
@@ -41,9 +42,12 @@ def coder_from_json(saved: dict[str, Any] | None) -> Coder[Any] | None:
 def tree_to_json(tree: AnyTree | None) -> dict[str, Any] | None:
     if tree is None:
         return None
-    if isinstance(tree, BalancedTree):
-        return {"name": "balanced", "leaf": tree.leaf}
-    return {"name": "explicit", **tree._to_lists()}
+    if isinstance(tree, Tree):
+        return {"name": "explicit", **tree._to_lists()}
+    # Other options are written only where they are set, so that a run from before them is still the same run.
+    usual = asdict(type(tree)())
+    changed = {option: value for option, value in asdict(tree).items() if value != usual[option]}
+    return {"name": "chain" if isinstance(tree, ChainTree) else "balanced", "leaf": tree.leaf, **changed}
 
 
 def tree_from_json(saved: dict[str, Any] | None) -> AnyTree | None:
@@ -53,6 +57,8 @@ def tree_from_json(saved: dict[str, Any] | None) -> AnyTree | None:
     name = options.pop("name")
     if name == "balanced":
         return BalancedTree(**options)
+    if name == "chain":
+        return ChainTree(**options)
     if name == "explicit":
         return Tree._from_lists(**options)
     raise ValueError(f"its tree, {name!r}, is unknown")

@@ -14,10 +14,13 @@ from ..core.extras import MissingExtraError
 from ..runs.clock import TooLittleTimeError
 from ..runs.notices import RunWarning
 from .coders import coders
+from .curriculum import curriculum
+from .decompose import decompose
 from .demo import demo
 from .evolve import images, strings
 from .measure import measure
 from .output import BAD_INPUT, complain, say
+from .pairwise import pairwise
 from .resume import resume
 
 
@@ -51,6 +54,9 @@ app.command()(measure)
 app.add_typer(evolve, name="evolve")
 app.command()(resume)
 app.command()(coders)
+app.command()(decompose)
+app.command()(pairwise)
+app.command()(curriculum)
 app.command()(demo)
 
 

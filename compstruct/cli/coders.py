@@ -10,18 +10,18 @@ from ..analysis import comparison
 from ..analysis.suites import Case
 from ..io.folders import list_files
 from ..io.images import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
-from ..io.inputs import read_files
 from ..io.records import Failure, Record
 from ..io.sequences import ReadOptions
 from ..io.targets import check_target
 from ..report.comparison import comparison_lines, trial_fields
 from ..report.comparison_figure import FIGURE_SUFFIXES, write_figure
 from .coder_option import CoderNames
+from .groups import grouping
 from .measure import flags
-from .measure.batch import quietly
 from .measure.usage import typed_options
 from .options import AsJson, Workers
 from .output import BAD_INPUT, complain, say, say_json
+from .reading import Files, read_inputs, read_options
 
 _Images = Annotated[bool, typer.Option("--images", help="Use the suite of images, not that of sequences.")]
 _Seed = Annotated[int, typer.Option(metavar="N", help="The seed of the suite.")]
@@ -31,20 +31,20 @@ _FOR_SUITES = {"--images", "--seed"}
 _FOR_BOTH = {"files", "--coder", "--figure", "--json", "--workers"}
 
 
+@grouping(reading=read_options)
 def coders(
     context: typer.Context,
-    files: flags.Files = None,
+    files: Files = None,
     names: CoderNames = None,
     images: _Images = False,
     seed: _Seed = 0,
     figure: _Figure = None,
     as_json: AsJson = False,
     workers: Workers = None,
-    unit: flags.Unit = None, language: flags.Language = None, format: flags.Format = None,
-    encoding: flags.Encoding = None, column: flags.Column = None, bins: flags.Bins = None,
-    missing: flags.Missing = None, decimal: flags.Decimal = None, delimiter: flags.Delimiter = None,
-    header: flags.Header = None, skip: flags.Skip = None, size: flags.Size = DEFAULT_SIZE,
-) -> None:  # fmt: skip
+    *,
+    reading: ReadOptions,
+    size: flags.Size = DEFAULT_SIZE,
+) -> None:
     """Compare coders on your files, or on a generated suite with known answers.
 
     Shows each coder's speed, its code length beside zlib's and lzma's, its scores, and how far the
@@ -59,13 +59,9 @@ def coders(
     chosen = comparison.named_coders(names) if names else {}
 
     if files:
-        options = ReadOptions(
-            unit=unit, language=language, format=format, encoding=encoding, column=column, bins=bins,
-            missing=missing, decimal=decimal, delimiter=delimiter, header=header, skip=skip,
-        )  # fmt: skip
         intensities = [getattr(coder, "intensities", DEFAULT_INTENSITIES) for coder in chosen.values()]
         quantizer = Quantizer(size=size, intensities=min(intensities, default=DEFAULT_INTENSITIES))
-        read = list(_read(listed, options, quantizer, chosen))
+        read = list(_read(listed, reading, quantizer, chosen))
         cases = [case for case in read if case is not None]
         failed = len(cases) < len(read)
     else:
@@ -99,7 +95,7 @@ def _read(
     files: list[str | Failure], options: ReadOptions, quantizer: Quantizer, chosen: comparison.Coders
 ) -> Iterator[Case | None]:
     """None stands for an input that cannot be read or measured, and has been reported."""
-    for found in quietly(read_files(files, options, quantizer)):
+    for found in read_inputs(files, None, options, quantizer):
         try:
             if isinstance(found, Failure):
                 raise ValueError(found)

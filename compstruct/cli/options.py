@@ -1,9 +1,18 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+
+def value(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help)
+
+
+def switch(name: str, help: str) -> Any:
+    return typer.Option(name, help=help, show_default=False)
+
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print each result as one line of JSON.")]
 Workers = Annotated[
@@ -13,12 +22,12 @@ Cluster = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Score on the workers of this Dask scheduler: tcp://HOST:PORT."),
 ]
+Budget = Annotated[float, value("SECONDS", "Refuse work that is estimated at more CPU time.")]
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the run.")]
 Generations = Annotated[
     int | None, typer.Option(metavar="N", help="Generations after the starting population.")
 ]
-Power = Annotated[float, typer.Option("--p", metavar="P", help="Exponent of the power mean over the levels.")]
 SearchSeed = Annotated[
     int | None, typer.Option(metavar="N", help="The same seed gives the same run.  [default: 0]")
 ]

@@ -12,6 +12,7 @@ from ..report.table import profile_table
 
 BAD_INPUT = 2
 
+_PATIENCE_SECONDS = 10
 _STDERR = 2
 _ASCII_SIGNS = {"×": "x", "±": "+/-"}
 
@@ -20,8 +21,8 @@ def say(*lines: str) -> None:
     _write(sys.stdout, *lines)
 
 
-def say_json(record: dict[str, Any]) -> None:
-    say(json.dumps(record))
+def say_json(*records: dict[str, Any]) -> None:
+    say(*map(json.dumps, records))
 
 
 def say_tabbed(rows: Iterable[Iterable[str]]) -> None:
@@ -38,6 +39,13 @@ def output_encoding() -> str:
 
 def note(line: str) -> None:
     _write(sys.stderr, line)
+
+
+def announce(work: str, seconds: float, quicker: str) -> None:
+    """Warn of a wait, if it is long enough to wonder at."""
+    if seconds >= _PATIENCE_SECONDS:
+        wait = f"{round(seconds, -1):.0f} s" if seconds < 100 else f"{seconds / 60:,.0f} min"
+        note(f"{work}: roughly {wait} on one CPU core; {quicker} is quicker")
 
 
 def complain(message: str) -> None:

@@ -114,11 +114,17 @@ def level_methods(coder: object, tree: Tree) -> tuple[str, ...]:
     return tuple(own(tree)) if own else ("exact",) * len(tree.level_joins)
 
 
+def level_values(bits: Floats, tree: Tree, p: float) -> tuple[Floats, Floats]:
+    """For each row of join bits: its levels, and their power mean."""
+    levels, score = np.empty((len(bits), len(tree.level_joins))), np.empty(len(bits))
+    _kernel.summarise(bits, tree.join_sizes, tree.level_joins, p, levels, score)
+    return levels, score
+
+
 def summarise(
     walk: Walk, tree: Tree, p: float, coder: object, explainer: Callable[[int], Explain] | None = None
 ) -> Profiles:
-    levels, score = np.empty((len(walk.bits), len(tree.level_joins))), np.empty(len(walk.bits))
-    _kernel.summarise(walk.bits, tree.join_sizes, tree.level_joins, p, levels, score)
+    levels, score = level_values(walk.bits, tree, p)
     return Profiles(
         bits=frozen(walk.bits),
         levels=frozen(levels),

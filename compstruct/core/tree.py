@@ -7,28 +7,31 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, TypeAlias
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from . import layout
 from .arrays import Floats, Indices, frozen
 from .checks import whole_number
-
-Sizes: TypeAlias = "int | Sequence[Sizes]"
+from .cuts import NestedCuts, grouped, piece_cuts, sizes_of
+from .layout import Sizes
 
 
 class Tree:
-    """Explicit cuts for objects of one shape. Get one from `Tree.from_sizes`, or as `Profile.tree`.
+    """Explicit cuts for objects of one shape. Get one from `from_cuts`, `from_sizes` or `Profile.tree`.
 
-    A level is all the joins at one depth. Joins are listed finest level first, then in reading order.
+    A level is all the joins at one depth below the root, whatever their widths. Joins are listed deepest
+    level first, then in reading order.
     """
 
     def __init__(self, spans: Indices, depths: Indices, first_part: Indices, parts: Indices) -> None:
-        # Nodes stand deepest first, then in reading order: parts precede their whole, and the root
-        # is last. The kernels trust these arrays, so only this module builds them.
-        self._spans = frozen(spans)  # (node, axis, start or stop)
+        """Takes a `Layout`."""
+        self._spans = frozen(spans)
         self._depths = frozen(depths)
-        self._first_part = frozen(first_part)  # node i's parts are parts[first_part[i]:first_part[i + 1]]
+        self._first_part = frozen(first_part)
         self._parts = frozen(parts)
         self._joins = np.flatnonzero(np.diff(first_part))
 
@@ -37,35 +40,25 @@ class Tree:
         """A tree over a sequence, from nested lists of its leaves' lengths: `[[4, 4], [3, 5, 6]]`."""
         if not isinstance(sizes, list | tuple):
             raise TypeError(f"give a tree's sizes as nested lists, such as [[4, 4], 8], not {sizes!r}")
-        nodes: list[Any] = [sizes]  # breadth first; the loop reads what it appends
-        depths, parts, met = [0], [], set()
-        for index, node in enumerate(nodes):
-            if not isinstance(node, list | tuple):
-                nodes[index] = whole_number("a leaf's size", node, least=1, most=2**31)
-                parts.append(range(0))
-                continue
-            if len(node) < 2:
-                raise ValueError(f"a join needs two parts or more, but one list in the tree has {len(node)}")
-            met.add(id(node))
-            if depths[index] >= len(met):  # a path through more lists than there are
-                raise ValueError("a list in the tree contains itself")
-            parts.append(range(len(nodes), len(nodes) + len(node)))
-            nodes.extend(node)
-            depths.extend([depths[index] + 1] * len(node))
+        return cls(*layout.nested(sizes))
 
-        lengths, starts = [0] * len(nodes), [0] * len(nodes)
-        for index in reversed(range(len(nodes))):
-            lengths[index] = sum(lengths[part] for part in parts[index]) if parts[index] else nodes[index]
-        for index, start in enumerate(starts):
-            for part in parts[index]:
-                starts[part] = start
-                start += lengths[part]
+    @classmethod
+    def from_cuts(cls, cuts: NestedCuts) -> Tree:
+        """A tree over a sequence, from nested lists of positions: `[[0, 4, 8], [8, 11, 16, 22]]`.
 
-        order = np.argsort(np.negative(depths), kind="stable")
-        spans = np.array([[[starts[i], starts[i] + lengths[i]]] for i in order], np.int64)
-        first_part = np.cumsum([0, *(len(parts[i]) for i in order)], dtype=np.int64)
-        # Read in this order, the joins' parts are simply all the nodes before the root.
-        return cls(spans, np.array(depths, np.int64)[order], first_part, np.arange(len(nodes) - 1))
+        Each list joins the parts that it holds: inner lists, and the leaves that its own positions mark.
+        The parts must cover the sequence from 0, with no gap or overlap.
+        """
+        return cls.from_sizes(sizes_of(cuts))
+
+    def to_cuts(self) -> list[Any]:
+        """What `from_cuts` takes: a leaf is `[start, stop]`, and a join the list of its parts."""
+        if len(self.shape) > 1:
+            raise ValueError("only a sequence's tree is a list of cuts; for an image's, read join_spans")
+        nodes: list[list[Any]] = []
+        for span, (first, last) in zip(self._spans[:, 0].tolist(), pairwise(self._first_part), strict=True):
+            nodes.append(nodes[first:last] or span)
+        return nodes[-1]
 
     @cached_property
     def shape(self) -> tuple[int, ...]:
@@ -99,6 +92,16 @@ class Tree:
         """Per node that has parts: its place among the joins."""
         return frozen(np.cumsum(np.diff(self._first_part) > 0, dtype=np.int64) - 1)
 
+    @cached_property
+    def _work(self) -> int:
+        """The symbols or pixels in all nodes together: those that a walk fits."""
+        return int(np.diff(self._spans)[..., 0].prod(axis=1).sum())
+
+    @cached_property
+    def _is_chain(self) -> bool:
+        """Whether each join adds one leaf to all that is before it."""
+        return np.array_equal(self._first_part[1:], np.arange(len(self._spans)) // 2 * 2)
+
     def tile(self, shape: tuple[int, ...]) -> Tree:
         """This tree, if it covers an object of that shape exactly."""
         if shape != self.shape:
@@ -114,8 +117,12 @@ class Tree:
 
     def _to_lists(self) -> dict[str, Any]:
         """What `_from_lists` needs: flat lists, since JSON readers refuse deep nesting."""
-        if len(self.shape) > 1:  # an image's tree is always balanced
-            return {"shape": list(self.shape), "depth": len(self.level_joins)}
+        if len(self.shape) > 1:  # an image's tree is always a recipe's
+            if self._is_chain:
+                return {"shape": list(self.shape), "strips": len(self.level_joins) + 1}
+            branching = math.isqrt(int(self._first_part[-1] - self._first_part[-2]))
+            saved = {"shape": list(self.shape), "depth": len(self.level_joins)}
+            return saved if branching == 2 else saved | {"branching": branching}
         leaves = np.flatnonzero(np.diff(self._first_part) == 0)
         sizes = np.diff(self._spans[leaves, 0])[:, 0]
         return {"parts": np.diff(self._first_part).tolist(), "leaves": sizes.tolist()}
@@ -123,10 +130,13 @@ class Tree:
     @classmethod
     def _from_lists(cls, **saved: Any) -> Tree:
         if "shape" in saved:
-            shape = tuple(whole_number("a side", side, least=2, most=2**14) for side in saved["shape"][:2])
-            return _halvings(
-                shape, whole_number("depth", saved["depth"], least=1, most=min(shape).bit_length() - 1)
-            )
+            shape = tuple(whole_number("a side", side, least=1, most=2**14) for side in saved["shape"][:2])
+            if "strips" in saved:
+                strips = whole_number("strips", saved["strips"], least=2, most=shape[0])
+                return cls(*layout.chain(layout.even_cuts(shape[0], strips), shape[1:]))
+            branching = whole_number("branching", saved.get("branching", 2), least=2)
+            deepest = layout.grid_depth(min(shape), branching, 1)
+            return _grid(shape, branching, whole_number("depth", saved["depth"], least=1, most=deepest))
         leaves, waiting = deque(saved["leaves"]), deque[Any]()
         for count in saved["parts"]:
             waiting.append([waiting.popleft() for _ in range(count)] if count else leaves.popleft())
@@ -153,31 +163,36 @@ class Tree:
 
 @dataclass(frozen=True, kw_only=True)
 class BalancedTree:
-    """The paper's tree, for any size: halves of a sequence, or quadrants of an image.
+    """The paper's tree, for any size: by default halves of a sequence, or quadrants of an image.
 
-    It goes as deep as leaves of at least `leaf` along the shorter axis allow; by default 4 symbols,
-    or 8 pixels a side. At depth d the cuts fall at ⌊i·n / 2^d⌋, so every level tiles the whole object.
+    Each axis is cut into `branching` parts, as deep as leaves of at least `leaf` along the shorter axis
+    allow; by default 4 symbols, or 8 pixels a side. At depth d the cuts fall at ⌊i·n / branching^d⌋, so
+    every level tiles the whole object.
     """
 
     leaf: int | None = None
+    branching: int = 2
 
     def __post_init__(self) -> None:
         if self.leaf is not None:
             object.__setattr__(self, "leaf", whole_number("leaf", self.leaf, least=1))
+        object.__setattr__(self, "branching", whole_number("branching", self.branching, least=2))
 
     def _leaf_for(self, shape: tuple[int, ...]) -> int:
         return self.leaf or (4 if len(shape) == 1 else 8)
 
     def tile(self, shape: tuple[int, ...]) -> Tree:
         """The cuts for a sequence of shape (length,) or an image of shape (height, width)."""
-        leaf = self._leaf_for(shape)
-        if min(shape) < 2 * leaf:
-            raise ValueError(
-                f"too short to measure: got {describe_shape(shape)}, and one join of two leaves "
-                f"needs at least {describe_shape((2 * leaf,) * len(shape))}"
-            )
-        build = _remembered_halvings if math.prod(shape) <= 2**14 else _halvings
-        return build(shape, (min(shape) // leaf).bit_length() - 1)
+        build = _remembered_balanced if math.prod(shape) <= 2**14 else _balanced
+        return build(shape, self.branching, self._leaf_for(shape))
+
+    def over(self, cuts: ArrayLike) -> Tree:
+        """A tree whose leaves are a sequence's own pieces; `cuts` run from 0 to its length.
+
+        Each join divides its pieces as evenly as it can, by their count. If `leaf` is given, a shorter
+        piece is merged with the next.
+        """
+        return Tree.from_sizes(grouped(np.diff(piece_cuts(cuts, self.leaf or 1)).tolist(), self.branching))
 
 
 def describe_shape(shape: tuple[int, ...]) -> str:
@@ -186,23 +201,22 @@ def describe_shape(shape: tuple[int, ...]) -> str:
     return f"{'×'.join(map(str, shape))} pixels"
 
 
-def _halvings(shape: tuple[int, ...], deepest: int) -> Tree:
-    axes = len(shape)
-    corners = np.indices((2,) * axes).reshape(axes, 1, -1)
-    spans, depths, parts = [], [], []
-    below = done = 0  # where the level below starts, and where it ends
-    for depth in range(deepest, -1, -1):
-        cells = np.indices((2**depth,) * axes, np.int64).reshape(axes, -1)
-        spans.append((cells.T[:, :, None] + [0, 1]) * np.array(shape)[:, None] >> depth)
-        depths.append(np.full(cells.shape[1], depth, np.int64))
-        if depth < deepest:
-            halves = tuple(2 * cells[:, :, None] + corners)
-            parts.append(below + np.ravel_multi_index(halves, (2 ** (depth + 1),) * axes).ravel())
-        below, done = done, done + cells.shape[1]
-    node_depths = np.concatenate(depths)
-    first_part = np.concatenate([[0], np.cumsum((node_depths < deepest) * 2**axes)])
-    return Tree(np.ascontiguousarray(np.concatenate(spans)), node_depths, first_part, np.concatenate(parts))
+def too_short(shape: tuple[int, ...], parts: int, least: tuple[int, ...]) -> ValueError:
+    return ValueError(
+        f"too short to measure: got {describe_shape(shape)}, and one join of "
+        f"{'two' if parts == 2 else parts} leaves needs at least {describe_shape(least)}"
+    )
+
+
+def _grid(shape: tuple[int, ...], branching: int, deepest: int) -> Tree:
+    return Tree(*layout.grid(shape, branching, deepest))
+
+
+def _balanced(shape: tuple[int, ...], branching: int, leaf: int) -> Tree:
+    if min(shape) < branching * leaf:
+        raise too_short(shape, branching, (branching * leaf,) * len(shape))
+    return _grid(shape, branching, layout.grid_depth(min(shape), branching, leaf))
 
 
 # Building a small tree takes longer than scoring a string on it.
-_remembered_halvings = lru_cache(maxsize=128)(_halvings)
+_remembered_balanced = lru_cache(maxsize=128)(_balanced)

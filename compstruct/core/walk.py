@@ -1,6 +1,7 @@
 """Any tree, walked with any coder: fit every node, and price every join."""
 
 import inspect
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from .arrays import Codes, Floats, Indices
 from .coder import Coder, M, Part
+from .progress import Advance, task
 from .threads import allowing_workers
 from .tree import Tree
 
@@ -33,10 +35,11 @@ def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | No
         return result
     result = Walk.empty(len(objects), tree)
     step = max(1, BATCH_SIZE // int(np.prod(tree.shape)))
-    with allowing_workers(workers):
+    with allowing_workers(workers), task(len(objects) * tree._work) as advance:
         for start in range(0, len(objects), step):
             rows = slice(start, start + step)
-            _walk_levels(coder, objects[rows], tree, boundaries, Walk(*(field[rows] for field in result)))
+            out = Walk(*(field[rows] for field in result))
+            _walk_levels(coder, objects[rows], tree, boundaries, out, advance)
     return result
 
 
@@ -51,13 +54,17 @@ def check_values(coder: Coder[Any], objects: Codes) -> None:
         coder._check_values(objects)
 
 
+def takes_boundaries(coder: Coder[Any]) -> bool:
+    accepted = inspect.signature(coder.fit).parameters
+    return "boundaries" in accepted or any(p.kind == p.VAR_KEYWORD for p in accepted.values())
+
+
 def fit_all(coder: Coder[M], objects: Sequence[Codes], boundaries: Sequence[Indices] | None) -> Sequence[M]:
     """`coder.fit`, held to its contract."""
     if boundaries is None:
         models = coder.fit(objects)
     else:
-        accepted = inspect.signature(coder.fit).parameters
-        if "boundaries" not in accepted and all(p.kind != p.VAR_KEYWORD for p in accepted.values()):
+        if not takes_boundaries(coder):
             raise TypeError(f"{type(coder).__name__}.fit takes no boundaries; leave them out")
         models = coder.fit(objects, boundaries=boundaries)  # type: ignore[call-arg]
     if len(models) != len(objects):
@@ -87,7 +94,9 @@ def fused_walk(coder: Coder[Any]) -> Any:
     return None
 
 
-def _walk_levels(coder: Coder[M], objects: Codes, tree: Tree, boundaries: Indices | None, out: Walk) -> None:
+def _walk_levels(
+    coder: Coder[M], objects: Codes, tree: Tree, boundaries: Indices | None, out: Walk, advance: Advance
+) -> None:
     """One call of `fit` and one of `join` per depth, from the leaves up, for all objects together."""
     spans = tree._spans
     below: dict[int, Sequence[M]] = {}  # per node of the depth below: each object's model
@@ -117,6 +126,7 @@ def _walk_levels(coder: Coder[M], objects: Codes, tree: Tree, boundaries: Indice
             out.bits[:, priced : priced + bits.shape[1]] = bits
             priced += bits.shape[1]
         below = models
+        advance(sum(math.prod(piece.shape[:2]) for piece in pieces))
 
     roots = below[len(spans) - 1]
     out.model_bits[:] = [root.model_bits for root in roots]

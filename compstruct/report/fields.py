@@ -6,6 +6,8 @@ from typing import Any
 from ..analysis.highlights import JoinHighlight
 from ..analysis.nulls import Significance
 from ..analysis.survey import ImageResult, Result, SequenceResult, TrackResult
+from ..api.settings import coder_to_json
+from ..core.coder import Coder
 from ..core.profile import Profile
 from ..core.tree import Tree
 from ..io.compression import inner_name
@@ -26,6 +28,12 @@ def result_fields(result: Result) -> Fields:
             _track(result) if isinstance(result, TrackResult) else _sequence(result)
         )
     return {"format_version": FORMAT_VERSION, **own, "settings": result.settings}
+
+
+def input_fields(record: Record, own: Fields, coder: Coder[Any]) -> Fields:
+    """For a command whose result has no objective or tree to state."""
+    settings = {"coder": coder_to_json(coder)}
+    return {"format_version": FORMAT_VERSION, **_reading(record), **own, "settings": settings}
 
 
 def _reading(record: Record) -> Fields:

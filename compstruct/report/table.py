@@ -27,29 +27,29 @@ def profile_table(
     lines = [f"  score {score}   model {model} bits   data {data} bits{method}"]
 
     columns = [
-        _column("width", [f"{width:,.0f}" for width in tree.level_widths], 7),
-        _column("joins", [f"{joins:,}" for joins in tree.level_joins], 6),
+        column("width", [f"{width:,.0f}" for width in tree.level_widths], 7),
+        column("joins", [f"{joins:,}" for joins in tree.level_joins], 6),
     ]
     if set(profile.methods) != {"exact"}:
-        columns.append(_column("method", list(profile.methods)))
+        columns.append(column("method", list(profile.methods)))
     if significance is not None:
         lines.append(_verdict(significance))
-        columns.append(_column("excess", [f"{excess:+.4f}" for excess in significance.excess]))
-        columns.append(_column("p", [f"{p:.3g}" for p in significance.p_values]))
+        columns.append(column("excess", [f"{excess:+.4f}" for excess in significance.excess]))
+        columns.append(column("p", [f"{p:.3g}" for p in significance.p_values]))
     values = profile.levels.tolist()
     numbers = [_number(value, spread.levels[i] if spread else None, ".4f") for i, value in enumerate(values)]
     bars = map("{}  {}".format, numbers, _bars(values, encoding))
     columns.append([f"new bits per {'symbol' if is_sequence else 'pixel'}", *bars])
-    return "\n".join([*lines, *_rows(columns)])
+    return "\n".join([*lines, *table_rows(columns)])
 
 
 def window_table(windows: Windows, *, encoding: str) -> Iterator[str]:
     """A row per window. A full bar is a score of one, or the largest where that is more."""
     scores = windows.score.tolist()
-    return _rows(
+    return table_rows(
         [
-            _column("start", [f"{start:,}" for start in windows.starts.tolist()], 7),
-            _column("stop", [f"{stop:,}" for stop in windows.stops.tolist()], 7),
+            column("start", [f"{start:,}" for start in windows.starts.tolist()], 7),
+            column("stop", [f"{stop:,}" for stop in windows.stops.tolist()], 7),
             ["score", *map("{:.4f}  {}".format, scores, _bars(scores, encoding))],
         ]
     )
@@ -64,12 +64,12 @@ def _verdict(tested: Significance) -> str:
     )
 
 
-def _column(title: str, cells: list[str], least: int = 0) -> list[str]:
+def column(title: str, cells: list[str], least: int = 0) -> list[str]:
     width = max(least, len(title), *map(len, cells))
     return [cell.rjust(width) for cell in [title, *cells]]
 
 
-def _rows(columns: list[list[str]]) -> Iterator[str]:
+def table_rows(columns: list[list[str]]) -> Iterator[str]:
     return ("  ".join(["", *row]).rstrip() for row in zip(*columns, strict=True))
 
 

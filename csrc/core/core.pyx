@@ -51,23 +51,40 @@ def summarise(
     score is the same to the last bit in any batch.
     """
     cdef Py_ssize_t row, level, join, first
-    cdef double total, largest
+    cdef double total
     with nogil:
         for row in range(bits.shape[0]):
             first = 0
-            largest = 0
             for level in range(level_joins.shape[0]):
                 total = 0
                 for join in range(first, first + level_joins[level]):
                     total += bits[row, join] / join_sizes[join]
                 first += level_joins[level]
                 levels[row, level] = total / level_joins[level]
-                largest = max(largest, levels[row, level])
+            scores[row] = power_mean(&levels[row, 0], NULL, level_joins.shape[0], p)
 
-            scores[row] = 0
-            if largest > 0:
-                # Scaled by the largest level and summed as v^p − 1, so that no p overflows or rounds away.
-                total = 0
-                for level in range(level_joins.shape[0]):
-                    total += expm1(p * log(levels[row, level] / largest))
-                scores[row] = largest * exp(log1p(total / level_joins.shape[0]) / p)
+
+def power_means(const double[:, ::1] values, const double[::1] weights, double p, double[::1] means):
+    """Write each row's weighted power mean, in one order of summation too."""
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(values.shape[0]):
+            means[row] = power_mean(&values[row, 0], &weights[0], values.shape[1], p)
+
+
+cdef double power_mean(const double* values, const double* weights, Py_ssize_t n, double p) noexcept nogil:
+    """Of values that are not negative. NULL stands for equal weights."""
+    cdef Py_ssize_t i
+    cdef double weight, largest = 0, total = 0, total_weight = 0
+    for i in range(n):
+        if weights == NULL or weights[i] > 0:
+            largest = max(largest, values[i])
+    if largest == 0:
+        return 0
+    # Scaled by the largest value and summed as v^p − 1, so that no p overflows or rounds away.
+    for i in range(n):
+        weight = 1 if weights == NULL else weights[i]
+        if weight > 0:
+            total += weight * expm1(p * log(values[i] / largest))
+            total_weight += weight
+    return largest * exp(log1p(total / total_weight) / p)

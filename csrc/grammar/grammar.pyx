@@ -33,6 +33,7 @@ include "sparse.pxi"
 include "refinement.pxi"
 include "alignment.pxi"
 include "walk.pxi"
+include "substrings.pxi"
 
 fill_descriptor_tables()
 
@@ -197,6 +198,22 @@ cdef class Workspace:
                 walk_row(&self.walker, &tree, &rows, row)
                 root_model_bits[row] = model_bits(&self.walker.inducer)
                 root_data_bits[row] = data_bits(&self.walker.inducer)
+
+    def records(self, const int32_t[::1] codes, const int64_t[::1] starts, const int64_t[::1] stops):
+        """The rules of each substring, by the exact method, as the bytes of its record."""
+        cdef Py_ssize_t i
+        cdef size_t* ends = <size_t*>reserve(&self.walker.offsets, (starts.shape[0] + 1) * sizeof(size_t))
+        with nogil:
+            record_substrings(&self.walker, &codes[0], &starts[0], &stops[0], starts.shape[0], ends)
+        cdef const char* data = <char*>self.walker.grammars.data
+        return [data[ends[i] * sizeof(int32_t):ends[i + 1] * sizeof(int32_t)] for i in range(starts.shape[0])]
+
+    def price_records(self, const int32_t[::1] records, const int64_t[:, ::1] joins, double[::1] bits):
+        """Price joins of two parts. Each is where in `records` its whole, left and right part begin."""
+        cdef Py_ssize_t i
+        with nogil:
+            for i in range(joins.shape[0]):
+                bits[i] = price_recorded(&self.walker.aligner, &records[0], &joins[i, 0])
 
 
 def assign(const double[:, ::1] cost):

@@ -35,9 +35,12 @@ cdef struct Walker:
     Buffer parts
 
 
-cdef inline Rules stored_rules(const Walker* walker, size_t offset) noexcept nogil:
-    cdef const int32_t* record = <int32_t*>walker.grammars.data + offset
+cdef inline Rules recorded_rules(const int32_t* record) noexcept nogil:
     return Rules(record[0], record + 1, record + record[0] + 2)
+
+
+cdef inline Rules stored_rules(const Walker* walker, size_t offset) noexcept nogil:
+    return recorded_rules(<int32_t*>walker.grammars.data + offset)
 
 
 cdef inline int64_t store_rules(Walker* walker, size_t offset) except -1 nogil:

@@ -4,7 +4,9 @@ import pytest
 
 import compstruct as cs
 from compstruct.core import progress
+from compstruct.core.threads import allowing_workers
 from tests.coders.grammar.test_long import prose
+from tests.toy import PairCoder
 
 CALLS = {
     "fitting": cs.fit,
@@ -37,3 +39,25 @@ def test_a_bar_on_a_terminal_is_erased_at_the_end(monkeypatch):
     *_, last, blank, end = terminal.getvalue().split("\r")
     assert "###] 100%" in last
     assert (blank, end) == (" " * len(last), "")
+
+
+GROWING = [
+    ("measuring", lambda x: cs.profile(x, tree=cs.ChainTree(), progress=True)),
+    ("measuring", lambda x: cs.profile(x, tree=cs.ChainTree(), coder=PairCoder(), progress=True)),
+    ("decomposing", lambda x: cs.maximal_tree(x, grain=100, progress=True)),
+    ("ordering", lambda x: cs.curriculum([x[:90], x[90:300], x[300:]], order="exact", progress=True)),
+    ("ordering", lambda x: cs.curriculum([x[i::4] for i in range(4)], order="greedy", progress=True)),
+    ("choosing", lambda x: cs.next_item([x], [x[:50], x[50:]], progress=True)),
+    ("comparing", lambda x: cs.pairwise([x[:90], x[90:]], progress=True)),
+]
+
+
+@pytest.mark.parametrize(("label", "call"), GROWING)
+def test_work_that_outgrows_its_input_shows_its_way_to_the_end(label, call, capsys, monkeypatch):
+    monkeypatch.setattr("compstruct.analysis.batches._STEP_SYMBOLS", 1)
+    with allowing_workers(1):
+        call(prose(900))
+    shares = [
+        int(line.removeprefix(f"{label}: ").split("%")[0]) for line in capsys.readouterr().err.splitlines()
+    ]
+    assert shares[0] < shares[-1] == 100

@@ -10,27 +10,29 @@ from ...api import Objective
 from ...runs.presets import IMAGE_PRESETS
 from ...runs.starting import CHECKPOINT_EVERY
 from ...search import CPPN, ImageSearch
+from ..groups import grouping
 from ..options import (
     AsJson,
     CheckpointEvery,
     Cluster,
     Generations,
     Out,
-    Power,
     SearchSeed,
     SearchSeeds,
     TimeLimit,
     Workers,
 )
+from ..trees import TreeOptions
+from .objective import ObjectiveOptions
 from .running import run_searches
 
 
+@grouping(goal=ObjectiveOptions, trees=TreeOptions)
 def images(
     out: Out,
-    objective: Annotated[
-        Literal["compositionality", "structure"],
-        typer.Option(help="New structure at every scale, or just the model bits of the whole image."),
-    ] = "compositionality",
+    *,
+    goal: ObjectiveOptions,
+    trees: TreeOptions,
     preset: Annotated[
         Literal["quick", "paper"],
         typer.Option(
@@ -48,7 +50,6 @@ def images(
     device: Annotated[
         str, typer.Option(metavar="NAME", help="cpu, cuda or cuda:N; auto takes a GPU if there is one.")
     ] = "auto",
-    p: Power = 0.75,
     seed: SearchSeed = None,
     seeds: SearchSeeds = None,
     time_limit: TimeLimit = None,
@@ -69,7 +70,7 @@ def images(
             seed=seed,
         )
         coder = replace(sizes.coder, intensities=intensities, device=device, seed=seed)
-        return search, Objective(objective, coder=coder, p=p, workers=workers)
+        return search, goal.chosen(coder, trees, workers)
 
     run_searches(
         for_seed,

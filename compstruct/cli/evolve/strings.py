@@ -1,35 +1,40 @@
 """``compstruct evolve strings``."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from ...api import Objective
+from ...core.coder import Coder
 from ...runs.presets import STRING_PRESETS
 from ...runs.starting import CHECKPOINT_EVERY
 from ...search import StringSearch
+from ..coder_option import sequence_coder
+from ..groups import grouping
 from ..options import (
     AsJson,
     CheckpointEvery,
     Cluster,
     Generations,
     Out,
-    Power,
     SearchSeed,
     SearchSeeds,
     TimeLimit,
     Workers,
 )
+from ..trees import TreeOptions
+from .objective import ObjectiveOptions
 from .parsing import Notation
 from .running import run_searches
 
 
+@grouping(goal=ObjectiveOptions, trees=TreeOptions, coder=sequence_coder)
 def strings(
     out: Out,
-    objective: Annotated[
-        Literal["compositionality", "structure"],
-        typer.Option(help="New structure at every scale, or just the size of the whole string's grammar."),
-    ] = "compositionality",
+    *,
+    goal: ObjectiveOptions,
+    trees: TreeOptions,
+    coder: Coder[Any],
     preset: Annotated[
         Literal["quick", "paper"],
         typer.Option(help="Sets the population, offspring and generations: for seconds, or for minutes."),
@@ -61,7 +66,6 @@ def strings(
             help="Symbols that never change: 0=ATG, or 0-2,9 to keep those of --start. May be repeated.",
         ),
     ] = None,
-    p: Power = 0.75,
     seed: SearchSeed = None,
     seeds: SearchSeeds = None,
     time_limit: TimeLimit = None,
@@ -86,7 +90,7 @@ def strings(
             offspring=sizes.offspring if offspring is None else offspring,
             seed=seed,
         )
-        return search, Objective(objective, p=p, workers=workers)
+        return search, goal.chosen(coder, trees, workers)
 
     run_searches(
         for_seed,

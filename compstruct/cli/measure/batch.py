@@ -1,6 +1,6 @@
 """Take a batch of inputs from the readers to a printer, telling standard error what happens on the way."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 
@@ -8,13 +8,10 @@ from ...analysis.survey import ImageResult, Result, Survey
 from ...analysis.sweep import sweep, sweep_on
 from ...cluster import Pool
 from ...core.extras import MissingExtraError
-from ...io.records import Failure, ImageRecord, Input
-from ..output import complain, muted_stderr, note
+from ...io.records import Failure, ImageRecord, Record
+from ..output import announce, complain
+from ..reading import Inputs
 from .printers import Printer
-
-_PATIENCE_SECONDS = 10
-
-Inputs = Iterator[Input | Failure]
 
 
 def run_batch(
@@ -34,16 +31,6 @@ def run_batch(
     finally:
         printer.finish()  # after Ctrl-C too
     return None if failed else formats
-
-
-def quietly(inputs: Inputs) -> Inputs:
-    """Libtiff prints its own remarks on a damaged file."""
-    while True:
-        with muted_stderr():
-            found = next(inputs, None)
-        if found is None:
-            return
-        yield found
 
 
 def only_one(inputs: Inputs) -> Inputs:
@@ -66,11 +53,8 @@ def _announced(inputs: Inputs, survey: Survey) -> Inputs:
     for found in inputs:
         if isinstance(found, ImageRecord) and survey.takes_images:
             with suppress(MissingExtraError):  # the survey reports that
-                _announce(found.label, survey.images.cpu_seconds(found.image.pixels))
+                seconds = survey.images.cpu_seconds(found.image.pixels)
+                announce(f"Measuring {found.label}", seconds, "a lower --size")
+        elif isinstance(found, Record):
+            announce(f"Measuring {found.label}", survey.uneven_seconds(found), "a larger --leaf")
         yield found
-
-
-def _announce(label: str, seconds: float) -> None:
-    if seconds >= _PATIENCE_SECONDS:
-        wait = f"{round(seconds, -1):.0f} s" if seconds < 100 else f"{seconds / 60:,.0f} min"
-        note(f"Measuring {label}: roughly {wait} on one CPU core; a lower --size is quicker")

@@ -1,44 +1,42 @@
 """Turn the arguments of ``measure`` into readers, a survey and a printer."""
 
-from itertools import chain
-
 import typer
 
+from ...analysis.pieces import Pieces
 from ...analysis.survey import DEFAULT_JOINS, DEFAULT_RULES, Result, SequenceResult, Survey
+from ...api.measure import AnyTree
 from ...api.repeats import Repeats
 from ...cluster import connected
 from ...coders.grammar import GrammarCoder
 from ...coders.patch import PatchCoder
+from ...core.tree import Tree
 from ...io.folders import list_files
 from ...io.images import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
-from ...io.inputs import read_files, read_literals
 from ...io.sequences import ReadOptions
 from ...io.targets import check_target
 from ...report.grammars import is_graph, write_grammar
+from ..coder_option import sequence_coder
+from ..groups import grouping
 from ..options import AsJson, Cluster, Workers
 from ..output import BAD_INPUT, complain
+from ..reading import Files, Literals, read_inputs, read_options
+from ..trees import TreeOptions
 from . import flags
-from .batch import only_one, quietly, run_batch
+from .batch import only_one, run_batch
 from .printers import BedgraphPrinter, CsvPrinter, JsonPrinter, TextPrinter
 from .usage import check_together, idle_options, typed_options
 
 
+@grouping(reading=read_options, coder=sequence_coder, trees=TreeOptions)
 def measure(
     context: typer.Context,
-    files: flags.Files = None,
-    literals: flags.Literals = None,
-    unit: flags.Unit = None,
-    language: flags.Language = None,
-    format: flags.Format = None,
-    encoding: flags.Encoding = None,
-    column: flags.Column = None,
-    bins: flags.Bins = None,
-    missing: flags.Missing = None,
-    decimal: flags.Decimal = None,
-    delimiter: flags.Delimiter = None,
-    header: flags.Header = None,
-    skip: flags.Skip = None,
-    exact: flags.Exact = False,
+    files: Files = None,
+    literals: Literals = None,
+    *,
+    reading: ReadOptions,
+    coder: GrammarCoder,
+    trees: TreeOptions,
+    cut_before: flags.CutBefore = None,
     explain: flags.Explain = False,
     top: flags.Top = DEFAULT_JOINS,
     rules: flags.Rules = None,
@@ -60,20 +58,16 @@ def measure(
 ) -> None:
     """Measure the compositional structure of text, code, FASTA, table columns, numbers and images.
 
-    A sequence is cut into halves again and again, and an image into quadrants. A level's value is the
-    structure, in bits per symbol or pixel, that appears when its parts are joined; the score is
-    a power mean of the levels.
+    By default a sequence is cut into halves again and again, and an image into quadrants. A level's
+    value is the structure, in bits per symbol or pixel, that appears when its parts are joined; the score
+    is a power mean of the levels.
     """
     # These refuse bad options once, not for every input.
     typed = typed_options(context)
     check_together(typed, graph=grammar is not None and is_graph(grammar))
     quantizer = Quantizer(size=size, intensities=intensities)
-    options = ReadOptions(
-        unit=unit, language=language, format=format, encoding=encoding, column=column, bins=bins,
-        missing=missing, decimal=decimal, delimiter=delimiter, header=header, skip=skip,
-    )  # fmt: skip
     survey = Survey(
-        coder=GrammarCoder(exact=exact),
+        coder=coder, tree=_tree(trees, cut_before),
         images=Repeats(PatchCoder(intensities=intensities, seed=seed, device=device), repeats),
         explain=explain, top=top, rules=DEFAULT_RULES if rules is None else rules,
         grammar=grammar is not None, null=null, kmer=kmer, seed=seed,
@@ -83,7 +77,7 @@ def measure(
         raise ValueError("nothing to measure; name a file, - for standard input, or --text TEXT")
 
     listed = list_files(files or ())
-    inputs = quietly(chain(read_files(listed, options, quantizer), read_literals(literals or (), options)))
+    inputs = read_inputs(listed, literals, reading, quantizer)
     if grammar is not None:
         check_target(grammar, [file for file in listed if isinstance(file, str)])
         inputs = only_one(inputs)
@@ -101,3 +95,12 @@ def measure(
         raise typer.Exit(BAD_INPUT)
     for remark in idle_options(typed, formats):
         complain(remark)
+
+
+def _tree(trees: TreeOptions, cut_before: str | None) -> AnyTree | Pieces:
+    tree = trees.chosen()
+    if cut_before is None:
+        return tree
+    if isinstance(tree, Tree):
+        raise ValueError("--cut-before and a --tree of explicit cuts do not go together; leave one out")
+    return Pieces(cut_before, tree)

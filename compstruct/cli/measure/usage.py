@@ -11,7 +11,7 @@ _EXCLUSIVE = [
     *combinations(["--json", "--csv", "--bedgraph"], 2),
     ("--explain", "--csv"),
     ("--workers", "--cluster"),
-    *(("--window", whole) for whole in ["--null", "--explain", "--grammar"]),
+    *(("--window", whole) for whole in ["--null", "--explain", "--grammar", "--cut-before"]),
 ]
 _NEEDS = {"--step": "--window", "--bedgraph": "--window", "--kmer": "--null", "--top": "--explain"}
 

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _CHUNK = 2**18  # symbols per task; the more rows, the more equal pieces among them
 _HELD = 2**22  # symbols of long sequences whose grammars are alive at once
+_DEEP = 32  # levels: more than any balanced tree has
+_SHORT_IF_DEEP = 512  # a chain's prefix holds all the shorter ones, so it is soon too much for one task
 
 
 class _Piece(NamedTuple):
@@ -35,10 +37,10 @@ def walk(coder: GrammarCoder, objects: Codes, tree: Tree, cuts: Cuts, workers: i
     """The profiles of a stack of sequences."""
     count, length = objects.shape
     result, root = Walk.empty(count, tree), len(tree._spans) - 1
-    if length > EXACT_UP_TO:
+    if length > _longest_short(tree):
         long = _LongWalk(coder, objects, tree, cuts, result)
         with task(count * long.work) as advance:
-            step = max(1, _HELD // length)
+            step = max(1, _HELD // max(length, long.work // 16))
             for start in range(0, count, step):
                 long.run(range(start, min(start + step, count)), workers, advance)
         return result
@@ -62,12 +64,17 @@ def walk(coder: GrammarCoder, objects: Codes, tree: Tree, cuts: Cuts, workers: i
     return result
 
 
+def _longest_short(tree: Tree) -> int:
+    return _SHORT_IF_DEEP if len(tree.level_joins) > _DEEP else EXACT_UP_TO
+
+
 class _LongWalk:
     def __init__(self, coder: GrammarCoder, objects: Codes, tree: Tree, cuts: Cuts, result: Walk) -> None:
         self._coder, self._objects, self._tree, self._cuts, self._result = coder, objects, tree, cuts, result
         self._alphabet = int(objects.max(initial=0)) + 1
         self._root = len(tree._spans) - 1
-        long = np.flatnonzero(tree._spans[:, 0, 1] - tree._spans[:, 0, 0] > EXACT_UP_TO).tolist()
+        self._short = _longest_short(tree)
+        long = np.flatnonzero(tree._spans[:, 0, 1] - tree._spans[:, 0, 0] > self._short).tolist()
         self._joins = [node for node in long[::-1] if self._parts(node)]
         fits = [self._root, *(part for node in self._joins for part in self._parts(node))]
         self._fits = sorted(fits, key=self._length, reverse=True)  # so that threads end together
@@ -95,7 +102,7 @@ class _LongWalk:
         """For a short piece, this also prices all the joins within it."""
         tree, length, place = self._tree, self._length(piece.node), slice(*self._tree._spans[piece.node, 0])
         cuts = None if self._cuts is None else self._cuts[place]
-        if length > EXACT_UP_TO:
+        if length > self._short:
             return stages.fit(self._coder, self._objects[piece.row, place], cuts, cancelled, advance)
         row = slice(piece.row, piece.row + 1)
         workspace = stages.workspace_for(self._coder, length, self._alphabet, cuts, cancelled)

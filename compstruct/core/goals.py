@@ -1,0 +1,129 @@
+"""What a search may be asked to maximise: the profile shapes of §3.2, or level values of the user's own."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from . import _kernel
+from .arrays import Floats
+from .checks import positive, whole_number
+from .profile import DEFAULT_POWER, level_values
+from .tree import Tree, describe_shape
+
+NAMES = ("compositionality", "structure", "scale", "accumulation", "target")
+
+_ACCUMULATION_POWER = 0.25  # at the paper's power, a search gives up the first join for the later ones
+_LEAD = 2.0  # the factor by which a characteristic scale is to exceed the other levels
+_WIDTH_TOLERANCE = 1.1  # a level's mean width is rarely a round number
+_OWN_OPTIONS = {"width": ("scale", "32"), "levels": ("target", "[0, 0.5, 0.5]")}
+
+
+@dataclass(frozen=True)
+class Goal:
+    """An objective, less its coder and tree. `Objective` documents the fields."""
+
+    name: str = "compositionality"
+    p: float = DEFAULT_POWER
+    width: int | None = None
+    levels: tuple[float, ...] | None = None
+    weights: tuple[float, ...] | None = None
+
+    @classmethod
+    def of(cls, name: Any, p: Any, width: Any, levels: Any, weights: Any) -> Goal:
+        """From a user's arguments, checked."""
+        if not isinstance(name, str) or name not in NAMES:
+            raise ValueError(f"unknown objective {name!r}; choose among {', '.join(NAMES)}")
+        for option, value in ("width", width), ("levels", levels):
+            owner, example = _OWN_OPTIONS[option]
+            if value is None and name == owner:
+                raise ValueError(f"the objective {name!r} needs its {option}, such as {option}={example}")
+            if value is not None and name != owner:
+                raise ValueError(f"{option} belongs to the objective {owner!r}, not {name!r}; leave it out")
+        if weights is not None:
+            if name == "structure":
+                raise ValueError("the objective 'structure' has no levels to weigh; leave out weights")
+            if not any(weights := _per_level("weights", weights)):
+                raise ValueError("weights are all 0; give one level or more a weight above 0")
+        width = None if width is None else whole_number("width", width, least=2)
+        levels = None if levels is None else _per_level("levels", levels)
+        if p is None:
+            p = _ACCUMULATION_POWER if name == "accumulation" else DEFAULT_POWER
+        return cls(name, positive("p", p), width, levels, weights)
+
+    def check(self, tree: Tree) -> None:
+        """Refuse a tree whose levels are not those that this goal speaks of."""
+        for option, values in ("target levels", self.levels), ("weights", self.weights):
+            if values is not None and len(values) != len(tree.level_joins):
+                raise ValueError(f"got {len(values)} {option}, but {_levels_of(tree)}; give one for each")
+        if self.name == "scale":
+            self._chosen_level(tree)
+        elif self.name == "accumulation" and not tree._is_chain:
+            raise ValueError("accumulation is measured on a chain; leave out the tree, or give a chain")
+
+    def rewards(self, bits: Floats, tree: Tree) -> Floats:
+        """One for each row of join bits, on a tree that has passed `check`."""
+        if self.name == "accumulation":
+            added = np.diff(tree._spans[1::2])[..., 0].prod(axis=1)  # a chain's odd nodes are its pieces
+            return _power_means(bits / added, self.weights, self.p)
+        values, scores = level_values(bits, tree, self.p)
+        if self.name == "compositionality":
+            return scores if self.weights is None else _power_means(values, self.weights, self.p)
+        # What is unwanted takes the power 1/p, so that a lower p presses on the worst level here too.
+        if self.levels is not None:
+            return 0.0 - _power_means(np.abs(values - self.levels), self.weights, 1 / self.p)
+        chosen = self._chosen_level(tree)
+        weights = np.array(self.weights or np.ones(values.shape[1]))
+        weights[chosen] = 0
+        # A norm, not a mean: it is never below the largest rival, so a positive reward proves the lead.
+        rivals = np.ascontiguousarray((values * weights)[:, weights > 0])
+        lead: Floats = values[:, chosen] - _LEAD * _norms(rivals, 1 / self.p)
+        return lead
+
+    def _chosen_level(self, tree: Tree) -> int:
+        assert self.width is not None
+        misses = np.abs(np.log(tree.level_widths) - math.log(self.width))
+        if misses.min() > math.log(_WIDTH_TOLERANCE):
+            raise ValueError(f"no level is {self.width:,} wide: {_levels_of(tree)}; choose one of those")
+        if np.count_nonzero(misses == misses.min()) > 1:
+            raise ValueError(f"several levels are {self.width:,} wide; choose a balanced tree")
+        return int(misses.argmin())
+
+
+def _power_means(values: Floats, weights: tuple[float, ...] | None, p: float) -> Floats:
+    shares = np.ones(values.shape[1]) if weights is None else np.array(weights) / max(weights)
+    means = np.empty(len(values))
+    _kernel.power_means(values, shares, min(p, 1e300), means)
+    return means
+
+
+def _norms(values: Floats, power: float) -> Floats:
+    if not values.shape[1]:
+        return np.zeros(len(values))
+    # Beyond e^200 the factor ranks candidates no differently, and would soon overflow.
+    return _power_means(values, None, power) * math.exp(min(math.log(values.shape[1]) / power, 200))
+
+
+def _per_level(option: str, values: object) -> tuple[float, ...]:
+    wanted = f"{option} must be a list of numbers, one for each level from the finest"
+    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+        raise TypeError(f"{wanted}, not {values!r}")
+    numbers: list[Any] = list(values)
+    for number in numbers:
+        if isinstance(number, bool) or not isinstance(number, Real):
+            raise TypeError(f"{wanted}, but one is {number!r}")
+    if not numbers or not all(0 <= number <= 1e100 for number in numbers):
+        raise ValueError(f"{wanted}, each finite and not negative")
+    return tuple(map(float, numbers))
+
+
+def _levels_of(tree: Tree) -> str:
+    widths = [f"{width:.0f}" for width in tree.level_widths]
+    shown = ", ".join(widths if len(widths) <= 12 else [*widths[:6], "...", *widths[-2:]])
+    count = f"{len(widths):,} level{'s' * (len(widths) != 1)}"
+    return f"the tree over {describe_shape(tree.shape)} has {count} (widths {shown})"
