@@ -30,6 +30,10 @@ def all_trees(sizes):
         *((x, 7, None) for x in texts.samples([texts.periodic, texts.motifs, texts.nested], [46])),
         ("abababab", 1, cs.GrammarCoder(plain=True)),
         ("abacbab", 1, PairCoder()),
+        *(
+            (texts.periodic(Random(1), 48), 12, cs.load_coder(name))
+            for name in ("refined", "levenshtein", "decodable", "context")
+        ),
     ],
 )
 def test_no_tree_has_more_bits(x, grain, coder):
