@@ -1,27 +1,31 @@
 """The tree of commands, and the one place where a failure becomes a line and an exit status."""
 
 import logging
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 
 from .._version import __version__
-from ..cluster import ClusterError
+from ..core.errors import ClusterError, RunWarning, TooLittleTimeError
 from ..core.extras import MissingExtraError
-from ..runs.clock import TooLittleTimeError
-from ..runs.notices import RunWarning
-from .coders import coders
-from .curriculum import curriculum
-from .decompose import decompose
-from .demo import demo
-from .evolve import images, strings
-from .measure import measure
 from .output import BAD_INPUT, complain, say
-from .pairwise import pairwise
-from .resume import resume
+
+COMMANDS = {
+    "measure": "Measure text, code, FASTA, tables, numbers and images.",
+    "evolve": "Search for objects with compositional structure.",
+    "resume": "Continue or extend a run.",
+    "decompose": "Find the tree whose joins have the most novel structure.",
+    "pairwise": "Compare every two inputs: novel and shared structure.",
+    "curriculum": "Order inputs by what each adds to those before it.",
+    "coders": "Compare coders on your files or on a generated suite.",
+    "demo": "Take a short tour.",
+}
+"""Each is the function or group of that name, in the module of that name."""
 
 
 def _print_version(asked: bool) -> None:
@@ -39,32 +43,32 @@ def _root(
     """Measure and generate compositional structure."""
 
 
-evolve = typer.Typer(help="Search for objects with compositional structure.")
-evolve.command()(strings)
-evolve.command()(images)
-
-# Plain help appears at once; Rich's takes longer to import than the rest of the program.
-app = typer.Typer(
-    callback=_root,
-    add_completion=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(measure)
-app.add_typer(evolve, name="evolve")
-app.command()(resume)
-app.command()(coders)
-app.command()(decompose)
-app.command()(pairwise)
-app.command()(curriculum)
-app.command()(demo)
+def _app(arguments: Sequence[str]) -> typer.Typer:
+    """Only the command that is named gets loaded; for the list of all, their summaries will do."""
+    # Plain help appears at once; Rich's takes longer to import than the rest of the program.
+    app = typer.Typer(
+        callback=_root,
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    named = next((argument for argument in arguments if not argument.startswith("-")), None)
+    for name, summary in COMMANDS.items():
+        if name != named:
+            app.command(name, short_help=summary)(lambda: None)
+        elif isinstance(command := getattr(import_module(f".{name}", __package__), name), typer.Typer):
+            app.add_typer(command, name=name, short_help=summary)
+        else:
+            app.command(short_help=summary)(command)
+    return app
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status. Typer itself turns Ctrl-C into 130."""
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
         with _plain_warnings(), _quiet_dask_client():
-            status = typer.main.get_command(app).main(
+            status = typer.main.get_command(_app(arguments)).main(
                 arguments, prog_name="compstruct", standalone_mode=False
             )
     except typer.TyperException as error:

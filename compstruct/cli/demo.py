@@ -8,10 +8,12 @@ import typer
 
 from ..api import profile
 from ..core.extras import MissingExtraError, require_image_extra
+from ..core.profile import Profile
+from ..report.table import profile_table
 from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
 from ..runs.presets import DEMO_IMAGES
 from .evolve import images, strings
-from .output import say, say_profile
+from .output import output_encoding, say
 
 _EXCERPT = 4096
 
@@ -28,9 +30,9 @@ def demo(
     text = _prose()
     shuffle = "".join(random.Random(0).sample(text, len(text)))
     say("1. Real text gains structure at scale after scale. The same characters shuffled do not.", "")
-    say_profile(f"The Python reference on its execution model, {len(text):,} characters", profile(text))
+    _say_profile(f"The Python reference on its execution model, {len(text):,} characters", profile(text))
     say("")
-    say_profile("Its shuffle", profile(shuffle))
+    _say_profile("Its shuffle", profile(shuffle))
 
     say("", "2. A string evolved for compositionality: new structure at every scale.", "")
     strings(folder / "compositionality", objective="compositionality")
@@ -47,6 +49,10 @@ def demo(
     else:
         say("", "4. A few generations of images. For more, run: compstruct evolve images --out DIR", "")
         images(folder / "images", population=DEMO_IMAGES.population, generations=DEMO_IMAGES.generations)
+
+
+def _say_profile(title: str, measured: Profile) -> None:
+    say(title, *profile_table(measured, encoding=output_encoding()).splitlines())
 
 
 def _prose() -> str:

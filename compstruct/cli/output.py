@@ -7,9 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from ..core.profile import Profile
-from ..report.table import profile_table
-
 BAD_INPUT = 2
 
 _PATIENCE_SECONDS = 10
@@ -27,10 +24,6 @@ def say_json(*records: dict[str, Any]) -> None:
 
 def say_tabbed(rows: Iterable[Iterable[str]]) -> None:
     _print(sys.stdout, ("\t".join(_inert(cell, sys.stdout) for cell in row) for row in rows))
-
-
-def say_profile(title: str, profile: Profile) -> None:
-    say(title, *profile_table(profile, encoding=output_encoding()).splitlines())
 
 
 def output_encoding() -> str:

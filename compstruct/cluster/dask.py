@@ -15,7 +15,8 @@ from distributed.client import ClosedClientError
 from distributed.comm import core as comm
 
 from .._version import __version__
-from .pool import ClusterError, Pool, run_task
+from ..core.errors import ClusterError
+from .pool import Pool, run_task
 
 _CONNECT_SECONDS = 4
 _QUIET_SECONDS = 5  # of waiting for workers, before that is said

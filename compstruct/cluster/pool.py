@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
 from .._version import __version__
+from ..core.errors import ClusterError
 from ..core.extras import require_extra
 from ..core.threads import allowing_workers
 
@@ -23,10 +24,6 @@ WORKERS_OR_EXECUTOR = "workers and a cluster exclude each other, since each task
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _QUEUED_PER_SLOT = 4
-
-
-class ClusterError(ConnectionError):
-    """The executor, not the work, has failed."""
 
 
 class Pool:

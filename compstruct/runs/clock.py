@@ -19,10 +19,6 @@ _FORMS = {
 }
 
 
-class TooLittleTimeError(TimeoutError):
-    """The time limit came before the first generation was scored, so there is no result to return."""
-
-
 def seconds_in(name: str, duration: object) -> float:
     """A number of seconds, a timedelta, or text: 90, 1h30m, or SLURM's M:S, H:M:S and D-H[:M[:S]]."""
     if isinstance(duration, str):

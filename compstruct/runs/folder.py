@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..core.errors import TooLittleTimeError
 from .atomic import DRAFTS
-from .clock import TooLittleTimeError
 from .lock import LOCK, locked
 from .notices import resume_command
 from .sealed import DamagedError, read_sealed_json

@@ -12,7 +12,8 @@ import numpy as np
 from ..api import Objective
 from ..cluster import Pool
 from ..core.arrays import Floats
-from .clock import Deadline, TooLittleTimeError
+from ..core.errors import TooLittleTimeError
+from .clock import Deadline
 from .forecast import forecast
 from .progress import announce, showing_progress
 from .records import WINNERS, ImageRecord, Record

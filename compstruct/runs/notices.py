@@ -6,11 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ..core.errors import RunWarning
 from .progress import announce
-
-
-class RunWarning(UserWarning):
-    """The run goes on, but not quite as it would have."""
 
 
 def warn(message: str) -> None:

@@ -26,11 +26,11 @@ STRING_PRESETS = {
 IMAGE_PRESETS = {
     "quick": ImagePreset(
         size=32,
-        population=48,
-        generations=40,
-        coder=PatchCoder(width=16, layers=2, steps=150, patience=5, learning_rate=0.02),
+        population=64,
+        generations=80,
+        coder=PatchCoder(width=24, layers=2, steps=150, patience=5, learning_rate=0.02),
     ),
     "paper": ImagePreset(size=64, population=200, generations=10_000, coder=PatchCoder()),
 }
 
-DEMO_IMAGES = IMAGE_PRESETS["quick"]._replace(population=10, generations=4)
+DEMO_IMAGES = IMAGE_PRESETS["quick"]._replace(population=16, generations=8)

@@ -7,8 +7,9 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any, TypeAlias
 
+from ..core.errors import TooLittleTimeError
 from .atomic import write_atomically
-from .clock import Duration, TooLittleTimeError
+from .clock import Duration
 from .folder import REPLICATES, SUMMARY, check_vacant, claiming, holds_run, read_result
 from .lock import locked
 from .loop import Sitting

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -15,9 +16,31 @@ TEXT = "the cat sat on the mat, and the rat sat on the hat; " * 3
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
 
 
-def test_importing_the_package_loads_no_display_library():
-    code = "import sys, compstruct; print(*{'rich', 'typer', 'PIL', 'matplotlib'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
+def loaded_by(code):
+    script = f"import sys\n{code}\nprint(*sys.modules, file=sys.stderr)"
+    return set(
+        subprocess.run(
+            [sys.executable, "-c", script], capture_output=True, text=True, check=True
+        ).stderr.split()
+    )
+
+
+def test_no_public_name_loads_a_heavy_library():
+    heavy = {"rich", "typer", "PIL", "matplotlib", "torch", "numba", "neat", "distributed", "pygments"}
+    assert not heavy & loaded_by("from compstruct import *; score(['abcdabcd'])")
+
+
+def test_a_first_score_and_the_help_load_only_what_they_need():
+    assert not {"compstruct.runs", "compstruct.io"} & loaded_by(
+        "import compstruct as cs; cs.score(['abcdabcd'])"
+    )
+    assert "compstruct.api" not in loaded_by("from compstruct.cli import main; main(['--help'])")
+
+
+def test_the_stubs_list_of_names_is_the_packages():
+    stub = {"__package__": "compstruct", "__name__": "compstruct"}
+    exec(Path(cs.__file__).with_suffix(".pyi").read_text(), stub)
+    assert sorted(stub["__all__"]) == sorted(cs.__all__)
 
 
 def test_standard_input_and_an_ascii_only_output(tmp_path):

@@ -1,0 +1,93 @@
+# The public names. __init__.py reads these imports, and performs each when its name is first used.
+
+from ._version import __version__
+from .analysis import (
+    Curriculum,
+    NextItem,
+    Pairwise,
+    Significance,
+    Windows,
+    curriculum,
+    maximal_tree,
+    next_item,
+    pairwise,
+    significance,
+    windows,
+)
+from .analysis.comparison import compare_coders
+from .analysis.trials import CoderSummary, CoderTrial, Comparison
+from .api import Objective, fit, join_bits, profile, profiles, score, shared_bits
+from .api.registry import load_coder
+from .coders.context import ContextCoder
+from .coders.grammar import DecodableCoder, Grammar, GrammarCoder, GrammarStatistics, JoinedRule, RuleName
+from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
+from .core.chain import ChainTree
+from .core.coder import Coder, Model, Part
+from .core.joins import Join
+from .core.profile import Profile, Profiles
+from .core.tree import BalancedTree, Tree
+from .io.images import quantize
+from .io.reading import read
+from .io.records import Record
+from .report.comparison_figure import plot_comparison
+from .runs import Run, Winner, evolve, resume
+from .search import CPPN, CPPNStatistics, ImageSearch, StringSearch
+
+__all__ = [
+    "CPPN",
+    "BalancedTree",
+    "CPPNStatistics",
+    "ChainTree",
+    "Coder",
+    "CoderSummary",
+    "CoderTrial",
+    "Comparison",
+    "ContextCoder",
+    "Curriculum",
+    "DecodableCoder",
+    "Grammar",
+    "GrammarCoder",
+    "GrammarStatistics",
+    "ImageSearch",
+    "Join",
+    "JoinedRule",
+    "LearningCurve",
+    "Model",
+    "NextItem",
+    "Objective",
+    "Pairwise",
+    "Part",
+    "PatchCoder",
+    "PatchJoin",
+    "PatchModel",
+    "Profile",
+    "Profiles",
+    "Record",
+    "RuleName",
+    "Run",
+    "Significance",
+    "StringSearch",
+    "Tree",
+    "Windows",
+    "Winner",
+    "__version__",
+    "compare_coders",
+    "curriculum",
+    "evolve",
+    "fit",
+    "join_bits",
+    "load_coder",
+    "maximal_tree",
+    "next_item",
+    "pairwise",
+    "plot_comparison",
+    "profile",
+    "profiles",
+    "quantize",
+    "read",
+    "resume",
+    "score",
+    "shared_bits",
+    "significance",
+    "windows",
+]
