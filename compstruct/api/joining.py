@@ -52,6 +52,8 @@ class Collection:
 
     def fit_wholes(self, wholes: Sequence[Sequence[int]], *, separate: bool) -> Sequence[Model]:
         """A model for each list of items, end to end. With `separate`, no rule spans two of them."""
+        if not isinstance(separate, bool | np.bool_):
+            raise TypeError(f"separate must be True or False, not {separate!r}")
         if separate and self.of_images:
             raise ValueError("only sequences have boundaries; leave out separate for images")
         members = [[self.items[i] for i in whole] for whole in wholes]

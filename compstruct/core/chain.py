@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 import numpy as np
@@ -27,7 +27,7 @@ class ChainTree:
     """
 
     leaf: int | None = None
-    budget: float = BUDGET_SECONDS
+    budget: float = field(default=BUDGET_SECONDS, compare=False)
 
     def __post_init__(self) -> None:
         if self.leaf is not None:
@@ -42,7 +42,7 @@ class ChainTree:
         leaf = self._leaf_for(shape)
         if shape[0] < 2 * leaf or not all(shape):
             raise too_short(shape, 2, (2 * leaf, *(max(1, side) for side in shape[1:])))
-        return (_remembered_chain if shape[0] <= 2**10 else _even_chain)(self, shape, leaf)
+        return (_remembered_chain if shape[0] <= 2**10 else _even_chain)(shape, leaf, self.budget)
 
     def over(self, cuts: ArrayLike) -> Tree:
         """The chain of a sequence's own pieces, whose `cuts` run from 0 to its length.
@@ -67,8 +67,8 @@ class ChainTree:
             raise refusal(f"this chain over {describe_shape(shape)}", needed, self.budget, remedy)
 
 
-def _even_chain(recipe: ChainTree, shape: tuple[int, ...], leaf: int) -> Tree:
-    recipe._check_budget(partial(_even_seconds, shape), leaf, shape)
+def _even_chain(shape: tuple[int, ...], leaf: int, budget: float) -> Tree:
+    ChainTree(budget=budget)._check_budget(partial(_even_seconds, shape), leaf, shape)
     return Tree(*layout.chain(layout.even_cuts(shape[0], shape[0] // leaf), shape[1:]))
 
 

@@ -49,8 +49,8 @@ def least_within(seconds: Callable[[int], float], budget: float, most: int) -> i
 
 def refusal(work: str, seconds: float, budget: float, remedy: str) -> ValueError:
     return ValueError(
-        f"{work} would take roughly {duration(seconds)} of CPU time, and the budget is {budget:,g} s; "
-        f"{remedy}, or raise the budget"
+        f"{work} would take roughly {duration(seconds)} of CPU time under the default coder, "
+        f"and the budget is {budget:,g} s; {remedy}, or raise the budget"
     )
 
 

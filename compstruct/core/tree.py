@@ -107,7 +107,7 @@ class Tree:
         if shape != self.shape:
             raise ValueError(
                 f"the tree covers {describe_shape(self.shape)} but the object has {describe_shape(shape)}; "
-                "give a tree of the object's size, or a BalancedTree"
+                "give a tree of the object's size, or one that fits any size: balanced, or a chain"
             )
         return self
 
@@ -158,7 +158,13 @@ class Tree:
         return hash(self._spans.tobytes())
 
     def __repr__(self) -> str:
-        return f"<Tree: {describe_shape(self.shape)}, joins per level {self.level_joins.tolist()}>"
+        joins = self.level_joins
+        levels = (
+            f"joins per level {joins.tolist()}"
+            if len(joins) <= 24
+            else f"{joins.sum():,} joins in {len(joins):,} levels"
+        )
+        return f"<Tree: {describe_shape(self.shape)}, {levels}>"
 
 
 @dataclass(frozen=True, kw_only=True)

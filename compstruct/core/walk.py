@@ -33,6 +33,13 @@ def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | No
     if fused is not None:
         result: Walk = fused(objects, tree, boundaries, workers)
         return result
+    return plain_walk(coder, objects, tree, boundaries, workers)
+
+
+def plain_walk(
+    coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int
+) -> Walk:
+    """By `fit` and `join`, with progress at every depth."""
     result = Walk.empty(len(objects), tree)
     step = max(1, BATCH_SIZE // int(np.prod(tree.shape)))
     with allowing_workers(workers), task(len(objects) * tree._work) as advance:
@@ -69,6 +76,17 @@ def fit_all(coder: Coder[M], objects: Sequence[Codes], boundaries: Sequence[Indi
         models = coder.fit(objects, boundaries=boundaries)  # type: ignore[call-arg]
     if len(models) != len(objects):
         raise ValueError(f"{type(coder).__name__}.fit gave {len(models)} models for {len(objects)} objects")
+    for model in models:
+        for name in ("model_bits", "data_bits"):
+            try:
+                valid = 0 <= (bits := getattr(model, name, None)) < math.inf  # type: ignore[operator]
+            except (TypeError, ValueError):
+                valid = False
+            if not valid:
+                raise ValueError(
+                    f"{type(coder).__name__}.fit gave a model whose {name} is {bits}; "
+                    "it must be a finite number and not negative"
+                )
     return models
 
 

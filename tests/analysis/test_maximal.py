@@ -79,7 +79,7 @@ def test_the_automatic_grain_is_the_finest_that_is_quick(monkeypatch):
 
 def test_a_costly_search_is_refused_with_the_least_grain_that_would_do():
     x = texts.motifs(Random(0), 5000)
-    with pytest.raises(ValueError, match=r"days of CPU time, and the budget is 0\.2 s") as refused:
+    with pytest.raises(ValueError, match=r"days of CPU time.*, and the budget is 0\.2 s") as refused:
         cs.maximal_tree(x, budget=0.2)
     grain = int(re.search(r"a grain of (\d+)", str(refused.value))[1])
     assert total(x, cs.maximal_tree(x, grain=grain, budget=0.2)) > 0

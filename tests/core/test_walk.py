@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -51,6 +53,21 @@ def test_the_score_is_the_power_mean_of_the_levels(p):
 def test_extreme_powers_reach_their_limits(p, limit):
     profile = cs.profile(np.arange(64), coder=PairCoder(1000.0), p=p)
     assert profile.score == pytest.approx(limit(profile.levels), rel=1e-5)
+
+
+@pytest.mark.parametrize("bits", [np.nan, -1.0, np.inf, None, "3"])
+def test_a_model_without_proper_bits_is_named(bits):
+    class Broken(PairCoder):
+        def fit(self, objects):
+            return [SimpleNamespace(model_bits=0.0, data_bits=bits) for _ in objects]
+
+    with pytest.raises(ValueError, match=r"Broken\.fit gave a model whose data_bits is"):
+        cs.score(["abcdefgh"], coder=Broken(), objective="structure")
+
+
+def test_separate_must_be_a_flag():
+    with pytest.raises(TypeError, match="True or False"):
+        cs.join_bits(["abcd", "abcd"], separate="no")
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,12 @@ from ...core.progress import task
 from ...core.sequences import check_sequence_shape, checked_codes, cuts_at, cuts_of_each
 from ...core.threads import allowed_workers, run_chunks
 from ...core.tree import Tree
-from ...core.walk import Walk
+from ...core.walk import Walk, plain_walk
 from ._kernel import Workspace
 from .model import ContextTree
 
 _MAX_DEPTH = 255  # the kernel counts a position's history in a byte
+_DEEP = 500  # levels; one call for such a chain would take long and show no progress
 _CHUNK = 32_768  # symbols per task
 
 
@@ -73,6 +74,8 @@ class ContextCoder:
 
     def _walk(self, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
         """The numbers of core's walk, with no Python between the fits and joins."""
+        if len(tree.level_joins) > _DEEP:
+            return plain_walk(self, objects, tree, boundaries, workers)
         count, length = objects.shape
         result, cuts = Walk.empty(count, tree), cuts_at(boundaries, length)
         with task(count) as advance:
