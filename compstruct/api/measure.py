@@ -24,6 +24,7 @@ from ..core.tree import BalancedTree, Tree
 from ..core.walk import check_shape, check_values, fit_all, fused_walk, walk
 from .explain import Explainers
 from .objects import as_batch, as_object, encode, encode_batch, shape_of, tree_shape
+from .offsets import checked_offsets, rotated
 
 AnyTree: TypeAlias = Tree | BalancedTree | ChainTree
 
@@ -107,25 +108,28 @@ def score(
     width: int | None = None,
     levels: Sequence[float] | None = None,
     weights: Sequence[float] | None = None,
+    offsets: Sequence[int] | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
 ) -> Floats:
     """One score per object; the objects may differ in length.
 
     "compositionality" is the power mean of an object's levels, and "structure" its root's model bits.
-    `Objective` describes the others, with their `width`, `levels` and `weights`.
+    `Objective` describes the others, with their `width`, `levels` and `weights`, and the mean over `offsets`.
     An `executor` takes the place of `workers`: a Dask scheduler's address or client, or any
     concurrent.futures executor.
     """
     goal = Goal.of(objective, p, width, levels, weights)
+    offsets = None if offsets is None else checked_offsets(offsets)
     check_coder(coder)
+    scored = partial(score_with, goal=goal, coder_for=partial(choose_coder, coder), tree=tree, offsets=offsets)
     if executor is None:
-        return score_with(batch, goal, partial(choose_coder, coder), tree, workers)
+        return scored(batch, workers=workers)
     if workers is not None:
         raise ValueError(WORKERS_OR_EXECUTOR)
     batch = as_batch(batch)
     _jobs(batch, goal, partial(choose_coder, coder), choose_tree(tree, goal))
-    remote = partial(score_with, goal=goal, coder_for=partial(choose_coder, coder), tree=tree, workers=None)
+    remote = partial(scored, workers=None)
     with connected(executor) as pool:
         assert pool is not None
         pool.check_sendable(remote)
@@ -137,6 +141,7 @@ def score_with(
     goal: Goal,
     coder_for: Callable[[tuple[int, ...]], Coder[Any]],
     tree: AnyTree | None,
+    offsets: Sequence[int] | None,
     workers: int | None,
 ) -> Floats:
     """`score`, with the coder picked by each object's shape."""
@@ -144,12 +149,16 @@ def score_with(
     jobs = _jobs(batch, goal, coder_for, choose_tree(tree, goal))
     scores = np.empty(sum(len(job.stack) for job in jobs))
 
-    def run(job: _Job, cancelled: Codes | None = None) -> None:
+    def rewards(job: _Job, stack: Codes) -> Floats:
         if goal.name == "structure":
-            scores[job.rows] = walk(job.coder, job.stack, job.tree._root_alone(), None, workers).model_bits
-        else:
-            walked = walk(job.coder, job.stack, job.tree, None, workers)
-            scores[job.rows] = goal.rewards(walked.bits, job.tree)
+            return walk(job.coder, stack, job.tree._root_alone(), None, workers).model_bits
+        return goal.rewards(walk(job.coder, stack, job.tree, None, workers).bits, job.tree)
+
+    def run(job: _Job, cancelled: Codes | None = None) -> None:
+        if offsets is None:
+            scores[job.rows] = rewards(job, job.stack)
+        else:  # summed in order, so that rounding does not depend on the batch
+            scores[job.rows] = sum(rewards(job, rotated(job.stack, k)) for k in offsets) / len(offsets)
 
     # A stack that is a small share of the batch gets one thread, beside others; a large one gets them all.
     total = sum(job.stack.size for job in jobs)

@@ -16,11 +16,13 @@ from ..core.goals import Goal
 from ..core.tree import Tree
 from .measure import AnyTree, check_coder, choose_coder, choose_tree, score_with, tile
 from .objects import as_object, shape_of, tree_shape
+from .offsets import checked_offsets
 from .settings import coder_from_json, coder_to_json, tree_from_json, tree_to_json
 
 FORMAT_VERSION = 1
 
-_PRESCRIPTIONS = ("width", "levels", "weights")  # saved only where they are set
+_PRESCRIPTIONS = ("width", "levels", "weights")
+_OPTIONAL = (*_PRESCRIPTIONS, "offsets")  # saved only where they are set
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Objective:
     """For "target": the wanted value of each level, finest first."""
     weights: Sequence[float] | None = None
     """How much each level counts, finest first; 0 leaves it free. For "scale" they multiply the others."""
+    offsets: Sequence[int] | None = None
+    """Take the mean over the object's rotations by these amounts, so that no one set of cuts decides."""
     workers: int | None = field(default=None, compare=False)
     """Threads. They change no score, so they are neither compared nor saved."""
     _default_seed: int = field(default=0, repr=False)  # how `reseeded` reaches a coder not yet chosen
@@ -53,13 +57,15 @@ class Objective:
     def __post_init__(self) -> None:
         for option in ("p", *_PRESCRIPTIONS):
             object.__setattr__(self, option, getattr(self._goal, option))
+        if self.offsets is not None:
+            object.__setattr__(self, "offsets", checked_offsets(self.offsets))
         check_coder(self.coder)
         choose_tree(self.tree)
         if self.workers is not None:
             whole_number("workers", self.workers, least=1)
 
     def __call__(self, batch: object) -> Floats:
-        return score_with(batch, self._goal, self._coder_for, self.tree, self.workers)
+        return score_with(batch, self._goal, self._coder_for, self.tree, self.offsets, self.workers)
 
     @cached_property
     def _goal(self) -> Goal:
@@ -85,7 +91,7 @@ class Objective:
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as JSON values. None stands for a default, and a custom coder is only named."""
-        own = {option: getattr(self, option) for option in _PRESCRIPTIONS}
+        own = {option: getattr(self, option) for option in _OPTIONAL}
         return {
             "name": self.name,
             "p": self.p,
@@ -117,7 +123,7 @@ class Objective:
                 coder=coder_from_json(saved["coder"]) if coder is None else coder,
                 tree=tree_from_json(saved["tree"]),
                 p=saved["p"],
-                **{option: saved.get(option) for option in _PRESCRIPTIONS},
+                **{option: saved.get(option) for option in _OPTIONAL},
                 _default_seed=whole_number("default_seed", saved.get("default_seed", 0), least=0),
             )
         except KeyError as error:

@@ -93,5 +93,6 @@ def _essentials(settings: dict[str, Any]) -> dict[str, Any]:
     if "class" in coder:
         coder["class"] = coder["class"].rpartition(":")[2]
     flat = {name: value for name, value in settings.items() if name != "coder"}
-    flat.setdefault("weights", None)  # saved only where they are set
+    for option in ("weights", "offsets"):  # saved only where they are set
+        flat.setdefault(option, None)
     return flat | {f"the coder's {name}": value for name, value in coder.items()}
