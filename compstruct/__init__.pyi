@@ -15,6 +15,7 @@ from .analysis import (
     windows,
 )
 from .analysis.comparison import compare_coders
+from .analysis.sensitivity import Robustness, robustness
 from .analysis.trials import CoderSummary, CoderTrial, Comparison
 from .api import Objective, fit, join_bits, profile, profiles, score, shared_bits
 from .api.registry import load_coder
@@ -63,6 +64,7 @@ __all__ = [
     "Profile",
     "Profiles",
     "Record",
+    "Robustness",
     "RuleName",
     "Run",
     "Significance",
@@ -86,6 +88,7 @@ __all__ = [
     "quantize",
     "read",
     "resume",
+    "robustness",
     "score",
     "shared_bits",
     "significance",

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ..core.arrays import Codes
+from ..core.arrays import Codes, Floats
+from ..core.tree import Tree
 
 RANDOM = "random"
 
@@ -67,7 +68,7 @@ def image_suite(seed: int) -> list[Case]:
     }
     cases = [
         Case(f"{RANDOM} #{copy}", rng.integers(_INTENSITIES, size=(_SIDE, _SIDE, 3), dtype=np.int32), RANDOM)
-        for copy in (1, 2)
+        for copy in range(1, _COPIES + 1)
     ]
     colours = np.indices((_INTENSITIES,) * 3).reshape(3, -1).T
     for family, pattern in patterns.items():
@@ -77,6 +78,19 @@ def image_suite(seed: int) -> list[Case]:
             for noise in _IMAGE_NOISE
         ]
     return cases
+
+
+def chance_bits(tree: Tree) -> Floats:
+    """Per join of a random input: the most that it may cost without being a false alarm.
+
+    Quadrants of noise differ by chance in their frequencies, and a coder of images charges for that. So it
+    is allowed the price of stating those outright: ½·log2(pixels) for each free frequency of each quadrant.
+    """
+    if len(tree.shape) == 1:
+        return np.ones(len(tree.join_sizes))
+    frequencies = 4 * 3 * (_INTENSITIES - 1)  # quadrants × channels × free intensities
+    bits: Floats = frequencies / 2 * np.log2(tree.join_sizes / 4)
+    return bits
 
 
 def _random(rng: Generator, length: int) -> Codes:

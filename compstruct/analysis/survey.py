@@ -5,19 +5,23 @@ from typing import Any, TypeAlias
 
 from .. import api
 from ..api.measure import AnyTree
+from ..api.registry import check_suits
 from ..api.repeats import Repeats, Spread
 from ..coders.grammar import Grammar, GrammarCoder
 from ..coders.patch import PatchCoder
 from ..core.checks import whole_number
+from ..core.coder import Coder
 from ..core.cost import step_seconds
 from ..core.extras import MissingExtraError
 from ..core.profile import Profile
 from ..core.threads import allowing_workers, worker_count
 from ..core.tree import BalancedTree
+from ..core.walk import check_shape
 from ..io.records import Failure, ImageRecord, Input, Record
 from .highlights import JoinHighlight, highlights
 from .nulls import LONGEST_KMER, MOST_SURROGATES, Significance, significance
 from .pieces import Pieces
+from .sensitivity import Robustness, image_profiles, robustness
 from .tracks import Windows, windows
 
 DEFAULT_JOINS = 5
@@ -32,6 +36,7 @@ class SequenceResult:
     significance: Significance | None = None
     highlights: tuple[JoinHighlight, ...] | None = None
     grammar: Grammar | None = None
+    robustness: Robustness | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,7 +59,9 @@ class ImageResult:
     """With several seeds, the mean over them."""
     settings: dict[str, Any]
     spread: Spread | None
-    seeds: tuple[int, ...]
+    seeds: tuple[int | None, ...]
+    """One for each measurement; None unless the coder is the patch coder."""
+    robustness: Robustness | None = None
 
 
 Result: TypeAlias = SequenceResult | TrackResult | ImageResult
@@ -64,7 +71,7 @@ Result: TypeAlias = SequenceResult | TrackResult | ImageResult
 class Survey:
     """What to find out about each input. `survey(input)` depends on nothing else, and changes nothing."""
 
-    coder: GrammarCoder = field(default_factory=GrammarCoder)
+    coder: Coder[Any] = field(default_factory=GrammarCoder)
     images: Repeats = field(default_factory=lambda: Repeats(PatchCoder(), 1))
     tree: AnyTree | Pieces = field(default_factory=BalancedTree)
     null: int | None = None
@@ -77,6 +84,9 @@ class Survey:
     rules: int = DEFAULT_RULES
     grammar: bool = False
     """Keep the whole sequence's grammar."""
+    robustness: bool = False
+    """Vary the coder, the seed and the `offsets` of the cuts."""
+    offsets: tuple[int, ...] | None = None
     window: int | None = None
     """Measure windows of this width, `step` apart, and not the whole."""
     step: int | None = None
@@ -97,13 +107,23 @@ class Survey:
             if (value := getattr(self, name)) is not None:
                 whole_number(name, value, least=least, most=most)
         if self.window is not None:
-            self.coder._check_shape((self.window,))
-            if self.null is not None or self.explain or self.grammar:
-                raise ValueError("null, explain and grammar concern a whole sequence; leave out window")
+            check_suits(self.coder, image=False)
+            check_shape(self.coder, (self.window,))
+            if self.null is not None or self.explain or self.grammar or self.robustness:
+                raise ValueError(
+                    "null, explain, grammar and robustness concern a whole sequence; leave out window"
+                )
 
     @property
     def takes_images(self) -> bool:
         return self.window is None and not self.grammar and not isinstance(self.tree, Pieces)
+
+    def image_seconds(self, record: ImageRecord) -> float:
+        """Roughly what all its profiles will take."""
+        pixels = record.image.pixels
+        return self.images.cpu_seconds(pixels) * (
+            image_profiles(pixels.shape, self.offsets) if self.robustness else 1
+        )
 
     def uneven_seconds(self, record: Record) -> float:
         """Roughly what all its profiles will take, on a tree that may cost far more than a balanced one."""
@@ -125,6 +145,7 @@ class Survey:
         try:
             if isinstance(record, ImageRecord):
                 return self._image(record)
+            check_suits(self.coder, image=False)
             with allowing_workers(worker_count(self.workers)):
                 return self._sequence(record) if self.window is None else self._track(record, self.window)
         except (MissingExtraError, ValueError) as error:
@@ -136,7 +157,9 @@ class Survey:
             tested = significance(
                 x, surrogates=self.null, k=self.kmer, seed=self.seed, tree=tree, **self._common
             )
-        profile = api.profile(x, tree=tree, **self._common) if tested is None else tested.profile
+        varied = self._robustness(x, self.coder, tree)
+        known = tested or varied
+        profile = api.profile(x, tree=tree, **self._common) if known is None else known.profile
         return SequenceResult(
             record=record,
             profile=profile,
@@ -144,6 +167,7 @@ class Survey:
             significance=tested,
             highlights=highlights(profile, joins=self.top, rules=self.rules) if self.explain else None,
             grammar=api.fit(x, coder=self.coder, progress=self.progress) if self.grammar else None,
+            robustness=varied,
         )
 
     def _track(self, record: Record, width: int) -> TrackResult:
@@ -158,13 +182,26 @@ class Survey:
             raise ValueError("an image cannot be cut at a pattern; measure it without that option")
         if not self.takes_images:
             raise ValueError("an image has neither windows nor a grammar; measure it without those options")
-        profile, spread = self.images.measure(record.image.pixels, tree=self.tree, workers=self.workers)
+        check_suits(self.images.coder, image=True)
+        varied = self._robustness(record.image.pixels, self.images.coder, self.tree)
+        if varied is None or self.images.count > 1:
+            profile, spread = self.images.measure(record.image.pixels, tree=self.tree, workers=self.workers)
+        else:
+            profile, spread = varied.profile, None
         return ImageResult(
             record=record,
             profile=profile,
             settings=api.Objective(coder=self.images.coder, tree=self.tree).settings(record.image.pixels),
             spread=spread,
-            seeds=tuple(coder.seed for coder in self.images.coders),
+            seeds=tuple(c.seed if isinstance(c, PatchCoder) else None for c in self.images.coders),
+            robustness=varied,
+        )
+
+    def _robustness(self, x: object, coder: Coder[Any], tree: AnyTree) -> Robustness | None:
+        if not self.robustness:
+            return None
+        return robustness(
+            x, coder=coder, offsets=self.offsets, tree=tree, workers=self.workers, progress=self.progress
         )
 
     @property

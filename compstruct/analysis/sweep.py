@@ -12,6 +12,7 @@ from .survey import Result, Survey
 
 _SMALL = 2**14  # symbols to measure; more than that keep all threads busy on their own
 _BRIEF_SECONDS = 0.5  # a chain over a small input may still need all threads, and a progress bar
+_ROBUSTNESS = 128  # profiles of the paper's coder that its coders and offsets are worth
 _GROUP = 2**17  # symbols between results, so that these keep coming
 
 
@@ -57,7 +58,7 @@ def _work(survey: Survey, record: Input | Failure) -> int:
     if isinstance(record, ImageRecord) or survey.uneven_seconds(record) > _BRIEF_SECONDS:
         return _GROUP
     overlap = survey.window // survey.step if survey.window and survey.step else 0
-    return len(record.sequence) * (1 + overlap + (survey.null or 0))
+    return len(record.sequence) * (1 + overlap + (survey.null or 0) + _ROBUSTNESS * survey.robustness)
 
 
 def _side_by_side(survey: Survey, group: list[Input | Failure]) -> list[Result | Failure]:

@@ -10,10 +10,8 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.profile import Profile
-from .suites import RANDOM
+from .suites import RANDOM, chance_bits
 from .yardsticks import rank_agreement
-
-_ALARM_BITS = 1.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,8 +33,10 @@ class CoderTrial:
 
     @property
     def false_alarms(self) -> float | None:
-        """For a random input: the share of its joins that cost more than one bit."""
-        return float((self.profile.bits > _ALARM_BITS).mean()) if self.family == RANDOM else None
+        """For a random input: the share of its joins that cost more than chance explains."""
+        if self.family != RANDOM:
+            return None
+        return float((self.profile.bits > chance_bits(self.profile.tree)).mean())
 
     @property
     def found(self) -> bool | None:

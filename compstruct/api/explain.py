@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,11 @@ from ..core.symbols import Alphabet
 from ..core.threads import allowing_workers
 from ..core.walk import fused_walk
 from .objects import Object, as_object, encode
+
+
+def explains(coder: Coder[Any]) -> TypeGuard[GrammarCoder]:
+    """Whether it prices joins as GrammarCoder does."""
+    return isinstance(coder, GrammarCoder) and fused_walk(coder) is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +54,8 @@ class Explainers:
     def of(
         cls, coder: Coder[Any], batch: Any, boundaries: Indices | None, workers: int
     ) -> "Explainers | None":
-        """None unless the coder prices joins as GrammarCoder does. The caller may go on to change `batch`."""
-        if not isinstance(coder, GrammarCoder) or not fused_walk(coder):
+        """None unless the coder `explains`. The caller may go on to change `batch`."""
+        if not explains(coder):
             return None
         if isinstance(batch, np.ndarray) and batch.ndim == 2:
             return cls(coder, batch.copy(), boundaries, workers)

@@ -122,7 +122,9 @@ def score(
     goal = Goal.of(objective, p, width, levels, weights)
     offsets = None if offsets is None else checked_offsets(offsets)
     check_coder(coder)
-    scored = partial(score_with, goal=goal, coder_for=partial(choose_coder, coder), tree=tree, offsets=offsets)
+    scored = partial(
+        score_with, goal=goal, coder_for=partial(choose_coder, coder), tree=tree, offsets=offsets
+    )
     if executor is None:
         return scored(batch, workers=workers)
     if workers is not None:

@@ -42,6 +42,15 @@ def load_coder(name: str) -> Coder[Any]:
     return coder
 
 
+def check_suits(coder: Coder[Any], *, image: bool) -> None:
+    """Refuse a built-in coder of the other kind of object. What others take, only they know."""
+    name = type(coder).__name__
+    if image and isinstance(coder, GrammarCoder | DecodableCoder | ContextCoder):
+        raise ValueError(f"{name} takes sequences, not images; choose a coder such as patch")
+    if not image and isinstance(coder, PatchCoder):
+        raise ValueError(f"{name} takes images, not sequences; choose a coder such as grammar or context")
+
+
 def _setting(assignment: str, name: str) -> tuple[str, object]:
     key, equals, value = (piece.strip() for piece in assignment.partition("="))
     if not equals or not key.isidentifier():

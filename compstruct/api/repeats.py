@@ -8,11 +8,18 @@ import numpy as np
 from ..coders.patch import PatchCoder
 from ..core.arrays import Codes
 from ..core.checks import whole_number
+from ..core.coder import Coder
 from ..core.extras import require_image_extra
 from ..core.profile import Profile
 from .measure import AnyTree, profile
 
 _CPU_SECONDS_PER_PIXEL = 10 / 64**2  # with the paper's settings
+
+
+def seeded(coder: Coder[Any], count: int) -> list[Coder[Any]]:
+    """The coder under its own seed, then under its other seeds 1, 2, …; none if it has no randomness."""
+    reseed = getattr(coder, "reseeded", None)
+    return [] if reseed is None else [coder, *map(reseed, range(1, count))]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,18 +36,22 @@ class Spread:
 class Repeats:
     """`count` measurements: under the coder's own seed, then under its other seeds 1, 2, …"""
 
-    coder: PatchCoder
+    coder: Coder[Any]
     count: int
 
     def __post_init__(self) -> None:
         whole_number("repeats", self.count, least=1, most=1000)
+        if self.count > 1 and not hasattr(self.coder, "reseeded"):
+            raise ValueError(f"{type(self.coder).__name__} has no seeds to repeat under; leave out repeats")
 
     @property
-    def coders(self) -> list[PatchCoder]:
-        return [self.coder, *map(self.coder.reseeded, range(1, self.count))]
+    def coders(self) -> list[Coder[Any]]:
+        return seeded(self.coder, self.count) or [self.coder]
 
     def cpu_seconds(self, image: Codes) -> float:
         """Roughly what `measure` will take; or the error that it would raise for want of torch."""
+        if not isinstance(self.coder, PatchCoder):
+            return 0.0  # unknown
         require_image_extra("torch")
         height, width, _ = image.shape
         return float(self.count * height * width * _CPU_SECONDS_PER_PIXEL)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from ..analysis import pairs
 from ..core.coder import Coder
 from ..core.cost import BUDGET_SECONDS
+from ..core.walk import takes_boundaries
 from ..io.sequences import ReadOptions
 from ..report.collections import pairwise_fields, pairwise_lines
 from .coder_option import sequence_coder
@@ -27,6 +28,8 @@ def pairwise(
     workers: Workers = None,
 ) -> None:
     """For every two inputs, show the structure that is new in their join, and the bits that they share."""
+    if separate and not takes_boundaries(coder):
+        raise ValueError(f"--separate needs boundaries, which {type(coder).__name__} lacks; leave it out")
     records = all_read(read_sequences(files, literals, reading))
     items = sequences_of(records)
     seconds = pairs.plan_pairs(list(map(len, items)), budget)

@@ -11,6 +11,7 @@ from ..runs.clock import Deadline
 from ..runs.folder import holds_replicates
 from ..runs.loop import Sitting
 from ..runs.replicates import resume_replicates
+from .coder_option import named_coder
 from .evolve.outcome import say_replicates, say_run
 from .options import AsJson, Cluster, TimeLimit, Workers
 
@@ -28,11 +29,16 @@ def resume(
         str | None,
         typer.Option(metavar="NAME", help="For images: auto, cpu, cuda or cuda:N.  [default: as before]"),
     ] = None,
+    coder_name: Annotated[
+        str | None,
+        typer.Option("--coder", metavar="NAME", help="A coder of your own again, as given to evolve."),
+    ] = None,
     workers: Workers = None,
     cluster: Cluster = None,
     as_json: AsJson = False,
 ) -> None:
     """Continue a run or its replicates as if never stopped, or extend them."""
+    coder = named_coder(coder_name)
     if holds_replicates(folder):
         deadline = Deadline(time_limit)
         with connected(cluster) as pool:
@@ -41,6 +47,7 @@ def resume(
                 Sitting(deadline=deadline, progress=True, pool=pool),
                 generations=generations,
                 checkpoint_every=checkpoint_every,
+                coder=coder,
                 workers=workers,
                 device=device,
             )
@@ -51,6 +58,7 @@ def resume(
         generations=generations,
         time_limit=time_limit,
         checkpoint_every=checkpoint_every,
+        coder=coder,
         workers=workers,
         device=device,
         executor=cluster,

@@ -12,6 +12,7 @@ from ..core.profile import Profile
 from ..core.tree import Tree
 from ..io.compression import inner_name
 from ..io.records import Record
+from .sensitivity import robustness_fields
 
 FORMAT_VERSION = 1
 
@@ -27,6 +28,8 @@ def result_fields(result: Result) -> Fields:
         own = _reading(result.record) | (
             _track(result) if isinstance(result, TrackResult) else _sequence(result)
         )
+    if not isinstance(result, TrackResult) and result.robustness is not None:
+        own["robustness"] = robustness_fields(result.robustness)
     return {"format_version": FORMAT_VERSION, **own, "settings": result.settings}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..analysis.survey import ImageResult, Result, SequenceResult, TrackResult
 from ..io.records import Record
 from .explanation import explanation_lines
+from .sensitivity import robustness_lines
 from .table import profile_table, window_table
 
 _UNITS = {"char": "character", "bin": "binned value"}
@@ -16,13 +17,16 @@ def result_lines(result: Result, *, encoding: str) -> Iterator[str]:
     if isinstance(result, ImageResult):
         yield from _image_heading(result)
         yield from profile_table(result.profile, spread=result.spread, encoding=encoding).splitlines()
-        return
-    yield heading(result.record)
-    if isinstance(result, TrackResult):
+    elif isinstance(result, TrackResult):
+        yield heading(result.record)
         yield f"  {coverage(result)}"
         yield from window_table(result.windows, encoding=encoding)
+        return
     else:
+        yield heading(result.record)
         yield from _sequence_lines(result, encoding)
+    if result.robustness is not None:
+        yield from robustness_lines(result.robustness)
 
 
 def heading(record: Record) -> str:
@@ -55,9 +59,14 @@ def _image_heading(result: ImageResult) -> list[str]:
     height, width, _ = image.pixels.shape
     resized = "not resized" if width == image.width else f"shrunk to {width}×{height}"
     seeds = f"mean ± sd of {len(result.seeds)} seeds" if result.spread else f"seed {result.seeds[0]}"
+    coder = result.settings["coder"]
+    if "class" in coder:
+        how = f"RGB, under {coder['class']}" + f"; {seeds}" * bool(result.spread)
+    else:
+        how = f"RGB with {coder['intensities']} intensities a channel; {seeds}"
     return [
         ", ".join([f"{source}: {image.width}×{image.height} {image.format}", *image.notes]),
-        f"  {resized}, RGB with {result.settings['coder']['intensities']} intensities a channel; {seeds}",
+        f"  {resized}, {how}",
     ]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..analysis.survey import Result
 from .fields import Fields, result_fields
+from .sensitivity import STATISTICS
 from .spreadsheet import Cell, csv_line
 
 Row = dict[tuple[int, str], Cell]
@@ -39,6 +40,8 @@ def _row(general: Fields, levels: list[float], fields: Fields) -> Row:
         per_level |= {"excess": null["excess"], "p_value": null["p_values"]}
     if spread := fields.get("sd"):
         general["score_sd"] = spread["score"]
+    for varied, own in fields.get("robustness", {}).items():
+        general |= {f"{varied}_{name}": own[name] for name in STATISTICS}
     row: Row = {(0, name): value for name, value in general.items()}
     for name, values in per_level.items():
         row |= {(level, name): value for level, value in enumerate(values, start=1)}

@@ -37,6 +37,11 @@ def own_part(saved: dict[str, Any]) -> str | None:
     return "coder" if "class" in saved["coder"] else None
 
 
+def own_coder(objective: Objective) -> Coder[Any] | None:
+    """Its coder, if a folder cannot hold it."""
+    return objective.coder if "class" in (coder_to_json(objective.coder) or {}) else None
+
+
 def recover(saved: dict[str, Any], search: Search, given: Reward | None, coder: Coder[Any] | None) -> Reward:
     """The objective that `saved` describes, with the user's own parts as given."""
     if given is not None and coder is not None:
@@ -44,9 +49,10 @@ def recover(saved: dict[str, Any], search: Search, given: Reward | None, coder: 
     if given is None:
         if (keyword := own_part(saved)) == "objective" or (keyword and coder is None):
             name = saved.get("function") or saved["coder"]["class"]
+            option = "with --coder module:Class, or " * (keyword == "coder")
             raise ValueError(
                 f"this run was scored by your own {name!r}, which a folder does not store; "
-                f"pass it again from Python: cs.resume(folder, {keyword}=...)"
+                f"pass it again {option}from Python: cs.resume(folder, {keyword}=...)"
             )
         given = Objective.from_json(json.dumps(saved), coder=coder)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any, TypeAlias
 
+from ..core.coder import Coder
 from ..core.errors import TooLittleTimeError
 from .atomic import write_atomically
 from .clock import Duration
@@ -27,13 +28,19 @@ Summary: TypeAlias = dict[str, Any]
 
 
 def start_replicates(
-    folder: Path, plans: Mapping[int, Plan], sitting: Sitting, *, workers: int | None
+    folder: Path,
+    plans: Mapping[int, Plan],
+    sitting: Sitting,
+    *,
+    coder: Coder[Any] | None,
+    workers: int | None,
 ) -> Summary:
     """Run the plan of each seed."""
     folder, first = folder.absolute(), next(iter(plans.values()))
-    reopened(_unstarted(folder, first), sitting, workers=workers, device=None)  # refuses before any writing
+    # This refuses before any writing.
+    reopened(_unstarted(folder, first), sitting, coder=coder, workers=workers, device=None)
     with claiming(folder):
-        return _run_all(folder, plans, sitting, workers=workers, device=None, exactly=True)
+        return _run_all(folder, plans, sitting, coder=coder, workers=workers, device=None, exactly=True)
 
 
 def resume_replicates(
@@ -42,6 +49,7 @@ def resume_replicates(
     *,
     generations: int | None,
     checkpoint_every: Duration | None,
+    coder: Coder[Any] | None,
     workers: int | None,
     device: str | None,
 ) -> Summary:
@@ -57,7 +65,13 @@ def resume_replicates(
                     generations, _standing(folder, seed)["generation"] or 0, subfolder(folder, seed)
                 )
         return _run_all(
-            folder, plans, sitting, workers=workers, device=device, exactly=generations is not None
+            folder,
+            plans,
+            sitting,
+            coder=coder,
+            workers=workers,
+            device=device,
+            exactly=generations is not None,
         )
 
 
@@ -66,6 +80,7 @@ def _run_all(
     plans: Mapping[int, Plan],
     sitting: Sitting,
     *,
+    coder: Coder[Any] | None,
     workers: int | None,
     device: str | None,
     exactly: bool,
@@ -88,7 +103,7 @@ def _run_all(
                 return True
             with suppress(TooLittleTimeError):
                 return (
-                    reopened(store, sitting, workers=workers, device=device).run().stop_reason
+                    reopened(store, sitting, coder=coder, workers=workers, device=device).run().stop_reason
                     == "generations"
                 )
         return False

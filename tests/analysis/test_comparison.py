@@ -103,3 +103,12 @@ def test_users_text_stays_text_in_the_figure(tmp_path):
     shown = [text.text for text in ElementTree.parse(tmp_path / "figure.svg").iterfind(".//{*}text")]
     assert {*names[:2], r"two\nlines\x00\udcff"} < set(shown)
     assert shown.count("$x^2$") == shown.count("_hidden") == 4
+
+
+def test_an_image_coder_may_charge_for_chance_frequencies_but_no_more():
+    pytest.importorskip("torch")
+    coders = {"patch": cs.PatchCoder(width=4, layers=1, steps=5), "jumpy": Jumpy()}
+    found = cs.compare_coders(coders, images=True)
+    assert found.trials["patch"][0].profile.bits.min() > 1
+    assert found.summaries["patch"].false_alarms < 0.2
+    assert found.summaries["jumpy"].false_alarms == 1

@@ -40,7 +40,7 @@ def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command
 
 def test_images_come_from_the_suite_or_from_files(command):
     suite = lines(command("coders", "--images", "--coder", TINY, "--json"))
-    assert [(line["size"], line["found"]) for line in suite] == [(1024, None)] * 10
+    assert [(line["size"], line["found"]) for line in suite] == [(1024, None)] * 14
     Image.fromarray(np.arange(1024).reshape(32, 32).astype(np.uint8)).save("ramp.png")
     outcome = command("coders", "ramp.png", "--size", "16", "--coder", f"{TINY},intensities=2")
     assert (outcome.status, outcome.out.split()[:3]) == (0, ["coder", "pixels/s", "bits/pixel"])

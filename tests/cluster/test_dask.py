@@ -102,6 +102,8 @@ def test_the_commands_give_the_local_output(cluster, command):
     local = command("measure", "texts", "--json", "--explain")
     assert (local.status, len(local.out.splitlines())) == (2, 14)
     assert command("measure", "texts", "--json", "--explain", "--cluster", cluster.address) == local
+    varied = ["measure", "--text", "the cat sat on the mat; " * 3, "--coder=context", "--robustness"]
+    assert command(*varied, "--cluster", cluster.address) == (0, command(*varied).out, "")
 
     command("evolve", "strings", "--seeds", "0-1", "--generations", "5", "--out", "local")
     assert not command(

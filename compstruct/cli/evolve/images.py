@@ -1,15 +1,16 @@
 """``compstruct evolve images``."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from ...api import Objective
+from ...api.registry import check_suits, load_coder
 from ...runs.presets import IMAGE_PRESETS
 from ...runs.starting import CHECKPOINT_EVERY
 from ...search import CPPN, ImageSearch
+from ..coder_option import CoderName, for_images, intensities_of
 from ..groups import grouping
 from ..options import (
     AsJson,
@@ -33,6 +34,7 @@ def images(
     *,
     goal: ObjectiveOptions,
     trees: TreeOptions,
+    coder_name: CoderName = None,
     preset: Annotated[
         Literal["quick", "paper"],
         typer.Option(
@@ -60,16 +62,18 @@ def images(
 ) -> None:
     """Evolve images, and save the winners with their genomes."""
     sizes, given = IMAGE_PRESETS[preset], [CPPN.load(path) for path in start or ()]
+    chosen = sizes.coder if coder_name is None else load_coder(coder_name)
+    check_suits(chosen, image=True)
 
     def for_seed(seed: int) -> tuple[ImageSearch, Objective]:
+        coder = for_images(chosen, intensities=intensities, device=device, seed=seed)
         search = ImageSearch(
             size=sizes.size if size is None else size,
-            intensities=intensities,
+            intensities=intensities_of(coder, intensities),
             start=given,
             population=sizes.population if population is None else population,
             seed=seed,
         )
-        coder = replace(sizes.coder, intensities=intensities, device=device, seed=seed)
         return search, goal.chosen(coder, trees, workers)
 
     run_searches(

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from ...api import Objective
 from ...core.coder import Coder
+from ..numbers import offsets_in
 from ..options import value
 from ..trees import TreeOptions
 
@@ -21,6 +22,9 @@ Power = Annotated[
     value("P", "The lower, the more the worst level counts.  [default: 0.75; 0.25 for accumulation]", "--p"),
 ]
 Weights = Annotated[str | None, value("LIST", "How much each level counts, finest first: 0,1,1,2,2.")]
+Offsets = Annotated[
+    str | None, value("LIST", "Take the mean over these rotations, which shift the cuts: 0,13,26,39 or 0-7.")
+]
 
 _PLAIN = ("compositionality", "structure", "accumulation")
 
@@ -29,9 +33,13 @@ class ObjectiveOptions:
     """An objective that still lacks its coder and tree."""
 
     def __init__(
-        self, objective: Name = "compositionality", p: Power = None, weights: Weights = None
+        self,
+        objective: Name = "compositionality",
+        p: Power = None,
+        weights: Weights = None,
+        offsets: Offsets = None,
     ) -> None:
-        self._options: dict[str, Any] = _parsed(objective) | {"p": p}
+        self._options: dict[str, Any] = _parsed(objective) | {"p": p, "offsets": offsets_in(offsets)}
         if weights is not None:
             self._options["weights"] = _numbers("--weights", weights)
 

@@ -1,29 +1,14 @@
-"""Seeds, alphabets, strings and positions as people type them."""
+"""Alphabets, strings and positions as people type them."""
 
-import re
 from collections.abc import Iterable
 from string import ascii_letters, digits
 from typing import Any
 
 from ...search.spelling import Spelled, Symbol
+from ..numbers import numbers_in
 
 GLYPHS = digits + ascii_letters
 """A character for each of the first integer symbols."""
-
-_MOST_NUMBERS = 1_000_000
-
-
-def numbers_in(option: str, text: str, *, most: int = _MOST_NUMBERS) -> list[int]:
-    """The numbers in a list such as 0,3,5-7, each once, in order of appearance."""
-    numbers: dict[int, None] = {}
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*(\d+)(?:\s*-\s*(\d+))?\s*", part)
-        if match is None or (last := int(match[2] or match[1])) < (first := int(match[1])):
-            raise ValueError(f"{option} takes numbers and rising ranges, such as 0,3,5-7, not {text!r}")
-        if len(numbers) + last - first >= most:
-            raise ValueError(f"{option} takes at most {most:,} numbers; give fewer")
-        numbers.update(dict.fromkeys(range(first, last + 1)))
-    return list(numbers)
 
 
 class Notation:

@@ -8,11 +8,12 @@ from ...cluster import connected
 from ...runs import evolve
 from ...runs.clock import Deadline
 from ...runs.loop import Sitting
+from ...runs.objectives import own_coder
 from ...runs.plan import Plan
 from ...runs.replicates import start_replicates
 from ...search import Search
+from ..numbers import numbers_in
 from .outcome import say_replicates, say_run
-from .parsing import numbers_in
 
 _MOST_SEEDS = 10_000
 
@@ -50,5 +51,5 @@ def run_searches(
         plans[own] = Plan.of(search, objective, generations, checkpoint_every)
     with connected(cluster) as pool:
         sitting = Sitting(deadline=deadline, progress=True, pool=pool)
-        summary = start_replicates(out, plans, sitting, workers=objective.workers)
+        summary = start_replicates(out, plans, sitting, coder=own_coder(objective), workers=objective.workers)
     say_replicates(summary, out, as_json=as_json)

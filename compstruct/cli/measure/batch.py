@@ -53,7 +53,7 @@ def _announced(inputs: Inputs, survey: Survey) -> Inputs:
     for found in inputs:
         if isinstance(found, ImageRecord) and survey.takes_images:
             with suppress(MissingExtraError):  # the survey reports that
-                seconds = survey.images.cpu_seconds(found.image.pixels)
+                seconds = survey.image_seconds(found)
                 announce(f"Measuring {found.label}", seconds, "a lower --size")
         elif isinstance(found, Record):
             announce(f"Measuring {found.label}", survey.uneven_seconds(found), "a larger --leaf")

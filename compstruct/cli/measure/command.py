@@ -7,34 +7,35 @@ from ...analysis.survey import DEFAULT_JOINS, DEFAULT_RULES, Result, SequenceRes
 from ...api.measure import AnyTree
 from ...api.repeats import Repeats
 from ...cluster import connected
-from ...coders.grammar import GrammarCoder
-from ...coders.patch import PatchCoder
 from ...core.tree import Tree
 from ...io.folders import list_files
 from ...io.images import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ...io.sequences import ReadOptions
 from ...io.targets import check_target
 from ...report.grammars import is_graph, write_grammar
-from ..coder_option import sequence_coder
+from ..coder_option import CoderName, Exact, intensities_of
 from ..groups import grouping
+from ..numbers import offsets_in
 from ..options import AsJson, Cluster, Workers
 from ..output import BAD_INPUT, complain
 from ..reading import Files, Literals, read_inputs, read_options
 from ..trees import TreeOptions
 from . import flags
 from .batch import only_one, run_batch
+from .coders import chosen_coders
 from .printers import BedgraphPrinter, CsvPrinter, JsonPrinter, TextPrinter
 from .usage import check_together, idle_options, typed_options
 
 
-@grouping(reading=read_options, coder=sequence_coder, trees=TreeOptions)
+@grouping(reading=read_options, trees=TreeOptions)
 def measure(
     context: typer.Context,
     files: Files = None,
     literals: Literals = None,
     *,
     reading: ReadOptions,
-    coder: GrammarCoder,
+    coder_name: CoderName = None,
+    exact: Exact = False,
     trees: TreeOptions,
     cut_before: flags.CutBefore = None,
     explain: flags.Explain = False,
@@ -43,6 +44,8 @@ def measure(
     grammar: flags.GrammarFile = None,
     null: flags.Null = None,
     kmer: flags.Kmer = 1,
+    robustness: flags.Robustness = False,
+    offsets: flags.Offsets = None,
     window: flags.Window = None,
     step: flags.Step = None,
     size: flags.Size = DEFAULT_SIZE,
@@ -65,10 +68,11 @@ def measure(
     # These refuse bad options once, not for every input.
     typed = typed_options(context)
     check_together(typed, graph=grammar is not None and is_graph(grammar))
-    quantizer = Quantizer(size=size, intensities=intensities)
+    coders = chosen_coders(coder_name, typed, exact=exact, intensities=intensities, seed=seed, device=device)
+    quantizer = Quantizer(size=size, intensities=intensities_of(coders.images, intensities))
     survey = Survey(
-        coder=coder, tree=_tree(trees, cut_before),
-        images=Repeats(PatchCoder(intensities=intensities, seed=seed, device=device), repeats),
+        coder=coders.sequences, tree=_tree(trees, cut_before),
+        images=Repeats(coders.images, repeats), robustness=robustness, offsets=offsets_in(offsets),
         explain=explain, top=top, rules=DEFAULT_RULES if rules is None else rules,
         grammar=grammar is not None, null=null, kmer=kmer, seed=seed,
         window=window, step=step, workers=workers, progress=True,

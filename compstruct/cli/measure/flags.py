@@ -21,6 +21,13 @@ GrammarFile = Annotated[
 Null = Annotated[int | None, value("N", "Compare with N shuffles: the excess and a p-value.")]
 Kmer = Annotated[int, value("K", "Shuffles keep the counts of every K symbols in a row.")]
 Seed = Annotated[int, value("N", "The seed of the shuffles, and the first seed for images.")]
+Robustness = Annotated[
+    bool, switch("--robustness", "Give the score's spread over coders, offsets of the cuts, and seeds.")
+]
+Offsets = Annotated[
+    str | None,
+    value("LIST", "The rotations for --robustness, such as 0-7.  [default: a few small and large]"),
+]
 Window = Annotated[int | None, value("W", "Give the score of each window of W symbols.")]
 Step = Annotated[int | None, value("S", "Start a window every S symbols.  [default: W]")]
 

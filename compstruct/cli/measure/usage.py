@@ -11,9 +11,15 @@ _EXCLUSIVE = [
     *combinations(["--json", "--csv", "--bedgraph"], 2),
     ("--explain", "--csv"),
     ("--workers", "--cluster"),
-    *(("--window", whole) for whole in ["--null", "--explain", "--grammar", "--cut-before"]),
+    *(("--window", whole) for whole in ["--null", "--explain", "--grammar", "--cut-before", "--robustness"]),
 ]
-_NEEDS = {"--step": "--window", "--bedgraph": "--window", "--kmer": "--null", "--top": "--explain"}
+_NEEDS = {
+    "--step": "--window",
+    "--bedgraph": "--window",
+    "--kmer": "--null",
+    "--top": "--explain",
+    "--offsets": "--robustness",
+}
 
 _SEQUENCES = {"text", "bytes", "fasta", "table", "numbers", "npy"}
 _SCOPES = {
