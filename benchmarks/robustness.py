@@ -67,7 +67,7 @@ def rotation_row(name: str, winners: Winners) -> list[str]:
     return [
         name,
         f"{own.mean():.3f}",
-        f"{shares(winners.score(coder, [1]) / own)}, {'seen' if 1 in seen else 'unseen'}",
+        f"{shares(winners.score(coder, [1]) / own)}, {'unseen' if 1 in unseen else 'seen'}",
         shares(winners.score(coder, seen[1:]) / own) if seen[1:] else "",
         shares(by_offset.mean(axis=0) / own),
         shares(by_offset.min(axis=0) / own),

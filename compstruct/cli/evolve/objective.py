@@ -23,7 +23,7 @@ Power = Annotated[
 ]
 Weights = Annotated[str | None, value("LIST", "How much each level counts, finest first: 0,1,1,2,2.")]
 Offsets = Annotated[
-    str | None, value("LIST", "Take the mean over these rotations, which shift the cuts: 0,13,26,39 or 0-7.")
+    str | None, value("LIST", "Take the mean over these rotations, which shift the cuts: 0,13,26,39.")
 ]
 
 _PLAIN = ("compositionality", "structure", "accumulation")
