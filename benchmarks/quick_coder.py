@@ -38,7 +38,7 @@ def measure(genomes: list[cs.CPPN], preset: str, draw: int) -> tuple[cs.Profiles
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1, help="of the images; the preset was tuned on 0")
+    parser.add_argument("--seed", type=int, default=2, help="of the images; the preset was tuned on 0 and 1")
     genomes = varied_genomes(parser.parse_args().seed)
     paper, paper_seconds = measure(genomes, "paper", 0)
     quick, quick_seconds = zip(*(measure(genomes, "quick", draw) for draw in range(4)), strict=True)

@@ -28,7 +28,7 @@ IMAGE_PRESETS = {
         size=32,
         population=64,
         generations=80,
-        coder=PatchCoder(width=24, layers=2, steps=150, patience=5, learning_rate=0.02),
+        coder=PatchCoder(width=16, learning_rate=0.01),
     ),
     "paper": ImagePreset(size=64, population=200, generations=10_000, coder=PatchCoder()),
 }
