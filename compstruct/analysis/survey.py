@@ -1,5 +1,6 @@
 """Measure one input that has been read. Settings, inputs and results all pickle, for other processes."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -9,9 +10,10 @@ from ..api.registry import check_suits
 from ..api.repeats import Repeats, Spread
 from ..coders.grammar import Grammar, GrammarCoder
 from ..coders.patch import PatchCoder
+from ..core.chain import ChainTree
 from ..core.checks import whole_number
 from ..core.coder import Coder
-from ..core.cost import step_seconds
+from ..core.cost import refusal, step_seconds
 from ..core.extras import MissingExtraError
 from ..core.profile import Profile
 from ..core.threads import allowing_workers, worker_count
@@ -127,8 +129,7 @@ class Survey:
 
     def uneven_seconds(self, record: Record) -> float:
         """Roughly what all its profiles will take, on a tree that may cost far more than a balanced one."""
-        arrangement = self.tree.arrangement if isinstance(self.tree, Pieces) else self.tree
-        if isinstance(arrangement, BalancedTree):
+        if isinstance(self._arrangement, BalancedTree):
             return 0.0
         length = len(record.sequence)
         width = self.window or length
@@ -138,6 +139,15 @@ class Survey:
         except ValueError:  # measuring it will say why
             return 0.0
 
+    @property
+    def budget(self) -> float:
+        """For all the profiles of one input together."""
+        return self._arrangement.budget if isinstance(self._arrangement, ChainTree) else math.inf
+
+    @property
+    def _arrangement(self) -> object:
+        return self.tree.arrangement if isinstance(self.tree, Pieces) else self.tree
+
     def __call__(self, record: Input | Failure) -> Result | Failure:
         """What cannot be measured gives a Failure, and a Failure passes through."""
         if isinstance(record, Failure):
@@ -146,6 +156,9 @@ class Survey:
             if isinstance(record, ImageRecord):
                 return self._image(record)
             check_suits(self.coder, image=False)
+            if (seconds := self.uneven_seconds(record)) > self.budget:
+                remedy = "choose a larger --leaf or --step, or a smaller --null"
+                raise refusal("all its chains", seconds, self.budget, remedy)
             with allowing_workers(worker_count(self.workers)):
                 return self._sequence(record) if self.window is None else self._track(record, self.window)
         except (MissingExtraError, ValueError) as error:

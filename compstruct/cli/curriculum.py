@@ -3,19 +3,18 @@
 from typing import Annotated, Any
 
 from ..analysis import curricula
-from ..core.coder import Coder
 from ..core.cost import BUDGET_SECONDS
-from ..io.records import Record
+from ..io.records import Input
 from ..io.sequences import ReadOptions
 from ..report import collections as report
-from .coder_option import sequence_coder
 from .groups import grouping
+from .items import ItemOptions, Items
 from .options import AsJson, Budget, Workers, value
 from .output import announce, say, say_json
-from .reading import Files, Literals, all_read, read_options, read_sequences, sequences_of
+from .reading import Files, Literals, read_options
 
 
-@grouping(reading=read_options, coder=sequence_coder)
+@grouping(reading=read_options, options=ItemOptions)
 def curriculum(
     files: Files = None,
     literals: Literals = None,
@@ -32,40 +31,43 @@ def curriculum(
     ] = None,
     budget: Budget = BUDGET_SECONDS,
     reading: ReadOptions,
-    coder: Coder[Any],
+    options: ItemOptions,
     as_json: AsJson = False,
     workers: Workers = None,
 ) -> None:
     """Show the novel structure that each input adds to all before it, order them, or choose the next."""
     if candidates and order is not None:
         raise ValueError("--next and --order do not go together; leave one out")
-    records = all_read(read_sequences(files, literals, reading))
-    options = {"coder": coder, "budget": budget, "workers": workers, "progress": True}
+    records, run = (
+        options.read(files, literals, reading),
+        {"budget": budget, "workers": workers, "progress": True},
+    )
     if candidates:
-        _choose(records, all_read(read_sequences(candidates, None, reading)), options, as_json=as_json)
+        offered = options.read(candidates, None, reading)
+        _choose(options.items(records + offered), offered, run, as_json=as_json)
     else:
-        _order(records, order or "given", options, as_json=as_json)
+        _order(options.items(records), records, order or "given", run, as_json=as_json)
 
 
-def _order(records: list[Record], order: curricula.Order, options: dict[str, Any], *, as_json: bool) -> None:
-    items = sequences_of(records)
-    method, seconds = curricula.plan_ordering(list(map(len, items)), order, options["budget"])
-    announce(f"The {method} order of {len(items):,} items", seconds, "a smaller collection")
-    found = curricula.curriculum(items, order=method, **options)
+def _order(
+    items: Items, records: list[Input], order: curricula.Order, run: dict[str, Any], *, as_json: bool
+) -> None:
+    method, seconds = curricula.plan_ordering(items.sizes, order, run["budget"], image=items.are_images)
+    announce(f"The {method} order of {len(records):,} items", seconds, "a smaller collection")
+    found = curricula.curriculum(items.objects, order=method, coder=items.coder, **run)
     if as_json:
-        say_json(*report.curriculum_fields(found, records, options["coder"]))
+        say_json(*report.curriculum_fields(found, records, items.coder))
     else:
         say(*report.curriculum_lines(found, records))
 
 
-def _choose(
-    history: list[Record], candidates: list[Record], options: dict[str, Any], *, as_json: bool
-) -> None:
-    items, seen = sequences_of(history + candidates), len(history)
-    seconds = curricula.plan_choice(list(map(len, items)), seen, options["budget"])
+def _choose(items: Items, candidates: list[Input], run: dict[str, Any], *, as_json: bool) -> None:
+    """The items are the history, then the candidates."""
+    seen = len(items.objects) - len(candidates)
+    seconds = curricula.plan_choice(items.sizes, seen, run["budget"], image=items.are_images)
     announce(f"Trying {len(candidates):,} candidates", seconds, "a shorter history")
-    found = curricula.next_item(items[:seen], items[seen:], **options)
+    found = curricula.next_item(items.objects[:seen], items.objects[seen:], coder=items.coder, **run)
     if as_json:
-        say_json(*report.choice_fields(found, candidates, options["coder"]))
+        say_json(*report.choice_fields(found, candidates, items.coder))
     else:
         say(*report.choice_lines(found, candidates))

@@ -1,21 +1,20 @@
 """``compstruct pairwise``."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from ..analysis import pairs
-from ..core.coder import Coder
 from ..core.cost import BUDGET_SECONDS
 from ..core.walk import takes_boundaries
 from ..io.sequences import ReadOptions
 from ..report.collections import pairwise_fields, pairwise_lines
-from .coder_option import sequence_coder
 from .groups import grouping
+from .items import ItemOptions
 from .options import AsJson, Budget, Workers, switch
 from .output import announce, say, say_json
-from .reading import Files, Literals, all_read, read_options, read_sequences, sequences_of
+from .reading import Files, Literals, read_options
 
 
-@grouping(reading=read_options, coder=sequence_coder)
+@grouping(reading=read_options, options=ItemOptions)
 def pairwise(
     files: Files = None,
     literals: Literals = None,
@@ -23,17 +22,20 @@ def pairwise(
     separate: Annotated[bool, switch("--separate", "Let no rule span the two inputs of a pair.")] = False,
     budget: Budget = BUDGET_SECONDS,
     reading: ReadOptions,
-    coder: Coder[Any],
+    options: ItemOptions,
     as_json: AsJson = False,
     workers: Workers = None,
 ) -> None:
     """For every two inputs, show the structure that is new in their join, and the bits that they share."""
+    records = options.read(files, literals, reading)
+    items, sizes, coder, are_images = options.items(records)
     if separate and not takes_boundaries(coder):
         raise ValueError(f"--separate needs boundaries, which {type(coder).__name__} lacks; leave it out")
-    records = all_read(read_sequences(files, literals, reading))
-    items = sequences_of(records)
-    seconds = pairs.plan_pairs(list(map(len, items)), budget)
-    announce(f"Comparing {len(items):,} items", seconds, "a smaller collection")
+    announce(
+        f"Comparing {len(items):,} items",
+        pairs.plan_pairs(sizes, budget, image=are_images),
+        "a smaller collection",
+    )
     found = pairs.pairwise(
         items, coder=coder, separate=separate, budget=budget, workers=workers, progress=True
     )

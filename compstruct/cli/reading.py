@@ -17,6 +17,8 @@ from .output import BAD_INPUT, complain, muted_stderr
 
 Inputs = Iterator[Input | Failure]
 
+NO_INPUT = "there is no input; name a file, - for standard input, or --text TEXT"
+
 Files = Annotated[
     list[str] | None, typer.Argument(metavar="FILE", help="Files or folders; - is standard input.")
 ]
@@ -79,7 +81,7 @@ def read_sequences(
 ) -> Iterator[Record | Failure]:
     """For a command that takes no images."""
     if not files and not literals:
-        raise ValueError("there is no input; name a file, - for standard input, or --text TEXT")
+        raise ValueError(NO_INPUT)
     quantizer = Quantizer(size=DEFAULT_SIZE, intensities=DEFAULT_INTENSITIES)
     for found in read_inputs(list_files(files or ()), literals, options, quantizer):
         if isinstance(found, ImageRecord):
@@ -88,7 +90,7 @@ def read_sequences(
             yield found
 
 
-def all_read(inputs: Iterable[Record | Failure]) -> list[Record]:
+def all_read(inputs: Iterable[Input | Failure]) -> list[Input]:
     """For a result that depends on every input: report all that failed, and go no further."""
     found = [
         Failure(x.label, "it is empty; leave it out") if isinstance(x, Record) and not len(x.sequence) else x
@@ -99,7 +101,7 @@ def all_read(inputs: Iterable[Record | Failure]) -> list[Record]:
         complain(str(failure))
     if failures:
         raise typer.Exit(BAD_INPUT)
-    return [x for x in found if isinstance(x, Record)]
+    return [x for x in found if not isinstance(x, Failure)]
 
 
 def sequences_of(records: list[Record]) -> list[Symbols]:

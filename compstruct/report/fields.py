@@ -11,7 +11,7 @@ from ..core.coder import Coder
 from ..core.profile import Profile
 from ..core.tree import Tree
 from ..io.compression import inner_name
-from ..io.records import Record
+from ..io.records import ImageRecord, Input
 from .sensitivity import robustness_fields
 
 FORMAT_VERSION = 1
@@ -25,7 +25,7 @@ def result_fields(result: Result) -> Fields:
     if isinstance(result, ImageResult):
         own = _image(result)
     else:
-        own = _reading(result.record) | (
+        own = reading_fields(result.record) | (
             _track(result) if isinstance(result, TrackResult) else _sequence(result)
         )
     if not isinstance(result, TrackResult) and result.robustness is not None:
@@ -33,13 +33,30 @@ def result_fields(result: Result) -> Fields:
     return {"format_version": FORMAT_VERSION, **own, "settings": result.settings}
 
 
-def input_fields(record: Record, own: Fields, coder: Coder[Any]) -> Fields:
+def input_fields(record: Input, own: Fields, coder: Coder[Any]) -> Fields:
     """For a command whose result has no objective or tree to state."""
     settings = {"coder": coder_to_json(coder)}
-    return {"format_version": FORMAT_VERSION, **_reading(record), **own, "settings": settings}
+    return {"format_version": FORMAT_VERSION, **reading_fields(record), **own, "settings": settings}
 
 
-def _reading(record: Record) -> Fields:
+def _image_reading(record: ImageRecord) -> Fields:
+    source, image = record
+    return {
+        "source": source,
+        "name": inner_name(source).name,
+        "format": "image",
+        "unit": "pixel",
+        "encoding": None,
+        "notes": image.notes,
+        "image": {"format": image.format, "width": image.width, "height": image.height, "notes": image.notes},
+        "shape": image.pixels.shape,
+        "size": image.pixels[..., 0].size,
+    }
+
+
+def reading_fields(record: Input) -> Fields:
+    if isinstance(record, ImageRecord):
+        return _image_reading(record)
     names = ("source", "name", "format", "unit", "encoding", "notes")
     return {name: getattr(record, name) for name in names} | {"size": len(record.sequence)}
 
@@ -98,17 +115,8 @@ def _track(track: TrackResult) -> Fields:
 
 
 def _image(result: ImageResult) -> Fields:
-    source, image = result.record
     return {
-        "source": source,
-        "name": inner_name(source).name,
-        "format": "image",
-        "unit": "pixel",
-        "encoding": None,
-        "notes": image.notes,
-        "image": {"format": image.format, "width": image.width, "height": image.height, "notes": image.notes},
-        "shape": image.pixels.shape,
-        "size": result.profile.size,
+        **reading_fields(result.record),
         **_profile(result.profile),
         "seeds": result.seeds,
         "sd": result.spread and asdict(result.spread),

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..api import Objective
-from ..api.settings import coder_from_json, coder_to_json
+from ..api.settings import coder_from_json, coder_to_json, tree_from_json
 from ..coders.patch import PatchCoder
+from ..core.chain import ChainTree
 from ..core.coder import Coder
+from ..core.cost import refusal, step_seconds
 from ..search import Search
 
 Reward: TypeAlias = Callable[[Any], ArrayLike]
@@ -24,10 +26,21 @@ def describe(objective: Reward, search: Search) -> dict[str, Any]:
         raise TypeError(f"objective must be an Objective(...) or a function of a batch, not {objective!r}")
     if type(objective) is Objective:
         objective._check_shape(search._shape)  # before a population of such candidates fills the memory
-        return objective.settings(np.broadcast_to(0, search._shape))
+        settings = objective.settings(np.broadcast_to(0, search._shape))
+        if isinstance(tree := tree_from_json(settings["tree"]), ChainTree):
+            _check_budget(tree, search)
+        return settings
     while isinstance(objective, partial):
         objective = objective.func
     return {"function": getattr(objective, "__qualname__", type(objective).__qualname__)}
+
+
+def _check_budget(chain: ChainTree, search: Search) -> None:
+    shape, population = search._shape[:2], search.settings["population"]
+    seconds = population * float(step_seconds(chain.tile(shape).join_sizes, image=len(shape) > 1).sum())
+    if seconds > chain.budget:
+        remedy = "choose a larger leaf, or a smaller size or population"
+        raise refusal(f"one generation of {population:,} chains", seconds, chain.budget, remedy)
 
 
 def own_part(saved: dict[str, Any]) -> str | None:

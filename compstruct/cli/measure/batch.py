@@ -55,6 +55,6 @@ def _announced(inputs: Inputs, survey: Survey) -> Inputs:
             with suppress(MissingExtraError):  # the survey reports that
                 seconds = survey.image_seconds(found)
                 announce(f"Measuring {found.label}", seconds, "a lower --size")
-        elif isinstance(found, Record):
-            announce(f"Measuring {found.label}", survey.uneven_seconds(found), "a larger --leaf")
+        elif isinstance(found, Record) and (seconds := survey.uneven_seconds(found)) <= survey.budget:
+            announce(f"Measuring {found.label}", seconds, "a larger --leaf")
         yield found
