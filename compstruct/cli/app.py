@@ -67,7 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status. Typer itself turns Ctrl-C into 130."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
-        with _plain_warnings(), _quiet_dask_client():
+        with _plain_warnings(), _quiet_dask(arguments):
             status = typer.main.get_command(_app(arguments)).main(
                 arguments, prog_name="compstruct", standalone_mode=False
             )
@@ -92,18 +92,15 @@ def _fail(message: str, error: BaseException) -> None:
 
 
 @contextmanager
-def _quiet_dask_client() -> Iterator[None]:
-    """Dask logs tracebacks for a lost scheduler, which a ClusterError tells in a line."""
-
-    def drop(record: logging.LogRecord) -> bool:
-        return False
-
-    logger = logging.getLogger("distributed.client")
-    logger.addFilter(drop)  # not a level, which importing Dask would set again
+def _quiet_dask(arguments: Sequence[str]) -> Iterator[None]:
+    """Dask's many loggers print tracebacks for a lost scheduler, which a ClusterError tells in a line."""
+    before = logging.root.manager.disable
+    if any(argument.startswith("--cluster") for argument in arguments):
+        logging.disable()  # not their levels, which importing Dask would set again
     try:
         yield
     finally:
-        logger.removeFilter(drop)
+        logging.disable(before)
 
 
 @contextmanager
