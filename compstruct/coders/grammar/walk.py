@@ -4,6 +4,7 @@ those, are fitted and joined one by one, so that threads can share a single sequ
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from .coder import GrammarCoder
 
 _CHUNK = 2**18  # symbols per task; the more rows, the more equal pieces among them
+_LEAST_CHUNK = 2**12
+_TAKEN = 0.7  # of a thread's share of the rows that are left
 _HELD = 2**22  # symbols of long sequences whose grammars are alive at once
 _DEEP = 32  # levels: more than any balanced tree has
 _SHORT_IF_DEEP = 512  # a chain's prefix holds all the shorter ones, so it is soon too much for one task
@@ -57,11 +60,18 @@ def walk(coder: GrammarCoder, objects: Codes, tree: Tree, cuts: Cuts, workers: i
             *(a[rows] for a in result),
         )
 
-    symbols = count * length
-    tasks = 1 if symbols <= stages.BRIEF else workers * math.ceil(symbols / _CHUNK / workers)
-    step = max(1, math.ceil(count / tasks))
-    stages.run(work, [slice(i, i + step) for i in range(0, count, step)], symbols=symbols, workers=workers)
+    stages.run(work, _chunks(count, length, workers), symbols=count * length, workers=workers)
     return result
+
+
+def _chunks(count: int, length: int, workers: int) -> Iterator[slice]:
+    """Large ones first, for their equal pieces; then ever smaller ones, so that threads end together."""
+    start = 0
+    while start < count:
+        symbols = (count - start) * length * (1 if workers == 1 else _TAKEN / workers)
+        step = math.ceil(min(_CHUNK, max(_LEAST_CHUNK, symbols)) / length)
+        yield slice(start, start + step)
+        start += step
 
 
 def _longest_short(tree: Tree) -> int:
