@@ -33,6 +33,7 @@ def main() -> None:
     images, authors = parity_images()
     batch, coder = list(images.values()), cs.PatchCoder(device="cpu")
 
+    gigaflops()  # the first bursts are slow, which would flatter the result
     before, cpu, wall = gigaflops(), time.process_time(), time.perf_counter()
     scores = cs.score(batch, coder=coder, workers=1)
     cpu, wall = time.process_time() - cpu, time.perf_counter() - wall

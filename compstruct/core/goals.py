@@ -37,6 +37,8 @@ class Goal:
     @classmethod
     def of(cls, name: Any, p: Any, width: Any, levels: Any, weights: Any) -> Goal:
         """From a user's arguments, checked."""
+        if name is cls.name and p is width is levels is weights is None:  # each call of a foreign optimiser
+            return _DEFAULT
         if not isinstance(name, str) or name not in NAMES:
             raise ValueError(f"unknown objective {name!r}; choose among {', '.join(NAMES)}")
         for option, value in ("width", width), ("levels", levels):
@@ -93,6 +95,9 @@ class Goal:
         if np.count_nonzero(misses == misses.min()) > 1:
             raise ValueError(f"several levels are {self.width:,} wide; choose a balanced tree")
         return int(misses.argmin())
+
+
+_DEFAULT = Goal()
 
 
 def _power_means(values: Floats, weights: tuple[float, ...] | None, p: float) -> Floats:

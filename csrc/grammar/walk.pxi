@@ -1,7 +1,7 @@
 # Whole profiles, with no Python between their fits and joins.
 #
 # A search's offspring have most of their small parts in common. So within one call, a piece that an
-# earlier row has at the same place is neither fitted nor joined again.
+# earlier row has at the same place is not fitted again, and a join of the same rules is not priced again.
 
 cdef struct Tree:
     # As core.Tree lays out a sequence's: deepest first, then from the left. So a subtree's nodes at
@@ -27,7 +27,7 @@ cdef struct Walker:
     size_t used  # of `grammars`
     Buffer offsets  # per row, and node in the order fitted: where its rules begin in `grammars`
     Buffer hashes  # per node of the current row
-    Buffer seen  # per node, a hash table: 1 + each row that had another piece there, or 0
+    Buffer seen  # per node, hash tables of its pieces and of its joins: 1 + the first row with each, or 0
     Buffer depths  # per depth: its first node, and the one past its last
     int64_t levels
     size_t nodes
@@ -71,7 +71,7 @@ cdef int prepare_walk(Walker* walker, const Tree* tree, int64_t root, size_t row
     walker.slots = 1
     while walker.slots < 2 * rows:
         walker.slots *= 2
-    cdef size_t size = walker.nodes * walker.slots * sizeof(int32_t)
+    cdef size_t size = 2 * walker.nodes * walker.slots * sizeof(int32_t)
     memset(reserve(&walker.seen, size), 0, size)
     reserve(&walker.hashes, walker.nodes * sizeof(uint64_t))
     reserve(&walker.offsets, rows * walker.nodes * sizeof(size_t))
@@ -84,7 +84,7 @@ cdef inline size_t first_alike(
     Walker* walker, const Rows* rows, size_t row, size_t fitted, int32_t start, int32_t length
 ) noexcept nogil:
     """The first row, perhaps this one, that has this row's piece at the node being fitted."""
-    cdef int32_t* table = <int32_t*>walker.seen.data + fitted * walker.slots
+    cdef int32_t* table = <int32_t*>walker.seen.data + 2 * fitted * walker.slots
     cdef size_t slot = scramble((<uint64_t*>walker.hashes.data)[fitted]) & (walker.slots - 1)
     cdef const int32_t* pieces = rows.codes + start
     while table[slot] and memcmp(
@@ -94,6 +94,52 @@ cdef inline size_t first_alike(
     if table[slot] == 0:
         table[slot] = <int32_t>row + 1
     return table[slot] - 1
+
+
+cdef inline size_t record_size(const int32_t* record) noexcept nogil:
+    return 2 + record[0] + record[1 + record[0]]
+
+
+cdef inline uint64_t hash_rules(const Walker* walker, size_t offset, uint64_t digest) noexcept nogil:
+    cdef const int32_t* record = <int32_t*>walker.grammars.data + offset
+    cdef size_t i
+    for i in range(record_size(record)):
+        digest += <uint64_t>record[i] << (5 * i & 31)
+    return scramble(digest)
+
+
+cdef inline bint same_rules(const Walker* walker, size_t offset, size_t other) noexcept nogil:
+    cdef const int32_t* records = <int32_t*>walker.grammars.data
+    cdef size_t size = record_size(records + offset)
+    return offset == other or (
+        size == record_size(records + other)
+        and memcmp(records + offset, records + other, size * sizeof(int32_t)) == 0
+    )
+
+
+cdef inline size_t first_with_join(
+    Walker* walker, size_t row, size_t whole, size_t first_part, int32_t parts
+) noexcept nogil:
+    """The first row, perhaps this one, whose rules are this row's in the whole and in each part."""
+    cdef int32_t* table = <int32_t*>walker.seen.data + (2 * whole + 1) * walker.slots
+    cdef const size_t* own = <size_t*>walker.offsets.data + row * walker.nodes
+    cdef const size_t* other
+    cdef uint64_t digest = hash_rules(walker, own[whole], 0)
+    cdef size_t part
+    cdef bint same
+    for part in range(first_part, first_part + parts):
+        digest = hash_rules(walker, own[part], digest)
+    cdef size_t slot = digest & (walker.slots - 1)
+    while table[slot]:
+        other = <size_t*>walker.offsets.data + (table[slot] - 1) * walker.nodes
+        same = same_rules(walker, own[whole], other[whole])
+        for part in range(first_part, first_part + parts):
+            same = same and same_rules(walker, own[part], other[part])
+        if same:
+            return table[slot] - 1
+        slot = (slot + 1) & (walker.slots - 1)
+    table[slot] = <int32_t>row + 1
+    return row
 
 
 cdef inline bint may_have_rules(const Walker* walker, const int32_t* piece, int32_t length) noexcept nogil:
@@ -141,6 +187,8 @@ cdef int walk_row(Walker* walker, const Tree* tree, const Rows* rows, size_t row
                 else:
                     offsets[fitted] = all_offsets[first * walker.nodes + fitted]
 
+            if count and offsets[fitted] and first == row and rows.count > 1:
+                first = first_with_join(walker, row, fitted, joined, count)
             if count and offsets[fitted] == 0:
                 bits[tree.join[node]] = 0
             elif count and first != row:
