@@ -3,6 +3,7 @@ import random
 import sys
 import threading
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -64,11 +65,12 @@ def test_the_seed_alone_decides_the_scores():
 @pytest.mark.parametrize("fused", {False, _kernel.AVAILABLE})
 def test_a_profile_does_not_depend_on_its_batch_or_the_threads(coder, fused, monkeypatch):
     monkeypatch.setattr(_kernel, "AVAILABLE", fused)
+    same = partial(assert_allclose, rtol=0 if fused else 1e-3)  # torch does not promise its rounding
     coder = replace(coder, device="cpu")
     together = cs.profiles(IMAGES, coder=coder, workers=2)
-    assert_array_equal(cs.profiles(IMAGES[::-1], coder=coder, workers=1).bits[::-1], together.bits)
-    assert_array_equal([cs.profile(image, coder=coder).bits for image in IMAGES], together.bits)
-    assert_array_equal(cs.score(IMAGES, coder=coder, objective="structure"), together.model_bits)
+    same(cs.profiles(IMAGES[::-1], coder=coder, workers=1).bits[::-1], together.bits)
+    same([cs.profile(image, coder=coder).bits for image in IMAGES], together.bits)
+    same(cs.score(IMAGES, coder=coder, objective="structure"), together.model_bits)
 
 
 def test_equal_patches_are_fitted_and_joined_once(trained):
