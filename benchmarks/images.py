@@ -5,12 +5,14 @@ The unit is CPU seconds on one thread × the one-thread GFLOP/s of a 2048×128 b
 
 import resource
 import time
+from unittest.mock import patch
 
 import numpy as np
 import torch
 from common import hardware, parity_images
 
 import compstruct as cs
+from compstruct.coders.patch import _kernel
 
 AUTHORS = 25_300
 PRODUCTS_ALONE = 2_450
@@ -52,6 +54,14 @@ def main() -> None:
     print(f"{AUTHORS / units:.1f}× the authors' code, {PRODUCTS_ALONE / units:.0%} of the products' limit")
     print(f"two threads: {speedup:.2f}× as fast; scores differ by {np.abs(threaded / scores - 1).max():.1e}")
     print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:,.0f} MiB")
+
+    with patch.object(_kernel, "AVAILABLE", False):
+        start = time.process_time()
+        by_torch = cs.score(batch, coder=coder, workers=1)
+        slower = (time.process_time() - start) / cpu
+    print(
+        f"torch's trainer: {slower:.2f}× as long; scores differ by {np.abs(by_torch / scores - 1).max():.1e}"
+    )
 
 
 if __name__ == "__main__":

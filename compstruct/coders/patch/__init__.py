@@ -1,6 +1,6 @@
 """Images as small coordinate networks, priced by their learning curves (§4.2).
 
-Only `network` and `trainer` use torch, and they are imported when a patch first needs training.
+torch is imported only for a GPU, or for a processor on which the compiled trainer does not run.
 """
 
 from .coder import PatchCoder
