@@ -30,7 +30,20 @@ from .core.tree import BalancedTree, Tree
 from .io.images import quantize
 from .io.reading import read
 from .io.records import Record
-from .report.comparison_figure import plot_comparison
+from .report.figures import (
+    plot_brackets,
+    plot_comparison,
+    plot_cppn,
+    plot_dots,
+    plot_gallery,
+    plot_hilbert,
+    plot_levels,
+    plot_profile,
+    plot_progress,
+    plot_rules,
+    plot_windows,
+)
+from .report.tune import write_tune
 from .runs import Run, Winner, evolve, resume
 from .search import CPPN, CPPNStatistics, ImageSearch, StringSearch
 
@@ -82,7 +95,17 @@ __all__ = [
     "maximal_tree",
     "next_item",
     "pairwise",
+    "plot_brackets",
     "plot_comparison",
+    "plot_cppn",
+    "plot_dots",
+    "plot_gallery",
+    "plot_hilbert",
+    "plot_levels",
+    "plot_profile",
+    "plot_progress",
+    "plot_rules",
+    "plot_windows",
     "profile",
     "profiles",
     "quantize",
@@ -93,4 +116,5 @@ __all__ = [
     "shared_bits",
     "significance",
     "windows",
+    "write_tune",
 ]

@@ -48,12 +48,14 @@ class JoinHighlight:
     rules: tuple[RuleHighlight, ...]
 
 
-def highlights(profile: Profile, *, joins: int, rules: int) -> tuple[JoinHighlight, ...]:
+def highlights(
+    profile: Profile, *, joins: int, rules: int, places: int = SHOWN_POSITIONS
+) -> tuple[JoinHighlight, ...]:
     """The `joins` with most of the score. Each has `rules` of every status: the costliest, then most used."""
-    return tuple(_join(join, rules) for join in profile.joins.top(joins))
+    return tuple(_join(join, rules, places) for join in profile.joins.top(joins))
 
 
-def _join(join: Join, most: int) -> JoinHighlight:
+def _join(join: Join, most: int, places: int) -> JoinHighlight:
     groups = {status: [rule for rule in join.rules if rule.status == status] for status in STATUSES}
     return JoinHighlight(
         level=join.level,
@@ -62,7 +64,7 @@ def _join(join: Join, most: int) -> JoinHighlight:
         bits=join.bits,
         share=join.share,
         counts={status: len(group) for status, group in groups.items()},
-        rules=tuple(_rule(rule) for group in groups.values() for rule in _leading(group, most)),
+        rules=tuple(_rule(rule, places) for group in groups.values() for rule in _leading(group, most)),
     )
 
 
@@ -70,7 +72,7 @@ def _leading(rules: Iterable[JoinedRule], most: int) -> list[JoinedRule]:
     return nlargest(most, rules, key=lambda rule: (rule.bits, len(rule.positions)))
 
 
-def _rule(rule: JoinedRule) -> RuleHighlight:
+def _rule(rule: JoinedRule, places: int) -> RuleHighlight:
     text, positions = rule.text, rule.positions
     return RuleHighlight(
         index=rule.index,
@@ -80,7 +82,7 @@ def _rule(rule: JoinedRule) -> RuleHighlight:
         text=_excerpt(text),
         length=len(text),
         uses=len(positions),
-        positions=positions[:SHOWN_POSITIONS].tolist(),
+        positions=positions[:places].tolist(),
         source_part=rule.source_part,
         source_text=None if rule.source_part is None else _excerpt(rule.source_text),
     )

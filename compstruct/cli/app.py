@@ -19,6 +19,7 @@ COMMANDS = {
     "measure": "Measure text, code, FASTA, tables, numbers and images.",
     "evolve": "Search for objects with compositional structure.",
     "resume": "Continue or extend a run.",
+    "report": "Show runs side by side on one page.",
     "decompose": "Find the tree whose joins have the most novel structure.",
     "pairwise": "Compare every two inputs: novel and shared structure.",
     "curriculum": "Order inputs by what each adds to those before it.",

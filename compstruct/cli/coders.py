@@ -14,7 +14,7 @@ from ..io.records import Failure, Record
 from ..io.sequences import ReadOptions
 from ..io.targets import check_target
 from ..report.comparison import comparison_lines, trial_fields
-from ..report.comparison_figure import FIGURE_SUFFIXES, write_figure
+from ..report.figures.comparison import FIGURE_SUFFIXES, write_figure
 from .coder_option import CoderNames
 from .groups import grouping
 from .measure import flags

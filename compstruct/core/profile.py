@@ -12,6 +12,7 @@ import numpy as np
 
 from . import _kernel
 from .arrays import Floats, frozen
+from .display import Displayed
 from .joins import Explain, Joins
 from .tree import Tree, describe_shape
 from .walk import Walk
@@ -20,7 +21,7 @@ DEFAULT_POWER = 0.75
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Profile:
+class Profile(Displayed):
     """One object's profile. All bits are estimates under one coder, not bounds on Kolmogorov complexity."""
 
     bits: Floats

@@ -15,7 +15,7 @@ _FORMATS = {"fasta": "FASTA", "table": "table", "numbers": "numbers", "npy": "a 
 def result_lines(result: Result, *, encoding: str) -> Iterator[str]:
     """A heading and tables, with bars in characters that `encoding` has."""
     if isinstance(result, ImageResult):
-        yield from _image_heading(result)
+        yield from image_heading(result)
         yield from profile_table(result.profile, spread=result.spread, encoding=encoding).splitlines()
     elif isinstance(result, TrackResult):
         yield heading(result.record)
@@ -54,7 +54,7 @@ def _sequence_lines(result: SequenceResult, encoding: str) -> Iterator[str]:
         yield from explanation_lines(result.highlights)
 
 
-def _image_heading(result: ImageResult) -> list[str]:
+def image_heading(result: ImageResult) -> list[str]:
     source, image = result.record
     height, width, _ = image.pixels.shape
     resized = "not resized" if width == image.width else f"shrunk to {width}×{height}"

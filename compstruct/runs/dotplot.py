@@ -2,6 +2,7 @@
 
 import io
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ _SIDE = 1024  # pixels to aim for
 _RARE = 1 / 500  # a diagonal stands out if it is at most this likely between random symbols
 _FAINT = 0.14  # opacity of all other matches
 _PAPER = 255
-_INKS = np.array(
+INKS = np.array(
     [
         (31, 95, 170),
         (232, 122, 24),
@@ -32,7 +33,7 @@ def dotplot_png(string: NDArray[np.int64]) -> bytes:
     """The dot plot as a PNG file, each dot a square of whole pixels."""
     from PIL import Image  # not at the top: importing compstruct stays light
 
-    cells = dotplot(string[:_LONGEST])
+    cells = dotplot(string)
     side = len(cells) * max(1, round(_SIDE / len(cells)))
     file = io.BytesIO()
     Image.fromarray(cells).resize((side, side), Image.Resampling.NEAREST).save(file, format="PNG")
@@ -40,12 +41,9 @@ def dotplot_png(string: NDArray[np.int64]) -> bytes:
 
 
 def dotplot(string: NDArray[np.int64]) -> NDArray[np.uint8]:
-    """(row, column, RGB): a cell per pair of positions, with the string along the top and the left."""
-    inks = _INKS[string % len(_INKS)]
-    tints = np.rint(_PAPER - _FAINT * (_PAPER - inks)).astype(np.uint8)
-    matches = string[:, None] == string
-    least = math.ceil(math.log(_RARE, 1 / max(2, len(np.unique(string)))))
-
+    """(row, column, RGB): the `dots` of the string's start, with its symbols along the top and the left."""
+    string = string[:_LONGEST]
+    inks = INKS[string % len(INKS)]
     unit = math.ceil(len(string) / 128)  # the frame keeps its share of a large plot
     strip, start = slice(2 * unit, 4 * unit), 5 * unit
     body = slice(start, start + len(string))
@@ -53,9 +51,25 @@ def dotplot(string: NDArray[np.int64]) -> NDArray[np.uint8]:
     cells = np.full((side, side, 3), _PAPER, dtype=np.uint8)
     cells[strip, body] = inks
     cells[body, strip] = inks[:, None]
-    np.copyto(cells[body, body], tints, where=matches[..., None])
-    np.copyto(cells[body, body], inks, where=_on_diagonals(matches, least)[..., None])
+    cells[body, body] = dots(string, inks, rare_length(string), faint=True)
     return cells
+
+
+def dots(string: NDArray[Any], inks: NDArray[np.uint8], least: int, *, faint: bool) -> NDArray[np.uint8]:
+    """(row, column, RGB): diagonals of `least` or more in their symbols' inks; if `faint`, all others too."""
+    matches = string[:, None] == string
+    cells = np.full((*matches.shape, 3), _PAPER, dtype=np.uint8)
+    if faint:
+        np.copyto(
+            cells, np.rint(_PAPER - _FAINT * (_PAPER - inks)).astype(np.uint8), where=matches[..., None]
+        )
+    np.copyto(cells, inks, where=_on_diagonals(matches, least)[..., None])
+    return cells
+
+
+def rare_length(string: NDArray[Any]) -> int:
+    """That of a diagonal which chance seldom gives."""
+    return math.ceil(math.log(_RARE, 1 / max(2, len(np.unique(string)))))
 
 
 def _on_diagonals(matches: NDArray[np.bool_], least: int) -> NDArray[np.bool_]:

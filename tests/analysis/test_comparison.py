@@ -11,7 +11,7 @@ from scipy.stats import spearmanr
 import compstruct as cs
 from compstruct.analysis.suites import image_suite, sequence_suite
 from compstruct.analysis.yardsticks import compressed_bits
-from compstruct.report.comparison_figure import write_figure
+from compstruct.report.figures.comparison import write_figure
 from tests.toy import PairCoder
 
 TEXTS = ["abcabcabcabc" * 2, "the cat sat on the mat; " * 3, "abcdefgh" * 3]

@@ -9,13 +9,19 @@ from ...analysis.sweep import sweep, sweep_on
 from ...cluster import Pool
 from ...core.extras import MissingExtraError
 from ...io.records import Failure, ImageRecord, Record
+from ...report.page import MeasurementPage
 from ..output import announce, complain
 from ..reading import Inputs
 from .printers import Printer
 
 
 def run_batch(
-    survey: Survey, inputs: Inputs, printer: Printer, save: Callable[[Result], None], pool: Pool | None
+    survey: Survey,
+    inputs: Inputs,
+    printer: Printer,
+    save: Callable[[Result], None],
+    page: MeasurementPage | None,
+    pool: Pool | None,
 ) -> set[str] | None:
     """The formats of the inputs; or None if any failed."""
     formats, failed = set(), False
@@ -23,6 +29,8 @@ def run_batch(
     try:
         for result in results:
             outcome = result if isinstance(result, Failure) else _delivered(result, printer, save)
+            if page is not None:
+                page.add(outcome)
             if isinstance(outcome, Failure):
                 complain(str(outcome))
                 failed = True

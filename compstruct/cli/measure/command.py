@@ -13,11 +13,12 @@ from ...io.images import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ...io.sequences import ReadOptions
 from ...io.targets import check_target
 from ...report.grammars import is_graph, write_grammar
+from ...report.page import MeasurementPage, check_page
 from ..coder_option import CoderName, Exact, intensities_of
 from ..groups import grouping
 from ..numbers import offsets_in
 from ..options import AsJson, Cluster, Workers
-from ..output import BAD_INPUT, complain
+from ..output import BAD_INPUT, complain, note
 from ..reading import Files, Literals, read_inputs, read_options
 from ..trees import TreeOptions
 from . import flags
@@ -56,6 +57,7 @@ def measure(
     as_json: AsJson = False,
     as_csv: flags.AsCsv = False,
     as_bedgraph: flags.AsBedgraph = False,
+    report: flags.Report = None,
     workers: Workers = None,
     cluster: Cluster = None,
 ) -> None:
@@ -82,8 +84,12 @@ def measure(
 
     listed = list_files(files or ())
     inputs = read_inputs(listed, literals, reading, quantizer)
+    sources, page = [file for file in listed if isinstance(file, str)], None
+    if report is not None:
+        check_page(report, sources)
+        page = MeasurementPage(survey, quantizer.intensities)
     if grammar is not None:
-        check_target(grammar, [file for file in listed if isinstance(file, str)])
+        check_target(grammar, sources)
         inputs = only_one(inputs)
 
     def save(result: Result) -> None:
@@ -94,7 +100,9 @@ def measure(
         JsonPrinter if as_json else CsvPrinter if as_csv else BedgraphPrinter if as_bedgraph else TextPrinter
     )
     with connected(cluster) as pool:
-        formats = run_batch(survey, inputs, printer(), save, pool)
+        formats = run_batch(survey, inputs, printer(), save, page, pool)
+    if report is not None and page is not None and page.write(report):
+        note(f"The page is {report}")
     if formats is None:
         raise typer.Exit(BAD_INPUT)
     for remark in idle_options(typed, formats):

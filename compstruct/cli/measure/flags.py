@@ -36,5 +36,6 @@ Intensities = Annotated[int, value("N", "Quantise images to N intensities a chan
 Repeats = Annotated[int, value("N", "Measure images under N seeds, and give the mean and sd.")]
 Device = Annotated[str, value("NAME", "Where images are measured: auto, cpu, cuda or cuda:N.")]
 
+Report = Annotated[Path | None, value("PAGE.html", "Also write a page of figures that works offline.")]
 AsCsv = Annotated[bool, switch("--csv", "Print a table with a row per input or window.")]
 AsBedgraph = Annotated[bool, switch("--bedgraph", "Print windows as a bedGraph track.")]

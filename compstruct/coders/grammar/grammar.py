@@ -13,6 +13,7 @@ import numpy as np
 
 from ...core.arrays import Codes, Floats, Indices, frozen
 from ...core.checks import whole_number
+from ...core.display import Displayed
 from ...core.sequences import MAX_LENGTH
 from ...core.symbols import Alphabet
 from . import export
@@ -44,7 +45,7 @@ class GrammarStatistics(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Grammar:
+class Grammar(Displayed):
     """Rules and a residual that expand to one sequence. `fit` makes them."""
 
     # Rule r owns _symbols[_starts[r]:_starts[r + 1]]. Terminals are codes from 0 up, and rule r is ~r.

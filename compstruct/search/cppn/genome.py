@@ -11,6 +11,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ...core.checks import whole_number
+from ...core.display import Displayed
 from . import storage
 from .graph import Connection, Node, Wiring, checked_connections, checked_nodes, wire
 from .render import LONGEST_SIDE, render
@@ -20,7 +21,7 @@ MOST_INTENSITIES = 256
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class CPPN:
+class CPPN(Displayed):
     """A feed-forward network from a point (x, y) to its colour: an image without a resolution (§4.2).
 
     Args:

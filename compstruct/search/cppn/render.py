@@ -48,6 +48,18 @@ def render(wirings: Sequence[Wiring], height: int, width: int, intensities: int 
     return images
 
 
+def node_values(wiring: Wiring, side: int) -> dict[int, Floats]:
+    """By key, for the inputs too: the node's value at each point of a square."""
+    require_image_extra("numba")
+    from .kernel import shade
+
+    keys = [*INPUTS, *(node.key for node in wiring)]
+    x, y = (axis.ravel() for axis in np.meshgrid(*[np.linspace(-1, 1, side)] * 2))
+    shades = np.empty((len(x), len(keys)))
+    shade(*_assemble(wiring)._replace(outputs=np.arange(len(keys), dtype=np.int64)), x, y, shades)
+    return dict(zip(keys, (2 * shades.T - 1).reshape(-1, side, side), strict=True))
+
+
 def _assemble(wiring: Wiring) -> _Program:
     registers = {key: n for n, key in enumerate([*INPUTS, *(node.key for node in wiring)])}
     connections = [connection for incoming in wiring.values() for connection in incoming]

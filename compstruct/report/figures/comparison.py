@@ -1,17 +1,18 @@
-"""A comparison of coders as one figure. Matplotlib is imported when it is drawn, and pyplot never."""
+"""A comparison of coders as one figure."""
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..analysis.trials import Comparison
-from ..core.arrays import Floats
-from .comparison import headings, known_answers
+from ...analysis.trials import Comparison
+from ...core.arrays import Floats
+from ..comparison import headings, known_answers
+from ..labels import name_label
+from .canvas import BLUE, GREY, LITERAL, expect, saving
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,16 +21,12 @@ if TYPE_CHECKING:
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 _MOST_ROWS = 30
-_LONGEST_LABEL = 36
 _ROW_INCHES = 0.27
-_BLUE, _GREY = "#2f6db0", "#a5abb3"
-_LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # names are the user's, and may hold $ or \
 
 
 def plot_comparison(comparison: Comparison) -> Figure:
     """A Matplotlib figure of the summaries, the scores and the rank agreement."""
-    if not isinstance(comparison, Comparison):
-        raise TypeError(f"plot_comparison takes a cs.Comparison, not a {type(comparison).__name__}")
+    expect("plot_comparison", comparison, Comparison)
     from matplotlib.figure import Figure
 
     count, rows = len(comparison.trials), min(len(comparison._score_rows()), _MOST_ROWS)
@@ -48,10 +45,7 @@ def plot_comparison(comparison: Comparison) -> Figure:
 
 
 def write_figure(comparison: Comparison, path: Path) -> None:
-    from matplotlib import rc_context
-
-    with rc_context({"svg.fonttype": "none", "pdf.fonttype": 42}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # it shows as a box, and SVG keeps the letter
+    with saving():
         plot_comparison(comparison).savefig(path, dpi=150)
 
 
@@ -64,12 +58,14 @@ def _summaries(panels: Sequence[Axes], comparison: Comparison) -> None:
     for axes, (title, shares) in zip(panels[2:], known_answers(comparison).items(), strict=True):
         _bars(axes, title.capitalize(), shares, "{:.1%}", coders=len(summaries))
         axes.set_xlim(0, 1.3)
-    panels[0].set_yticks(range(len(lengths)), _labels([*headings(comparison)[0], *baselines]), **_LITERAL)
+    panels[0].set_yticks(
+        range(len(lengths)), map(name_label, [*headings(comparison)[0], *baselines]), **LITERAL
+    )
     panels[0].invert_yaxis()
 
 
 def _bars(axes: Axes, title: str, values: list[float], style: str, *, coders: int) -> None:
-    colours = [_BLUE if i < coders else _GREY for i in range(len(values))]
+    colours = [BLUE if i < coders else GREY for i in range(len(values))]
     axes.bar_label(axes.barh(range(len(values)), values, color=colours), fmt=style.format, padding=3)
     axes.set(xticks=[], xlim=(0, 1.45 * max(values) or 1))
     axes.set_title(title, loc="left")
@@ -102,18 +98,14 @@ def _grid(
         colour = "white" if abs(shades[row, column]) > 0.7 else "black"
         text = "–" if np.isnan(value) else style.format(value)
         axes.text(column, row, text, ha="center", va="center", color=colour)
-    axes.set_yticks(range(len(rows)), _labels(rows), **_LITERAL)
+    axes.set_yticks(range(len(rows)), map(name_label, rows), **LITERAL)
     axes.set_xticks(
-        range(len(columns)), _labels(columns), rotation=30, ha="right", rotation_mode="anchor", **_LITERAL
+        range(len(columns)),
+        map(name_label, columns),
+        rotation=30,
+        ha="right",
+        rotation_mode="anchor",
+        **LITERAL,
     )
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-
-
-def _labels(names: list[str]) -> list[str]:
-    """On one line each, and without their middle if they are long."""
-    printable = ("".join(c if c.isprintable() else ascii(c)[1:-1] for c in name) for name in names)
-    return [
-        name if len(name) <= _LONGEST_LABEL else f"{name[:10]}…{name[11 - _LONGEST_LABEL :]}"
-        for name in printable
-    ]

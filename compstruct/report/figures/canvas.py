@@ -1,0 +1,104 @@
+"""What all the figures share: their axis, colours and literal text, and saving."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...api.objects import Object, encode
+from ...runs.dotplot import INKS
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.cm import ScalarMappable
+    from matplotlib.colorbar import Colorbar
+
+BLUE, ORANGE, GREY, INK = "#2f6db0", "#d9730d", "#a5abb3", "#22262c"
+HEAT = "YlOrRd"
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+"""For any text of the user's, which may hold $ or a backslash."""
+MONOSPACE: dict[str, Any] = {"family": "monospace", "ha": "center", "va": "center", **LITERAL}
+CHARACTER_WIDTH = 0.62  # of a monospace font, in units of its size
+
+_SAVING: dict[Any, Any] = {"svg.fonttype": "none", "svg.hashsalt": "compstruct", "pdf.fonttype": 42}
+
+
+def axis_or_new(ax: Axes | None, width: float, height: float) -> Axes:
+    """A new one belongs to pyplot, so that `plt.show()` and notebooks display it."""
+    from matplotlib.axes import Axes
+
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        return plt.figure(figsize=(width, height), layout="constrained").add_subplot()
+    if not isinstance(ax, Axes):
+        raise TypeError(f"ax must be one Matplotlib axis, not a {type(ax).__name__}")
+    return ax
+
+
+def expect(caller: str, value: object, *kinds: type) -> None:
+    if not isinstance(value, kinds):
+        wanted = " or ".join(f"a cs.{kind.__name__}" for kind in kinds)
+        raise TypeError(f"{caller} takes {wanted}, not a {type(value).__name__}")
+
+
+def points(ax: Axes) -> tuple[float, float]:
+    """The width and height that the axis has been given."""
+    box, figure = ax.get_position(original=True), ax.figure
+    scale = 72 / figure.dpi
+    return box.width * figure.bbox.width * scale, box.height * figure.bbox.height * scale
+
+
+def symbol_colours(x: Object) -> NDArray[np.uint8]:
+    """(position, RGB). Integers keep the colours of a run's dot plot; ten colours, then they recur."""
+    numbers = x.astype(np.int64) if isinstance(x, np.ndarray) else encode(x)
+    return INKS[numbers % len(INKS)]
+
+
+def colour_bar(ax: Axes, shades: ScalarMappable, label: str, *, capped: bool = False) -> Colorbar:
+    from matplotlib.transforms import ScaledTranslation, blended_transform_factory
+
+    corner = ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
+    beside = blended_transform_factory(ax.figure.dpi_scale_trans + corner, ax.transAxes)  # x in inches
+    inset = ax.inset_axes((0.1, 0, 0.1, 1), transform=beside)
+    bar = ax.figure.colorbar(shades, cax=inset, label=label, extend="max" if capped else "neither")
+    bar.ax.spines[:].set_visible(False)
+    return bar
+
+
+def heat_scale(largest: float) -> ScalarMappable:
+    from matplotlib.cm import ScalarMappable
+    from matplotlib.colors import Normalize
+
+    return ScalarMappable(Normalize(0, largest or 1), HEAT)
+
+
+def label_positions(ax: Axes, *names: str) -> None:
+    """Whole numbers with separators, along "x", "y" or both."""
+    from matplotlib.ticker import MaxNLocator
+
+    for name in names:
+        axis = getattr(ax, f"{name}axis")
+        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 4, 5, 10]))
+        axis.set_major_formatter("{x:,.0f}")
+
+
+def say_nothing(ax: Axes, message: str) -> Axes:
+    ax.text(0.5, 0.5, message, ha="center", va="center", color=INK, transform=ax.transAxes)
+    ax.set_axis_off()
+    return ax
+
+
+@contextmanager
+def saving() -> Iterator[None]:
+    """Text stays text in SVG and PDF, so the viewer's fonts show what Matplotlib's lack."""
+    from matplotlib import rc_context
+
+    with rc_context(_SAVING), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
