@@ -1,6 +1,7 @@
 """Users' symbols, names and scores as short, visible text on one line."""
 
 import math
+import re
 from collections.abc import Hashable, Iterable
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ..api.objects import Object
 
 _VISIBLE = {" ": "␣", "\n": "↵", "\t": "⇥"}
+_LONE_SPACE = re.compile(r"(?<=[^␣↵⇥])␣(?=[^␣↵⇥])")  # between words, a plain one is clear enough
 
 
 def printable(text: str) -> str:
@@ -31,6 +33,8 @@ def excerpt_label(x: Object, most: int) -> str:
     words = symbol_words(x[: most + 1])
     gap = "" if isinstance(x, str | bytes) or all(len(word) == 1 for word in words) else " "
     text = printable(gap.join(map(_visible, words)))
+    if not gap:
+        text = _LONE_SPACE.sub(" ", text)
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 

@@ -40,9 +40,12 @@ def replicates_of(runs: Iterable[Run]) -> list[list[Run]]:
     """Grouped so that the settings of a group differ in the search's seed alone."""
     groups: dict[str, list[Run]] = {}
     for run in runs:
-        settings = run.settings | {"search": run.settings["search"] | {"seed": None}}
-        groups.setdefault(json.dumps(settings, sort_keys=True), []).append(run)
+        groups.setdefault(json.dumps(shared_settings(run), sort_keys=True), []).append(run)
     return list(groups.values())
+
+
+def shared_settings(run: Run) -> dict[str, Any]:
+    return run.settings | {"search": run.settings["search"] | {"seed": None}}
 
 
 def measure_winners(runs: Sequence[Run], *, workers: int | None) -> tuple[Profiles, Coder[Any]]:

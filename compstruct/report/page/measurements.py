@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +15,7 @@ from ..labels import rounded
 from ..measurement import coverage, heading, image_heading
 from ..sensitivity import robustness_fields
 from .drawings import WIDE, Drawn, draw
-from .rendering import settings_line, write_page
+from .rendering import write_page
 from .sections import MOST_SECTIONS, Section, image_section, sequence_section, track_section
 
 if TYPE_CHECKING:
@@ -64,12 +65,15 @@ class MeasurementPage:
             rows=self._rows,
             failures=self._failures,
             overlays=self._overlays(),
-            sections=[self._section(result, _row(result).size / total) for result in self._results],
+            sections=[
+                replace(self._section(result, _row(result).size / total), settings=result.settings)
+                for result in self._results
+            ],
         )
         return True
 
     def _section(self, result: Result, share: float) -> Section:
-        title, notes = result.record.label, [settings_line(result.settings)]
+        title, notes = result.record.label, []
         if not isinstance(result, TrackResult) and result.robustness is not None:
             for name, spread in robustness_fields(result.robustness).items():
                 notes.append(f"score over {name}: {rounded(spread['mean'], spread['sd'])}")

@@ -37,7 +37,12 @@ def write_page(path: Path, template: str, **values: Any) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"printable": printable, "rounded": rounded, "whole": "{:,.0f}".format}
+    environment.filters |= {
+        "printable": printable,
+        "rounded": rounded,
+        "settings_line": settings_line,
+        "whole": "{:,.0f}".format,
+    }
     folder = files(__package__) / "templates"
     script, style = ((folder / name).read_text(encoding="utf-8") for name in ("page.js", "page.css"))
     page = environment.get_template(template).render(
@@ -57,7 +62,7 @@ def settings_line(settings: Mapping[str, Any]) -> str:
 
 def _setting(name: str, value: object) -> str:
     if isinstance(value, Mapping):
-        text = f"({name_label(settings_line(value), 240)})"
+        text = f"({name_label(settings_line(value), 400)})"
     else:
         text = f"{value:.3g}" if isinstance(value, float) else name_label(value, 60)
     return text if name == "name" else f"{name} {text}"

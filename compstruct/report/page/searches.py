@@ -17,7 +17,7 @@ from ...core.coder import Coder
 from ...core.profile import Profiles
 from ...io.records import Failure
 from ...runs import Run
-from ...runs.collecting import measure_winners, replicates_of
+from ...runs.collecting import measure_winners, replicates_of, shared_settings
 from ...runs.objectives import own_part
 from .. import figures
 from ..labels import rounded
@@ -37,6 +37,7 @@ class Group:
     """Runs that differ in their seed alone."""
 
     runs: list[Run]
+    settings: dict[str, Any]
     title: str = ""
     notes: list[str] = field(default_factory=list)
     measured: tuple[Profiles, Coder[Any]] | None = None
@@ -83,15 +84,13 @@ def write_runs_page(
 
 
 def _group(runs: list[Run], workers: int | None) -> Group:
-    settings = runs[0].settings
-    search = {name: value for name, value in settings["search"].items() if name != "seed"}
-    group = Group(runs, notes=[settings_line(search), settings_line(settings["objective"])])
+    group = Group(runs, shared_settings(runs[0]))
     try:
         group.measured = measure_winners(runs, workers=workers)
     except ValueError as error:
         group.notes.append(f"Its winners have no profile: {error}")
     else:
-        if own_part(settings["objective"]):
+        if own_part(group.settings["objective"]):
             group.notes.append("A folder stores no code of yours, so the profiles are the paper's coder's.")
     return group
 
@@ -99,7 +98,7 @@ def _group(runs: list[Run], workers: int | None) -> Group:
 def _entitle(groups: list[Group], names: Mapping[Run, str]) -> None:
     """By objective; where that is not enough, by folder too."""
     for group in groups:
-        objective = group.runs[0].settings["objective"]
+        objective = group.settings["objective"]
         group.title = f"{group.runs[0].search.kind} for {objective.get('function') or objective['name']}"
     counts = Counter(group.title for group in groups)
     for group in groups:

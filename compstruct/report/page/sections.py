@@ -20,7 +20,7 @@ from .. import figures
 from ..labels import excerpt_label
 from ..tune import tune
 from . import drawings
-from .drawings import HALF, Drawn, data_uri, draw
+from .drawings import HALF, WIDE, Drawn, data_uri, draw
 from .packing import Packed, Rule, pack
 
 MOST_SECTIONS = 10
@@ -48,6 +48,7 @@ class JoinRow(NamedTuple):
 class Section:
     title: str
     notes: list[str]
+    settings: dict[str, Any] | None = None
     profile: Profile | None = None
     tested: Significance | None = None
     figures: dict[str, Drawn] = field(default_factory=dict)
@@ -115,7 +116,7 @@ def _levels(result: Profile | Significance) -> Drawn:
 
 
 def _dots(x: Object) -> Drawn:
-    return draw(lambda ax: figures.plot_dots(x, ax=ax), HALF, 3.4)
+    return draw(lambda ax: figures.plot_dots(x, ax=ax), WIDE, 5.6)
 
 
 def _joined_rules(index: int, join: JoinHighlight, rules: dict[str, Rule]) -> Iterator[RuleRow]:

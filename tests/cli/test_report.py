@@ -1,0 +1,145 @@
+import gzip
+import html
+import json
+import re
+import shutil
+from base64 import b64decode
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import compstruct as cs
+from compstruct.report.page import packing
+
+TEXT = "the cat sat on the mat; the cat sat on the hat; a cat, a mat, a hat"
+FIXTURES = Path(__file__).parents[1] / "runs" / "format-1"
+
+
+def words(path="page.html"):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", Path(path).read_text(encoding="utf-8"))).split())
+
+
+def unpacked(packed):
+    return gzip.decompress(b64decode(packed.symbols)), json.loads(gzip.decompress(b64decode(packed.facts)))
+
+
+def test_a_page_changes_no_output_and_is_the_same_each_time(command):
+    plain = command("measure", "--text", TEXT, "--json")
+    assert command("measure", "--text", TEXT, "--json", "--report", "page.html")[:2] == plain[:2]
+    first = Path("page.html").read_bytes()
+    assert f"score {cs.profile(TEXT).score:.4f} above 99 shuffles" in words()
+    assert command("measure", "--text", TEXT, "--report", "page.html").status == 0
+    assert Path("page.html").read_bytes() == first
+
+
+def test_every_input_gets_a_row_or_a_reason(command, monkeypatch):
+    monkeypatch.setattr("compstruct.report.page.measurements.MOST_SECTIONS", 2)
+    for n in range(3):
+        Path(f"{n}.txt").write_text(TEXT[n:])
+    status, _, _ = command("measure", "0.txt", "1.txt", "2.txt", "gone.txt", "--report", "page.html")
+    assert status == 2
+    assert f"2.txt {len(TEXT) - 2} char {cs.profile(TEXT[2:]).score:.4f}" in words()
+    assert "The first 2 are drawn" in words()
+    assert "Left out gone.txt" in words()
+
+
+@pytest.mark.parametrize(
+    ("options", "shown", "absent"),
+    [
+        (["--window", "16"], "Along the input", "Where structure appears"),
+        (["--coder", "context", "--null", "5", "--kmer", "2"], "5 shuffles of its 2-mers", "The rules that"),
+        (["--tree", "chain", "--leaf", "8", "--robustness"], "score over offsets", "Along the input"),
+    ],
+)
+def test_the_page_follows_the_options(command, options, shown, absent):
+    assert command("measure", "--text", TEXT, *options, "--report", "page.html").status == 0
+    assert shown in words()
+    assert absent not in words()
+
+
+def test_an_image_is_shown_as_it_was_measured(command):
+    pixels = 85 * np.random.default_rng(0).integers(4, size=(16, 16, 3), dtype=np.uint8)
+    Image.fromarray(pixels).save("in.png")
+    assert (
+        command("measure", "in.png", "--coder", "patch,width=4,steps=5", "--report", "page.html").status == 0
+    )
+    Path("out.png").write_bytes(
+        b64decode(re.search('image/png;base64,([^"]*)', Path("page.html").read_text("utf-8"))[1])
+    )
+    with Image.open("out.png") as shown:
+        assert np.array_equal(shown, pixels)
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("mine.html", "is not a compstruct page"),
+        ("in.html", "is an input"),
+        ("page.txt", "end its name in .html"),
+    ],
+)
+def test_no_other_file_is_overwritten(command, target, message):
+    for name in ("mine.html", "in.html", "page.txt"):
+        Path(name).write_text(TEXT)
+    status, out, err = command("measure", "in.html", "--report", target)
+    assert (status, out, Path(target).read_text()) == (2, "", TEXT)
+    assert message in err
+
+
+def test_no_page_is_written_of_nothing(command):
+    assert command("measure", "--text", "abc", "--report", "page.html").status == 2
+    assert not Path("page.html").exists()
+
+
+def test_the_text_joins_and_places_of_a_page_keep_to_their_budgets():
+    x = np.random.default_rng(0).bytes(60_000)
+    rules = {
+        "few": packing.Rule("", 1, 9, np.arange(9)),
+        "many": packing.Rule("", 1, 60_000, np.arange(60_000)),
+    }
+    profile = cs.profile(x, coder=cs.ContextCoder())
+    packed = packing.pack(x, unit="byte", profile=profile, windows=None, rules=rules, share=0.01)
+    symbols, facts = unpacked(packed)
+    assert 15_000 < len(symbols) == packed.kept <= 23_000
+    assert facts["joins"]["counts"] == [2**n for n in range(9, -1, -1)]
+    assert facts["joins"]["bits"] == profile.bits[facts["joins"]["first"] :].round(1).tolist()
+    assert [len(rule["starts"]) for rule in facts["rules"].values()] == [9, 9_991]
+
+
+def test_replicates_are_one_group_and_a_damaged_run_is_named(command):
+    assert command("evolve", "strings", "--seeds", "0-2", "--out", "runs").status == 0
+    for path in Path("runs/seed-1").glob("checkpoint*"):
+        path.write_text("torn")
+    scores = [cs.Run.load(f"runs/seed-{seed}").best_score for seed in (0, 2)]
+    status, out, err = command("report", "runs", "runs/seed-0")
+    assert (status, out) == (2, "report.html\n")
+    assert "seed-1" in err
+    mean, sd = re.search(r"mean ± sd of 2 seeds (\S+) ± (\S+)", words("report.html")).groups()
+    assert (float(mean), float(sd)) == pytest.approx((np.mean(scores), np.std(scores, ddof=1)), abs=1e-3)
+
+
+def test_runs_under_your_own_function_are_shown_too(command):
+    for name, length in ("long", 16), ("short", 6):
+        search = cs.StringSearch(alphabet=["$x^$", "<b>"], length=length, population=8, offspring=4)
+        cs.evolve(search, lambda batch: [-x.count("<b>") for x in batch], generations=2, out=name)
+    assert command("report", "long", "short", "--out", "page.html").status == 0
+    assert "the profiles are the paper's coder's" in words()
+    assert "Its winners have no profile: too short" in words()
+    assert "<b>" not in Path("page.html").read_text("utf-8").partition("<main>")[2]
+
+
+def test_runs_of_the_first_format_are_reported_and_left_as_they_were(command):
+    shutil.copytree(FIXTURES, "old")
+    before = {path: path.read_bytes() for path in Path("old").rglob("*") if path.is_file()}
+    assert command("report", "old", "--out", "page.html").status == 0
+    assert all(str(path.parent) in words() for path in Path("old").rglob("run.json"))
+    assert {path: path.read_bytes() for path in Path("old").rglob("*") if path.is_file()} == before
+
+
+@pytest.mark.parametrize(("folder", "message"), [("nowhere", "is not a folder"), (".", "holds no run")])
+def test_a_folder_without_runs_is_refused(command, folder, message):
+    status, _, err = command("report", folder)
+    assert status == 2
+    assert message in err
