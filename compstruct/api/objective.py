@@ -13,6 +13,7 @@ from ..core.arrays import Floats
 from ..core.checks import whole_number
 from ..core.coder import Coder, other_seed
 from ..core.goals import Goal
+from ..core.stored import check_version, parsed, typed
 from ..core.tree import Tree
 from .measure import AnyTree, check_coder, choose_coder, choose_tree, score_with, tile
 from .objects import as_object, shape_of, tree_shape
@@ -115,9 +116,8 @@ class Objective:
     def from_json(cls, text: str, *, coder: Coder[Any] | None = None) -> Objective:
         """Read what `to_json` wrote. A coder of your own is not stored, so pass it again."""
         try:
-            saved = json.loads(text)
-            if saved.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
-                raise ValueError(f"it has format {saved['format_version']}; upgrade compstruct")
+            saved = typed("it", parsed(text), dict)
+            check_version(saved.get("format_version", FORMAT_VERSION), FORMAT_VERSION)
             return cls(
                 saved["name"],
                 coder=coder_from_json(saved["coder"]) if coder is None else coder,
@@ -128,5 +128,5 @@ class Objective:
             )
         except KeyError as error:
             raise ValueError(f"cannot read this objective: it lacks the field {error}") from None
-        except (AttributeError, IndexError, RecursionError, TypeError, ValueError) as error:
+        except (RecursionError, TypeError, ValueError) as error:
             raise ValueError(f"cannot read this objective: {error}") from None

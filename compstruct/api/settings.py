@@ -1,13 +1,16 @@
 """Coders and trees as JSON values, and back. Reading never imports or runs what a file names."""
 
-from dataclasses import asdict
+import math
+from dataclasses import asdict, fields
 from typing import Any
 
 from ..coders.context import ContextCoder
 from ..coders.grammar import DecodableCoder, GrammarCoder
 from ..coders.patch import PatchCoder
 from ..core.chain import ChainTree
+from ..core.checks import whole_number
 from ..core.coder import Coder
+from ..core.stored import typed
 from ..core.tree import BalancedTree, Tree
 from .measure import AnyTree
 
@@ -17,6 +20,7 @@ _CODERS: dict[str, type[Any]] = {
     "context": ContextCoder,
     "patch": PatchCoder,
 }
+_MOST_PATCHES = 2**20  # the paper's leaves on the largest picture that is read
 
 
 def coder_to_json(coder: Coder[Any] | None) -> dict[str, Any] | None:
@@ -31,11 +35,10 @@ def coder_to_json(coder: Coder[Any] | None) -> dict[str, Any] | None:
 def coder_from_json(saved: dict[str, Any] | None) -> Coder[Any] | None:
     if saved is None:
         return None
-    options = dict(saved)
-    name = options.pop("name")
+    name, options = _named("coder", saved)
     if name not in _CODERS:
         raise ValueError(f"its coder, {options.get('class', name)!r}, is not built in; pass it as coder=")
-    coder: Coder[Any] = _CODERS[name](**options)
+    coder: Coder[Any] = _made("coder", _CODERS[name], options)
     return coder
 
 
@@ -53,12 +56,39 @@ def tree_to_json(tree: AnyTree | None) -> dict[str, Any] | None:
 def tree_from_json(saved: dict[str, Any] | None) -> AnyTree | None:
     if saved is None:
         return None
-    options = dict(saved)
-    name = options.pop("name")
-    if name == "balanced":
-        return BalancedTree(**options)
-    if name == "chain":
-        return ChainTree(**options)
+    name, options = _named("tree", saved)
     if name == "explicit":
-        return Tree._from_lists(**options)
-    raise ValueError(f"its tree, {name!r}, is unknown")
+        return _explicit_tree(options)
+    if name not in ("balanced", "chain"):
+        raise ValueError(f"its tree, {name!r}, is unknown")
+    tree: AnyTree = _made("tree", ChainTree if name == "chain" else BalancedTree, options)
+    return tree
+
+
+def _named(part: str, saved: object) -> tuple[str, dict[str, Any]]:
+    options = dict(typed(f"its {part}", saved, dict))
+    return typed(f"its {part}'s name", options.pop("name"), str), options
+
+
+def _made(part: str, kind: type[Any], options: dict[str, Any]) -> Any:
+    """An unknown setting is not ignored, since it may change the scores."""
+    if unknown := options.keys() - {field.name for field in fields(kind)}:
+        raise ValueError(f"its {part} has no setting {min(unknown)!r}; correct it, or upgrade compstruct")
+    return kind(**options)
+
+
+def _explicit_tree(saved: dict[str, Any]) -> Tree:
+    for name in ["shape"] if "shape" in saved else ["parts", "leaves"]:
+        for number in typed(f"its tree's {name}", saved[name], list):
+            whole_number(f"a number in its tree's {name}", number, least=0)
+    if "depth" in saved:  # a few bytes could ask for gigabytes of nodes
+        branching = whole_number("branching", saved.get("branching", 2), least=2)
+        whole_number(
+            "depth", saved["depth"], least=1, most=int(math.log2(_MOST_PATCHES) / math.log2(branching**2))
+        )
+    if saved.get("shape") == []:
+        raise ValueError("its tree's shape is empty")
+    try:
+        return Tree._from_lists(**saved)
+    except IndexError:
+        raise ValueError("its tree's parts and leaves do not match") from None

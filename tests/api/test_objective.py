@@ -76,3 +76,19 @@ def test_a_custom_coder_is_never_imported_but_passed_again():
 def test_unreadable_json_is_a_value_error(text, message):
     with pytest.raises(ValueError, match=message):
         cs.Objective.from_json(text)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"format_version": "1"}, "format_version must be a finite number"),
+        ({"coder": "grammar"}, "its coder must be an object"),
+        ({"coder": {"name": "grammar", "slid": 3}}, "its coder has no setting 'slid'"),
+        ({"tree": {"name": "explicit", "parts": [0, 2], "leaves": [4]}}, "do not match"),
+        ({"tree": {"name": "explicit", "parts": 3, "leaves": []}}, "parts must be a list"),
+        ({"tree": {"name": "explicit", "shape": [2**11, 2**11], "depth": 11}}, "depth must be at most 10"),
+    ],
+)
+def test_a_damaged_field_is_named(changes, message):
+    with pytest.raises(ValueError, match=message):
+        cs.Objective.from_json(json.dumps(cs.Objective().to_dict() | changes))

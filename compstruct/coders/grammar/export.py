@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.arrays import frozen
 from ...core.checks import whole_number
+from ...core.stored import check_version, finite, typed
 from ...core.symbols import Alphabet
 
 if TYPE_CHECKING:
@@ -43,21 +44,22 @@ def to_dict(grammar: Grammar) -> dict[str, Any]:
 
 def fields_from_dict(saved: dict[str, Any], longest: int) -> dict[str, Any]:
     """The fields of the Grammar that `to_dict` was given. It may expand to `longest` symbols."""
-    if saved["kind"] != "grammar":
+    if typed("it", saved, dict)["kind"] != "grammar":
         raise ValueError(f"it is of kind {saved['kind']!r}")
-    if saved["format_version"] > FORMAT_VERSION:
-        raise ValueError(f"it has format {saved['format_version']}; upgrade compstruct")
+    check_version(saved["format_version"], FORMAT_VERSION)
     if saved["method"] not in ("exact", "fast"):
         raise ValueError(f"its method, {saved['method']!r}, is unknown")
-    alphabet, rules = _alphabet(saved["sequence"], saved["alphabet"]), saved["rules"]
+    alphabet = _alphabet(saved["sequence"], typed("its alphabet", saved["alphabet"], list))
+    rules = [typed("a rule", rule, dict) for rule in typed("its rules", saved["rules"], list)]
 
     known: dict[int | str, int] = {code: code for code in range(len(alphabet.symbols))}
     lengths: list[int] = []
     bodies = []
     for index, body in enumerate([*(rule["body"] for rule in rules), saved["residual"]]):
         name = f"R{index}" if index < len(rules) else "the residual"
-        if unknown := [symbol for symbol in body if symbol not in known]:
-            raise ValueError(f"{name} holds {unknown[0]!r}, which is no terminal and no earlier rule")
+        for symbol in typed(name, body, list):
+            if isinstance(symbol, bool | list | dict) or symbol not in known:
+                raise ValueError(f"{name} holds {symbol!r}, which is no terminal and no earlier rule")
         bodies.append([known[symbol] for symbol in body])
         length = sum(lengths[~symbol] if symbol < 0 else 1 for symbol in bodies[-1])
         lengths.append(whole_number(f"the length of {name}", length, least=1, most=longest))
@@ -67,9 +69,9 @@ def fields_from_dict(saved: dict[str, Any], longest: int) -> dict[str, Any]:
         "_starts": np.cumsum([0, *map(len, bodies)], dtype=np.int32),
         "_symbols": np.array([symbol for body in bodies for symbol in body], np.int32),
         "_residual": np.array(residual, np.int32),
-        "gains": frozen(np.array([float(rule["gain"]) for rule in rules])),
-        "model_bits": float(saved["model_bits"]),
-        "data_bits": float(saved["data_bits"]),
+        "gains": frozen(np.array([finite("a gain", rule["gain"]) for rule in rules])),
+        "model_bits": finite("model_bits", saved["model_bits"]),
+        "data_bits": finite("data_bits", saved["data_bits"]),
         "method": saved["method"],
         "_alphabet": alphabet,
     }
@@ -113,16 +115,24 @@ def _json_token(token: object) -> Any:
 
 
 def _token(saved: object) -> Any:
+    if isinstance(saved, float | dict):
+        raise ValueError(f"its alphabet holds {saved!r}, which is no token")
     return tuple(map(_token, saved)) if isinstance(saved, list) else saved
 
 
 def _alphabet(kind: str, tokens: list[Any]) -> Alphabet:
-    if kind == "text" and all(len(token) == 1 for token in tokens):
-        return Alphabet("".join(tokens))
-    if kind == "bytes":
-        return Alphabet(bytes(list(tokens)))
     if kind == "tokens":
         return Alphabet(list(map(_token, tokens)))
-    if kind == "integers" and all(isinstance(token, int) for token in tokens):
-        return Alphabet(np.array(tokens, np.uint64 if max(tokens) >= 2**63 else np.int64))
+    types = set(map(type, tokens))
+    if kind == "text" and types == {str} and all(len(token) == 1 for token in tokens):
+        return Alphabet("".join(tokens))
+    if kind == "integers" and types == {bool}:
+        return Alphabet(np.array(tokens))
+    if types == {int}:
+        least, most = min(tokens), max(tokens)
+        if kind == "bytes" and least >= 0 and most < 256:
+            return Alphabet(bytes(tokens))
+        limits = np.iinfo(np.uint64 if most >= 2**63 else np.int64)
+        if kind == "integers" and limits.min <= least and most <= limits.max:
+            return Alphabet(np.array(tokens, limits.dtype))
     raise ValueError(f"its alphabet does not suit a sequence of kind {kind!r}")

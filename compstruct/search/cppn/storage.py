@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...core.checks import whole_number
+from ...core.stored import check_version, parsed
 from .graph import Connection, Node
 
 FORMAT_VERSION = 1
@@ -25,14 +26,10 @@ def dumps(nodes: Sequence[Node], connections: Sequence[Connection]) -> str:
 
 def loads(text: str | bytes) -> tuple[list[list[Any]], list[list[Any]]]:
     """The rows of the nodes and of the connections, their values not yet checked."""
-    try:
-        saved = json.loads(text)
-    except (RecursionError, ValueError) as error:
-        raise ValueError(f"it is not valid JSON ({error})") from None
+    saved = parsed(text)
     if not isinstance(saved, dict) or saved.get("kind") != KIND:
         raise ValueError(f'it is not an object with "kind": "{KIND}", as CPPN.save writes')
-    if whole_number("format_version", saved.get("format_version"), least=1) > FORMAT_VERSION:
-        raise ValueError(f"it has format {saved['format_version']}; upgrade compstruct")
+    check_version(whole_number("format_version", saved.get("format_version"), least=1), FORMAT_VERSION)
     return _rows(saved, "nodes", Node._fields), _rows(saved, "connections", Connection._fields)
 
 

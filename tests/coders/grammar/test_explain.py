@@ -95,8 +95,9 @@ def test_another_coders_joins_have_spans_but_no_rules():
         np.array(list(TEXT.encode()), np.uint64) + np.uint64(2**63),
         -np.array(list(TEXT.encode())),
         "abc",
+        np.array([True, False, False] * 9),
     ],
-    ids=["text", "bytes", "tokens", "unsigned", "negative", "no rules"],
+    ids=["text", "bytes", "tokens", "unsigned", "negative", "no rules", "bool"],
 )
 def test_a_grammar_survives_json(x):
     grammar = cs.fit(x)
@@ -117,7 +118,14 @@ def test_other_tokens_are_exported_as_their_repr():
         ({"kind": "cppn"}, "of kind"),
         ({"residual": [99]}, "99"),
         ({"residual": []}, "length of the residual"),
-        ({"alphabet": [1, 2]}, "cannot read"),
+        ({"alphabet": [1, 2]}, "alphabet does not suit"),
+        ({"sequence": "bytes", "alphabet": [256]}, "alphabet does not suit"),
+        ({"sequence": "integers", "alphabet": [-1, 2**63]}, "alphabet does not suit"),
+        ({"sequence": "tokens", "alphabet": [{}]}, "no token"),
+        ({"residual": [True]}, "holds True"),
+        ({"residual": {"R0": 1}}, "residual must be a list"),
+        ({"rules": [7]}, "a rule must be an object"),
+        ({"model_bits": float("nan")}, "model_bits must be a finite number"),
         ({"rules": [{"body": ["R0"], "gain": 1}]}, "no earlier rule"),
         ({"rules": [{"body": [f"R{i - 1}" if i else 0] * 2, "gain": 1} for i in range(64)]}, "at most"),
     ],
