@@ -2,6 +2,7 @@
 
 import io
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -16,6 +17,8 @@ from .signatures import READABLE, image_format
 
 _MOST_PIXELS = 80_000_000
 _ENORMOUS = f"it has too many pixels; save a copy with at most {_MOST_PIXELS // 10**6} million"
+_DAMAGED = "the image is cut short, damaged or of a rare kind; get it again, or save it anew as PNG"
+_PNG_CHUNKS_AT = 8
 _PNG_DEPTH_AT = 24  # the byte of the header that gives the bits per sample
 # EXIF orientation: whether to mirror left to right, and the anticlockwise quarter turns to make then.
 _TURNS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
@@ -37,6 +40,7 @@ def decode(data: bytes) -> tuple[str, Picture]:
         image = Image.open(io.BytesIO(data), formats=[name.upper()])
     with image:
         if name == "PNG":
+            _check_png_pixels(data)
             rescale_colour_key(image, bits=data[_PNG_DEPTH_AT])
         samples, notes = view(image)
         with _decoding():
@@ -70,6 +74,16 @@ def view(image: object) -> Picture:
     return Picture(samples, tuple(notes))
 
 
+def _check_png_pixels(data: bytes) -> None:
+    """Pillow skips these checksums, and its `verify` also refuses damage that changes no pixel."""
+    start = _PNG_CHUNKS_AT
+    while (kind := data[start + 4 : start + 8]).isalpha() and kind != b"IEND":
+        stop = start + 8 + int.from_bytes(data[start : start + 4])
+        if kind == b"IDAT" and zlib.crc32(data[start + 4 : stop]).to_bytes(4) != data[stop : stop + 4]:
+            raise ValueError(_DAMAGED)
+        start = stop + 4
+
+
 def _orientation(image: Image.Image) -> int:
     try:
         return int(image.getexif().get(Tag.Orientation, 1))
@@ -88,6 +102,4 @@ def _decoding() -> Iterator[None]:
         except MemoryError:
             raise
         except Exception as error:  # on bad data its decoders raise anything from OSError to KeyError
-            raise ValueError(
-                "the image is cut short, damaged or of a rare kind; get it again, or save it anew as PNG"
-            ) from error
+            raise ValueError(_DAMAGED) from error

@@ -125,6 +125,15 @@ def test_a_truncated_file_is_refused_quietly(kind, share, capfd):
     assert capfd.readouterr().err == ""
 
 
+def test_no_flipped_bit_changes_a_png_unseen():
+    pixels = RGB.repeat(3, 0).repeat(3, 1)
+    data = saved(pixels)
+    for place in range(data.index(b"IDAT"), len(data) - 12, 5):
+        with pytest.raises(ValueError, match="damaged"):
+            read(data[:place] + bytes([data[place] ^ 1 << place % 8]) + data[place + 1 :])
+    assert_array_equal(read(data[:-12]).pixels, pixels)  # the closing chunk holds none
+
+
 @pytest.mark.parametrize("side", [9_000, 10_000, 100_000])  # Pillow is silent, warns, and raises
 def test_an_enormous_file_is_refused_before_it_is_decoded(side):
     limit = Image.MAX_IMAGE_PIXELS

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from .parsed import Parsed
-from .pieces import line_at
 
 SUFFIXES = frozenset({".fa", ".fasta", ".fas", ".fna", ".faa", ".ffn", ".frn", ".fsa", ".mfa"})
 
@@ -37,11 +36,12 @@ def read_records(text: str) -> Iterator[tuple[str, Parsed | ValueError]]:
         )
     if _mostly_residues(_content_lines(text[: header.start()])):  # anything else there is a title
         yield "0", ValueError("there are residues before the first header; give them a header")
-    number = 0
+    number, line, start = 0, 1, 0
     while header is not None:
         following, number = next(headers, None), number + 1
         name = (header[1].split(maxsplit=1) or [str(number)])[0]
-        yield name, _residues(text, header.end(), following.start() if following else len(text))
+        line, start = line + text.count("\n", start, header.end()), header.end()
+        yield name, _residues(text[start : following.start() if following else len(text)], line)
         header = following
 
 
@@ -58,10 +58,10 @@ def _starts_line(text: str, position: int) -> bool:
     return not text[text.rfind("\n", 0, position) + 1 : position].strip(" \t\ufeff")
 
 
-def _residues(text: str, start: int, stop: int) -> Parsed | ValueError:
-    body = _COMMENT.sub("\n", text[start:stop])  # keeps the count of lines
+def _residues(body: str, header_line: int) -> Parsed | ValueError:
+    body = _COMMENT.sub("\n", body)  # keeps the count of lines
     if stray := _STRAY.search(body):
-        line = line_at(text, start) + body.count("\n", 0, stray.start())
+        line = header_line + body.count("\n", 0, stray.start())
         return ValueError(
             f"line {line:,} holds {stray[0]!r}, which is no residue; correct it, or give --format text"
         )

@@ -1,8 +1,6 @@
-"""NumPy's .npy files. Nothing is ever unpickled."""
+"""A sequence from one of NumPy's .npy files."""
 
-import io
-import math
-import warnings
+import sys
 from pathlib import PurePath
 from typing import Any
 
@@ -10,10 +8,13 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
+from ..arrays import array_in
 from .headers import column_index
 from .options import ReadOptions
-from .parsed import Parsed
+from .parsed import Parsed, counted
 from .values import MISSING_REMEDY, symbols_of_numbers
+
+_REMEDY = "get it again, or save an array of numbers with numpy.save"
 
 
 def is_npy(data: bytes, name: PurePath) -> bool:
@@ -23,9 +24,17 @@ def is_npy(data: bytes, name: PurePath) -> bool:
 def read_array(data: bytes, options: ReadOptions) -> Parsed:
     if options.unit is not None:
         raise ValueError("an array is not text; leave out --unit")
-    array, notes = _sequence(_load(data), options.column)
+    try:
+        array, spare = array_in(data)
+    except ValueError as error:
+        raise ValueError(f"{error}; {_REMEDY}") from None
+    if not array.nbytes:
+        raise ValueError("the array is empty; give one with values")
+    array, notes = _sequence(array, options.column)
+    if spare:  # such as a second array, saved to the same open file
+        notes = (*notes, f"{counted(spare, 'byte')} after the array ignored")
     if array.dtype.kind in "US" and options.bins is None:
-        return Parsed(array.tolist(), "value", notes)
+        return Parsed(_strings(array), "value", notes)
     if array.dtype.kind not in "biuf":
         raise ValueError(f"it holds {array.dtype.name}, not real numbers; save integers or floats")
     gaps = np.isnan(array)
@@ -36,24 +45,14 @@ def read_array(data: bytes, options: ReadOptions) -> Parsed:
     return symbols_of_numbers(array, gaps, options).after(*notes)
 
 
-def _load(data: bytes) -> NDArray[Any]:
-    """A view of `data`. np.load would copy it, and first allocate whatever the header claims."""
-    file = io.BytesIO(data)
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about files from Python 2
-            first = npy_format.read_magic(file) == (1, 0)
-            read_header = npy_format.read_array_header_1_0 if first else npy_format.read_array_header_2_0
-            shape, fortran, dtype = read_header(file)
-    except Exception:  # the header is parsed as Python, which fails in many ways
-        raise ValueError("this is no .npy file, or a damaged one; save it again with numpy.save") from None
-    if dtype.hasobject:
-        raise ValueError("it holds pickled objects, which are never loaded; save an array of integers")
-    count = math.prod(shape)
-    if count <= 0 or not dtype.itemsize:
-        raise ValueError("the array is empty; give one with values")
-    if count * dtype.itemsize > len(data) - file.tell():
-        raise ValueError("the array is cut short; get it again")
-    return np.frombuffer(data, dtype, count, file.tell()).reshape(shape, order="F" if fortran else "C")
+def _strings(array: NDArray[Any]) -> list[Any]:
+    """NumPy would make a broken str of a number that is no character."""
+    if (
+        array.dtype.kind == "U"
+        and np.frombuffer(array.tobytes(), f"{array.dtype.byteorder}u4").max() > sys.maxunicode
+    ):
+        raise ValueError(f"its strings are damaged; {_REMEDY}")
+    return list(array.tolist())
 
 
 def _sequence(array: NDArray[Any], column: str | int | None) -> tuple[NDArray[Any], tuple[str, ...]]:

@@ -28,6 +28,8 @@ def look_like_numbers(text: str, options: ReadOptions) -> bool:
 
 def read_numbers(text: str, options: ReadOptions) -> Parsed:
     start = _start(text, options.skip)
+    if options.skip and options.skip >= (last := line_at(text, start)):
+        raise ValueError(f"it has only {counted(last, 'line')}; give a lower --skip")
     cells = Cells(pack(words(text[start:])), partial(_line_of, text, start), "point")
     if options.format is None and options.bins is None and (padded := padded_cell(cells)):
         raise ValueError(

@@ -1,6 +1,7 @@
 import pytest
 
 import compstruct as cs
+from compstruct.io.sequences.fasta import read_records
 
 
 @pytest.mark.parametrize("name", ["a.fasta", "a.txt"])
@@ -27,6 +28,19 @@ def test_a_bad_record_costs_only_itself(saved_as):
     assert "before the first header" in headless
     assert "record empty: it has no residues" in empty
     assert "record bad: line 8 holds '?'" in bad
+
+
+def test_lines_are_counted_once_however_many_records_are_bad():
+    class Watched(str):
+        scanned = 0
+
+        def count(self, part, start, stop):
+            self.scanned += stop - start
+            return super().count(part, start, stop)
+
+    text = Watched(">a\nAC?T\n" * 100)
+    assert [str(error).split()[1] for _, error in read_records(text)] == [str(n) for n in range(2, 201, 2)]
+    assert text.scanned <= len(text)
 
 
 def test_a_title_is_passed_over(record):

@@ -7,8 +7,8 @@ VALUES = [3, -1, 4, 1000, 5, 9, 2, 6, 5, 3]
 LISTED = " ".join(map(str, VALUES))
 
 
-def npy(array):
-    np.save(file := io.BytesIO(), array)
+def npy(array, version=(1, 0)):
+    np.lib.format.write_array(file := io.BytesIO(), np.asarray(array), version)
     return file.getvalue()
 
 
@@ -75,12 +75,31 @@ def test_a_doubt_names_the_option_that_settles_it(record, content, message, opti
         (b"1 2 3", "no .npy file"),
         (npy(np.zeros(0)), "empty"),
         (npy(np.ones(9, complex)), "complex"),
+        (npy(np.ones((8, 1))).replace(b"(8, 1), ", b"(-8,-1),"), "damaged"),
+        (npy(np.full(8, 2**31, "<u4")).replace(b"<u4", b"<U1"), "strings are damaged"),
+        (npy(np.ones(8), (2, 0)).replace(b"NUMPY\2", b"NUMPY\7"), "damaged"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_unusable_arrays_are_refused(record, content, message):
     with pytest.raises(ValueError, match=message):
         record("a.npy", content)
+
+
+def test_an_arrays_columns_may_be_named_in_any_script(record):
+    array = np.rec.fromarrays([[0] * 10, VALUES], names=["n", "数"])
+    assert record("a.npy", npy(array, (3, 0)), column="数").sequence.tolist() == VALUES
+
+
+def test_what_follows_an_array_is_noted(record):
+    found = record("a.npy", npy(VALUES) + npy(VALUES))
+    assert (found.sequence.tolist(), found.notes) == (VALUES, ("208 bytes after the array ignored",))
+
+
+def test_the_last_line_can_be_skipped_too(record):
+    assert record("a", "1 2\n3 4\n5 6\n", skip=2).sequence.tolist() == [5, 6]
+    with pytest.raises(ValueError, match="only 3 lines; give a lower skip="):
+        record("a", "1 2\n3 4\n5 6\n", skip=3)
 
 
 def test_bins_are_equally_full_and_follow_the_order_alone(record):
