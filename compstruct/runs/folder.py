@@ -12,7 +12,7 @@ from ..core.errors import TooLittleTimeError
 from .atomic import DRAFTS
 from .lock import LOCK, locked
 from .notices import resume_command
-from .sealed import DamagedError, read_sealed_json
+from .sealed import DamagedError, read_sealed_json, reading
 
 PLAN = "run.json"
 CHECKPOINT = "checkpoint.npz"
@@ -99,6 +99,16 @@ def read_result(folder: Path) -> dict[str, Any]:
     """The contents of the folder's result.json."""
     result: dict[str, Any] = json.loads((folder / RESULT).read_bytes())
     return result
+
+
+def own_coder_class(folder: Path) -> str | None:
+    """The ``module:Class`` that scores the run or the replicates there, if it is not built in."""
+    path = folder / (REPLICATES if holds_replicates(folder) else PLAN)
+    with suppress(OSError, ValueError), reading(path):
+        saved = read_sealed_json(path)
+        plan = saved["runs"][0]["plan"] if "runs" in saved else saved
+        return str(plan["objective"]["coder"]["class"])
+    return None
 
 
 def _is_unused(folder: Path) -> bool:

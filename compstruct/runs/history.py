@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import frozen
+from ..core.stored import typed
 from .atomic import write_atomically
 from .folder import HISTORY, HISTORY_BLOCKS
 from .notices import warn
@@ -70,13 +71,14 @@ class HistoryFiles:
         """The inverse of `seal`."""
         parts, start, intact = [], 0, True
         for block in blocks:
+            count = typed("a block's rows", block["rows"], int)
             try:
                 with reading(self._path(start)):
                     rows = read_array(self._path(start).read_bytes())
-                    if rows.dtype != rest.dtype or _digest(rows) != block["sha256"]:
+                    if (rows.dtype, rows.shape, _digest(rows)) != (rest.dtype, (count,), block["sha256"]):
                         raise ValueError("its checksum does not match")
             except DamagedError as error:
-                rows, intact = self._from_table(start, block["rows"], rest.dtype), False
+                rows, intact = self._from_table(start, count, rest.dtype), False
                 if _digest(rows) != block["sha256"]:
                     raise
                 warn(f"{error}; its rows are taken from {HISTORY}")
@@ -105,7 +107,10 @@ class HistoryFiles:
         return self._folder / HISTORY_BLOCKS / f"{start:09}.npy"
 
     def _from_table(self, start: int, count: int, columns: np.dtype[np.void]) -> Rows:
-        with suppress(OSError, ValueError), (self._folder / HISTORY).open(encoding="utf-8") as file:
+        with (
+            suppress(OSError, OverflowError, ValueError),
+            (self._folder / HISTORY).open(encoding="utf-8") as file,
+        ):
             lines = itertools.islice(file, 1 + start, 1 + start + count)
             return np.array([tuple(map(float, line.split(","))) for line in lines], columns)
         return np.empty(0, columns)

@@ -15,7 +15,13 @@ def warn(message: str) -> None:
 
 
 def resume_command(folder: Path) -> str:
-    return f"compstruct resume {shlex.quote(str(folder))}"
+    """With the option that a coder of the user's own needs. A folder has its class, but not its settings."""
+    from .folder import own_coder_class  # which gives these notices
+
+    command = f"compstruct resume {shlex.quote(str(folder))}"
+    if name := own_coder_class(folder):
+        return f"{command} --coder {shlex.quote(name)} (with any settings that it had)"
+    return command
 
 
 @contextmanager

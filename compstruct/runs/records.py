@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ..core.arrays import Floats, frozen
+from ..core.stored import finite, typed
 from ..search import CPPN, ImageSearch, Search, StringSearch
 from ..search.cppn.genome import as_rows
 from .dotplot import dotplot_png
@@ -66,6 +67,9 @@ class Record(Generic[_Search]):
 
     def restore(self, saved: dict[str, Any]) -> None:
         self.stop_reason, self.environments = saved["stop_reason"], list(saved["environments"])
+        for environment in self.environments:
+            for part in ("versions", "hardware"):
+                typed(part, environment[part], dict)
 
     def _row(self, rewards: Floats) -> dict[str, float]:
         return {
@@ -113,7 +117,7 @@ class ImageRecord(Record[ImageSearch]):
         return replace(super().run(folder), best=first.image, best_score=first.score, winners=tuple(winners))
 
     def files(self, run: Run) -> dict[str, bytes]:
-        intensities, files = self.plan.search["intensities"], {}
+        intensities, files = self.search.settings["intensities"], {}
         self._large = {
             genome: self._large.get(genome)
             or image_png(genome.render(LARGE_SIDE, intensities=intensities), intensities)
@@ -134,9 +138,13 @@ class ImageRecord(Record[ImageSearch]):
 
     def restore(self, saved: dict[str, Any]) -> None:
         super().restore(saved)
-        self.fresh_scores = [list(map(float, scores)) for scores in saved["fresh_scores"]]
+        winners = range(len(self.search._scored().leaders[:WINNERS]))
+        self.fresh_scores = [
+            [finite("a score", scores[n]) for n in winners] for scores in saved["fresh_scores"]
+        ]
         self._panels = [
-            Panel(panel["title"], [CPPN(**rows) for rows in panel["genomes"]]) for panel in saved["panels"]
+            Panel(typed("a title", panel["title"], str), [CPPN(**rows) for rows in panel["genomes"]])
+            for panel in saved["panels"]
         ]
 
     def _row(self, rewards: Floats) -> dict[str, float]:

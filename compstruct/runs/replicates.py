@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from ..core.coder import Coder
 from ..core.errors import TooLittleTimeError
+from ..core.stored import finite, typed
 from .atomic import write_atomically
 from .clock import Duration
 from .folder import REPLICATES, SUMMARY, check_vacant, claiming, holds_run, read_result
@@ -20,7 +21,7 @@ from .progress import announce
 from .records import record_of
 from .resuming import check_reachable, reopened
 from .roster import read_plans, subfolder, write_plans
-from .sealed import json_file
+from .sealed import DamagedError, json_file, reading
 from .signals import Interruptions
 from .store import Store
 
@@ -140,9 +141,13 @@ def _unstarted(folder: Path, plan: Plan) -> Store:
 def _standing(folder: Path, seed: int) -> dict[str, Any]:
     """A replicate's row of the summary; all None, if it has no readable result."""
     row = dict.fromkeys(("generation", "stop_reason", "best_score"))
-    with suppress(OSError, KeyError, TypeError, ValueError):
-        result = read_result(subfolder(folder, seed))
-        row = {name: result[name] for name in row}
+    with suppress(OSError, DamagedError), reading(own := subfolder(folder, seed)):
+        result = read_result(own)
+        row = {
+            "generation": typed("generation", result["generation"], int),
+            "stop_reason": result["stop_reason"],
+            "best_score": finite("best_score", result["best_score"]),
+        }
     return {"seed": seed, "folder": subfolder(folder, seed).name, **row}
 
 

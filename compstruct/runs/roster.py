@@ -54,6 +54,6 @@ def read_plans(folder: Path) -> dict[int, Plan]:
 
 
 def _summarised_seeds(folder: Path) -> list[int]:
-    with suppress(OSError, KeyError, TypeError, ValueError):
+    with suppress(OSError, DamagedError), reading(folder / SUMMARY):
         return [int(row["seed"]) for row in json.loads((folder / SUMMARY).read_bytes())["runs"]]
     return []

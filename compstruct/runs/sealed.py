@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..io.arrays import array_in
+
 FORMAT_VERSION = 1
 
 _VALUES = "state.json"
@@ -101,7 +103,7 @@ def array_file(array: NDArray[Any]) -> bytes:
 
 
 def read_array(content: bytes) -> NDArray[Any]:
-    return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+    return array_in(content)[0].copy()
 
 
 def _versioned(content: bytes, path: Path) -> dict[str, Any]:

@@ -80,9 +80,11 @@ class Store:
             saved = f"the settings are saved in {self.folder}"
         else:
             return None
-        if keyword := own_part(self.record.plan.objective):
-            return f"{saved}; to continue, call cs.resume({str(self.folder)!r}, {keyword}=...)"
-        return f"{saved}; to continue, run: {resume_command(self.folder)}"
+        keyword = own_part(self.record.plan.objective)
+        ways = [f"call cs.resume({str(self.folder)!r}, {keyword}=...)"] if keyword else []
+        if keyword != "objective":
+            ways.append(f"run: {resume_command(self.folder)}")
+        return f"{saved}; to continue, {', or '.join(ways)}"
 
     def _write_checkpoint(self) -> None:
         record, path = self.record, self.folder / CHECKPOINT

@@ -186,6 +186,8 @@ class ImageSearch:
             Leader(float(saved["reward"]), CPPN(**saved["genome"]), bytes.fromhex(saved["digest"]))
             for saved in state.values["leaders"]
         )
+        if not (genomes and leaders):
+            raise ValueError("its population is empty")
         self._asked = _Asked(generation, genomes, np.empty(0, np.uint8))  # told, so its pixels are not read
         self._told = _Told(generation, rewards, leaders, summarise([genome.statistics for genome in genomes]))
 

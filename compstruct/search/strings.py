@@ -185,6 +185,8 @@ class StringSearch:
 
     def _restore(self, state: State) -> None:
         strings = np.ascontiguousarray(state.arrays["strings"], self._start.dtype)
+        if strings.max(initial=0) >= self._spelling.symbols:
+            raise ValueError("its population has symbols outside the alphabet")
         if strings.shape != (self._population, self._template.free):
             raise ValueError(f"its population has the shape {strings.shape}")
         rewards = checked_rewards(state.arrays["rewards"], len(strings))

@@ -56,6 +56,34 @@ def test_a_damaged_file_is_named_and_made_good(folder, whole, harm, name, remedy
     assert outcome(folder) == whole
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(b"}", b" "), (b"(4,), }  ", b"(2, 2), }"), (b"(4,), }" + b" " * 14, b"(4%b,), }" % (b"0" * 14))],
+)
+def test_a_block_of_history_with_a_damaged_header_is_made_good(folder, whole, old, new):
+    path = folder / "history/000000004.npy"
+    path.write_bytes(path.read_bytes().replace(old, new, 1))
+    with pytest.warns(UserWarning, match=r"4\.npy is damaged.*history\.csv"):
+        cs.resume(folder)
+    assert outcome(folder) == whole
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda values, arrays: arrays["strings"].fill(4),
+        lambda values, arrays: values["record"]["environments"][0].pop("versions"),
+        lambda values, arrays: values["history_blocks"][0].update(rows="4"),
+    ],
+)
+def test_an_impossible_state_is_damage_whatever_its_checksum(folder, edit):
+    state = sealed.read_sealed_archive(folder / "checkpoint.npz")
+    edit(*state)
+    (folder / "checkpoint.npz").write_bytes(sealed.sealed_archive(*state))
+    with pytest.warns(UserWarning, match=r"checkpoint\.npz is damaged.*falling back"):
+        assert cs.Run.load(folder).generation == 0
+
+
 def test_a_flipped_bit_anywhere_in_a_checkpoint_is_seen(folder):
     for place in range(0, (folder / "checkpoint.npz").stat().st_size, 37):
         flip(folder / "checkpoint.npz", place)
@@ -105,7 +133,7 @@ def test_another_runs_checkpoint_is_refused(folder, tmp_path):
 def test_a_pickled_array_is_not_loaded():
     file = io.BytesIO()
     np.save(file, np.array([{}]), allow_pickle=True)
-    with pytest.raises(ValueError, match="allow_pickle"):
+    with pytest.raises(ValueError, match="pickled"):
         sealed.read_array(file.getvalue())
 
 
