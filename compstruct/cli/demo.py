@@ -14,6 +14,7 @@ from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
 from ..runs.presets import DEMO_IMAGES
 from .evolve import images, strings
 from .output import output_encoding, say
+from .report import report
 
 _EXCERPT = 4096
 
@@ -49,6 +50,9 @@ def demo(
     else:
         say("", "4. A few generations of images. For more, run: compstruct evolve images --out DIR", "")
         images(folder / "images", population=DEMO_IMAGES.population, generations=DEMO_IMAGES.generations)
+
+    say("", "5. These runs side by side. Open this page in a browser, and point at its joins and rules:")
+    report([folder], out=folder / "report.html")
 
 
 def _say_profile(title: str, measured: Profile) -> None:

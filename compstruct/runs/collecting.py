@@ -1,6 +1,7 @@
 """Many saved runs at once: finding them, telling replicates apart, and measuring their winners."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -32,8 +33,12 @@ def _below(folder: Path, depth: int) -> Iterator[Path]:
     if holds_run(folder):
         yield folder
     elif depth:
-        for path in sorted(filter(Path.is_dir, folder.iterdir()), key=lambda p: (len(p.name), p.name)):
+        for path in sorted(filter(Path.is_dir, folder.iterdir()), key=_numerically):
             yield from _below(path, depth - 1)
+
+
+def _numerically(path: Path) -> str:
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.name)
 
 
 def replicates_of(runs: Iterable[Run]) -> list[list[Run]]:

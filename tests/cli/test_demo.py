@@ -3,7 +3,8 @@ import sys
 from pathlib import Path
 
 
-def test_the_text_beats_its_shuffle_and_each_demo_has_its_own_pictures(command):
+def test_the_text_beats_its_shuffle_and_each_demo_has_its_own_pictures(command, monkeypatch):
+    monkeypatch.setattr("compstruct.report.page.searches.MOST_SECTIONS", 1)
     for run in ("run-1", "run-2"):
         status, out, _ = command("demo")
         assert status == 0
@@ -22,7 +23,8 @@ def test_without_the_extra_the_images_are_skipped(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     status, out, _ = command("demo")
     assert status == 0
-    assert out.splitlines()[-1].startswith("4. Skipped: images need torch")
+    assert "4. Skipped: images need torch" in out
+    assert "strings for structure" in Path(out.splitlines()[-1]).read_text(encoding="utf-8")
 
 
 def test_an_unusable_folder_is_refused_first(command):

@@ -129,12 +129,13 @@ def test_runs_stand_side_by_side_and_an_images_join_lights_up(visit, saved_runs,
     page = visit(tmp_path / "runs.html")
     headings = page.locator(".group h2")
     assert headings.all_text_contents() == [
-        "images for compositionality",
-        "strings for structure",
         "strings for compositionality",
+        "strings for structure",
+        "images for compositionality",
     ]
     assert len({heading.bounding_box()["y"] for heading in headings.all()[:2]}) == 1
-    page.locator('#section-1 .spot[data-point="join-0"]').hover()
+    assert page.locator(".group a").all_text_contents()[:2] == ["seed-2", "seed-10"]
+    page.locator('.spot[data-point="join-0"]').hover()
     assert page.locator(".light").bounding_box() == pytest.approx(
         page.locator(".picture img").bounding_box(), abs=1
     )

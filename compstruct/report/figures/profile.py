@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _COLUMNS = 1024  # a level with more joins is averaged into this many
 _OUTLINED = 128  # joins in a level, and levels, up to which each join gets a border
+_LEAST_SCALE = 0.5  # bits a symbol; so that the chance repeats of noise stay pale
 _TICKS = 16
 _SMALLEST_FONT = 3.5
 _MOST_MAPS = 12
@@ -81,7 +82,7 @@ def _icicle(profile: Profile, x: Object | None, ax: Axes) -> Axes:
         covered = (spans[after, 0] < edges[1:]) & (edges[:-1] < spans[after, 1])
         rows[level, covered] = level_density(profile, slices[level], edges)[covered]
     averages = rows[np.isfinite(rows)]  # the few largest of these would leave all else pale
-    shades = heat_scale(max(values[boxes].max(initial=0), np.quantile([0, *averages], 0.995)))
+    shades = heat_scale(max(values[boxes].max(initial=0), np.quantile([0, *averages], 0.995), _LEAST_SCALE))
     if not outlined.all():
         extent = 0, length, 0, len(slices)
         ax.imshow(shades.to_rgba(rows), extent=extent, origin="lower", aspect="auto", interpolation="none")

@@ -70,15 +70,15 @@ def write_runs_page(
     ranked = [sorted(group.runs, key=lambda run: -run.best_score) for group in groups if group.measured]
     chosen = [run for run in chain(*zip_longest(*ranked)) if run][:MOST_SECTIONS]
     group_of = {run: group for group in groups for run in group.runs}
+    kinds = [[g for g in groups if g.runs[0].search.kind == kind] for kind in ("strings", "images")]
     write_page(
         path,
         "runs.html",
         title=next(iter(runs.values())) if len(runs) == 1 else f"{len(runs):,} runs",
-        groups=groups,
+        kinds=[(own, _overlay(own)) for own in kinds if own],
         names=runs,
         chosen=chosen,
         failures=failures,
-        overlays=[drawn for kind in ("strings", "images") if (drawn := _overlay(groups, kind))],
         sections=[_section(run, runs[run], group_of[run], 1 / len(chosen), workers) for run in chosen],
     )
 
@@ -106,8 +106,8 @@ def _entitle(groups: list[Group], names: Mapping[Run, str]) -> None:
             group.title += f" ({names[group.runs[0]]}{', …' * (len(group.runs) > 1)})"
 
 
-def _overlay(groups: list[Group], kind: str) -> Drawn | None:
-    curves = [(g.title, g.measured[0]) for g in groups if g.measured and g.runs[0].search.kind == kind]
+def _overlay(groups: list[Group]) -> Drawn | None:
+    curves = [(g.title, g.measured[0]) for g in groups if g.measured]
 
     def plot(ax: Axes) -> None:
         for title, profiles in curves:

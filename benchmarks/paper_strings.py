@@ -1,0 +1,40 @@
+"""The paper's string experiment: both objectives at its settings, and the grammars that each gives."""
+
+import numpy as np
+from paper import arguments, finished_runs, print_comparison, save_galleries
+
+import compstruct as cs
+
+BEST = 100  # strings of each run; their mean is that seed's value
+GRAMMARS = {"Plain grammar": cs.GrammarCoder(plain=True), "MDL grammar": cs.GrammarCoder()}
+STATISTICS = {"mean depth": "mean_depth", "rules": "rules", "mean expansion length": "mean_length"}
+
+
+def main() -> None:
+    options = arguments(__doc__, seeds=10, generations=2_000).parse_args()
+    runs = finished_runs(options, cs.StringSearch, None)
+    best = [[run.search.top(BEST) for run in own] for own in runs.values()]
+
+    scores = {
+        "compositionality": cs.Objective(),
+        "the same, over all rotations": cs.Objective(offsets=range(128)),
+        "structure: the root's model bits": cs.Objective("structure"),
+    }
+    print_comparison(
+        "Score",
+        {name: [[score(x).mean() for x in own] for own in best] for name, score in scores.items()},
+    )
+    for title, coder in GRAMMARS.items():
+        fits = [[[cs.fit(x, coder=coder).statistics for x in top] for top in own] for own in best]
+        print_comparison(
+            title,
+            {
+                name: [[np.mean([getattr(fit, field) for fit in top]) for top in own] for own in fits]
+                for name, field in STATISTICS.items()
+            },
+        )
+    save_galleries(runs, options.out / "paper-strings.png", each=1, height=9.2)
+
+
+if __name__ == "__main__":
+    main()
