@@ -1,6 +1,6 @@
 """Novelty against mutual information, and curricula, on planted data.
 
-python benchmarks/novelty.py    # the tables of docs/sharing.md and docs/curricula.md
+python benchmarks/novelty.py    # the tables of docs/findings.md
 """
 
 from random import Random

@@ -1,4 +1,4 @@
-"""Does each search give the profile that it was asked for? The tables of docs/prescribing.md.
+"""Does each search give the profile that it was asked for? The tables of docs/findings.md.
 
 python benchmarks/shapes.py
 """

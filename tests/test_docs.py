@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+import compstruct as cs
+from compstruct.cli.app import COMMANDS
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -20,11 +23,23 @@ def test_examples_run(page, tmp_path, monkeypatch):
     assert "cs" in names
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
     links = [
-        page.parent / target
+        (page.parent / target if target else page, anchor)
         for page in PAGES
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+        for target, anchor in re.findall(
+            r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        )
     ]
     assert links
-    assert [link for link in links if not link.exists()] == []
+    assert [(path, at) for path, at in links if not path.exists() or (at and at not in anchors(path))] == []
+
+
+def test_the_reference_has_every_public_name_and_command():
+    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    assert [name for name in [*cs.__all__, *COMMANDS] if f"`{name}`" not in reference] == ["__version__"]

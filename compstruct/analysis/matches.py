@@ -27,7 +27,7 @@ def telling_length(codes: Codes, bins: int) -> int:
     """A least length at which chance seldom marks a cell; doubled up to three times while they crowd."""
     equal = float(np.square(np.bincount(codes) / len(codes)).sum())  # the chance that two symbols are
     pairs = (len(codes) / bins) ** 2
-    length = min(math.ceil(math.log(_CHANCE / pairs, min(equal, 0.5))), len(codes) // 8)
+    length = min(max(math.ceil(math.log(_CHANCE / pairs, min(equal, 0.5))), 4), len(codes) // 8)
     for _ in range(3):
         counts = np.unique(words(codes, length), return_counts=True)[1].astype(np.float64)
         if counts @ (counts - 1) <= _CROWDED * bins**2:

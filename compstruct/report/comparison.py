@@ -1,4 +1,4 @@
-"""A comparison of coders as text tables, and as the JSON objects that docs/comparing-coders.md describes."""
+"""A comparison of coders as text tables, and as the JSON objects that docs/formats.md describes."""
 
 import math
 from collections.abc import Iterator, Sequence

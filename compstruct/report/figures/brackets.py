@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _SHOWN = 256
 _MOST = 4096
-_COLUMNS = 64  # characters in a line
+_COLUMNS = 64  # characters in a line; a single line may have half as many again
 _PITCH = 1.25 * CHARACTER_WIDTH
 _TEXT, _BRACKET, _GAP = 1.5, 1.1, 0.6  # heights, in units of the font's size
 
@@ -47,7 +47,10 @@ def plot_brackets(
     """The sequence from `start` to `stop`, with its rules bracketed. By default that is 256 symbols."""
     expect("plot_brackets", grammar, Grammar)
     labels, edges, lines = _layout(grammar, start, stop)
-    height, width = sum(line.height for line in lines), min(int(edges[-1]), _COLUMNS)
+    height, width = (
+        sum(line.height for line in lines),
+        max(edges[line.stop] - edges[line.start] for line in lines),
+    )
     ax = axis_or_new(ax, 10, _inches(lines, 10))
     across, down = points(ax)
     size, top = min(across / width / _PITCH, down / height, 13), 0.0
@@ -100,9 +103,9 @@ def uses_within(grammar: Grammar, start: int, stop: int) -> list[Use]:
 
 
 def _lines(edges: Indices, uses: list[Use]) -> list[_Line]:
-    lines, start = [], 0
+    lines, start, columns = [], 0, edges[-1] if edges[-1] <= 1.5 * _COLUMNS else _COLUMNS
     while start < len(edges) - 1:
-        stop = max(int(np.searchsorted(edges, edges[start] + _COLUMNS, side="right")) - 1, start + 1)
+        stop = max(int(np.searchsorted(edges, edges[start] + columns, side="right")) - 1, start + 1)
         lines.append(_Line(start, stop, [use for use in uses if use.start < stop and use.stop > start]))
         start = stop
     return lines

@@ -44,7 +44,7 @@ def plot_levels(
         (null,) = ax.plot(widths, result.null_levels.mean(axis=0), color=colour, ls="--", lw=1)
         if label is None:
             _name(ax, line, "measured")
-            _name(ax, null, f"{len(result.null_levels):,} shuffles: mean, 95%")
+            _name(ax, null, f"{len(result.null_levels):,} shuffles")
     elif len(levels) > 1:
         sd = levels.std(axis=0, ddof=1)
         ax.fill_between(widths, np.maximum(mean - sd, 0), mean + sd, color=colour, alpha=0.15, lw=0)

@@ -13,6 +13,7 @@ from ...core.arrays import Floats
 from ...core.layout import even_cuts
 from ...core.profile import Profile
 from ...core.tree import describe_shape
+from ...runs.dotplot import INKS
 from ..labels import rounded, symbol_labels
 from .canvas import (
     CHARACTER_WIDTH,
@@ -105,13 +106,13 @@ def _icicle(profile: Profile, x: Object | None, ax: Axes) -> Axes:
 
 
 def _symbols(x: Object, height: float, ax: Axes) -> None:
-    """As a strip of colours, under their letters where those fit."""
+    """As letters where those fit, and as a strip of colours unless that would only confuse them."""
     labels, room = symbol_labels(x), points(ax)[0] / len(x) / CHARACTER_WIDTH
-    upright = room / max(map(len, labels))
-    size = min(upright, 11)
+    size = min(room / max(map(len, labels)), 11)
     lettered = size >= _SMALLEST_FONT
-    extent = 0, len(x), -0.9 * height, -(0.65 if lettered else 0.2) * height
-    ax.imshow(symbol_colours(x)[None], extent=extent, aspect="auto", interpolation="none")
+    if not lettered or len(set(labels)) <= len(INKS):
+        extent = 0, len(x), -0.9 * height, -(0.65 if lettered else 0.2) * height
+        ax.imshow(symbol_colours(x)[None], extent=extent, aspect="auto", interpolation="none")
     for position, label in enumerate(labels if lettered else ()):
         ax.text(position + 0.5, -0.35 * height, label, fontsize=size, color=INK, **MONOSPACE)
 

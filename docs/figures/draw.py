@@ -1,0 +1,57 @@
+"""Draw the manual's figures again. Those of paper.md come from benchmarks/paper_*.py."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+import compstruct as cs
+
+TEXT = "the cat sat on the mat; the cat sat on the hat; a cat, a mat, a hat"
+BUILT = ["house that Jack built", "malt that lay in the", "rat that ate the", "cat that killed the"]
+BUILT += ["dog that worried the", "cow with the crumpled horn that tossed the"]
+RHYME = "".join(f"This is the {' '.join(BUILT[n::-1])}.\n" for n in range(len(BUILT)))
+RINGS = cs.CPPN(
+    nodes=[
+        *((key, "tanh", bias, 1) for key, bias in enumerate([-0.3, -0.5, 0.4])),
+        *((key, "gauss", bias, 1) for key, bias in enumerate([0, 0, -1.3], start=3)),
+    ],
+    connections=[
+        *[(-1, 3, 0.6), (-2, 4, 0.6), (3, 5, 1), (4, 5, 1)],
+        *[(5, 0, 1.2), (3, 1, 0.6), (5, 1, 0.4), (5, 2, -1), (-2, 2, 0.3)],
+    ],
+)
+
+
+def profile() -> Figure:
+    figure = Figure(figsize=(10, 3), layout="constrained")
+    axes = figure.subplot_mosaic("PL\nBL", width_ratios=[5, 2], height_ratios=[4, 1])
+    cs.plot_profile(cs.profile(TEXT), TEXT, ax=axes["P"])
+    cs.plot_brackets(cs.fit(TEXT), ax=axes["B"])
+    cs.plot_levels(cs.significance(TEXT), ax=axes["L"])
+    return figure
+
+
+def tour() -> Figure:
+    figure, grammar, image = Figure(figsize=(12, 9), layout="constrained"), cs.fit(RHYME), RINGS.render(64)
+    axes = figure.subplot_mosaic(
+        [
+            ["dots", "hilbert", "rules", "rules"],
+            ["brackets"] * 2 + ["windows"] * 2,
+            ["cppn"] * 2 + ["profile"] * 2,
+        ]
+    )
+    cs.plot_dots(RHYME, ax=axes["dots"])
+    cs.plot_hilbert(RHYME[:256], ax=axes["hilbert"])
+    cs.plot_rules(grammar, ax=axes["rules"])
+    cs.plot_brackets(grammar, start=128, stop=384, ax=axes["brackets"])
+    cs.plot_windows(cs.windows(RHYME, 128, step=8), ax=axes["windows"])
+    cs.plot_cppn(RINGS, ax=axes["cppn"])
+    cs.plot_profile(cs.profile(image), image, ax=axes["profile"])
+    for name, ax in axes.items():
+        ax.set_title(f"plot_{name}", loc="left", family="monospace")
+    return figure
+
+
+if __name__ == "__main__":
+    for draw in profile, tour:
+        draw().savefig(Path(__file__).with_name(f"{draw.__name__}.png"), dpi=120)
