@@ -153,7 +153,7 @@ def score_with(
 
     def rewards(job: _Job, stack: Codes) -> Floats:
         if goal.name == "structure":
-            return walk(job.coder, stack, job.tree._root_alone(), None, workers).model_bits
+            return walk(job.coder, stack, job.tree._root_alone, None, workers).model_bits
         return goal.rewards(walk(job.coder, stack, job.tree, None, workers).bits, job.tree)
 
     def run(job: _Job, cancelled: Codes | None = None) -> None:

@@ -1,11 +1,11 @@
-"""The arrays of a tree. The kernels trust them, so only this module builds them."""
+"""The arrays of a tree. The kernels trust them, so this module builds and checks them."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .arrays import Indices
+from .arrays import Indices, packed
 from .checks import whole_number
 
 Sizes: TypeAlias = "int | Sequence[Sizes]"
@@ -21,6 +21,45 @@ class Layout(NamedTuple):
     depths: Indices
     first_part: Indices  # node i's parts are parts[first_part[i]:first_part[i + 1]]
     parts: Indices
+
+
+def checked(*arrays: Indices) -> Layout:
+    """A layout's arrays, if a walk over them stays within the object and ends."""
+    if all(isinstance(array, np.ndarray) and array.dtype.kind in "iu" for array in arrays):
+        layout = Layout(*(packed(array, np.int64) for array in arrays))
+        if _is_linked(layout) and _is_nested(layout):
+            return layout
+    raise ValueError("these arrays are no tree; make one with Tree.from_cuts or Tree.from_sizes")
+
+
+def _is_linked(layout: Layout) -> bool:
+    """Whether the nodes stand in order, and each but the root is a part of one that is a depth higher."""
+    _, depths, first_part, parts = layout
+    nodes = depths.size
+    if (depths.shape, first_part.shape, parts.shape) != ((nodes,), (nodes + 1,), (nodes - 1,)):
+        return False
+    return bool(
+        (depths[-1], first_part[0], first_part[-1]) == (0, 0, nodes - 1)
+        and (depths[:-1] >= depths[1:]).all()
+        and (first_part[:-1] <= first_part[1:]).all()
+        and np.array_equal(np.sort(parts), np.arange(nodes - 1))
+        and np.array_equal(depths[parts], np.repeat(depths + 1, np.diff(first_part)))
+    )
+
+
+def _is_nested(layout: Layout) -> bool:
+    """Whether the root starts at 0, and every part lies within its whole and is not empty."""
+    spans, depths, first_part, parts = layout
+    if spans.shape not in ((len(depths), 1, 2), (len(depths), 2, 2)):
+        return False
+    starts, stops, counts = spans[..., 0], spans[..., 1], np.diff(first_part)
+    return bool(
+        not starts[-1].any()
+        and (starts < stops).all()
+        and (np.repeat(starts, counts, axis=0) <= starts[parts]).all()
+        and (np.repeat(stops, counts, axis=0) >= stops[parts]).all()
+        and (starts[0].size == 2 or (parts[:-1] < parts[1:]).all())  # a sequence's parts are in order
+    )
 
 
 def nested(sizes: Sequence[Sizes]) -> Layout:

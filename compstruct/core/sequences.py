@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .arrays import Codes, Indices
+from .arrays import Codes, Indices, packed
 from .checks import boundary_positions
 
 Cuts: TypeAlias = NDArray[np.uint8] | None
@@ -22,7 +22,7 @@ def checked_codes(x: Codes, coder: object) -> Codes:
             f"{type(coder).__name__}.fit takes arrays of integer codes from 0 to {MAX_LENGTH - 1:,}; "
             "for other sequences, call cs.fit"
         )
-    return codes.astype(np.int32, order="C", copy=False)
+    return packed(codes, np.int32)
 
 
 def check_sequence_shape(shape: tuple[int, ...], coder: object) -> None:

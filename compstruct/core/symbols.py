@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _kernel
-from .arrays import Codes, Indices
+from .arrays import Codes, Indices, packed
 
 
 def number_symbols(rows: NDArray[Any]) -> Codes:
     """Each row's integers as 0, 1, … in order of first appearance, so that their names cannot matter."""
     codes = np.empty(rows.shape, np.int32)
-    _kernel.number_symbols(np.ascontiguousarray(rows, np.int64), codes)  # wraps uint64, one to one
+    _kernel.number_symbols(packed(rows, np.int64), codes)  # wraps uint64, one to one
     return codes
 
 

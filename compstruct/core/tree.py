@@ -29,11 +29,9 @@ class Tree:
 
     def __init__(self, spans: Indices, depths: Indices, first_part: Indices, parts: Indices) -> None:
         """Takes a `Layout`."""
-        self._spans = frozen(spans)
-        self._depths = frozen(depths)
-        self._first_part = frozen(first_part)
-        self._parts = frozen(parts)
-        self._joins = np.flatnonzero(np.diff(first_part))
+        arrays = layout.checked(spans, depths, first_part, parts)
+        self._spans, self._depths, self._first_part, self._parts = map(frozen, arrays)
+        self._joins = np.flatnonzero(np.diff(self._first_part))
 
     @classmethod
     def from_sizes(cls, sizes: Sequence[Sizes]) -> Tree:
@@ -111,6 +109,7 @@ class Tree:
             )
         return self
 
+    @cached_property
     def _root_alone(self) -> Tree:
         """The tree without any join: a walk of it just fits the root."""
         return Tree(self._spans[-1:], np.zeros(1, np.int64), np.zeros(2, np.int64), np.zeros(0, np.int64))

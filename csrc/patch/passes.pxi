@@ -67,7 +67,7 @@ cdef void backward(
     cdef int layer, units = net.channels * net.values, row = net.output_row
     for layer in range(net.layers, -1, -1):
         # The gradient sums over pixels, so its vectors must run along the units.
-        memset(error + units * TILE, 0, (rounded(units) - units) * TILE * sizeof(float))
+        memset(error + <Py_ssize_t>units * TILE, 0, (rounded(units) - units) * TILE * sizeof(float))
         transpose(rounded(units), pixels, error, TILE, net.transposed, row)
         if layer == 0:
             multiply(3, rounded(units), pixels, inputs, stride, 1, net.transposed, row, gradient, row, add)

@@ -25,6 +25,7 @@ BRIEF = 2_048
 _NEVER_CANCELLED = frozen(np.zeros(1, np.int32))
 _DENSE_RULES = 256  # up to here the paper's alignment costs less than the fits
 _MOST_ROUNDS = 256  # keeps the worst case near-linear; a book takes about 20
+_MOST_JOINED = 2**28  # the kernel sizes a join's memory in 32 bits; no tree comes near this
 
 _Chunk = TypeVar("_Chunk")
 
@@ -79,6 +80,8 @@ def fitted(workspace: _kernel.Workspace, method: Method) -> Grammar:
 
 def edit(coder: GrammarCoder, whole: Grammar, parts: Sequence[Grammar], cancelled: Codes) -> Edits:
     grammars = [whole, *parts]
+    if sum(len(grammar._symbols) for grammar in grammars) > _MOST_JOINED:
+        raise ValueError(f"the rules of one join may hold {_MOST_JOINED:,} symbols in all; give fewer parts")
     alphabet = max(int(grammar._symbols.max(initial=0)) for grammar in grammars) + 1
     sparse = whole.method == "fast" and max(len(grammar.gains) for grammar in grammars) > _DENSE_RULES
     rules = [(grammar._starts, grammar._symbols) for grammar in grammars]
