@@ -1,5 +1,6 @@
 """Build the Cython kernels against CPython's stable ABI. Everything else is in pyproject.toml."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -17,6 +18,13 @@ KERNELS = {
 # Implicit fused multiply-add would make the last bits of a score depend on the processor.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
 
+# For `make sanitize`. Python's own flags let integers wrap, which would hide overflow from UBSan.
+SANITIZE = os.environ.get("COMPSTRUCT_SANITIZE") == "1"
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+if SANITIZE:
+    FLAGS += [*SANITIZERS, "-DCOMPSTRUCT_SANITIZE", "-O1", "-g1", "-fno-omit-frame-pointer", "-fno-wrapv"]
+    FLAGS += ["-fstrict-overflow"]
+
 extensions = [
     Extension(
         name,
@@ -26,6 +34,7 @@ extensions = [
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         py_limited_api=True,
         extra_compile_args=FLAGS,
+        extra_link_args=SANITIZERS if SANITIZE else [],
     )
     for name, source in KERNELS.items()
 ]
@@ -36,10 +45,10 @@ setup(
         build_dir="build/cython",
         compiler_directives={
             "language_level": 3,
-            "boundscheck": False,
+            "boundscheck": SANITIZE,
             "wraparound": False,
             "cdivision": True,
-            "initializedcheck": False,
+            "initializedcheck": SANITIZE,
             "auto_pickle": False,
         },
     ),

@@ -42,13 +42,15 @@ cdef class Workspace:
 
     def __cinit__(self, int32_t depth, Py_ssize_t length, Py_ssize_t alphabet, const int32_t[::1] cancelled):
         cdef int32_t[::1] tally = np.zeros(alphabet + 1, np.int32)
-        cdef int32_t[:, ::1] lists = np.empty((3, length + 1), np.int32)
+        cdef int32_t[::1] positions = np.empty(length + 1, np.int32)
+        cdef int32_t[::1] moved = np.empty(length + 1, np.int32)
+        cdef int32_t[::1] distinct = np.empty(length + 1, np.int32)
         cdef uint8_t[::1] history = np.empty(length + 1, np.uint8)
         cdef double[::1] price = np.empty(length + 1)
-        self.arrays = tally, lists, history, price, cancelled
+        self.arrays = tally, positions, moved, distinct, history, price, cancelled
         self.pruner.depth, self.pruner.history, self.pruner.price = depth, &history[0], &price[0]
-        self.pruner.positions, self.pruner.moved = &lists[0, 0], &lists[1, 0]
-        self.pruner.distinct = &lists[2, 0]
+        self.pruner.positions, self.pruner.moved = &positions[0], &moved[0]
+        self.pruner.distinct = &distinct[0]
         self.pruner.tally = self.joiner.slot = &tally[0]
         self.pruner.cancelled = self.joiner.cancelled = &cancelled[0]
 

@@ -94,7 +94,7 @@ cdef double price_join(
     cdef bint by_descriptors = most_rules > 0 and not exhaustive and not sparse
 
     cdef size_t size = 4 * n + 2 * all_rules + whole.start[n] + 2 * most_symbols
-    cdef int32_t* unused = <int32_t*>reserve(&aligner.integers, size * sizeof(int32_t))
+    cdef int32_t* unused = reserve_arrays(&aligner.integers, 9, size * sizeof(int32_t))
     aligner.edits = take(&unused, n)
     aligner.source_part, aligner.source_rule = take(&unused, n), take(&unused, n)
     cdef int32_t* chosen = take(&unused, n)

@@ -11,12 +11,13 @@ cdef int solve_assignment(
     and a diagonal of zeros yields the identity, which is why a grammar given itself costs nothing.
     """
     cdef size_t size = (rows + 2 * columns) * sizeof(double) + 3 * columns * sizeof(int32_t)
-    cdef double* row_price = <double*>reserve(memory, size)
-    cdef double* column_price = row_price + rows
-    cdef double* path = column_price + columns  # the length of the shortest known path to a column
-    cdef int32_t* row_of = <int32_t*>(path + columns)
-    cdef int32_t* reached_from = row_of + columns
-    cdef int32_t* settled = reached_from + columns
+    cdef int32_t* unused = reserve_arrays(memory, 6, size)
+    cdef double* row_price = <double*>take_items(&unused, rows, sizeof(double))
+    cdef double* column_price = <double*>take_items(&unused, columns, sizeof(double))
+    cdef double* path = <double*>take_items(&unused, columns, sizeof(double))  # the shortest known to each
+    cdef int32_t* row_of = take(&unused, columns)
+    cdef int32_t* reached_from = take(&unused, columns)
+    cdef int32_t* settled = take(&unused, columns)
     cdef const double* costs
     cdef int32_t source, row, column, nearest
     cdef double length, reach, shortest

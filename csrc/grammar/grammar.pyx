@@ -40,8 +40,14 @@ fill_descriptor_tables()
 MAX_EXHAUSTIVE = MOST_EXHAUSTIVE
 
 
+@cython.boundscheck(False)
+cdef inline int32_t* first_of(const int32_t[::1] values) noexcept nogil:
+    """Where an array begins, which may be empty."""
+    return <int32_t*>&values[0]
+
+
 cdef Rules view_rules(const int32_t[::1] start, const int32_t[::1] symbol):
-    return Rules(<int32_t>start.shape[0] - 1, &start[0], &symbol[0])
+    return Rules(<int32_t>start.shape[0] - 1, &start[0], first_of(symbol))
 
 
 cdef const uint8_t* view_cuts(const uint8_t[::1] cuts):
@@ -105,8 +111,7 @@ cdef class Workspace:
 
     cdef exported(self, const int32_t* symbols, int32_t n):
         array = np.empty(n, np.int32)
-        cdef int32_t[::1] out = array
-        return array[:export(&self.walker.inducer, symbols, n, &out[0])]
+        return array[:export(&self.walker.inducer, symbols, n, first_of(array))]
 
     def load(self, const int32_t[::1] codes, const uint8_t[::1] cuts):
         """Start a fit, with no rules."""
@@ -188,8 +193,10 @@ cdef class Workspace:
     ):
         """Profile each row of `codes` by the exact method, from the node `root` down."""
         cdef Tree tree = Tree(&spans[0, 0, 0], &first_part[0], &join_of[0])
+        cdef double no_joins = 0  # for a root alone
+        cdef double* all_bits = &bits[0, 0] if bits.shape[1] else &no_joins
         cdef Rows rows = Rows(
-            &codes[0, 0], view_cuts(cuts), &bits[0, 0], codes.shape[0], codes.shape[1], bits.shape[1]
+            &codes[0, 0], view_cuts(cuts), all_bits, codes.shape[0], codes.shape[1], bits.shape[1]
         )
         cdef size_t row
         with nogil:

@@ -29,10 +29,10 @@ cdef int prepare_inducer(Inducer* inducer, size_t length) except -1 nogil:
     cdef size_t i, n = length + 2, symbols = n + n // 2
     cdef size_t size = symbols * (sizeof(wide_mask) + sizeof(double)) + n * sizeof(double)
     size += (3 * symbols + 3 * n) * sizeof(int32_t)
-    inducer.where = reserve(&inducer.memory, size)
-    cdef double* xlogx = <double*>(<wide_mask*>inducer.where + symbols)
-    inducer.saved = xlogx + symbols
-    cdef int32_t* unused = <int32_t*>(inducer.saved + n)
+    cdef int32_t* unused = reserve_arrays(&inducer.memory, 9, size)
+    inducer.where = take_items(&unused, symbols, sizeof(wide_mask))
+    cdef double* xlogx = <double*>take_items(&unused, symbols, sizeof(double))
+    inducer.saved = <double*>take_items(&unused, n, sizeof(double))
     inducer.pool.count = take(&unused, symbols)
     inducer.code = take(&unused, symbols)
     inducer.symbol = take(&unused, symbols)

@@ -4,6 +4,11 @@ cdef extern from "large.h" nogil:
     void prefetch(const void* address)
     void prefer_huge_pages(void* data, size_t size)
 
+cdef extern from "guards.h" nogil:
+    enum: GAP_INTEGERS
+    void forbid_bytes(const void* data, size_t size)
+    void allow_bytes(const void* data, size_t size)
+
 
 cdef enum:
     AHEAD = 16  # steps by which a loop over scattered places prefetches
@@ -31,13 +36,26 @@ cdef inline void* reserve(Buffer* buffer, size_t size) except NULL nogil:
     """At least `size` bytes. The contents survive; their address may not."""
     if size >= buffer.capacity:
         grow(buffer, size)
+    allow_bytes(buffer.data, size)
+    forbid_bytes(<char*>buffer.data + size, buffer.capacity - size)
     return buffer.data
+
+
+cdef inline int32_t* reserve_arrays(Buffer* buffer, size_t arrays, size_t size) except NULL nogil:
+    """A block to `take` that many arrays from, of `size` bytes in all. Those of 8-byte items go first."""
+    return <int32_t*>reserve(buffer, size + arrays * GAP_INTEGERS * sizeof(int32_t))
 
 
 cdef inline int32_t* take(int32_t** unused, size_t count) noexcept nogil:
     """Cut the next `count` integers off a reserved block."""
-    unused[0] += count
-    return unused[0] - count
+    cdef int32_t* array = unused[0]
+    forbid_bytes(array + count, GAP_INTEGERS * sizeof(int32_t))
+    unused[0] += count + GAP_INTEGERS
+    return array
+
+
+cdef inline void* take_items(int32_t** unused, size_t count, size_t item_size) noexcept nogil:
+    return take(unused, count * (item_size // sizeof(int32_t)))
 
 
 cdef inline int poll(const volatile int32_t* cancelled) except -1 nogil:

@@ -154,7 +154,7 @@ cdef int refine_partners(
         rules, symbols = max(rules, parts[i].count), max(symbols, parts[i].start[parts[i].count])
         total += parts[i].count
     cdef size_t size = 2 * <size_t>n + 5 * <size_t>rules + 2 * <size_t>symbols + 3
-    cdef int32_t* unused = <int32_t*>reserve(memory, size * sizeof(int32_t))
+    cdef int32_t* unused = reserve_arrays(memory, 8, size * sizeof(int32_t))
     cdef Refiner search
     search.whole, search.metric = whole, metric
     search.owner, search.otherwise = take(&unused, n + 1), take(&unused, n + 1)  # the last is for none

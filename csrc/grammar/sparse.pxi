@@ -101,12 +101,12 @@ cdef uint64_t* index_rules(Index* index, const Rules* whole, int32_t most, Buffe
     cdef size_t slots = 1, entries = 2 * (<size_t>whole.start[n] + n)
     while slots < entries:
         slots *= 2
-    cdef uint64_t* hashes = <uint64_t*>reserve(
-        memory, (2 * most + entries) * sizeof(uint64_t) + (slots + 2 * entries + n) * sizeof(int32_t)
+    cdef int32_t* unused = reserve_arrays(
+        memory, 6, (2 * most + entries) * sizeof(uint64_t) + (slots + 2 * entries + n) * sizeof(int32_t)
     )
     cdef uint64_t[MOST_KEYS] keys
-    index.key = hashes + 2 * most
-    cdef int32_t* unused = <int32_t*>(index.key + entries)
+    cdef uint64_t* hashes = <uint64_t*>take_items(&unused, 2 * most, sizeof(uint64_t))
+    index.key = <uint64_t*>take_items(&unused, entries, sizeof(uint64_t))
     index.head = take(&unused, slots)
     index.following = take(&unused, entries)
     index.rule = take(&unused, entries)

@@ -21,11 +21,11 @@ cdef int prepare_suffix_search(SuffixSearch* search, size_t length, size_t symbo
     cdef size_t n = length + 1, words = n // 64 + 1
     cdef size_t size = words * sizeof(narrow_mask) + 2 * n * sizeof(Repeat)
     size += (7 * n + symbols) * sizeof(int32_t)
-    search.marks = <narrow_mask*>reserve(&search.memory, size)
+    cdef int32_t* unused = reserve_arrays(&search.memory, 10, size)
+    search.marks = <narrow_mask*>take_items(&unused, words, sizeof(narrow_mask))
     memset(search.marks, 0, words * sizeof(narrow_mask))
-    search.nested = <Repeat*>(search.marks + words)
-    search.kept = search.nested + n
-    cdef int32_t* unused = <int32_t*>(search.kept + n)
+    search.nested = <Repeat*>take_items(&unused, n, sizeof(Repeat))
+    search.kept = <Repeat*>take_items(&unused, n, sizeof(Repeat))
     search.frequency = take(&unused, n)
     search.starts = take(&unused, n)
     search.suffixes.order = take(&unused, n)

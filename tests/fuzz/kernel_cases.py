@@ -1,0 +1,189 @@
+"""Uses of the public API that reach the kernels. Each takes a random.Random, and asserts what must hold."""
+
+import traceback
+from contextlib import contextmanager
+
+import numpy as np
+
+import compstruct as cs
+from tests.coders.grammar import texts
+
+from . import kernel_inputs as draw
+
+
+class _Unfused:
+    """A coder's public methods alone, so that it is walked fit by fit and join by join."""
+
+    def __init__(self, coder):
+        self.fit, self.join = coder.fit, coder.join
+
+
+@contextmanager
+def _may_be_refused():
+    """By a check in Python. An error from within a kernel means that bad input got that far."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        if traceback.extract_tb(error.__traceback__)[-1].filename.endswith((".pyx", ".pxi")):
+            raise
+
+
+def _assert_bits(*values):
+    assert all(np.all(np.isfinite(value) & (np.asarray(value) >= 0)) for value in values), values
+
+
+def profile(rng):
+    size = draw.length(rng, least=2)
+    x, coder = draw.text(rng, size), draw.sequence_coder(rng)
+    options = {"tree": draw.tree(rng, size), "p": draw.power(rng)}
+    options["boundaries"] = draw.boundaries(rng, size) if rng.random() < 0.4 else None
+    fused = cs.profile(draw.stored_oddly(rng, x), coder=coder, workers=rng.randint(1, 3), **options)
+    _assert_bits(fused.bits, fused.levels, fused.score, fused.model_bits, fused.data_bits)
+    if rng.random() < 0.3:
+        np.testing.assert_array_equal(fused.bits, cs.profile(x, coder=_Unfused(coder), **options).bits)
+    if isinstance(coder, cs.GrammarCoder):
+        for join in fused.joins.top(2):
+            assert join.rules
+
+
+def batch(rng):
+    size = draw.length(rng, least=2, most=200)
+    parent, coder, tree = draw.text(rng, size), draw.sequence_coder(rng), draw.tree(rng, size)
+    rows = [texts.mutated(rng, parent, rng.randrange(3)) for _ in range(rng.choice([0, 1, 2, 5, 33]))]
+    stack = draw.stored_oddly(rng, np.array(rows, np.int64).reshape(-1, size))
+    together = cs.profiles(stack, coder=coder, tree=tree, workers=rng.randint(1, 3))
+    if rows:
+        np.testing.assert_array_equal(together.bits[-1], cs.profile(rows[-1], coder=coder, tree=tree).bits)
+    per_level = [rng.choice([0, 1e-300, 1, 1e100]) for _ in tree.level_joins]
+    goal = rng.choice(
+        [
+            {"objective": "structure"},
+            {"objective": "accumulation"},
+            {"objective": "scale", "width": size},
+            {"objective": "target", "levels": per_level},
+            {"weights": per_level, "offsets": [0, 1, size + 3]},
+        ]
+    )
+    with _may_be_refused():
+        assert not np.isnan(cs.score(stack, coder=coder, tree=tree, p=draw.power(rng), **goal)).any()
+
+
+def long_sequence(rng):
+    size = rng.choice([4_096, 4_097, 4_100, 5_000, 8_193, 12_000, 20_000, 70_000])
+    x, coder = draw.text(rng, size), draw.sequence_coder(rng)
+    cuts = draw.boundaries(rng, size) if rng.random() < 0.3 else None
+    if size < 15_000 and rng.random() < 0.5:
+        tree = cs.BalancedTree(leaf=size // rng.choice([3, 4, 16]), branching=rng.choice([2, 3]))
+        _assert_bits(cs.profile(x, coder=coder, tree=tree, boundaries=cuts).bits)
+        return
+    model = cs.fit(x, coder=coder, boundaries=cuts)
+    _assert_bits(model.model_bits, model.data_bits)
+    assert not isinstance(model, cs.Grammar) or model.expand() == x
+
+
+def unrelated_join(rng):
+    """A coder's own methods take any codes, and any models as the parts of any other."""
+    coder = rng.choice([draw.sequence_coder(rng)] * 5 + [cs.DecodableCoder()])
+    shift = rng.choice([0] * 30 + [1, 255, 2**24 - 100_001])
+    sequences = [np.array(draw.text(rng, draw.length(rng))) + shift for _ in range(rng.choice([1, 2, 3, 9]))]
+    cuts = [draw.boundaries(rng, len(x)) for x in sequences] if rng.random() < 0.3 else None
+    models = coder.fit([draw.stored_oddly(rng, x) for x in sequences], boundaries=cuts)
+    for model, x in zip(models, sequences, strict=True):
+        assert not isinstance(model, cs.Grammar) or np.array_equal(model.expand(), x)
+    joiner = coder
+    if not isinstance(coder, cs.DecodableCoder):
+        joiner = (draw.grammar_coder if isinstance(coder, cs.GrammarCoder) else draw.context_coder)(rng)
+    parts = [cs.Part(model, ()) for model in rng.choices(models, k=rng.choice([0, 1, 2, 2, 12]))]
+    _assert_bits(joiner.join(models[:2], [parts] * len(models[:2])))
+
+
+def maximal_tree(rng):
+    size = draw.length(rng, least=2, most=300)
+    x, grain = draw.text(rng, size), rng.randint(max(1, size // 12), size - 1)
+    found = cs.maximal_tree(x, grain=grain, coder=draw.sequence_coder(rng), workers=rng.randint(1, 3))
+    assert found.shape == (size,)
+
+
+def shuffles(rng):
+    size = draw.length(rng, least=2, most=300)
+    x, k = draw.text(rng, size), min(size, rng.choice([1, 2, 3, 8, 31, 32]))
+    seen = []
+
+    class Watcher(cs.ContextCoder):
+        def fit(self, objects):
+            seen.extend(np.sort(np.bincount(y)).tolist() for y in objects if len(y) == size)
+            return super().fit(objects)
+
+    tree, seed = cs.Tree.from_sizes([1, size - 1]), rng.randrange(2**70)
+    cs.significance(x, surrogates=3, k=k, seed=seed, coder=Watcher(depth=1), tree=tree)
+    assert seen == [seen[0]] * 4
+
+
+def image(rng):
+    coder = draw.patch_coder(rng)
+    height, width = rng.choice([(1, 32), (33, 1), (6, 6), (12, 12), (12, 13), (17, 17), (24, 25), (13, 45)])
+    x = draw.stored_oddly(rng, draw.image(rng, height, width, coder.intensities))
+    if min(height, width) < 12:
+        model = cs.fit(x, coder=coder)
+        _assert_bits(model.model_bits, model.data_bits, model.probabilities)
+        return
+    tree = rng.choice([cs.BalancedTree(leaf=6), cs.ChainTree(leaf=rng.choice([3, 5]))])
+    _assert_bits(cs.profile(x, coder=coder, tree=tree, workers=rng.randint(1, 3)).bits)
+
+
+def mismatched_patches(rng):
+    """Models from one coder, joined by another, in places that may not fit."""
+    maker, joiner = draw.patch_coder(rng), draw.patch_coder(rng)
+    x = draw.image(rng, 12, 8, maker.intensities)
+    whole, top, bottom = maker.fit([x, x[:6], x[6:]])
+    places = [slice(0, 6), slice(6, 12), slice(-6, None), slice(0, 12, 2), slice(5, None, -1), slice(6, 99)]
+    rows = places[:2] if rng.random() < 0.5 else rng.choices(places, k=2)
+    parts = [cs.Part(model, (own, slice(None))) for model, own in zip([top, bottom], rows, strict=True)]
+    with _may_be_refused():
+        _assert_bits(rng.choice([maker, joiner]).join([whole], [parts]))
+
+
+def bad_codes(rng):
+    coder = rng.choice([draw.sequence_coder(rng), cs.DecodableCoder(), draw.patch_coder(rng)])
+    shape = rng.choice([(), (0,), (1,), (9,), (0, 4), (3, 3), (6, 6, 0), (6, 6, 1), (0, 6, 1)])
+    dtype = np.dtype(rng.choice(["?", "i1", "i4", "i8", "u8", "f8", "O", "U1"]))
+    x = np.full(shape, rng.choice([0, 1, -1, 2**24, 2**31, -(2**31), 2**32, 2**63 - 1])).astype(dtype)
+    cuts = rng.choice([None, [], [-1], [0], [9], [10], [2**31], [2**64 - 1], [1.5], [[1]], [3, 3, 1]])
+    with _may_be_refused():
+        coder.fit([x]) if cuts is None else coder.fit([x], boundaries=[cuts])
+    with _may_be_refused():
+        cs.profile(x, coder=coder, tree=cs.BalancedTree(leaf=1), boundaries=cuts)
+
+
+def damaged_tree(rng):
+    """A tree's constructor takes arrays, as unpickling calls it."""
+    size = draw.length(rng, least=2, most=700)
+    arrays = [array.copy() for array in draw.tree(rng, size).__reduce__()[1]]
+    which = rng.randrange(len(arrays))
+    match rng.randrange(5):
+        case 0:
+            arrays[which] = arrays[which][rng.choice([slice(1, None), slice(-1), slice(0)])]
+        case 1:
+            arrays[which] = draw.stored_oddly(rng, arrays[which])
+        case _:
+            place = rng.randrange(arrays[which].size)
+            near = int(arrays[which].flat[place]) + rng.choice([-2, -1, 1, 2])
+            arrays[which].flat[place] = rng.choice([near, near, near, -1, 0, size + 1, 2**32, -(2**63)])
+    with _may_be_refused():
+        _assert_bits(
+            cs.profile(draw.text(rng, size), coder=draw.sequence_coder(rng), tree=cs.Tree(*arrays)).bits
+        )
+
+
+WEIGHTS = {
+    profile: 30,
+    batch: 12,
+    long_sequence: 3,
+    unrelated_join: 16,
+    maximal_tree: 6,
+    shuffles: 6,
+    image: 5,
+    mismatched_patches: 2,
+    bad_codes: 10,
+    damaged_tree: 10,
+}
