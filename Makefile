@@ -1,13 +1,16 @@
 # Each target makes the virtual environment and installs what it needs.
 PYTHON ?= python3
 VENV ?= .venv
+# The interpreters of dist-check; the first also gets the sdist, the git URL and images.
+PYTHONS ?= python3.11 python3.13
+FUZZ ?= --seconds 60
 BIN := $(abspath $(VENV))/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 KERNELS := $(wildcard csrc/*/*)
 
 export PATH := $(BIN):$(PATH)
 
-.PHONY: test demo lint wheel-check bench clean
+.PHONY: test demo lint dist wheel-check dist-check sanitize bench clean
 
 test: $(VENV)/.package $(VENV)/.tools
 	$(BIN)/pytest -q
@@ -22,8 +25,18 @@ lint: $(VENV)/.package $(VENV)/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-wheel-check: $(VENV)/.tools
-	bash .ci/check-wheel $(BIN)/python
+dist: $(VENV)/.dist-tools
+	bash .ci/dist $(BIN)/python
+
+wheel-check: dist
+	bash .ci/check-install $(BIN)/python wheel
+
+dist-check: dist
+	for python in $(PYTHONS); do bash .ci/check-install $$python wheel types || exit; done
+	for route in wheel sdist git; do bash .ci/check-install $(firstword $(PYTHONS)) $$route image || exit; done
+
+sanitize: $(VENV)/.package $(VENV)/.tools
+	bash .ci/sanitize $(BIN)/python $(FUZZ)
 
 bench: $(VENV)/.package $(VENV)/.tools
 	$(BIN)/pytest -q benchmarks
@@ -43,4 +56,8 @@ $(VENV)/.package: pyproject.toml setup.py $(KERNELS) | $(VENV)/.created
 
 $(VENV)/.tools: pyproject.toml | $(VENV)/.created
 	$(PIP) --group dev
+	touch $@
+
+$(VENV)/.dist-tools: pyproject.toml | $(VENV)/.created
+	$(PIP) --group dist
 	touch $@

@@ -136,6 +136,13 @@ def _chance(zero: int, one: int) -> float:
 
 
 def _ans(words: Any) -> tuple[Any, Any]:
-    from constriction import stream
+    try:
+        from constriction import stream
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            "DecodableCoder needs constriction to write or read bytes, and that is published only for x86-64 "
+            "and macOS; its fit and join work without",
+            name=error.name,
+        ) from error
 
     return stream.stack.AnsCoder(words), stream.model.Bernoulli(perfect=True)
