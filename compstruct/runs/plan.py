@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from ..core.checks import whole_number
+from ..core.stored import typed
 from ..search import CPPN, ImageSearch, Search, StringSearch
 from ..search.cppn.genome import as_rows
 from .clock import Duration, seconds_in
@@ -35,6 +36,8 @@ class Plan:
     def from_json(cls, saved: dict[str, Any]) -> Self:
         if saved["kind"] not in (StringSearch.kind, ImageSearch.kind):
             raise ValueError(f"its kind, {saved['kind']!r}, is unknown")
+        if "function" not in saved["objective"]:
+            typed("its coder", saved["objective"]["coder"], dict)
         return cls(
             kind=saved["kind"],
             generations=whole_number("generations", saved["generations"], least=0),

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
 
@@ -19,7 +20,7 @@ def attempt(call, *arguments, **options):
                 return None  # these do name the cause
         frame = traceback.extract_tb(origin.__traceback__)[-1]
         meant = "compstruct" in frame.filename and frame.line.startswith("raise")
-        if not (meant or "is damaged" in str(error)):
+        if not (meant or re.search("is damaged|is not valid JSON", str(error))):
             raise origin from None
         return None
 

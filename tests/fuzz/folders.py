@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import warnings
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -113,6 +114,8 @@ def _case(kind):
             if name == "run.json" and rng.random() < 0.7:  # a run that has not started
                 for path in [*folder.glob("*.npz"), folder / "result.json"]:
                     path.unlink()
+            if name == "replicates.json" and rng.random() < 0.5:  # likewise
+                shutil.rmtree(folder / "seed-1")
             _resume(kind, folder, generations)
 
     damaged.__name__, resealed.__name__ = f"damaged_{kind}", f"resealed_{kind}"

@@ -2,6 +2,9 @@
 
 Any input must give a right result, or a ValueError that names the cause. Each kind of fault is printed
 once, with the arguments that repeat it and leave its files to look at.
+
+resealed_images still finds faults while breeding: NEAT's species and disabled genes are guarded by the
+checkpoint's checksum alone, which those cases make good.
 """
 
 import argparse

@@ -72,6 +72,7 @@ def test_a_block_of_history_with_a_damaged_header_is_made_good(folder, whole, ol
     "edit",
     [
         lambda values, arrays: arrays["strings"].fill(4),
+        lambda values, arrays: values["plan"]["objective"].pop("coder"),
         lambda values, arrays: values["record"]["environments"][0].pop("versions"),
         lambda values, arrays: values["history_blocks"][0].update(rows="4"),
     ],
