@@ -123,7 +123,7 @@ class Survey:
     def image_seconds(self, record: ImageRecord) -> float:
         """Roughly what all its profiles will take."""
         pixels = record.image.pixels
-        return self.images.cpu_seconds(pixels) * (
+        return self.images.cpu_seconds(pixels, self._arrangement) * (
             image_profiles(pixels.shape, self.offsets) if self.robustness else 1
         )
 
@@ -145,7 +145,7 @@ class Survey:
         return self._arrangement.budget if isinstance(self._arrangement, ChainTree) else math.inf
 
     @property
-    def _arrangement(self) -> object:
+    def _arrangement(self) -> AnyTree:
         return self.tree.arrangement if isinstance(self.tree, Pieces) else self.tree
 
     def __call__(self, record: Input | Failure) -> Result | Failure:

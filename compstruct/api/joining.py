@@ -1,6 +1,6 @@
 """What one join makes new, and what its parts merely share (§3.4)."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Sequence
 from copy import copy
 from itertools import accumulate, pairwise
 from typing import Any, Self
@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.arrays import Codes
+from ..core.checks import is_listing
 from ..core.coder import Coder, Model, Part
 from ..core.walk import check_shape, check_values, fit_all, join_all
 from .measure import choose_coder
@@ -99,6 +100,6 @@ def code_length(model: Model) -> float:
 
 def listed(objects: Iterable[object], usage: str) -> list[object]:
     """Several objects, where one sequence would pass for many of one symbol."""
-    if isinstance(objects, str | bytes | Mapping | Set) or not isinstance(objects, Iterable):
+    if not is_listing(objects):
         raise TypeError(f"{usage}, not a {type(objects).__name__}")
     return list(objects)

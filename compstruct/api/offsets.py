@@ -1,16 +1,15 @@
 """Offsets of the cuts. The object is rotated under a tree that stays put, so every join keeps its size."""
 
-from collections.abc import Iterable, Mapping, Set
 
 import numpy as np
 
 from ..core.arrays import Codes
-from ..core.checks import whole_number
+from ..core.checks import is_listing, whole_number
 from ..core.symbols import number_symbols
 
 
 def checked_offsets(offsets: object) -> tuple[int, ...]:
-    if isinstance(offsets, str | bytes | Mapping | Set) or not isinstance(offsets, Iterable):
+    if not is_listing(offsets):
         raise TypeError(f"offsets must be a list of whole numbers, such as [0, 1, 2, 3], not {offsets!r}")
     numbers = tuple(whole_number("an offset", offset, least=0) for offset in offsets)
     if not numbers or len(set(numbers)) < len(numbers):

@@ -9,11 +9,10 @@ from ..coders.patch import PatchCoder
 from ..core.arrays import Codes
 from ..core.checks import whole_number
 from ..core.coder import Coder
+from ..core.cost import step_seconds
 from ..core.extras import require_image_extra
 from ..core.profile import Profile
 from .measure import AnyTree, profile
-
-_CPU_SECONDS_PER_PIXEL = 10 / 64**2  # with the paper's settings
 
 
 def seeded(coder: Coder[Any], count: int) -> list[Coder[Any]]:
@@ -48,13 +47,12 @@ class Repeats:
     def coders(self) -> list[Coder[Any]]:
         return seeded(self.coder, self.count) or [self.coder]
 
-    def cpu_seconds(self, image: Codes) -> float:
-        """Roughly what `measure` will take; or the error that it would raise for want of torch."""
+    def cpu_seconds(self, image: Codes, tree: AnyTree) -> float:
+        """Roughly what `measure` will take; or the error that it would raise."""
         if not isinstance(self.coder, PatchCoder):
             return 0.0  # unknown
         require_image_extra("torch")
-        height, width, _ = image.shape
-        return float(self.count * height * width * _CPU_SECONDS_PER_PIXEL)
+        return self.count * float(step_seconds(tree.tile(image.shape[:2]).join_sizes, image=True).sum())
 
     def measure(
         self, image: Codes, *, tree: AnyTree | None = None, workers: int | None

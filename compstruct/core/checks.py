@@ -1,7 +1,9 @@
 """Checks on arguments, with errors that name the argument."""
 
 import math
+from collections.abc import Iterable, Mapping, Set
 from numbers import Integral, Real
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,6 +34,11 @@ def positive(name: str, value: object) -> float:
     if not 0 < number < math.inf:
         raise ValueError(f"{name} must be a finite number above 0, not {number:g}")
     return number
+
+
+def is_listing(values: object) -> TypeGuard[Iterable[Any]]:
+    """Whether these are several things in an order: not one text, and no set or mapping."""
+    return isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | Set)
 
 
 def boundary_positions(boundaries: ArrayLike, length: int) -> Indices:

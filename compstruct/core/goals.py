@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -12,7 +11,7 @@ import numpy as np
 
 from . import _kernel
 from .arrays import Floats
-from .checks import positive, whole_number
+from .checks import is_listing, positive, whole_number
 from .profile import DEFAULT_POWER, level_values
 from .tree import Tree, describe_shape
 
@@ -116,7 +115,7 @@ def _norms(values: Floats, power: float) -> Floats:
 
 def _per_level(option: str, values: object) -> tuple[float, ...]:
     wanted = f"{option} must be a list of numbers, one for each level from the finest"
-    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+    if not is_listing(values):
         raise TypeError(f"{wanted}, not {values!r}")
     numbers: list[Any] = list(values)
     for number in numbers:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ..analysis.trials import CoderTrial, Comparison
-from .fields import FORMAT_VERSION, Fields, _profile
+from .fields import FORMAT_VERSION, Fields, profile_fields
 
 _LONGEST_COLUMN = 16
 
@@ -16,7 +16,7 @@ def trial_fields(trial: CoderTrial) -> Fields:
         "coder": trial.coder,
         "source": trial.source,
         "size": trial.profile.size,
-        **_profile(trial.profile),
+        **profile_fields(trial.profile),
         **{name: getattr(trial, name) for name in own},
         "settings": trial._settings,
     }

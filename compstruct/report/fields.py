@@ -65,13 +65,13 @@ def _levels(tree: Tree, methods: tuple[str, ...]) -> Fields:
     return {"level_widths": tree.level_widths.tolist(), "method": methods[-1], "level_methods": methods}
 
 
-def _profile(profile: Profile) -> Fields:
+def profile_fields(profile: Profile) -> Fields:
     numbers = {name: getattr(profile, name) for name in _NUMBERS}
     return numbers | {"levels": profile.levels.tolist()} | _levels(profile.tree, profile.methods)
 
 
 def _sequence(result: SequenceResult) -> Fields:
-    fields = _profile(result.profile)
+    fields = profile_fields(result.profile)
     if result.significance is not None:
         fields["null"] = _null(result.significance)
     if result.highlights is not None:
@@ -117,7 +117,7 @@ def _track(track: TrackResult) -> Fields:
 def _image(result: ImageResult) -> Fields:
     return {
         **reading_fields(result.record),
-        **_profile(result.profile),
+        **profile_fields(result.profile),
         "seeds": result.seeds,
         "sd": result.spread and asdict(result.spread),
     }

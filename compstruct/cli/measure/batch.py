@@ -9,7 +9,6 @@ from ...analysis.sweep import sweep, sweep_on
 from ...cluster import Pool
 from ...core.extras import MissingExtraError
 from ...io.records import Failure, ImageRecord, Record
-from ...report.page import MeasurementPage
 from ..output import announce, complain
 from ..reading import Inputs
 from .printers import Printer
@@ -20,7 +19,7 @@ def run_batch(
     inputs: Inputs,
     printer: Printer,
     save: Callable[[Result], None],
-    page: MeasurementPage | None,
+    collect: Callable[[Result | Failure], None],
     pool: Pool | None,
 ) -> set[str] | None:
     """The formats of the inputs; or None if any failed."""
@@ -29,8 +28,7 @@ def run_batch(
     try:
         for result in results:
             outcome = result if isinstance(result, Failure) else _delivered(result, printer, save)
-            if page is not None:
-                page.add(outcome)
+            collect(outcome)
             if isinstance(outcome, Failure):
                 complain(str(outcome))
                 failed = True
@@ -60,7 +58,7 @@ def _delivered(result: Result, printer: Printer, save: Callable[[Result], None])
 def _announced(inputs: Inputs, survey: Survey) -> Inputs:
     for found in inputs:
         if isinstance(found, ImageRecord) and survey.takes_images:
-            with suppress(MissingExtraError):  # the survey reports that
+            with suppress(MissingExtraError, ValueError):  # the survey reports those
                 seconds = survey.image_seconds(found)
                 announce(f"Measuring {found.label}", seconds, "a lower --size")
         elif isinstance(found, Record) and (seconds := survey.uneven_seconds(found)) <= survey.budget:

@@ -13,7 +13,6 @@ from ...io.images import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ...io.sequences import ReadOptions
 from ...io.targets import check_target
 from ...report.grammars import is_graph, write_grammar
-from ...report.page import MeasurementPage, check_page
 from ..coder_option import CoderName, Exact, intensities_of
 from ..groups import grouping
 from ..numbers import offsets_in
@@ -86,8 +85,9 @@ def measure(
     inputs = read_inputs(listed, literals, reading, quantizer)
     sources, page = [file for file in listed if isinstance(file, str)], None
     if report is not None:
-        check_page(report, sources)
-        page = MeasurementPage(survey, quantizer.intensities)
+        from ...report.page import MeasurementPage  # only if wanted: it adds a quarter to the start-up
+
+        page = MeasurementPage(report, sources, survey, quantizer.intensities)
     if grammar is not None:
         check_target(grammar, sources)
         inputs = only_one(inputs)
@@ -100,8 +100,8 @@ def measure(
         JsonPrinter if as_json else CsvPrinter if as_csv else BedgraphPrinter if as_bedgraph else TextPrinter
     )
     with connected(cluster) as pool:
-        formats = run_batch(survey, inputs, printer(), save, page, pool)
-    if report is not None and page is not None and page.write(report):
+        formats = run_batch(survey, inputs, printer(), save, page.add if page else lambda _: None, pool)
+    if page is not None and page.write():
         note(f"The page is {report}")
     if formats is None:
         raise typer.Exit(BAD_INPUT)

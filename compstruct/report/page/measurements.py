@@ -15,7 +15,7 @@ from ..labels import rounded
 from ..measurement import coverage, heading, image_heading
 from ..sensitivity import robustness_fields
 from .drawings import WIDE, Drawn, draw
-from .rendering import write_page
+from .rendering import check_page, write_page
 from .sections import MOST_SECTIONS, Section, image_section, sequence_section, track_section
 
 if TYPE_CHECKING:
@@ -36,8 +36,9 @@ class Row(NamedTuple):
 class MeasurementPage:
     """Collects results as they come. All get a row, and only the first few are kept whole."""
 
-    def __init__(self, survey: Survey, intensities: int) -> None:
-        self._survey, self._intensities, self._count = survey, intensities, 0
+    def __init__(self, path: Path, sources: list[str], survey: Survey, intensities: int) -> None:
+        check_page(path, sources)
+        self._path, self._survey, self._intensities, self._count = path, survey, intensities, 0
         self._results: list[Result] = []
         self._rows: list[Row] = []
         self._failures: list[Failure] = []
@@ -52,13 +53,13 @@ class MeasurementPage:
         if len(self._results) < MOST_SECTIONS:
             self._results.append(result)
 
-    def write(self, path: Path) -> bool:
+    def write(self) -> bool:
         """Whether there was anything to show."""
         if not self._results:
             return False
         total = sum(row.size for row in self._rows[:MOST_SECTIONS])
         write_page(
-            path,
+            self._path,
             "measurements.html",
             title=self._rows[0].label if self._count == 1 else f"{self._count:,} inputs",
             count=self._count,
