@@ -1,6 +1,5 @@
 """Offsets of the cuts. The object is rotated under a tree that stays put, so every join keeps its size."""
 
-
 import numpy as np
 
 from ..core.arrays import Codes

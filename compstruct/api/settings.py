@@ -1,6 +1,5 @@
 """Coders and trees as JSON values, and back. Reading never imports or runs what a file names."""
 
-import math
 from dataclasses import asdict, fields
 from typing import Any
 
@@ -20,7 +19,6 @@ _CODERS: dict[str, type[Any]] = {
     "context": ContextCoder,
     "patch": PatchCoder,
 }
-_MOST_PATCHES = 2**20  # the paper's leaves on the largest picture that is read
 
 
 def coder_to_json(coder: Coder[Any] | None) -> dict[str, Any] | None:
@@ -81,11 +79,6 @@ def _explicit_tree(saved: dict[str, Any]) -> Tree:
     for name in ["shape"] if "shape" in saved else ["parts", "leaves"]:
         for number in typed(f"its tree's {name}", saved[name], list):
             whole_number(f"a number in its tree's {name}", number, least=0)
-    if "depth" in saved:  # a few bytes could ask for gigabytes of nodes
-        branching = whole_number("branching", saved.get("branching", 2), least=2)
-        whole_number(
-            "depth", saved["depth"], least=1, most=int(math.log2(_MOST_PATCHES) / math.log2(branching**2))
-        )
     if saved.get("shape") == []:
         raise ValueError("its tree's shape is empty")
     try:

@@ -86,7 +86,7 @@ def test_unreadable_json_is_a_value_error(text, message):
         ({"coder": {"name": "grammar", "slid": 3}}, "its coder has no setting 'slid'"),
         ({"tree": {"name": "explicit", "parts": [0, 2], "leaves": [4]}}, "do not match"),
         ({"tree": {"name": "explicit", "parts": 3, "leaves": []}}, "parts must be a list"),
-        ({"tree": {"name": "explicit", "shape": [2**11, 2**11], "depth": 11}}, "depth must be at most 10"),
+        ({"tree": {"name": "explicit", "shape": [64, 64], "depth": 7}}, "depth must be at most 6"),
     ],
 )
 def test_a_damaged_field_is_named(changes, message):
