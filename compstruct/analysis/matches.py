@@ -49,6 +49,14 @@ def binned_matches(codes: Codes, length: int, bins: int) -> Floats:
     return matches
 
 
+def extended(matches: Floats, cells: int) -> Floats:
+    """Each count carried on down its diagonal, over the further `cells` that its matches cover."""
+    carried = matches.copy()
+    for step in range(1, min(cells + 1, len(matches))):
+        np.maximum(carried[step:, step:], matches[:-step, :-step], out=carried[step:, step:])
+    return carried
+
+
 def _pair_by_pair(word: Indices, place: Indices, counts: Indices, bins: int) -> Floats:
     upper, first = np.zeros(bins * bins), np.arange(len(word))
     for gap in range(_FEW_BINS):

@@ -11,6 +11,7 @@ from ..coders.grammar import Grammar, GrammarCoder
 from ..core.coder import Coder
 from ..core.profile import Profile
 from ..core.threads import allowing_workers, worker_count
+from ..core.tree import BalancedTree
 from .highlights import JoinHighlight, highlights
 from .nulls import Significance, significance
 from .tracks import Windows, windows
@@ -40,12 +41,13 @@ def portrait(
     surrogates = min(_NULL_WORK // profile.tree._work, _SURROGATES[-1])
     width = min(max(1 << (len(x) // 256).bit_length(), _WINDOW[0]), _WINDOW[-1])
     common: dict[str, Any] = {"coder": coder, "p": profile.p, "workers": workers, "progress": True}
+    has_windows = is_fast and len(x) >= 8 * width and profile.tree == BalancedTree().tile((len(x),))
     if tested is None and is_fast and surrogates in _SURROGATES:
         tested = significance(x, surrogates=surrogates, tree=profile.tree, **common)
     with allowing_workers(worker_count(workers)):
         return Portrait(
             significance=tested,
-            windows=windows(x, width, **common) if is_fast and len(x) >= 8 * width else None,
+            windows=windows(x, width, **common) if has_windows else None,
             grammar=fit(x, coder=coder, progress=True) if isinstance(coder, GrammarCoder) else None,
             joins=highlights(profile, joins=JOINS, rules=_RULES, places=_PLACES) if explains(coder) else None,
         )

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 
 from ..api.objects import Object
+from ..coders.grammar import Grammar
 
 _VISIBLE = {" ": "␣", "\n": "↵", "\t": "⇥"}
 _LONE_SPACE = re.compile(r"(?<=[^␣↵⇥])␣(?=[^␣↵⇥])")  # between words, a plain one is clear enough
@@ -28,10 +29,17 @@ def symbol_labels(x: Object, most: int = 16) -> list[str]:
     return [name_label(_visible(word), most) for word in symbol_words(x)]
 
 
-def excerpt_label(x: Object, most: int) -> str:
-    """The start of a sequence, with spaces between its symbols unless each is one character."""
-    words = symbol_words(x[: most + 1])
-    gap = "" if isinstance(x, str | bytes) or all(len(word) == 1 for word in words) else " "
+def is_spaced(grammar: Grammar) -> bool:
+    """Whether its symbols need spaces between them, lest 1 2 be read as 12."""
+    return grammar._alphabet is None or not (
+        isinstance(symbols := grammar._alphabet.symbols, str | bytes)
+        or all(len(word) == 1 for word in symbol_words(symbols))
+    )
+
+
+def excerpt_label(x: Object, most: int, *, spaced: bool) -> str:
+    """The start of a sequence."""
+    words, gap = symbol_words(x[: most + 1]), " " * spaced
     text = printable(gap.join(map(_visible, words)))
     if not gap:
         text = _LONE_SPACE.sub(" ", text)
@@ -53,4 +61,4 @@ def symbol_words(x: Object) -> list[str]:
 
 
 def _visible(word: str) -> str:
-    return "".join(_VISIBLE.get(c, c) for c in word)
+    return "".join(_VISIBLE.get(c, c) for c in word) or "''"

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from ..api.measure import choose_coder
 from ..api.objects import as_object, shape_of
 from ..coders.patch import PatchCoder
 from ..core.coder import Coder
-from ..core.profile import Profiles
+from ..core.profile import DEFAULT_POWER, Profiles
 from .folder import holds_run
 from .objectives import own_part
 from .run import Run
@@ -42,10 +43,13 @@ def _numerically(path: Path) -> str:
 
 
 def replicates_of(runs: Iterable[Run]) -> list[list[Run]]:
-    """Grouped so that the settings of a group differ in the search's seed alone."""
-    groups: dict[str, list[Run]] = {}
+    """Grouped so that the settings of a group differ in the search's seed alone. A copy is no replicate."""
+    groups: dict[tuple[str, int], list[Run]] = {}
+    copies = Counter[tuple[str, int]]()
     for run in runs:
-        groups.setdefault(json.dumps(shared_settings(run), sort_keys=True), []).append(run)
+        shared = json.dumps(shared_settings(run), sort_keys=True)
+        copies[own := (shared, run.settings["search"]["seed"])] += 1
+        groups.setdefault((shared, copies[own]), []).append(run)
     return list(groups.values())
 
 
@@ -61,4 +65,5 @@ def measure_winners(runs: Sequence[Run], *, workers: int | None) -> tuple[Profil
     if isinstance(coder, PatchCoder):
         intensities = max(coder.intensities, runs[0].settings["search"]["intensities"])
         coder = replace(coder, device="auto", intensities=intensities)
-    return profiles([run.best for run in runs], coder=coder, tree=objective.tree, workers=workers), coder
+    p = saved["p"] if saved.get("name") == "compositionality" else DEFAULT_POWER
+    return profiles([run.best for run in runs], coder=coder, tree=objective.tree, p=p, workers=workers), coder

@@ -120,6 +120,14 @@ def test_replicates_are_one_group_and_a_damaged_run_is_named(command):
     assert (float(mean), float(sd)) == pytest.approx((np.mean(scores), np.std(scores, ddof=1)), abs=1e-3)
 
 
+def test_a_winner_is_measured_as_its_run_did_and_a_copy_is_no_replicate(command):
+    assert command("evolve", "strings", "--p", "2", "--symbols", "2", "--out", "run").status == 0
+    shutil.copytree("run", "copy")
+    assert command("report", "run", "copy", "--out", "page.html").status == 0
+    assert f"score {cs.Run.load('run').best_score:.4f} above" in words()
+    assert "2 seeds" not in words()
+
+
 def test_runs_under_your_own_function_are_shown_too(command):
     for name, length in ("long", 16), ("short", 6):
         search = cs.StringSearch(alphabet=["$x^$", "<b>"], length=length, population=8, offspring=4)

@@ -108,6 +108,18 @@ def test_a_click_keeps_a_joins_rule_lit_until_escape(visit, short_page):
     assert lit(page) == []
 
 
+def test_what_a_figure_lights_is_on_the_screen_and_escape_lets_it_go(visit, tmp_path):
+    page = visit(measured(tmp_path, "lines.txt", "".join(f"line {n % 7}\n" for n in range(64))))
+    for x in (0.1, 0.5, 0.9):
+        point(page.locator('[data-point="icicle"]'), x, 0.7)
+        assert 0 < page.locator("mark").first.bounding_box()["y"] < page.viewport_size["height"] - 20
+    page.locator('[data-point="icicle"]').click()
+    page.locator("h1").hover()
+    assert len(lit(page)) == 2
+    page.keyboard.press("Escape")
+    assert lit(page) == []
+
+
 def test_the_pane_travels_through_a_long_input_of_words(visit, tmp_path):
     words = [f"w{n}" for n in np.random.default_rng(0).integers(400, size=30_000)]
     phrase = [f"rare{n}" for n in range(12)]

@@ -97,6 +97,19 @@ def test_a_long_dot_plot_has_few_cells_and_true_positions(ax):
     assert list(picture.get_extent()) == [0, 100_000, 100_000, 0]
 
 
+def test_a_repeat_keeps_its_length_when_the_plot_is_binned(ax):
+    x = np.arange(1000)
+    x[700:800] = x[100:200]
+    marked = np.argwhere(cs.plot_dots(x, least=60, cells=100, ax=ax).images[0].get_array())
+    assert marked[:10].tolist() == [[10 + n, 70 + n] for n in range(10)]
+    assert len(marked) == 20
+
+
+def test_numbers_in_a_rule_stay_apart(ax):
+    cs.plot_rules(cs.fit([12, *[1, 2, 3, 4] * 2, 12]), ax=ax)
+    assert [text.get_text() for text in ax.texts] == ["R0: 1 2 3 4"]
+
+
 def test_brackets_hold_their_rules_text_and_nest_without_touching():
     grammar = cs.fit(TEXT, coder=cs.GrammarCoder(plain=True))
     uses = uses_within(grammar, 10, 100)
@@ -155,7 +168,7 @@ def test_progress_and_winners_of_runs(ax, saved_runs):
     assert float(ax.texts[0].get_text()) == pytest.approx(runs[0].best_score, rel=0.01)
 
 
-@pytest.mark.parametrize("x", [AWKWARD, AWKWARD.encode(), AWKWARD.split(), [(1, "$"), None, -5] * 6])
+@pytest.mark.parametrize("x", [AWKWARD, AWKWARD.encode(), AWKWARD.split(), [(1, "$"), None, -5, ""] * 6])
 def test_any_symbols_draw_and_save(x):
     axes, grammar = Figure(figsize=(8, 12)).subplots(5), cs.fit(x)
     cs.plot_profile(cs.profile(x), x, ax=axes[0])

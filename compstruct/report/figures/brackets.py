@@ -11,7 +11,7 @@ from ...core.arrays import Indices
 from ...core.checks import whole_number
 from ...runs.dotplot import INKS
 from ..labels import symbol_labels
-from .canvas import CHARACTER_WIDTH, GREY, INK, MONOSPACE, axis_or_new, expect, points
+from .canvas import CHARACTER_WIDTH, GREY, MONOSPACE, axis_or_new, expect, points
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,7 +59,7 @@ def plot_brackets(
     for line in lines:
         own = edges - edges[line.start]
         for i in range(line.start, line.stop):
-            ax.text((own[i] + own[i + 1]) / 2, top + _TEXT / 2, labels[i], size=size, color=INK, **MONOSPACE)
+            ax.text((own[i] + own[i + 1]) / 2, top + _TEXT / 2, labels[i], size=size, **MONOSPACE)
         for use in line.uses:
             _bracket(ax, use, line, own, top + _TEXT + _BRACKET * use.tier, size)
         tops.append(top + _TEXT / 2)
@@ -120,5 +120,5 @@ def _bracket(ax: Axes, use: Use, line: _Line, edges: Indices, top: float, size: 
     ax.plot([left, left, right, right], heights, color=colour, lw=size / 9, gid=f"rule-{use.rule}")
     name = f"R{use.rule}"
     if 0.5 * len(name) + 0.4 < right - left:
-        backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
+        backing = {"facecolor": ax.get_facecolor(), "edgecolor": "none", "pad": 0.5}
         ax.text((left + right) / 2, bottom, name, size=0.62 * size, color=colour, bbox=backing, **MONOSPACE)

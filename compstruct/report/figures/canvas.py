@@ -63,10 +63,12 @@ def symbol_colours(x: Object) -> NDArray[np.uint8]:
 def colour_bar(ax: Axes, shades: ScalarMappable, label: str, *, capped: bool = False) -> Colorbar:
     from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
-    corner = ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
-    beside = blended_transform_factory(ax.figure.dpi_scale_trans + corner, ax.transAxes)  # x in inches
-    inset = ax.inset_axes((0.1, 0, 0.1, 1), transform=beside)
-    bar = ax.figure.colorbar(shades, cax=inset, label=label, extend="max" if capped else "neither")
+    place: dict[str, Any] = {"ax": ax, "pad": 0.02, "aspect": 30}  # takes its room from the axis
+    if ax.figure.get_constrained_layout():  # which makes room, so the bar can be as tall as the picture
+        corner = ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
+        beside = blended_transform_factory(ax.figure.dpi_scale_trans + corner, ax.transAxes)  # x in inches
+        place = {"cax": ax.inset_axes((0.1, 0, 0.1, 1), transform=beside)}
+    bar = ax.figure.colorbar(shades, label=label, extend="max" if capped else "neither", **place)
     bar.ax.spines[:].set_visible(False)
     return bar
 
@@ -84,12 +86,12 @@ def label_positions(ax: Axes, *names: str) -> None:
 
     for name in names:
         axis = getattr(ax, f"{name}axis")
-        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 4, 5, 10]))
+        axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 4, 5, 10]))
         axis.set_major_formatter("{x:,.0f}")
 
 
 def say_nothing(ax: Axes, message: str) -> Axes:
-    ax.text(0.5, 0.5, message, ha="center", va="center", color=INK, transform=ax.transAxes)
+    ax.text(0.5, 0.5, message, ha="center", va="center", transform=ax.transAxes)
     ax.set_axis_off()
     return ax
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...analysis import Significance, Windows
 from ...core.profile import Profile, Profiles
+from ...core.tree import Tree
 from ...runs import Run
 from ..labels import name_label
 from .canvas import LITERAL, axis_or_new, expect, label_positions
@@ -51,7 +52,7 @@ def plot_levels(
     ax.set_xscale("log", base=2)
     ax.xaxis.get_major_locator().set_params(numticks=6)  # type: ignore[call-arg]
     ax.xaxis.set_major_formatter("{x:,.0f}")
-    ax.set(xlabel="width of join", ylabel=f"new bits per {'symbol' if len(tree.shape) == 1 else 'pixel'}")
+    ax.set(xlabel=width_label(tree), ylabel=f"new bits per {'symbol' if len(tree.shape) == 1 else 'pixel'}")
     return _finished(ax, line, label)
 
 
@@ -84,6 +85,12 @@ def plot_progress(runs: Run | Iterable[Run], *, label: str | None = None, ax: Ax
     ax.set(xlabel="generation", ylabel="best score so far; mean (faint)")
     label_positions(ax, "x")
     return _finished(ax, lines[0], label)
+
+
+def width_label(tree: Tree) -> str:
+    widths = np.diff(tree.join_spans[:, -1])[:, 0]
+    is_even = np.abs(widths - np.repeat(tree.level_widths, tree.level_joins)).max() < 1
+    return "width of join" if is_even else "mean width of a level's joins"
 
 
 def runs_of(caller: str, runs: Run | Iterable[Run]) -> list[Run]:

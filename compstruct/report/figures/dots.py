@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...analysis.batches import sequence_codes
-from ...analysis.matches import binned_matches, telling_length
+from ...analysis.matches import binned_matches, extended, telling_length
 from ...api.objects import as_object
 from ...core.arrays import Floats
 from ...core.checks import whole_number
@@ -38,7 +38,9 @@ def plot_dots(x: object, *, least: int | None = None, cells: int = 384, ax: Axes
         ax.imshow(dots(codes, symbol_colours(x), length, faint=least is None), extent=extent)
     else:
         length = least or telling_length(codes, cells)
-        _shaded(binned_matches(codes, length, cells), extent, ax)
+        _shaded(
+            extended(binned_matches(codes, length, cells), (length - 1) * cells // len(codes)), extent, ax
+        )
     ax.set_xlabel(f"matches of {length:,} symbol{'s' * (length != 1)} or more")
     label_positions(ax, "x", "y")
     ax.locator_params(nbins=4)

@@ -9,7 +9,7 @@ import numpy as np
 from ...search import CPPN
 from ...search.cppn.graph import INPUTS, OUTPUTS
 from ...search.cppn.render import node_values
-from .canvas import BLUE, GREY, INK, ORANGE, axis_or_new, expect, points
+from .canvas import BLUE, GREY, ORANGE, axis_or_new, expect, points
 from .layers import Drawing, draw_route, layered
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def plot_cppn(genome: CPPN, *, intensities: int | None = 4, ax: Axes | None = No
         shades = (values - values.min()) / spread if spread > 1e-9 else np.full_like(values, 0.5)
         ax.imshow(shades, "gray", vmin=0, vmax=1, extent=(x - _HALF, x + _HALF, y + _HALF, y - _HALF))
         ax.add_patch(Rectangle((x - _HALF, y - _HALF), 2 * _HALF, 2 * _HALF, fill=False, color=GREY, lw=0.6))
-        ax.text(x, y + 0.5, names[key], size=min(unit / 5, 9), color=INK, ha="center", va="center")
+        ax.text(x, y + 0.5, names[key], size=min(unit / 5, 9), ha="center", va="center")
     ax.imshow(finished, extent=(right - large, right, large / 2, -large / 2), interpolation="none")
     ax.set(xlim=(left, right), ylim=(drawing.height / 2 + 0.1, -drawing.height / 2))
     ax.set_axis_off()

@@ -17,7 +17,6 @@ from ...runs.dotplot import INKS
 from ..labels import rounded, symbol_labels
 from .canvas import (
     CHARACTER_WIDTH,
-    INK,
     MONOSPACE,
     axis_or_new,
     colour_bar,
@@ -27,6 +26,7 @@ from .canvas import (
     points,
     symbol_colours,
 )
+from .curves import width_label
 from .tiles import Tiles, as_rgb
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ _COLUMNS = 1024  # a level with more joins is averaged into this many
 _OUTLINED = 128  # joins in a level, and levels, up to which each join gets a border
 _LEAST_SCALE = 0.5  # bits a symbol; so that the chance repeats of noise stay pale
 _TICKS = 16
-_SMALLEST_FONT = 3.5
+_SMALLEST_FONT = 5
 _MOST_MAPS = 12
 
 
@@ -92,16 +92,16 @@ def _icicle(profile: Profile, x: Object | None, ax: Axes) -> Axes:
     corners, colours = list(np.dstack([across, up])), shades.to_rgba(values[boxes])
     ax.add_collection(PolyCollection(corners, facecolors=colours, edgecolors="white", linewidths=0.8))
 
+    colour_bar(ax, shades, "new bits per symbol", capped=averages.max(initial=0) > shades.get_clim()[1])
     below = 0.0 if x is None or length > _COLUMNS else max(1.0, len(slices) / 8)
     if x is not None and below:
         _symbols(x, below, ax)
     ticks = np.arange(len(slices))[:: -(1 + (len(slices) - 1) // _TICKS)]
     ax.set_yticks(ticks + 0.5, [f"{width:,.0f}" for width in tree.level_widths[ticks]])
-    ax.set(xlim=(0, length), ylim=(-below, len(slices)), xlabel="position", ylabel="width of join")
+    ax.set(xlim=(0, length), ylim=(-below, len(slices)), xlabel="position", ylabel=width_label(tree))
     label_positions(ax, "x")
     ax.tick_params(axis="y", length=0)
     ax.spines[:].set_visible(False)
-    colour_bar(ax, shades, "new bits per symbol", capped=averages.max(initial=0) > shades.get_clim()[1])
     return ax
 
 
@@ -114,7 +114,7 @@ def _symbols(x: Object, height: float, ax: Axes) -> None:
         extent = 0, len(x), -0.9 * height, -(0.65 if lettered else 0.2) * height
         ax.imshow(symbol_colours(x)[None], extent=extent, aspect="auto", interpolation="none")
     for position, label in enumerate(labels if lettered else ()):
-        ax.text(position + 0.5, -0.35 * height, label, fontsize=size, color=INK, **MONOSPACE)
+        ax.text(position + 0.5, -0.35 * height, label, fontsize=size, **MONOSPACE)
 
 
 def _heat_maps(profile: Profile, x: Object | None, ax: Axes) -> Axes:
@@ -125,6 +125,7 @@ def _heat_maps(profile: Profile, x: Object | None, ax: Axes) -> Axes:
     values: Floats = profile.bits / tree.join_sizes
     picture = None if x is None else as_rgb(np.asarray(x))
     height, width = tree.shape
+    grey = np.zeros((height, width, 1)) if picture is None else picture.mean(axis=2, keepdims=True)
     tiles = Tiles(ax, len(chosen) + (picture is not None), width, height)
     shades = heat_scale(float(values.max()))
     if picture is not None:
@@ -134,14 +135,21 @@ def _heat_maps(profile: Profile, x: Object | None, ax: Axes) -> Axes:
         left, top = tiles.corner(tile)
         for join in range(len(values))[slices[level]]:
             rows, columns = (slice(*span) for span in tree.join_spans[join].tolist())
-            heat[rows, columns] = shades.to_rgba(values[join : join + 1])[0, :3]
+            heat[rows, columns] = shades.to_rgba(values[join : join + 1])[0, :3] + _texture(
+                grey[rows, columns]
+            )
             if tree.level_joins[level] <= 2 * _OUTLINED:
                 corner = left + columns.start, top + rows.start
                 sides = columns.stop - columns.start, rows.stop - rows.start
                 ax.add_patch(Rectangle(corner, *sides, fill=False, color="white", lw=0.8, gid=f"join-{join}"))
-        if picture is not None:
-            grey = picture.mean(axis=2, keepdims=True)
-            heat = 0.75 * heat + 0.25 * (grey - grey.min()) / (np.ptp(grey) or 1)
-        tiles.show(tile, heat, f"width {tree.level_widths[level]:,.0f}: {rounded(profile.levels[level])}")
+        tiles.show(
+            tile, heat.clip(0, 1), f"width {tree.level_widths[level]:,.0f}: {rounded(profile.levels[level])}"
+        )
     colour_bar(ax, shades, "new bits per pixel")
     return ax
+
+
+def _texture(grey: Floats) -> Floats:
+    """The picture shows through a box, whose mean colour stays that of its value."""
+    texture: Floats = 0.35 * (grey - grey.mean())
+    return texture

@@ -9,7 +9,7 @@ import numpy as np
 from ...coders.grammar import Grammar
 from ...core.checks import whole_number
 from ...runs.dotplot import INKS
-from ..labels import excerpt_label
+from ..labels import excerpt_label, is_spaced
 from .canvas import CHARACTER_WIDTH, GREY, INK, MONOSPACE, axis_or_new, expect, points, say_nothing
 from .layers import Drawing, draw_route, layered
 
@@ -38,12 +38,13 @@ def plot_rules(grammar: Grammar, *, top: int = TOP, ax: Axes | None = None) -> A
     room = int(2 * _HALF_WIDTH * across / columns / size / CHARACTER_WIDTH) - 1
     for route in drawing.routes.values():
         draw_route(ax, route, half_width=_HALF_WIDTH, color=GREY, lw=1)
+    spaced = is_spaced(grammar)
     for rule, (x, y) in drawing.nodes.items():
-        label = f"R{rule}: {excerpt_label(grammar.expand(rule), max(room - len(str(rule)) - 3, 2))}"
+        text = excerpt_label(grammar.expand(rule), max(room - len(str(rule)) - 3, 2), spaced=spaced)
         _box(ax, rule, x, y)
-        ax.text(x - 0.95 * _HALF_WIDTH, y, label, size=size, color=INK, **MONOSPACE).set_horizontalalignment(
-            "left"
-        )
+        ax.text(
+            x - 0.95 * _HALF_WIDTH, y, f"R{rule}: {text}", size=size, color=INK, **MONOSPACE
+        ).set_horizontalalignment("left")
     half = max(drawing.height, down / size / 2.2) / 2
     ax.set(xlim=(-0.42, columns - 0.58), ylim=(half, -half))
     ax.set_axis_off()

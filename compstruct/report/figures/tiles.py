@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...core.arrays import Floats
 from ...io.images import DEFAULT_INTENSITIES
-from .canvas import INK, LITERAL, points
+from .canvas import LITERAL, points
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,7 +57,6 @@ class Tiles:
             ha="center",
             va="top",
             fontsize=self._font,
-            color=INK,
             **LITERAL,
         )
         self._ax.set(**self._limits)

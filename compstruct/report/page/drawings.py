@@ -85,6 +85,11 @@ def profile(measured: Profile, x: Object | None) -> Drawn:
     return draw(lambda ax: figures.plot_profile(measured, x, ax=ax), WIDE, profile_inches(measured, x), area)
 
 
+def dots(x: Object) -> Drawn:
+    """Its cells go in as they are: resampled, they would take ten times the bytes."""
+    return draw(lambda ax: figures.plot_dots(x, ax=ax).images[0].set_interpolation("none"), WIDE, 5.6)
+
+
 def track(windows: Windows) -> Drawn:
     area = "track", int(windows.stops[-1]), float("inf")
     return draw(lambda ax: figures.plot_windows(windows, ax=ax), WIDE, 2.2, area)

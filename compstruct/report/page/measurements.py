@@ -67,13 +67,13 @@ class MeasurementPage:
             failures=self._failures,
             overlays=self._overlays(),
             sections=[
-                replace(self._section(result, _row(result).size / total), settings=result.settings)
-                for result in self._results
+                replace(self._section(result, n, self._rows[n].size / total), settings=result.settings)
+                for n, result in enumerate(self._results)
             ],
         )
         return True
 
-    def _section(self, result: Result, share: float) -> Section:
+    def _section(self, result: Result, number: int, share: float) -> Section:
         title, notes = result.record.label, []
         if not isinstance(result, TrackResult) and result.robustness is not None:
             for name, spread in robustness_fields(result.robustness).items():
@@ -90,7 +90,7 @@ class MeasurementPage:
             return track_section(title, [*notes, coverage(result)], x, result.windows, unit=unit, share=share)
         survey = self._survey
         seen = portrait(x, result.profile, survey.coder, tested=result.significance, workers=survey.workers)
-        return sequence_section(title, notes, x, result.profile, seen, unit=unit, share=share)
+        return sequence_section(title, notes, x, result.profile, seen, unit=unit, share=share, number=number)
 
     def _overlays(self) -> list[Drawn]:
         """One figure for each kind of result that there are several of."""

@@ -20,7 +20,7 @@ from ...core.symbols import Alphabet
 from ..labels import symbol_words
 
 # For all the sequences of a page together, so that one book with its figures stays under 5 MB.
-_TEXT_BYTES = 2_300_000
+_TEXT_BYTES = 2_100_000
 _JOINS = 2**17
 _PLACES = 250_000
 _WINDOWS = 2**15

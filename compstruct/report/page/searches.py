@@ -79,12 +79,20 @@ def write_runs_page(
         names=runs,
         chosen=chosen,
         failures=failures,
-        sections=[_section(run, runs[run], group_of[run], 1 / len(chosen), workers) for run in chosen],
+        sections=[
+            _section(run, runs[run], group_of[run], n, 1 / len(chosen), workers)
+            for n, run in enumerate(chosen)
+        ],
     )
 
 
 def _group(runs: list[Run], workers: int | None) -> Group:
     group = Group(runs, shared_settings(runs[0]))
+    if runs[0].winners:
+        group.notes.append(
+            "An image's score varies with the coder's seed. Progress shows single scores, a score with ± is "
+            "a mean under fresh seeds, and the profile is under one more."
+        )
     try:
         group.measured = measure_winners(runs, workers=workers)
     except ValueError as error:
@@ -116,16 +124,16 @@ def _overlay(groups: list[Group]) -> Drawn | None:
     return draw(plot, WIDE, 3.4) if sum(len(profiles) for _, profiles in curves) > 1 else None
 
 
-def _section(run: Run, name: str, group: Group, share: float, workers: int | None) -> Section:
+def _section(run: Run, name: str, group: Group, number: int, share: float, workers: int | None) -> Section:
     assert group.measured is not None
     profiles, coder = group.measured
     profile, x = profiles[group.runs.index(run)], as_object(run.best)
     notes = [f"the winner among {group.title}, after generation {run.generation:,}"]
     if not run.winners:
         seen = portrait(x, profile, coder, tested=None, workers=workers)
-        return sequence_section(name, notes, x, profile, seen, unit="symbol", share=share)
+        return sequence_section(name, notes, x, profile, seen, unit="symbol", share=share, number=number)
     genome, intensities = run.winners[0].genome, run.settings["search"]["intensities"]
-    notes.append(f"its CPPN: {settings_line(genome.statistics._asdict())}")
+    notes.append(f"its CPPN: {settings_line(genome.statistics._asdict()).replace('_', ' ')}")
     section = image_section(name, notes, run.winners[0].image, profile, intensities)
     section.figures["network"] = drawings.network(genome, intensities)
     return section

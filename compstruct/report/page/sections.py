@@ -17,15 +17,16 @@ from ...core.profile import Profile
 from ...core.sequences import MAX_LENGTH
 from ...runs.pictures import image_png
 from .. import figures
-from ..labels import excerpt_label
+from ..labels import excerpt_label, is_spaced
 from ..tune import tune
 from . import drawings
-from .drawings import HALF, WIDE, Drawn, data_uri, draw
+from .drawings import HALF, Drawn, data_uri, draw
 from .packing import Packed, Rule, pack
 
 MOST_SECTIONS = 10
 
 _LISTED_RULES = 12
+_MOST_TUNES = 4
 _LABEL = 60
 _SHORT = 256  # symbols, up to which the colours of single ones can be told apart, and a tune is brief
 
@@ -62,27 +63,36 @@ class Section:
 
 
 def sequence_section(
-    title: str, notes: list[str], x: Object, profile: Profile, seen: Portrait, *, unit: str, share: float
+    title: str,
+    notes: list[str],
+    x: Object,
+    profile: Profile,
+    seen: Portrait,
+    *,
+    unit: str,
+    share: float,
+    number: int,
 ) -> Section:
     section = Section(title=title, notes=notes, profile=profile, tested=seen.significance, length=len(x))
     section.figures = {
         "profile": drawings.profile(profile, x),
         "levels": _levels(seen.significance or profile),
-        "dots": _dots(x),
-        "hilbert": draw(
-            lambda ax: figures.plot_hilbert(x if len(x) <= _SHORT else profile, ax=ax), HALF, 3.4
-        ),
+        "dots": drawings.dots(x),
     }
+    if len(x) <= _SHORT or not profile.tree._is_chain:  # a chain's joins all cover the start
+        folded = x if len(x) <= _SHORT else profile
+        section.figures["hilbert"] = draw(lambda ax: figures.plot_hilbert(folded, ax=ax), HALF, 3.4)
     if seen.windows is not None:
         section.figures["track"] = drawings.track(seen.windows)
     rules: dict[str, Rule] = {}
+    spaced = seen.grammar is not None and is_spaced(seen.grammar)
     for n, join in enumerate(profile.joins.top(JOINS)):
         own = None if seen.joins is None else seen.joins[n]
-        rows = [] if own is None else list(_joined_rules(join.index, own, rules))
+        rows = [] if own is None else list(_joined_rules(join.index, own, rules, spaced=spaced))
         section.joins.append(JoinRow(join, rows, {} if own is None else own.counts))
     if seen.grammar is not None and len(seen.grammar.gains):
-        _add_grammar(section, seen.grammar, rules)
-    if len(x) <= _SHORT and share >= 1 / 4:
+        _add_grammar(section, seen.grammar, rules, spaced=spaced)
+    if len(x) <= _SHORT and number < _MOST_TUNES:
         section.tune = data_uri("audio/wav", tune(x, tempo=8, rate=8000))
     section.packed = pack(x, unit=unit, profile=profile, windows=seen.windows, rules=rules, share=share)
     return section
@@ -93,7 +103,7 @@ def track_section(
 ) -> Section:
     section = Section(title=title, notes=notes, length=len(x), figures={"track": drawings.track(windows)})
     if len(x) <= MAX_LENGTH:
-        section.figures["dots"] = _dots(x)
+        section.figures["dots"] = drawings.dots(x)
     section.packed = pack(x, unit=unit, profile=None, windows=windows, rules={}, share=share)
     return section
 
@@ -115,24 +125,24 @@ def _levels(result: Profile | Significance) -> Drawn:
     return draw(lambda ax: figures.plot_levels(result, ax=ax), HALF, 3.4)
 
 
-def _dots(x: Object) -> Drawn:
-    return draw(lambda ax: figures.plot_dots(x, ax=ax), WIDE, 5.6)
-
-
-def _joined_rules(index: int, join: JoinHighlight, rules: dict[str, Rule]) -> Iterator[RuleRow]:
+def _joined_rules(
+    index: int, join: JoinHighlight, rules: dict[str, Rule], *, spaced: bool
+) -> Iterator[RuleRow]:
     for rule in join.rules:
-        name, text = f"rule-{index}-{rule.index}", excerpt_label(rule.text, _LABEL)
+        name, text = f"rule-{index}-{rule.index}", excerpt_label(rule.text, _LABEL, spaced=spaced)
         rules[name] = Rule(text, rule.length, rule.uses, np.array(rule.positions, np.int64))
         yield RuleRow(name, rule.status, text, rule.uses, rule.bits)
 
 
-def _add_grammar(section: Section, grammar: Grammar, rules: dict[str, Rule]) -> None:
+def _add_grammar(section: Section, grammar: Grammar, rules: dict[str, Rule], *, spaced: bool) -> None:
     drawn = {"brackets": drawings.brackets(grammar), "graph": drawings.rule_graph(grammar)}
     listed = np.argsort(-grammar.gains, kind="stable")[:_LISTED_RULES].tolist()
     pointed = {int(spot.name.removeprefix("rule-")) for figure in drawn.values() for spot in figure.spots}
     for index in sorted({*listed, *pointed}):
         text, places = grammar.expand(index), grammar.positions(index)
-        rules[f"rule-{index}"] = Rule(excerpt_label(text, _LABEL), len(text), len(places), places)
+        rules[f"rule-{index}"] = Rule(
+            excerpt_label(text, _LABEL, spaced=spaced), len(text), len(places), places
+        )
     for index in listed:
         rule = rules[name := f"rule-{index}"]
         section.rules.append(RuleRow(name, f"R{index}", rule.title, rule.uses, grammar.gains[index]))

@@ -121,7 +121,14 @@ async function sequenceViewer(section) {
     pane.scrollTop = 0;
   }
 
+  // Until it sticks, the viewer would run past the window's edge, and take what is lit with it.
+  function fit() {
+    const room = innerHeight - pane.parentElement.getBoundingClientRect().top - 12;
+    pane.parentElement.style.setProperty("--room", `${Math.max(room, 240)}px`);
+  }
+
   function reveal(i) {
+    fit();
     current = i;
     const start = spans[i][0];
     if (start < from || start > from + SHOWN - 200) moveTo(start - 500);
@@ -153,6 +160,7 @@ async function sequenceViewer(section) {
     moveTo(position);
     write();
   });
+  addEventListener("scroll", fit, { passive: true });
   write();
 
   return {
@@ -219,10 +227,8 @@ async function explore(section) {
   for (const kind of ["mousemove", "focusin"]) panels.addEventListener(kind, (event) => show(targetOf(event) ?? pinned));
   panels.addEventListener("mouseleave", () => show(pinned));
   panels.addEventListener("click", (event) => show((pinned = targetOf(event))));
-  section.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") show((pinned = null));
-    if (event.key === "Enter" && targetOf(event)) show((pinned = targetOf(event)));
-  });
+  panels.addEventListener("keydown", (event) => event.key === "Enter" && show((pinned = targetOf(event))));
+  document.addEventListener("keydown", (event) => event.key === "Escape" && show((pinned = null)));
   section.classList.add("ready");
 }
 
