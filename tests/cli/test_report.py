@@ -131,8 +131,15 @@ def test_a_winner_is_measured_as_its_run_did_and_a_copy_is_no_replicate(command)
 def test_runs_under_your_own_function_are_shown_too(command):
     for name, length in ("long", 16), ("short", 6):
         search = cs.StringSearch(alphabet=["$x^$", "<b>"], length=length, population=8, offspring=4)
-        cs.evolve(search, lambda batch: [-x.count("<b>") for x in batch], generations=2, out=name)
+        cs.evolve(
+            search,
+            lambda batch: [-x.count("<b>") for x in batch],
+            generations=2,
+            out=name,
+            callback=lambda run: True,
+        )
     assert command("report", "long", "short", "--out", "page.html").status == 0
+    assert "best score; 1 unfinished" in words()
     assert "the profiles are the paper's coder's" in words()
     assert "Its winners have no profile: too short" in words()
     assert "<b>" not in Path("page.html").read_text("utf-8").partition("<main>")[2]
