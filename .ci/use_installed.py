@@ -21,9 +21,9 @@ import compstruct as cs
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def command(*arguments: str | Path) -> str:
+def command(*arguments: str | Path) -> bytes:
     program = Path(sysconfig.get_path("scripts"), "compstruct")
-    return subprocess.check_output([program, *arguments], encoding="utf-8")
+    return subprocess.check_output([program, *arguments])
 
 
 def measured(*arguments: str | Path) -> Any:
