@@ -24,15 +24,15 @@ def words(codes: Codes | Indices, length: int) -> Indices:
 
 
 def telling_length(codes: Codes, bins: int) -> int:
-    """A least length at which chance seldom marks a cell; doubled up to three times while they crowd."""
+    """A least length at which chance seldom marks a cell; and longer, up to a point, while they crowd."""
     equal = float(np.square(np.bincount(codes) / len(codes)).sum())  # the chance that two symbols are
     pairs = (len(codes) / bins) ** 2
     length = min(max(math.ceil(math.log(_CHANCE / pairs, min(equal, 0.5))), 4), len(codes) // 8)
-    for _ in range(3):
+    for _ in range(7):
         counts = np.unique(words(codes, length), return_counts=True)[1].astype(np.float64)
         if counts @ (counts - 1) <= _CROWDED * bins**2:
             break
-        length *= 2
+        length = min(math.ceil(length * 4 / 3), len(codes) // 2)
     return length
 
 

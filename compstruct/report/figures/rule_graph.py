@@ -34,7 +34,8 @@ def plot_rules(grammar: Grammar, *, top: int = TOP, ax: Axes | None = None) -> A
     columns = 1 + int(grammar.depths[shown].max())
     ax = axis_or_new(ax, min(3 * columns, 12), rules_inches(grammar, top))
     across, down = points(ax)
-    size = min(0.6 * down / drawing.height, max(across / columns / 20, 5), 9)
+    characters = min(12 + int(grammar.lengths[shown].max()) / 2, 20)  # that a column should have room for
+    size = min(0.6 * down / drawing.height, max(across / columns / characters, 5), 9)
     room = int(2 * _HALF_WIDTH * across / columns / size / CHARACTER_WIDTH) - 1
     for route in drawing.routes.values():
         draw_route(ax, route, half_width=_HALF_WIDTH, color=GREY, lw=1)

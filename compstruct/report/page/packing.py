@@ -22,7 +22,8 @@ from ..labels import symbol_words
 # For all the sequences of a page together, so that one book with its figures stays under 5 MB.
 _TEXT_BYTES = 2_100_000
 _JOINS = 2**17
-_PLACES = 250_000
+_PLACES = 250_000  # and as many more as the text leaves room for
+_PLACE_BYTES = 2
 _WINDOWS = 2**15
 
 _EXCERPT = 2000
@@ -74,7 +75,7 @@ def pack(
         "gap": gap,
         "joins": profile and _joins(profile, max(int(share * _JOINS), 1024)),
         "windows": None if windows is None else _windows(windows),
-        "rules": _rules(rules, max(int(share * _PLACES), 10_000)),
+        "rules": _rules(rules, max(int(share * _PLACES + (room - size) / _PLACE_BYTES), 10_000)),
     }
     excerpt = gap.join(alphabet[code] for code in codes[: min(kept, _EXCERPT)].tolist())[:_EXCERPT]
     return Packed(symbols, _zipped_json(facts), excerpt, kept)
