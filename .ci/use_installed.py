@@ -34,6 +34,9 @@ def use_sequences() -> None:
     assert measured(ROOT / "LICENSE")["score"] > 0
     command("coders", ROOT / "LICENSE", "--figure", "coders.png")
     command("evolve", "strings", "--generations=3", "--out=strings")
+    command("measure", ROOT / "LICENSE", "--report=page.html")
+    command("report", "strings")
+    assert all(b"<script>" in Path(page).read_bytes() for page in ("page.html", "report.html"))
     assert Path("coders.png").stat().st_size
     assert Path("strings/dotplot.png").stat().st_size
 

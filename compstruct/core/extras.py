@@ -13,8 +13,8 @@ def require_extra(extra: str, *modules: str) -> None:
     for module in modules:
         if sys.modules.get(module) is None and find_spec(module) is None:
             raise MissingExtraError(
-                f"{extra}s need {module}, which is not installed; in compstruct's folder, run: "
-                f'pip install ".[{extra}]"',
+                f"{extra}s need {module}, which is not installed; install the wheel again with [{extra}] "
+                f'after its name, or in a clone run: pip install ".[{extra}]"',
                 name=module,
             )
 
