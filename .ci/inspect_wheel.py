@@ -21,7 +21,7 @@ def expected_files() -> set[str]:
     files = {
         path.relative_to(ROOT).as_posix()
         for path in (ROOT / "compstruct").rglob("[!.]*")
-        if path.is_file() and path.suffix not in (".pyc", ".so")
+        if path.is_file() and path.suffix != ".so" and "__pycache__" not in path.parts
     }
     return files | {name.replace(".pyi", ".abi3.so") for name in files if name.endswith("/_kernel.pyi")}
 
