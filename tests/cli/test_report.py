@@ -108,6 +108,12 @@ def test_the_text_joins_and_places_of_a_page_keep_to_their_budgets():
     assert [len(rule["starts"]) for rule in facts["rules"].values()] == [9, 9_991]
 
 
+def test_values_with_spaces_in_them_stay_apart(command):
+    Path("log.csv").write_text("event\n" + "get review\ndecide\n" * 8)
+    assert command("measure", "log.csv", "--column", "event", "--report", "page.html").status == 0
+    assert "get review | decide | get review" in words()
+
+
 def test_replicates_are_one_group_and_a_damaged_run_is_named(command):
     assert command("evolve", "strings", "--seeds", "0-2", "--out", "runs").status == 0
     for path in Path("runs/seed-1").glob("checkpoint*"):

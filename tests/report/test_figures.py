@@ -64,6 +64,12 @@ def test_an_image_gets_a_map_for_each_level_and_a_box_for_each_join(ax):
         cs.plot_profile(profile, "abc", ax=ax)
 
 
+def test_an_image_of_two_intensities_is_black_and_white(ax):
+    image = np.random.default_rng(0).integers(2, size=(16, 16, 3))
+    profile = cs.profile(image, coder=cs.PatchCoder(intensities=2, width=4, layers=1, steps=5))
+    assert_array_equal(cs.plot_profile(profile, image, ax=ax).images[0].get_array(), image)
+
+
 def test_levels_stand_beside_the_band_of_their_shuffles(ax):
     tested = cs.significance(TEXT, surrogates=19)
     measured, null = cs.plot_levels(tested, ax=ax).lines

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.arrays import Floats
-from ...io.images import DEFAULT_INTENSITIES
 from .canvas import LITERAL, points
 
 if TYPE_CHECKING:
@@ -62,7 +61,7 @@ class Tiles:
         self._ax.set(**self._limits)
 
 
-def as_rgb(image: NDArray[Any], intensities: int = DEFAULT_INTENSITIES) -> Floats:
-    """From 0 to 1. Values beyond `intensities` stretch the scale; any but three channels show as grey."""
-    scaled: Floats = image / max(intensities - 1, int(image.max()))
+def as_rgb(image: NDArray[Any], intensities: int | None = None) -> Floats:
+    """From 0 to 1. Without `intensities` the largest value is white. Any but three channels show as grey."""
+    scaled: Floats = image / (intensities - 1 if intensities else max(1, int(image.max())))
     return scaled if image.shape[2] == 3 else np.repeat(scaled.mean(axis=2, keepdims=True), 3, axis=2)

@@ -56,7 +56,6 @@ def pack(
     share: float,
 ) -> Packed:
     """`share` is this sequence's part of the page's budget."""
-    gap = "\n" if unit == "line" else "" if isinstance(x, str | bytes) else " "
     codes, kept = encode(x), len(x)
     while True:
         alphabet = [word.translate(_CONTROLS) for word in symbol_words(Alphabet.of(x, codes[:kept]).symbols)]
@@ -66,8 +65,7 @@ def pack(
         if size <= room or kept == 1:
             break
         kept = max(int(0.95 * kept * room / size), 1)
-    if unit != "line" and all(len(word) == 1 for word in alphabet):
-        gap = ""
+    gap = "" if isinstance(x, str | bytes) else _gap(alphabet, unit)
     facts = {
         "length": len(x),
         "alphabet": alphabet,
@@ -79,6 +77,15 @@ def pack(
     }
     excerpt = gap.join(alphabet[code] for code in codes[: min(kept, _EXCERPT)].tolist())[:_EXCERPT]
     return Packed(symbols, _zipped_json(facts), excerpt, kept)
+
+
+def _gap(words: list[str], unit: str) -> str:
+    """The least between two symbols that shows where each ends."""
+    if unit == "line":
+        return "\n"
+    if all(len(word) == 1 for word in words):
+        return ""
+    return " " if all(word.split() == [word] for word in words) else " | "
 
 
 def _joins(profile: Profile, most: int) -> dict[str, Any]:
