@@ -9,7 +9,7 @@ from common import hardware
 from scipy.stats import spearmanr
 
 import compstruct as cs
-from compstruct.runs.presets import IMAGE_PRESETS
+from compstruct.runs.evolve import IMAGE_PRESETS
 
 
 def varied_genomes(seed: int) -> list[cs.CPPN]:

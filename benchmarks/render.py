@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from common import hardware, least_seconds
 
-from compstruct.search.cppn.genome import render_all
+from compstruct.search.cppn import render_all
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.naive import cppn as naive

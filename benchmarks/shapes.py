@@ -7,7 +7,7 @@ import numpy as np
 from planted import print_table
 
 import compstruct as cs
-from compstruct.runs.presets import STRING_PRESETS
+from compstruct.runs.evolve import STRING_PRESETS
 
 SEEDS = range(3)
 OBJECTIVES = {

@@ -1,34 +1,24 @@
 # The public names. __init__.py reads these imports, and performs each when its name is first used.
 
 from ._version import __version__
-from .analysis import (
-    Curriculum,
-    NextItem,
-    Pairwise,
-    Significance,
-    Windows,
-    curriculum,
-    maximal_tree,
-    next_item,
-    pairwise,
-    significance,
-    windows,
-)
-from .analysis.comparison import compare_coders
-from .analysis.sensitivity import Robustness, robustness
-from .analysis.trials import CoderSummary, CoderTrial, Comparison
+from .analysis.compare_coders import CoderSummary, CoderTrial, Comparison, compare_coders
+from .analysis.curriculum import Curriculum, NextItem, curriculum, next_item
+from .analysis.maximal_tree import maximal_tree
+from .analysis.pairwise import Pairwise, pairwise
+from .analysis.robustness import Robustness, robustness
+from .analysis.significance import Significance, significance
+from .analysis.windows import Windows, windows
 from .api import Objective, fit, join_bits, profile, profiles, score, shared_bits
-from .api.registry import load_coder
 from .coders.context import ContextCoder
 from .coders.grammar import DecodableCoder, Grammar, GrammarCoder, GrammarStatistics, JoinedRule, RuleName
 from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
+from .coders.registry import load_coder
 from .core.chain import ChainTree
 from .core.coder import Coder, Model, Part
-from .core.joins import Join
-from .core.profile import Profile, Profiles
+from .core.profile import Join, Profile, Profiles
 from .core.tree import BalancedTree, Tree
-from .io.images import quantize
-from .io.reading import read
+from .io.quantize import quantize
+from .io.read import read
 from .io.records import Record
 from .report.figures import (
     plot_brackets,

@@ -1,3 +1,3 @@
-from ..core.arrays import Codes
+from .._util.checks import Codes
 
 def random_trail(walk: Codes, first: Codes, exits: Codes, seed: int, cancelled: Codes) -> Codes: ...

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from .._util.checks import Codes, Floats, frozen
+from .._util.progress import task
 from ..api.measure import profiles
-from ..api.objects import as_object, encode
-from ..core.arrays import Codes, Floats, frozen
 from ..core.coder import Coder
-from ..core.progress import task
+from ..core.objects import as_object, encode
 from ..core.tree import Tree
 
 _BATCH_SYMBOLS = 2**19

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ..core.arrays import Codes, Floats
+from .._util.checks import Codes, Floats
 from ..core.tree import Tree
 
 RANDOM = "random"

@@ -1,6 +1,6 @@
 """The everyday calls: they check their input once, pick the default coder, and hand over to core."""
 
-from .joining import join_bits, shared_bits
+from .joins import join_bits, shared_bits
 from .measure import fit, profile, profiles, score
 from .objective import Objective
 

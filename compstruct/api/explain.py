@@ -8,15 +8,14 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
+from .._util.checks import Codes, Indices
+from .._util.parallel import allowing_workers
 from ..coders.grammar import GrammarCoder
 from ..coders.grammar.explain import JoinedRule, explain_join
-from ..core.arrays import Codes, Indices
 from ..core.coder import Coder
-from ..core.joins import Span
-from ..core.symbols import Alphabet
-from ..core.threads import allowing_workers
+from ..core.objects import Alphabet, Object, as_object, encode
+from ..core.profile import Span
 from ..core.walk import fused_walk
-from .objects import Object, as_object, encode
 
 
 def explains(coder: Coder[Any]) -> TypeGuard[GrammarCoder]:

@@ -8,23 +8,30 @@ from typing import Any, NamedTuple, TypeAlias, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._util.checks import Codes, Floats, Indices, boundary_positions, positive
+from .._util.parallel import run_chunks, worker_count
+from .._util.progress import showing
 from ..cluster import WORKERS_OR_EXECUTOR, Executor, Spreader, connected
 from ..coders.grammar import Grammar, GrammarCoder
 from ..coders.patch import PatchCoder
-from ..core.arrays import Codes, Floats, Indices
 from ..core.chain import ChainTree
-from ..core.checks import boundary_positions, positive
 from ..core.coder import Coder, M
 from ..core.goals import Goal
+from ..core.objects import (
+    Alphabet,
+    as_batch,
+    as_object,
+    checked_offsets,
+    encode,
+    encode_batch,
+    rotated,
+    shape_of,
+    tree_shape,
+)
 from ..core.profile import DEFAULT_POWER, Profile, Profiles, no_profiles, summarise
-from ..core.progress import showing
-from ..core.symbols import Alphabet
-from ..core.threads import run_chunks, worker_count
 from ..core.tree import BalancedTree, Tree
 from ..core.walk import check_shape, check_values, fit_all, fused_walk, walk
 from .explain import Explainers
-from .objects import as_batch, as_object, encode, encode_batch, shape_of, tree_shape
-from .offsets import checked_offsets, rotated
 
 AnyTree: TypeAlias = Tree | BalancedTree | ChainTree
 

@@ -8,16 +8,13 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from .._util.checks import Floats, check_version, parsed, typed, whole_number
 from ..coders.patch import PatchCoder
-from ..core.arrays import Floats
-from ..core.checks import whole_number
 from ..core.coder import Coder, other_seed
 from ..core.goals import Goal
-from ..core.stored import check_version, parsed, typed
+from ..core.objects import as_object, checked_offsets, shape_of, tree_shape
 from ..core.tree import Tree
 from .measure import AnyTree, check_coder, choose_coder, choose_tree, score_with, tile
-from .objects import as_object, shape_of, tree_shape
-from .offsets import checked_offsets
 from .settings import coder_from_json, coder_to_json, tree_from_json, tree_to_json
 
 FORMAT_VERSION = 1

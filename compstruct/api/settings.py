@@ -3,13 +3,12 @@
 from dataclasses import asdict, fields
 from typing import Any
 
+from .._util.checks import typed, whole_number
 from ..coders.context import ContextCoder
 from ..coders.grammar import DecodableCoder, GrammarCoder
 from ..coders.patch import PatchCoder
 from ..core.chain import ChainTree
-from ..core.checks import whole_number
 from ..core.coder import Coder
-from ..core.stored import typed
 from ..core.tree import BalancedTree, Tree
 from .measure import AnyTree
 

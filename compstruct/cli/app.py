@@ -10,9 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
+from .._util.errors import ClusterError, MissingExtraError, RunWarning, TooLittleTimeError
 from .._version import __version__
-from ..core.errors import ClusterError, RunWarning, TooLittleTimeError
-from ..core.extras import MissingExtraError
 from .output import BAD_INPUT, complain, say
 
 COMMANDS = {

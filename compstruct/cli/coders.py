@@ -6,22 +6,19 @@ from typing import Annotated
 
 import typer
 
-from ..analysis import comparison
+from ..analysis import compare_coders as comparison
 from ..analysis.suites import Case
 from ..io.folders import list_files
-from ..io.images import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
+from ..io.options import ReadOptions
+from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ..io.records import Failure, Record
-from ..io.sequences import ReadOptions
 from ..io.targets import check_target
 from ..report.comparison import comparison_lines, trial_fields
 from ..report.figures.comparison import FIGURE_SUFFIXES, write_figure
-from .coder_option import CoderNames
-from .groups import grouping
-from .measure import flags
-from .measure.usage import typed_options
-from .options import AsJson, Workers
+from .inputs import Files, read_inputs, read_options
+from .measure import typed_options
+from .options import AsJson, CoderNames, Size, Workers, grouping
 from .output import BAD_INPUT, complain, say, say_json
-from .reading import Files, read_inputs, read_options
 
 _Images = Annotated[bool, typer.Option("--images", help="Use the suite of images, not that of sequences.")]
 _Seed = Annotated[int, typer.Option(metavar="N", help="The seed of the suite.")]
@@ -43,7 +40,7 @@ def coders(
     workers: Workers = None,
     *,
     reading: ReadOptions,
-    size: flags.Size = DEFAULT_SIZE,
+    size: Size = DEFAULT_SIZE,
 ) -> None:
     """Compare coders on your files, or on a generated suite with known answers.
 

@@ -2,16 +2,14 @@
 
 from typing import Annotated, Any
 
-from ..analysis import curricula
-from ..core.cost import BUDGET_SECONDS
+from ..analysis import curriculum as curricula
+from ..core.budget import BUDGET_SECONDS
+from ..io.options import ReadOptions
 from ..io.records import Input
-from ..io.sequences import ReadOptions
 from ..report import collections as report
-from .groups import grouping
-from .items import ItemOptions, Items
-from .options import AsJson, Budget, Workers, value
+from .inputs import Files, ItemOptions, Items, Literals, read_options
+from .options import AsJson, Budget, Workers, grouping, value
 from .output import announce, say, say_json
-from .reading import Files, Literals, read_options
 
 
 @grouping(reading=read_options, options=ItemOptions)

@@ -4,20 +4,18 @@ from typing import Annotated, Any
 
 import typer
 
-from ..analysis.decomposition import decomposed
-from ..analysis.maximal import Grain, plan_search
-from ..core.checks import positive, whole_number
+from .._util.checks import positive, whole_number
+from .._util.parallel import worker_count
+from ..analysis.maximal_tree import Grain, plan_search
+from ..core.budget import BUDGET_SECONDS
 from ..core.coder import Coder
-from ..core.cost import BUDGET_SECONDS
-from ..core.threads import worker_count
+from ..io.options import ReadOptions
 from ..io.records import Failure
-from ..io.sequences import ReadOptions
+from ..jobs.measure import decomposed
 from ..report.decomposition import decomposition_fields, decomposition_lines
-from .coder_option import sequence_coder
-from .groups import grouping
-from .options import AsJson, Budget, Workers, value
+from .inputs import Files, Literals, read_options, read_sequences
+from .options import AsJson, Budget, Workers, grouping, sequence_coder, value
 from .output import BAD_INPUT, announce, complain, say, say_json
-from .reading import Files, Literals, read_options, read_sequences
 
 
 @grouping(reading=read_options, coder=sequence_coder)

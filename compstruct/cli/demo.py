@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
+from .._util.errors import MissingExtraError, require_image_extra
 from ..api import profile
-from ..core.extras import MissingExtraError, require_image_extra
 from ..core.profile import Profile
-from ..report.table import profile_table
+from ..report.text import profile_table
+from ..runs.evolve import DEMO_IMAGES
 from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
-from ..runs.presets import DEMO_IMAGES
 from .evolve import images, strings
 from .output import output_encoding, say
 from .report import report

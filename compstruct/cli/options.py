@@ -1,9 +1,25 @@
-"""Options that several commands share."""
+"""Options that several commands share: the coder, the tree, and lists of numbers."""
 
+import inspect
+import json
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 import typer
+
+from ..api.measure import AnyTree
+from ..coders.grammar import GrammarCoder
+from ..coders.patch import PatchCoder
+from ..coders.registry import BUILT_IN, check_suits, load_coder
+from ..core.budget import BUDGET_SECONDS
+from ..core.chain import ChainTree
+from ..core.coder import Coder
+from ..core.tree import BalancedTree, Tree
+from ..io.sources import read_bytes
 
 
 def value(metavar: str, help: str, *names: str) -> Any:
@@ -42,3 +58,177 @@ TimeLimit = Annotated[
 CheckpointEvery = Annotated[
     str, typer.Option(metavar="TIME", help="The time between saves: the most that a kill can cost.")
 ]
+
+
+Command: TypeAlias = Callable[..., None]
+
+
+def grouping(**groups: Callable[..., object]) -> Callable[[Command], Command]:
+    """Show Typer each group's options in place of the parameter of that name, which gets its result."""
+
+    def decorate(command: Command) -> Command:
+        options = {name: inspect.signature(build).parameters for name, build in groups.items()}
+        flat = [
+            option.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+            for name, own in inspect.signature(command).parameters.items()
+            for option in (options[name].values() if name in groups else [own])
+        ]
+
+        @wraps(command)
+        def run(*positional: Any, **given: Any) -> None:
+            built = {
+                name: build(**{option: given.pop(option) for option in options[name] if option in given})
+                for name, build in groups.items()
+            }
+            command(*positional, **given, **built)
+
+        run.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+        run.__annotations__ = {option.name: option.annotation for option in flat}
+        return run
+
+    return decorate
+
+
+_MOST_NUMBERS = 1_000_000
+_MOST_OFFSETS = 4096
+
+
+def numbers_in(option: str, text: str, *, most: int = _MOST_NUMBERS) -> list[int]:
+    """The numbers in a list such as 0,3,5-7, each once, in order of appearance."""
+    numbers: dict[int, None] = {}
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(\d+)(?:\s*-\s*(\d+))?\s*", part)
+        if match is None or (last := int(match[2] or match[1])) < (first := int(match[1])):
+            raise ValueError(f"{option} takes numbers and rising ranges, such as 0,3,5-7, not {text!r}")
+        if len(numbers) + last - first >= most:
+            raise ValueError(f"{option} takes at most {most:,} numbers; give fewer")
+        numbers.update(dict.fromkeys(range(first, last + 1)))
+    return list(numbers)
+
+
+def offsets_in(text: str | None) -> tuple[int, ...] | None:
+    return None if text is None else tuple(numbers_in("--offsets", text, most=_MOST_OFFSETS))
+
+
+# The options that choose a coder.
+#
+# A name may import code, so only one that the user typed is ever loaded.
+
+_NAMES = (
+    f"{', '.join(BUILT_IN)}, an installed coder's name, or module:Class. "
+    "Settings follow after commas: context,depth=4."
+)
+
+CoderName = Annotated[
+    str | None,
+    typer.Option("--coder", metavar="NAME", help=f"{_NAMES}  [default: the paper's, or the preset's]"),
+]
+CoderNames = Annotated[
+    list[str] | None,
+    typer.Option("--coder", metavar="NAME", help=f"{_NAMES} Repeat for each.  [default: built-in ones]"),
+]
+Exact = Annotated[bool, switch("--exact", "Use the paper's exact method at any length.")]
+
+
+def named_coder(name: str | None) -> Coder[Any] | None:
+    return None if name is None else load_coder(name)
+
+
+def sequence_coder(coder_name: CoderName = None, exact: Exact = False) -> Coder[Any]:
+    """For a command that takes only sequences."""
+    coder = for_sequences(named_coder(coder_name), exact=exact)
+    check_suits(coder, image=False)
+    return coder
+
+
+def for_sequences(named: Coder[Any] | None, *, exact: bool) -> Coder[Any]:
+    coder = GrammarCoder() if named is None else named
+    if not exact:
+        return coder
+    if not isinstance(coder, GrammarCoder):
+        raise needs_grammar("--exact", coder)
+    return replace(coder, exact=True)
+
+
+def for_images(coder: Coder[Any], **options: object) -> Coder[Any]:
+    """A patch coder, with the settings that are also options of the command. Others have their own."""
+    if not isinstance(coder, PatchCoder):
+        if options["device"] != PatchCoder.device:
+            raise ValueError(f"--device is for the patch coder, not {type(coder).__name__}; leave it out")
+        return coder
+    changed: dict[str, Any] = {name: v for name, v in options.items() if v != getattr(PatchCoder, name)}
+    for name, value in changed.items():
+        if (own := getattr(coder, name)) not in (value, getattr(PatchCoder, name)):
+            raise ValueError(f"--coder has {name}={own}, but --{name} is {value}; give only one")
+    return replace(coder, **changed)
+
+
+def intensities_of(coder: Coder[Any], option: int) -> int:
+    """How many the coder's images have."""
+    return coder.intensities if isinstance(coder, PatchCoder) else option
+
+
+def needs_grammar(option: str, coder: Coder[Any]) -> ValueError:
+    return ValueError(
+        f"{option} needs the grammar coder, not {type(coder).__name__}; "
+        "leave it out, or give --coder grammar, refined or levenshtein"
+    )
+
+
+Name = Annotated[
+    str | None,
+    value("TREE", "balanced (the default), chain, or nested cuts as JSON or in a file: [[0,8,20],[20,32]]."),
+]
+Leaf = Annotated[
+    int | None, value("N", "The least size of a leaf.  [default: 4 symbols, 16 on a chain; 8 pixels]")
+]
+Branching = Annotated[int | None, value("N", "The parts along each axis of a balanced join.  [default: 2]")]
+ChainBudget = Annotated[
+    float | None,
+    value("SECONDS", f"Refuse a chain estimated at more CPU time.  [default: {BUDGET_SECONDS:g}]"),
+]
+
+
+class TreeOptions:
+    """As typed, since the default tree depends on the objective."""
+
+    def __init__(
+        self, tree: Name = None, leaf: Leaf = None, branching: Branching = None, budget: ChainBudget = None
+    ) -> None:
+        self._name = tree
+        given = {"leaf": leaf, "branching": branching, "budget": budget}
+        self._options: dict[str, Any] = {name: option for name, option in given.items() if option is not None}
+
+    def chosen(self, default: str = "balanced") -> AnyTree:
+        name = default if self._name is None else self._name
+        own = {"balanced": ["leaf", "branching"], "chain": ["leaf", "budget"]}.get(name, [])
+        for option in self._options:
+            if option not in own:
+                tree = f"--tree {name}" if own else "a --tree of explicit cuts"
+                raise ValueError(f"--{option} does nothing with {tree}; leave one out")
+        if not own:
+            return _explicit(name)
+        return ChainTree(**self._options) if name == "chain" else BalancedTree(**self._options)
+
+
+def _explicit(given: str) -> Tree:
+    """Nested cuts, or an object that has them as `cuts`, as `decompose --json` prints."""
+    inline = given.lstrip().startswith("[")
+    try:
+        text = given if inline else read_bytes(given)
+    except ValueError as error:
+        raise ValueError(f"--tree takes balanced, chain, nested cuts or a file; {given!r}: {error}") from None
+    try:
+        saved = json.loads(text)
+        return Tree.from_cuts(saved["cuts"] if isinstance(saved, dict) else saved)
+    except (json.JSONDecodeError, RecursionError, UnicodeError) as error:
+        problem = f"this is not one JSON value ({error}); give nested cuts, such as [[0,8,20],[20,32]]"
+    except KeyError:
+        problem = "this object has no field cuts; give what decompose --json prints, or nested cuts"
+    except (TypeError, ValueError) as error:
+        problem = str(error)
+    raise ValueError(f"--tree{'' if inline else ' ' + given}: {problem}")
+
+
+Size = Annotated[int, value("N", "Shrink images to N pixels on the shorter side.")]
+Intensities = Annotated[int, value("N", "Quantise images to N intensities a channel.")]

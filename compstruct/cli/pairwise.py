@@ -2,16 +2,14 @@
 
 from typing import Annotated
 
-from ..analysis import pairs
-from ..core.cost import BUDGET_SECONDS
+from ..analysis import pairwise as pairs
+from ..core.budget import BUDGET_SECONDS
 from ..core.walk import takes_boundaries
-from ..io.sequences import ReadOptions
+from ..io.options import ReadOptions
 from ..report.collections import pairwise_fields, pairwise_lines
-from .groups import grouping
-from .items import ItemOptions
-from .options import AsJson, Budget, Workers, switch
+from .inputs import Files, ItemOptions, Literals, read_options
+from .options import AsJson, Budget, Workers, grouping, switch
 from .output import announce, say, say_json
-from .reading import Files, Literals, read_options
 
 
 @grouping(reading=read_options, options=ItemOptions)

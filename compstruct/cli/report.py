@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from ..core.extras import MissingExtraError
-from ..core.progress import showing
-from ..core.threads import worker_count
+from .._util.errors import MissingExtraError
+from .._util.parallel import worker_count
+from .._util.progress import showing
 from ..io.records import Failure
 from ..report.page import check_page, write_runs_page
 from ..runs import Run
-from ..runs.collecting import run_folders
+from ..runs.replicates import run_folders
 from .options import Workers, value
 from .output import BAD_INPUT, complain, say
 

@@ -6,14 +6,13 @@ from typing import Annotated
 import typer
 
 from .. import runs
+from .._util.units import Deadline
 from ..cluster import connected
-from ..runs.clock import Deadline
 from ..runs.folder import holds_replicates
-from ..runs.loop import Sitting
+from ..runs.loop import RunOptions
 from ..runs.replicates import resume_replicates
-from .coder_option import named_coder
-from .evolve.outcome import say_replicates, say_run
-from .options import AsJson, Cluster, TimeLimit, Workers
+from .evolve import say_replicates, say_run
+from .options import AsJson, Cluster, TimeLimit, Workers, named_coder
 
 
 def resume(
@@ -44,7 +43,7 @@ def resume(
         with connected(cluster) as pool:
             summary = resume_replicates(
                 folder,
-                Sitting(deadline=deadline, progress=True, pool=pool),
+                RunOptions(deadline=deadline, progress=True, pool=pool),
                 generations=generations,
                 checkpoint_every=checkpoint_every,
                 coder=coder,

@@ -14,8 +14,8 @@ from distributed import Client, KilledWorker, Security
 from distributed.client import ClosedClientError
 from distributed.comm import core as comm
 
+from .._util.errors import ClusterError
 from .._version import __version__
-from ..core.errors import ClusterError
 from .pool import Pool, run_task
 
 _CONNECT_SECONDS = 4

@@ -1,4 +1,4 @@
-from .arrays import Codes, Floats, Indices
+from .._util.checks import Codes, Floats, Indices
 
 def number_symbols(values: Indices, codes: Codes) -> None: ...
 def summarise(

@@ -8,9 +8,9 @@ from functools import lru_cache, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._util.checks import positive, whole_number
 from . import layout
-from .checks import positive, whole_number
-from .cost import BUDGET_SECONDS, least_within, refusal, step_seconds
+from .budget import BUDGET_SECONDS, least_within, refusal, step_seconds
 from .cuts import piece_cuts
 from .tree import Tree, describe_shape, too_short
 

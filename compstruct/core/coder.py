@@ -7,8 +7,7 @@ from typing import Generic, Protocol, TypeVar
 
 from numpy.typing import ArrayLike
 
-from .arrays import Codes
-from .checks import whole_number
+from .._util.checks import Codes, whole_number
 
 
 class Model(Protocol):

@@ -8,8 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Indices
-from .checks import whole_number
+from .._util.checks import Indices, whole_number
 from .layout import Sizes
 
 NestedCuts: TypeAlias = "Sequence[int | NestedCuts]"

@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from .._util.checks import Floats, is_listing, positive, whole_number
 from . import _kernel
-from .arrays import Floats
-from .checks import is_listing, positive, whole_number
 from .profile import DEFAULT_POWER, level_values
 from .tree import Tree, describe_shape
 

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .arrays import Indices, packed
-from .checks import whole_number
+from .._util.checks import Indices, packed, whole_number
 
 Sizes: TypeAlias = "int | Sequence[Sizes]"
 

@@ -13,9 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._util.checks import Floats, Indices, frozen, whole_number
 from . import layout
-from .arrays import Floats, Indices, frozen
-from .checks import whole_number
 from .cuts import NestedCuts, grouped, piece_cuts, sizes_of
 from .layout import Sizes
 

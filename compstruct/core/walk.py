@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import Codes, Floats, Indices
+from .._util.checks import Codes, Floats, Indices
+from .._util.parallel import allowing_workers
+from .._util.progress import Advance, task
 from .coder import Coder, M, Part
-from .progress import Advance, task
-from .threads import allowing_workers
 from .tree import Tree
 
 BATCH_SIZE = 2**19

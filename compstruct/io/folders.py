@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from .records import Failure
-from .source import STDIN
+from .sources import STDIN
 
 
 def list_files(sources: Iterable[str]) -> list[str | Failure]:

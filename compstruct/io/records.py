@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
 
-from .images import QuantizedFile
+from .quantize import QuantizedFile
 
 Symbols: TypeAlias = str | bytes | list[Any] | NDArray[Any]
 

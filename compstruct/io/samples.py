@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Floats
+from .._util.checks import Floats
 
 Samples: TypeAlias = NDArray[Any]
 

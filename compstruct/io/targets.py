@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from .source import STDIN
+from .sources import STDIN
 
 
 def check_target(target: Path, sources: Iterable[str]) -> None:

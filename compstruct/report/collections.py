@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.curricula import Curriculum, NextItem
-from ..analysis.pairs import Pairwise
+from ..analysis.curriculum import Curriculum, NextItem
+from ..analysis.pairwise import Pairwise
 from ..core.coder import Coder
-from ..io.inputs import LITERAL
+from ..io.formats import LITERAL
 from ..io.records import ImageRecord, Input
-from .fields import Fields, input_fields, reading_fields
-from .table import column, table_rows
+from .json import Fields, input_fields, reading_fields
+from .text import column, table_rows
 
 _METHODS = {
     "given": "the given order",

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ..analysis.trials import CoderTrial, Comparison
-from .fields import FORMAT_VERSION, Fields, profile_fields
+from ..analysis.compare_coders import CoderTrial, Comparison
+from .json import FORMAT_VERSION, Fields, profile_fields
 
 _LONGEST_COLUMN = 16
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..analysis.decomposition import Decomposition
-from .fields import Fields, input_fields
-from .measurement import heading
-from .table import column, table_rows
+from ..jobs.measure import Decomposition
+from .json import Fields, input_fields
+from .text import column, heading, table_rows
 
 
 def decomposition_fields(found: Decomposition) -> Fields:

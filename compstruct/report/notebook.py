@@ -2,8 +2,8 @@
 
 from html import escape
 
+from .._util.errors import MissingExtraError
 from ..coders.grammar import Grammar
-from ..core.extras import MissingExtraError
 from ..core.profile import Profile
 from ..search import CPPN
 from .page import drawings

@@ -7,11 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from .._util.checks import Codes, Indices, positive
 from ..analysis.batches import sequence_codes
-from ..api.objects import Object, as_object
-from ..core.arrays import Codes, Indices
-from ..core.checks import positive
-from ..core.symbols import Alphabet
+from ..core.objects import Alphabet, Object, as_object
 
 _PENTATONIC = np.array([0, 2, 4, 7, 9])  # semitones; any two of these sound well together
 _NOTES = 20  # four octaves

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from .._util.errors import require_image_extra
 from .._version import __version__
 from ..coders.patch import PatchCoder
 from ..coders.patch.schedule import device_name
-from ..core.extras import require_image_extra
 from ..search import ImageSearch, Search
 
 Environment: TypeAlias = dict[str, dict[str, str]]

@@ -8,21 +8,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.errors import TooLittleTimeError
-from .atomic import DRAFTS
-from .lock import LOCK, locked
+from .._util.errors import TooLittleTimeError
+from .._util.files import DRAFTS, LOCK, locked
+from .checkpoint import DamagedError, read_sealed_json, reading
 from .notices import resume_command
-from .sealed import DamagedError, read_sealed_json, reading
 
 PLAN = "run.json"
 CHECKPOINT = "checkpoint.npz"
 PREVIOUS = "checkpoint-previous.npz"
-HISTORY_BLOCKS = "history"
 REPLICATES = "replicates.json"
 
 # These are for people and their programs, and can be written again from those above.
 RESULT = "result.json"
-HISTORY = "history.csv"
 DOTPLOT = "dotplot.png"
 CONTACT_SHEET = "generations.png"
 SUMMARY = "summary.json"

@@ -1,5 +1,6 @@
-"""Ask, score, tell and save, until there is a reason to stop."""
+"""The loop of a run: ask, score, tell and save."""
 
+import reprlib
 import time
 from collections import deque
 from collections.abc import Callable
@@ -8,19 +9,125 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
+from .._util.checks import Floats
+from .._util.errors import TooLittleTimeError
+from .._util.units import Deadline
 from ..api import Objective
-from ..cluster import Pool
-from ..core.arrays import Floats
-from ..core.errors import TooLittleTimeError
-from .clock import Deadline
-from .forecast import forecast
+from ..cluster import WORKERS_OR_EXECUTOR, Pool, Spreader
+from ..search import Search, StringSearch
+from ..search.base import checked_rewards, real_rewards
+from .environment import environment_of
+from .objectives import Reward
 from .progress import announce, showing_progress
 from .records import WINNERS, ImageRecord, Record
 from .run import Run, StopReason
-from .scoring import Scorer
 from .signals import Interruptions, OutOfTime
 from .store import Store
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxstring, _BRIEF.maxlist = 160, 32
+
+
+class Scorer:
+    """An objective, set to work for one search."""
+
+    def __init__(self, objective: Reward, search: Search, pool: Pool | None) -> None:
+        self.objective = objective
+        self._search = search
+        coder = objective._coder_for(search._shape) if isinstance(objective, Objective) else None
+        self.environment = environment_of(search, coder, remote=pool is not None)
+        self._spreader = None if pool is None else Spreader(pool)
+        if pool is not None:
+            if isinstance(objective, Objective) and objective.workers is not None:
+                raise ValueError(WORKERS_OR_EXECUTOR)
+            pool.check_sendable(objective)
+        self.noisy = hasattr(coder, "reseeded")
+        """Whether scores are known to vary with the draw."""
+
+    def ask(self) -> Any:
+        """The search's next batch. An `Objective` is blind to the names of symbols, so it gets the codes."""
+        if type(self.objective) is Objective and isinstance(self._search, StringSearch):
+            return self._search._ask_codes()
+        return self._search.ask()
+
+    def __call__(self, batch: Any, draw: int, occasion: str) -> Floats:
+        """One finite reward for each candidate.
+
+        Args:
+            draw: Which of its other seeds an `Objective` uses.
+            occasion: What errors call this batch, such as "generation 3".
+        """
+        count, rewards = len(batch), self._score(batch, draw)
+        try:
+            return checked_rewards(rewards, count, lambda n: _name(n, batch[n]))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"in {occasion}, {error}") from None
+
+    def _score(self, batch: Any, draw: int) -> ArrayLike:
+        objective = self.objective.reseeded(draw) if isinstance(self.objective, Objective) else self.objective
+        if self._spreader is None:
+            return objective(batch)
+        return self._spreader(partial(_score_chunk, objective), batch)
+
+
+def _score_chunk(objective: Reward, chunk: Any) -> Floats:
+    """A reward that is not finite is left to the caller, who knows the candidate's number."""
+    return real_rewards(objective(chunk), len(chunk))
+
+
+def _name(index: int, candidate: Any) -> str:
+    if isinstance(candidate, np.ndarray):
+        if candidate.ndim > 1:
+            return f"candidate {index}"
+        candidate = candidate.tolist()
+    return f"candidate {index} ({_BRIEF.repr(candidate)})"
+
+
+_Score: TypeAlias = Callable[[NDArray[np.int64]], object]
+
+_SAMPLE_SHARE = 0.03  # of the run's images, in the largest sample
+_LONG_ENOUGH = 0.5  # seconds; anything shorter is mostly noise
+_DRIFT = (0.8, 2.0)  # evolved images tend to cost more than the first: fewer of their patches are flat
+_UNITS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
+
+
+def forecast(score: _Score, batch: NDArray[np.int64], images: int) -> str:
+    """A line on the time that `images` will take, in batches like this one."""
+    seconds = images / len(batch) * _batch_seconds(score, batch, most=int(images * _SAMPLE_SHARE))
+    return f"{images:,} images to score: expect {time_span(*(seconds * drift for drift in _DRIFT))}"
+
+
+def time_span(least: float, most: float) -> str:
+    """Seconds as words, to two figures, in the largest unit of which there are two or more."""
+    unit = next((unit for unit, seconds in _UNITS.items() if least >= 2 * seconds), "seconds")
+    low, high = (max(1, round(float(f"{seconds / _UNITS[unit]:.2g}"))) for seconds in (least, most))
+    return f"{low:,} to {max(high, low + 1):,} {unit}"
+
+
+def _batch_seconds(score: _Score, batch: NDArray[np.int64], most: int) -> float:
+    """Extend the line through the times of two samples.
+
+    A call has a fixed cost, so the samples double until the images' own cost shows beside it: soon on a
+    few cores, late on a GPU.
+    """
+    score(np.zeros_like(batch[:1]))  # loads the libraries, and is quick: a blank needs no training
+    count, seconds = 1, _seconds(score, batch[:1])
+    while True:
+        count, half, seconds = 2 * count, seconds, _seconds(score, batch[: 2 * count])
+        shows = count > 2 and seconds > max(_LONG_ENOUGH, 1.4 * half)
+        if shows or 2 * count > min(len(batch), max(4, most)):
+            # Images differ, so the slope is kept to what a fixed and a proportional cost could give.
+            slope = float(np.clip(2 * (seconds - half), seconds / 4, seconds)) / count
+            return seconds + slope * (len(batch) - count)
+
+
+def _seconds(score: _Score, sample: NDArray[np.int64]) -> float:
+    started = time.perf_counter()
+    score(sample)
+    return time.perf_counter() - started
+
 
 Callback: TypeAlias = Callable[[Run], object]
 
@@ -30,7 +137,7 @@ _LEAST_SHARE = 0.25  # of a generation's time, for a call with just the winners:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sitting:
+class RunOptions:
     """The options of one call, none of which the folder keeps."""
 
     deadline: Deadline
@@ -46,7 +153,7 @@ class Sitting:
 class Loop:
     """Takes a record from where it stands toward the end of its plan, and saves it whatever happens."""
 
-    def __init__(self, record: Record[Any], scorer: Scorer, store: Store | None, sitting: Sitting) -> None:
+    def __init__(self, record: Record[Any], scorer: Scorer, store: Store | None, sitting: RunOptions) -> None:
         self._record, self._scorer, self._store, self._sitting = record, scorer, store, sitting
         self._search, self._last = record.search, record.plan.generations
         self._folder = None if store is None else store.folder

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..core.errors import RunWarning
+from .._util.errors import RunWarning
 from .progress import announce
 
 

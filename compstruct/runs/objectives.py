@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from ..api import Objective
 from ..api.settings import coder_from_json, coder_to_json, tree_from_json
 from ..coders.patch import PatchCoder
+from ..core.budget import refusal, step_seconds
 from ..core.chain import ChainTree
 from ..core.coder import Coder
-from ..core.cost import refusal, step_seconds
 from ..search import Search
 
 Reward: TypeAlias = Callable[[Any], ArrayLike]

@@ -4,11 +4,10 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from ..core.checks import whole_number
-from ..core.stored import typed
+from .._util.checks import typed, whole_number
+from .._util.units import Duration, seconds_in
 from ..search import CPPN, ImageSearch, Search, StringSearch
-from ..search.cppn.genome import as_rows
-from .clock import Duration, seconds_in
+from ..search.cppn import as_rows
 from .objectives import Reward, describe
 
 

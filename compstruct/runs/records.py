@@ -9,15 +9,13 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from ..core.arrays import Floats, frozen
-from ..core.stored import finite, typed
+from .._util.checks import Floats, finite, frozen, typed
+from ..io.raster import LARGE_SIDE, SHEET_IMAGES, Panel, contact_sheet_png, dotplot_png, image_png
 from ..search import CPPN, ImageSearch, Search, StringSearch
-from ..search.cppn.genome import as_rows
-from .dotplot import dotplot_png
+from ..search.cppn import as_rows
+from .checkpoint import History
 from .environment import Environment
 from .folder import CONTACT_SHEET, DOTPLOT, winner_files
-from .history import History
-from .pictures import LARGE_SIDE, SHEET_IMAGES, Panel, contact_sheet_png, image_png
 from .plan import Plan
 from .run import Run, StopReason, Winner
 

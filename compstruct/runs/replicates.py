@@ -1,29 +1,134 @@
-"""One search under several seeds, one after another, each in a subfolder."""
+"""Runs under several seeds, and finding and grouping saved runs."""
 
-from collections.abc import Mapping
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any, TypeAlias
 
+from .._util.checks import finite, typed
+from .._util.errors import TooLittleTimeError
+from .._util.files import locked, write_atomically
+from .._util.units import Duration
+from ..api import Objective, profiles
+from ..api.measure import choose_coder
+from ..coders.patch import PatchCoder
 from ..core.coder import Coder
-from ..core.errors import TooLittleTimeError
-from ..core.stored import finite, typed
-from .atomic import write_atomically
-from .clock import Duration
+from ..core.objects import as_object, shape_of
+from ..core.profile import DEFAULT_POWER, Profiles
+from .checkpoint import DamagedError, json_file, read_sealed_json, reading, sealed_json
+from .evolve import check_reachable, reopened
 from .folder import REPLICATES, SUMMARY, check_vacant, claiming, holds_run, read_result
-from .lock import locked
-from .loop import Sitting
-from .notices import advising, resume_command
+from .loop import RunOptions
+from .notices import advising, resume_command, warn
+from .objectives import own_part
 from .plan import Plan
 from .progress import announce
 from .records import record_of
-from .resuming import check_reachable, reopened
-from .roster import read_plans, subfolder, write_plans
-from .sealed import DamagedError, json_file, reading
+from .run import Run
 from .signals import Interruptions
 from .store import Store
+
+_SUBFOLDER = re.compile(r"seed-(0|[1-9][0-9]*)")
+
+
+def subfolder(folder: Path, seed: int) -> Path:
+    return folder / f"seed-{seed}"
+
+
+def write_plans(folder: Path, plans: Mapping[int, Plan]) -> None:
+    runs = [{"seed": seed, "plan": asdict(plan)} for seed, plan in plans.items()]
+    write_atomically(folder / REPLICATES, sealed_json({"kind": "replicates", "runs": runs}))
+
+
+def read_plans(folder: Path) -> dict[int, Plan]:
+    """If the file is damaged, those of the subfolders, with a warning."""
+    try:
+        with reading(folder / REPLICATES):
+            saved = read_sealed_json(folder / REPLICATES)["runs"]
+            return {int(run["seed"]): Plan.from_json(run["plan"]) for run in saved}
+    except DamagedError as error:
+        fault = str(error)
+
+    listed = _summarised_seeds(folder)
+    found = sorted(int(name[1]) for path in folder.iterdir() if (name := _SUBFOLDER.fullmatch(path.name)))
+    plans = {
+        seed: Store.open(own).record.plan
+        for seed in dict.fromkeys(listed + found)
+        if holds_run(own := subfolder(folder, seed))
+    }
+    if not plans:
+        raise ValueError(f"{fault}, and no seed has started; restore a copy, or start again in a new folder")
+    lost = ", ".join(str(seed) for seed in listed if seed not in plans)
+    unstarted = f"; run those that never started ({lost or 'if any'}) in a new folder"
+    warn(
+        f"{fault}; falling back on the folders of seeds {', '.join(map(str, plans))}"
+        + (unstarted if lost or not listed else "")
+    )
+    return plans
+
+
+def _summarised_seeds(folder: Path) -> list[int]:
+    with suppress(OSError, DamagedError), reading(folder / SUMMARY):
+        return [int(row["seed"]) for row in json.loads((folder / SUMMARY).read_bytes())["runs"]]
+    return []
+
+
+_DEEPEST = 3
+
+
+def run_folders(folder: Path) -> list[Path]:
+    """The folder itself, or else the run folders up to three levels below it, with seed-2 before seed-10."""
+    if not folder.is_dir():
+        raise ValueError(f"{folder} is not a folder; name the folder that evolve saved a run in")
+    if not (found := list(_below(folder, _DEEPEST))):
+        raise ValueError(f"{folder} holds no run; name the folder that evolve saved one in")
+    return found
+
+
+def _below(folder: Path, depth: int) -> Iterator[Path]:
+    if holds_run(folder):
+        yield folder
+    elif depth:
+        for path in sorted(filter(Path.is_dir, folder.iterdir()), key=_numerically):
+            yield from _below(path, depth - 1)
+
+
+def _numerically(path: Path) -> str:
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path.name)
+
+
+def replicates_of(runs: Iterable[Run]) -> list[list[Run]]:
+    """Grouped so that the settings of a group differ in the search's seed alone. A copy is no replicate."""
+    groups: dict[tuple[str, int], list[Run]] = {}
+    copies = Counter[tuple[str, int]]()
+    for run in runs:
+        shared = json.dumps(shared_settings(run), sort_keys=True)
+        copies[own := (shared, run.settings["search"]["seed"])] += 1
+        groups.setdefault((shared, copies[own]), []).append(run)
+    return list(groups.values())
+
+
+def shared_settings(run: Run) -> dict[str, Any]:
+    return run.settings | {"search": run.settings["search"] | {"seed": None}}
+
+
+def measure_winners(runs: Sequence[Run], *, workers: int | None) -> tuple[Profiles, Coder[Any]]:
+    """The profiles of replicates' winners, and the coder: their own if a folder stores it, or the paper's."""
+    saved, shape = runs[0].settings["objective"], shape_of(as_object(runs[0].best))
+    objective = Objective() if own_part(saved) else Objective.from_json(json.dumps(saved))
+    coder = choose_coder(objective.coder, shape)
+    if isinstance(coder, PatchCoder):
+        intensities = max(coder.intensities, runs[0].settings["search"]["intensities"])
+        coder = replace(coder, device="auto", intensities=intensities)
+    p = saved["p"] if saved.get("name") == "compositionality" else DEFAULT_POWER
+    return profiles([run.best for run in runs], coder=coder, tree=objective.tree, p=p, workers=workers), coder
+
 
 Summary: TypeAlias = dict[str, Any]
 
@@ -31,7 +136,7 @@ Summary: TypeAlias = dict[str, Any]
 def start_replicates(
     folder: Path,
     plans: Mapping[int, Plan],
-    sitting: Sitting,
+    sitting: RunOptions,
     *,
     coder: Coder[Any] | None,
     workers: int | None,
@@ -46,7 +151,7 @@ def start_replicates(
 
 def resume_replicates(
     folder: Path,
-    sitting: Sitting,
+    sitting: RunOptions,
     *,
     generations: int | None,
     checkpoint_every: Duration | None,
@@ -79,7 +184,7 @@ def resume_replicates(
 def _run_all(
     folder: Path,
     plans: Mapping[int, Plan],
-    sitting: Sitting,
+    sitting: RunOptions,
     *,
     coder: Coder[Any] | None,
     workers: int | None,

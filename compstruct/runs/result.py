@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from .checkpoint import json_file
 from .folder import winner_files
 from .run import Run, Winner
-from .sealed import json_file
 
 
 def result_file(run: Run, environments: list[dict[str, Any]]) -> bytes:

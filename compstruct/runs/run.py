@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..search import CPPN, Search
-from ..search.spelling import Spelled
+from ..search.string_space import Spelled
 
 StopReason: TypeAlias = Literal["generations", "callback", "time_limit", "interrupt", "error"]
 

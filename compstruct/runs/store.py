@@ -4,16 +4,24 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
-from ..search.state import State
-from .atomic import write_atomically
+from .._util.files import write_atomically
+from ..search.base import State
+from .checkpoint import (
+    DamagedError,
+    History,
+    HistoryFiles,
+    read_sealed_archive,
+    read_sealed_json,
+    reading,
+    sealed_archive,
+    sealed_json,
+)
 from .folder import CHECKPOINT, PLAN, PREVIOUS, RESULT, check_holds_run
-from .history import History, HistoryFiles
 from .notices import resume_command, warn
 from .objectives import own_part
 from .plan import Plan
 from .records import Record, record_of
 from .result import result_file
-from .sealed import DamagedError, read_sealed_archive, read_sealed_json, reading, sealed_archive, sealed_json
 
 
 class Store:

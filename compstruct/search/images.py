@@ -1,26 +1,42 @@
-"""The paper's search over images: NEAT evolves the CPPNs that draw them (§4.2)."""
+"""The search over images, which evolves CPPNs with NEAT (§4.2)."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..core.checks import whole_number
-from ..core.extras import require_image_extra
-from .cppn import CPPN
-from .cppn.genome import MOST_INTENSITIES, as_rows, render_all
-from .cppn.render import LONGEST_SIDE
-from .cppn.statistics import summarise
-from .diversity import spread_out
-from .leaders import Leader, best_distinct, digest_of
-from .rewards import checked_rewards
-from .state import State
+from .._util.checks import whole_number
+from .._util.errors import require_image_extra
+from .base import State, checked_rewards, spread_out
+from .cppn import CPPN, MOST_INTENSITIES, as_rows, render_all, summarise
+from .cppn_render import LONGEST_SIDE
+
+
+class Leader(NamedTuple):
+    reward: float
+    genome: CPPN
+    digest: bytes
+    """Of its pixels. The genome draws them again when they are wanted."""
+
+
+def digest_of(image: NDArray[np.uint8]) -> bytes:
+    return sha256(image.tobytes()).digest()
+
+
+def best_distinct(entrants: Iterable[Leader], most: int) -> tuple[Leader, ...]:
+    """Each image once, with its largest reward, best first; among equals, the earlier entrant first."""
+    distinct: dict[bytes, Leader] = {}
+    for entrant in sorted(entrants, key=lambda entrant: -entrant.reward):
+        distinct.setdefault(entrant.digest, entrant)
+    return tuple(distinct.values())[:most]
+
 
 if TYPE_CHECKING:
-    from .breeding import Generation
+    from .neat import Generation
 
 
 class _Asked(NamedTuple):
@@ -166,7 +182,7 @@ class ImageSearch:
         return self._size, self._size, 3
 
     def _state(self) -> State:
-        from .breeding.storage import generation_to_json
+        from .neat import generation_to_json
 
         told = self._scored()
         leaders = [
@@ -177,7 +193,7 @@ class ImageSearch:
         return State(values, {"rewards": np.array(told.rewards)})
 
     def _restore(self, state: State) -> None:
-        from .breeding.storage import generation_from_json
+        from .neat import generation_from_json
 
         generation = generation_from_json(state.values["neat"])
         genomes = generation.cppns()
@@ -197,7 +213,7 @@ class ImageSearch:
         return self._told
 
     def _breed(self) -> Generation:
-        from .breeding import first_generation, next_generation  # not at the top: it loads neat
+        from .neat import first_generation, next_generation  # not at the top: it loads neat
 
         if self._told is None:
             return first_generation(self._population, self._seed, self._start)

@@ -1,22 +1,60 @@
-"""The paper's genetic algorithm over strings of one length (§4.1)."""
+"""The genetic search over strings (§4.1)."""
 
 from collections.abc import Callable, Iterable, Mapping, Set
 from copy import copy
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from ..core.checks import whole_number
-from .diversity import spread_out
-from .population import Population, Strings, keys_of
-from .rewards import checked_rewards
-from .spelling import Spelled, Spelling, Symbol
-from .state import State
-from .template import Fixed, Template
-from .variation import cross, distinct_strings, mutate, tournament
+from .._util.checks import Floats, whole_number
+from .base import State, checked_rewards, spread_out
+from .string_space import (
+    Fixed,
+    Spelled,
+    Spelling,
+    Strings,
+    Symbol,
+    Template,
+    cross,
+    distinct_strings,
+    mutate,
+    tournament,
+)
+
+
+def keys_of(strings: Strings) -> list[bytes]:
+    """Each string's own bytes, so that keys are equal exactly when strings are."""
+    whole_row = np.dtype((np.void, strings.shape[1] * strings.itemsize))
+    return cast(list[bytes], strings.view(whole_row).ravel().tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """Members in order of reward, best first; among equals, the elder first.
+
+    It is replaced rather than changed, so an interrupt never finds it half updated.
+    """
+
+    strings: Strings
+    rewards: Floats
+    keys: frozenset[bytes]
+
+    def __len__(self) -> int:
+        return len(self.strings)
+
+    def survivors(self, newcomers: Strings, rewards: Floats, size: int) -> "Population":
+        """The best `size` of the members and the newcomers, which differ from them and each other."""
+        strings = np.concatenate([self.strings, newcomers])
+        rewards = np.concatenate([self.rewards, rewards])
+        kept, dropped = np.split(np.argsort(-rewards, kind="stable"), [size])
+        entering, leaving = kept[kept >= len(self)], dropped[dropped < len(self)]
+        keys = self.keys.symmetric_difference(keys_of(strings[np.concatenate([entering, leaving])]))
+        return Population(strings[kept], rewards[kept], keys)
+
 
 # Even if half of all children were duplicates, this many rounds would leave none to replace.
 _BREEDING_ROUNDS = 24

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._util.checks import Codes, Floats
 from ..analysis.suites import sequence_suite
 from ..api.measure import check_coder as check_methods
-from ..api.objects import as_batch, as_object, encode, tree_shape
-from ..core.arrays import Codes, Floats
 from ..core.coder import Coder, Part
+from ..core.objects import as_batch, as_object, encode, tree_shape
 from ..core.tree import BalancedTree
 
 _Places = list[tuple[slice, ...]]

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import compstruct as cs
-from compstruct.analysis.density import level_density, level_slices
-from compstruct.analysis.matches import binned_matches, telling_length, words
+from compstruct.core.profile import level_density, level_slices
+from compstruct.io.raster import binned_matches, min_match_length, words
 
 
 def naive_matches(codes, length, bins):
@@ -25,7 +25,7 @@ def test_binned_matches_are_the_pairs_of_equal_words(codes, length, bins):
 
 
 def test_common_and_rare_words_add_up(monkeypatch):
-    monkeypatch.setattr("compstruct.analysis.matches._ROWS", 2)
+    monkeypatch.setattr("compstruct.io.raster._ROWS", 2)
     codes = np.random.default_rng(0).choice(4, size=400, p=[0.5, 0.4, 0.08, 0.02])
     assert_array_equal(binned_matches(codes, 2, 40), naive_matches(codes.tolist(), 2, 40))
 
@@ -40,7 +40,7 @@ def test_long_words_do_not_collide_as_a_hash_of_thue_morse_would():
 def test_the_default_length_leaves_noise_nearly_blank_and_shows_a_planted_repeat():
     codes = np.random.default_rng(0).integers(4, size=20_000)
     codes[15_000:15_200] = codes[1_000:1_200]
-    matches = binned_matches(codes, telling_length(codes, 100), 100)
+    matches = binned_matches(codes, min_match_length(codes, 100), 100)
     assert np.unravel_index(matches.argmax(), matches.shape) == (5, 75)
     assert np.count_nonzero(matches) < 0.06 * matches.size
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.analysis import maximal
+from compstruct.analysis import maximal_tree as maximal
 from tests.coders.grammar import texts
 from tests.toy import PairCoder, UnfusedGrammar
 

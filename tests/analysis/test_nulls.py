@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binom, chisquare
 
 import compstruct as cs
-from compstruct.analysis.surrogates import Shuffler
+from compstruct.analysis.significance import Shuffler
 from tests.coders.grammar import texts
 from tests.coders.grammar.test_long import prose
 from tests.toy import PairCoder

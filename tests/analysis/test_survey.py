@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.analysis import sweep as sweep_module
-from compstruct.analysis.highlights import SHOWN_POSITIONS, SHOWN_SYMBOLS, highlights
-from compstruct.analysis.survey import Survey
 from compstruct.io.records import Failure
+from compstruct.jobs import measure as sweep_module
+from compstruct.jobs.details import SHOWN_POSITIONS, SHOWN_SYMBOLS, highlights
+from compstruct.jobs.measure import MeasureOptions
 
 WORDS = ["the cat ", "the rat ", "sat on ", "a mat ", "and "]
 TEXT = "".join(np.random.default_rng(0).choice(WORDS, 150))
@@ -24,13 +24,13 @@ def shipped(thing):
 
 
 def test_a_survey_its_input_and_its_result_survive_pickling():
-    survey = Survey(null=5, kmer=2, seed=3, explain=True, grammar=True)
+    survey = MeasureOptions(null=5, kmer=2, seed=3, explain=True, grammar=True)
     result = shipped(shipped(survey)(shipped(record(TEXT))))
     expected = cs.significance(TEXT, surrogates=5, k=2, seed=3)
     assert result.significance.null_scores.tolist() == expected.null_scores.tolist()
     assert result.highlights == survey(record(TEXT)).highlights != ()
     assert result.grammar.expand() == TEXT
-    assert shipped(Survey(window=100)(record(TEXT))).trailing == len(TEXT) % 100
+    assert shipped(MeasureOptions(window=100)(record(TEXT))).trailing == len(TEXT) % 100
 
 
 @pytest.mark.parametrize("workers", [1, 3])
@@ -38,7 +38,9 @@ def test_a_sweep_keeps_the_order_of_small_large_and_bad_inputs(monkeypatch, work
     monkeypatch.setattr(sweep_module, "_SMALL", 100)
     monkeypatch.setattr(sweep_module, "_GROUP", 150)
     texts = [TEXT[:length] for length in [90, 80, 70, 500, 3, 60, 400, 50]]
-    unread, *results = sweep_module.sweep(Survey(workers=workers), [Failure("a", "b"), *map(record, texts)])
+    unread, *results = sweep_module.sweep(
+        MeasureOptions(workers=workers), [Failure("a", "b"), *map(record, texts)]
+    )
     assert unread == Failure("a", "b")
     assert "too short" in results.pop(4).reason
     assert [each.profile.score for each in results] == cs.score(texts[:4] + texts[5:]).tolist()

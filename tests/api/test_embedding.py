@@ -13,7 +13,8 @@ import torch
 from numpy.testing import assert_array_equal
 
 import compstruct as cs
-from compstruct.coders.patch import _kernel, devices
+from compstruct.coders.patch import _kernel
+from compstruct.coders.patch import torch_devices as devices
 from tests.coders.grammar import texts
 from tests.coders.patch.pictures import waves
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import compstruct as cs
-from compstruct.api.registry import BUILT_IN
+from compstruct.coders.registry import BUILT_IN
 from tests.runs.test_fixtures import FIXTURES
 from tests.toy import PairCoder
 

@@ -4,7 +4,7 @@ import pytest
 
 import compstruct as cs
 from compstruct.cli import main
-from compstruct.runs.presets import IMAGE_PRESETS, STRING_PRESETS, ImagePreset, StringPreset
+from compstruct.runs.evolve import IMAGE_PRESETS, STRING_PRESETS, ImagePreset, StringPreset
 
 
 class Outcome(NamedTuple):

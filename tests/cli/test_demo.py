@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 def test_the_text_beats_its_shuffle_and_each_demo_has_its_own_pictures(command, monkeypatch):
-    monkeypatch.setattr("compstruct.report.page.searches.MOST_SECTIONS", 1)
+    monkeypatch.setattr("compstruct.report.page.pages.MOST_SECTIONS", 1)
     for run in ("run-1", "run-2"):
         status, out, _ = command("demo")
         assert status == 0

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import compstruct as cs
-from compstruct.runs.presets import IMAGE_PRESETS
+from compstruct.runs.evolve import IMAGE_PRESETS
 
 
 def test_every_option_reaches_the_run(command):

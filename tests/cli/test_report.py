@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import compstruct as cs
-from compstruct.report.page import packing
+from compstruct.report.page import data as packing
 
 TEXT = "the cat sat on the mat; the cat sat on the hat; a cat, a mat, a hat"
 FIXTURES = Path(__file__).parents[1] / "runs" / "format-1"
@@ -35,7 +35,7 @@ def test_a_page_changes_no_output_and_is_the_same_each_time(command):
 
 
 def test_every_input_gets_a_row_or_a_reason(command, monkeypatch):
-    monkeypatch.setattr("compstruct.report.page.measurements.MOST_SECTIONS", 2)
+    monkeypatch.setattr("compstruct.report.page.pages.MOST_SECTIONS", 2)
     for n in range(3):
         Path(f"{n}.txt").write_text(TEXT[n:])
     status, _, _ = command("measure", "0.txt", "1.txt", "2.txt", "gone.txt", "--report", "page.html")

@@ -63,8 +63,8 @@ def test_replicates_are_the_single_runs_with_a_summary(command):
 def test_one_time_limit_covers_all_replicates_and_resume_starts_the_rest(command, monkeypatch):
     command(*STRINGS, "--seeds", "0-2", "--generations", "5", "--out", "whole")
     clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
-    for module in ("clock", "loop"):
-        monkeypatch.setattr(f"compstruct.runs.{module}.time", clock)
+    for module in ("_util.units", "runs.loop"):
+        monkeypatch.setattr(f"compstruct.{module}.time", clock)
     before_scoring(monkeypatch, lambda: setattr(clock, "now", clock.now + 100))
 
     status, out, err = command(*STRINGS, "--seeds", "0-2", "--time-limit", "11:40", "--out", "all")

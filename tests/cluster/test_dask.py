@@ -15,7 +15,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import compstruct as cs
-from compstruct.core.threads import allowed_workers
+from compstruct._util.parallel import allowed_workers
 from tests.coders.grammar import texts
 from tests.runs.helpers import outcome, result_in, small_image_search, small_search, total
 

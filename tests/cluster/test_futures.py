@@ -41,7 +41,7 @@ def test_a_function_gets_the_kind_of_batch_that_it_would_get_here():
 def test_cheap_work_goes_out_in_one_chunk_and_dear_work_to_every_slot(monkeypatch):
     seconds, chunks = [0.0], []
     monkeypatch.setattr(
-        "compstruct.cluster.spread._timed", lambda score, chunk: (chunks.append(chunk) or 0, seconds[0])
+        "compstruct.cluster.pool._timed", lambda score, chunk: (chunks.append(chunk) or 0, seconds[0])
     )
     with ThreadPoolExecutor(4) as threads:
         spreader, counts = Spreader(Pool(threads)), []

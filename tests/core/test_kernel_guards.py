@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.core.arrays import packed
+from compstruct._util.checks import packed
 
 HALVES = {
     "spans": [[[0, 4]], [[4, 8]], [[0, 8]]],

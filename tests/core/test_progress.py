@@ -3,8 +3,8 @@ import io
 import pytest
 
 import compstruct as cs
-from compstruct.core import progress
-from compstruct.core.threads import allowing_workers
+from compstruct._util import progress
+from compstruct._util.parallel import allowing_workers
 from tests.coders.grammar.test_long import prose
 from tests.toy import PairCoder
 

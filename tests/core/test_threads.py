@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from compstruct.core.threads import run_chunks
+from compstruct._util.parallel import run_chunks
 
 LONG_CALLS = {
     "one long fit": "cs.fit(rng.integers(600, size=(4000, 5))[rng.integers(4000, size=40_000)].ravel(), "
@@ -54,9 +54,9 @@ def test_ctrl_c_stops_a_running_kernel_and_the_package_works_afterwards(call):
     # The kernel's own InterruptedError shows that it gave up, rather than ran to its end.
     script = f"""
 import os, signal, threading, numpy as np, compstruct as cs
-from compstruct.coders.grammar import stages
+from compstruct.coders.grammar import fitting
 signal.signal({signal.SIGINT}, signal.default_int_handler)
-rng, run_chunks, once, gave_up = np.random.default_rng(0), stages.run_chunks, threading.Lock(), []
+rng, run_chunks, once, gave_up = np.random.default_rng(0), fitting.run_chunks, threading.Lock(), []
 
 def watched(work, chunks, workers):
     def interrupted(rows, cancelled):
@@ -68,7 +68,7 @@ def watched(work, chunks, workers):
             gave_up.append(rows)
     run_chunks(interrupted, chunks, workers)
 
-stages.run_chunks = watched
+fitting.run_chunks = watched
 try:
     {call}
 except KeyboardInterrupt:

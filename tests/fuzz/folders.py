@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from unittest import mock
 
 import compstruct as cs
-from compstruct.runs import sealed
+from compstruct.runs import checkpoint as sealed
 from tests.fuzz.contract import attempt, command
 from tests.fuzz.mutations import mutated_array, mutated_bytes, mutated_json, mutated_value
 from tests.runs.helpers import contents, edges, outcome, shrink_files, small_image_search, stop_at

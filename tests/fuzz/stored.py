@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 import compstruct as cs
-from compstruct.cli.trees import TreeOptions
+from compstruct.cli.options import TreeOptions
 from compstruct.coders.grammar.decodable.coder import _library
 from tests.fuzz.contract import attempt, command
 from tests.fuzz.mutations import mutated_bytes, mutated_json

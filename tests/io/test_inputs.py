@@ -3,11 +3,11 @@ import io
 import numpy as np
 import pytest
 
-from compstruct.io import source
-from compstruct.io.images import Quantizer
-from compstruct.io.inputs import read_files
+from compstruct.io import sources as source
+from compstruct.io.formats import read_files
+from compstruct.io.options import ReadOptions
+from compstruct.io.quantize import Quantizer
 from compstruct.io.records import Failure, ImageRecord
-from compstruct.io.sequences import ReadOptions
 
 from .files import RGB, saved
 

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageCms, ImageOps
 
-from compstruct.io.images import Quantizer
+from compstruct.io.quantize import Quantizer
 
 from .files import GREY, RGB, png, saved
 

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import compstruct as cs
-from compstruct.io import compression
+from compstruct.io import sources as compression
 
 from .files import RGB, saved
 
@@ -39,7 +39,7 @@ def test_a_broken_gzip_file_is_refused(record, data, message):
 
 
 def test_unpacking_is_bounded(record, monkeypatch):
-    monkeypatch.setattr(compression, "_MOST_BYTES", 100)
+    monkeypatch.setattr(compression, "_MOST_UNPACKED_BYTES", 100)
     with pytest.raises(ValueError, match="unpacks to more"):
         record("a.gz", PACKED)
 

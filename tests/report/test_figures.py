@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 
 import compstruct as cs
-from compstruct.report.figures.brackets import uses_within
-from compstruct.report.figures.canvas import saving
-from compstruct.report.figures.hilbert import hilbert_curve
-from compstruct.report.figures.layers import layered
-from compstruct.search.cppn.render import node_values
+from compstruct.report.figures.grammar import uses_within
+from compstruct.report.figures.graph_layout import layered
+from compstruct.report.figures.sequence import hilbert_curve
+from compstruct.report.figures.style import saving
+from compstruct.search.cppn_render import node_values
 
 TEXT = "the cat sat on the mat; the cat sat on the hat; a cat, a mat, a hat; " * 2
 AWKWARD = "$x^$ \\frac </text> שלום עולם \x00\u202e 猫\U0001f408 & " * 3

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from compstruct.report.spreadsheet import csv_line
+from compstruct.report.csv import csv_line
 
 
 def cells(*values):

@@ -1,5 +1,5 @@
 import compstruct as cs
-from compstruct.report.table import profile_table
+from compstruct.report.text import profile_table
 
 PROFILE = cs.profile(
     "the cat sat on the mat, and the rat sat on the hat; " * 4 + "that is that, the cat sat."

@@ -4,7 +4,7 @@ from pathlib import Path
 import numpy as np
 
 import compstruct as cs
-from compstruct.runs.dotplot import dotplot
+from compstruct.io.raster import dotplot
 
 
 def small_search():
@@ -44,6 +44,6 @@ def stop_at(generation):
 def shrink_files(patch):
     """Small pictures, which are quick to save, and short blocks of history, so that a few rows fill some."""
     patch("compstruct.runs.records.LARGE_SIDE", 40)
-    patch("compstruct.runs.pictures._TILE", 16)
+    patch("compstruct.io.raster._TILE", 16)
     patch("compstruct.runs.records.dotplot_png", lambda string: dotplot(string).tobytes())
-    patch("compstruct.runs.history.BLOCK_ROWS", 4)
+    patch("compstruct.runs.checkpoint.BLOCK_ROWS", 4)

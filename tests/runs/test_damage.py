@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.runs import sealed
+from compstruct.runs import checkpoint as sealed
 from tests.runs.helpers import contents, outcome, small_search, stop_at
 
 

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 
-from compstruct.runs.dotplot import dotplot, dotplot_png
+from compstruct.io.raster import dotplot, dotplot_png
 
 STRING = np.array([0, 1, 2, 3, 4, 5, 6, 7, 1, 2, 3, 0])
 BODY = np.s_[5:-2, 5:-2]

@@ -119,7 +119,7 @@ def test_a_run_json_of_the_users_own_is_kept(tmp_path):
 
 
 def test_memory_and_checkpoints_stay_flat(tmp_path, monkeypatch):
-    monkeypatch.setattr("compstruct.runs.history.BLOCK_ROWS", 500)
+    monkeypatch.setattr("compstruct.runs.checkpoint.BLOCK_ROWS", 500)
     memory, sizes = {}, []
 
     def measure(run):

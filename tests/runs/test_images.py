@@ -4,7 +4,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import compstruct as cs
-from compstruct.runs.forecast import time_span
+from compstruct.runs.loop import time_span
 from tests.runs.helpers import edges, result_in, small_image_search
 
 

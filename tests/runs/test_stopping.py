@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 import compstruct as cs
-from compstruct.runs.clock import seconds_in
+from compstruct._util.units import seconds_in
 from compstruct.runs.records import Record
 from compstruct.search import strings
 from tests.runs.helpers import outcome, result_in, small_image_search, small_search, total
@@ -32,8 +32,8 @@ def _usual_ctrl_c():
 def clock(monkeypatch):
     """A clock that moves only when a test moves it."""
     clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
-    for module in ("clock", "loop"):
-        monkeypatch.setattr(f"compstruct.runs.{module}.time", clock)
+    for module in ("_util.units", "runs.loop"):
+        monkeypatch.setattr(f"compstruct.{module}.time", clock)
     return clock
 
 

@@ -1,4 +1,4 @@
-from compstruct.search.breeding import first_generation, next_generation
+from compstruct.search.neat import first_generation, next_generation
 
 
 def sizes(generation):

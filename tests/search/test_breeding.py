@@ -6,7 +6,9 @@ from configparser import ConfigParser
 import neat
 import pytest
 
-from compstruct.search.breeding import first_generation, next_generation, rules, settings
+from compstruct.search import neat as rules
+from compstruct.search import neat as settings
+from compstruct.search.neat import first_generation, next_generation
 from tests.search.grown import grown, sizes
 
 

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import compstruct as cs
-from compstruct.search.breeding import first_generation
+from compstruct.search.neat import first_generation
 from tests.runs.helpers import edges
 from tests.search.grown import grown
 from tests.search.test_images import advanced

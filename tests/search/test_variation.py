@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from compstruct.search.variation import cross, distinct_strings, mutate, tournament
+from compstruct.search.string_space import cross, distinct_strings, mutate, tournament
 
 COUNT = 20_000
 

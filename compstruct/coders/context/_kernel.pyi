@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 
-from ...core.arrays import Codes, Floats, Indices
-from ...core.sequences import Cuts
-from .model import ContextTree
+from ..._util.checks import Codes, Floats, Indices
+from ..sequence import Cuts
+from .coder import ContextTree
 
 class Workspace:
     def __init__(self, depth: int, length: int, alphabet: int, cancelled: Codes) -> None: ...

@@ -1,4 +1,4 @@
-"""The context coder: settings, checks, and threads around the kernels."""
+"""The context coder: sequences as context trees, pruned to the shortest two-part code."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,16 +6,54 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.arrays import Codes, Floats, Indices
-from ...core.checks import whole_number
+from ..._util.checks import Codes, Floats, Indices, whole_number
+from ..._util.parallel import allowed_workers, run_chunks
+from ..._util.progress import task
 from ...core.coder import Part
-from ...core.progress import task
-from ...core.sequences import check_sequence_shape, checked_codes, cuts_at, cuts_of_each
-from ...core.threads import allowed_workers, run_chunks
 from ...core.tree import Tree
 from ...core.walk import Walk, plain_walk
+from ..sequence import check_sequence_shape, checked_codes, cuts_at, cuts_of_each
 from ._kernel import Workspace
-from .model import ContextTree
+
+# The structs of csrc/context/store.pxi.
+_CONTEXT = np.dtype([("symbol", "i4"), ("size", "i4"), ("first", "i4"), ("kinds", "i4"), ("bits", "f8", 2)])
+_SUCCESSOR = np.dtype([("symbol", "i4"), ("count", "i4")])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ContextTree:
+    """The contexts that pay for themselves, each with the counts of the symbols that follow it."""
+
+    _contexts: bytes
+    _successors: bytes
+    model_bits: float
+    """The bits of the contexts and their probabilities."""
+    data_bits: float
+    """The bits of the sequence, each symbol under its longest context."""
+    _alphabet: int
+    """Above every code."""
+
+    def _counts(self) -> dict[tuple[int, ...], dict[int, int]]:
+        """By context, in reading order, and then by successor."""
+        successors = np.frombuffer(self._successors, _SUCCESSOR).tolist()
+        counts = {}
+        above: list[tuple[int, tuple[int, ...]]] = []  # the ancestors, and where their subtrees end
+        for i, (symbol, size, first, kinds, _) in enumerate(np.frombuffer(self._contexts, _CONTEXT).tolist()):
+            while above and above[-1][0] == i:
+                above.pop()
+            context = (symbol, *above[-1][1]) if above else ()
+            counts[context] = dict(successors[first : first + kinds])
+            above.append((i + size, context))
+        return counts
+
+    def __repr__(self) -> str:
+        lengths = [len(context) for context in self._counts() if context]
+        longest = f", the longest of {max(lengths)}" if lengths else ""
+        return (
+            f"<Context tree of {len(lengths):,} context{'s' * (len(lengths) != 1)}{longest}: "
+            f"model {self.model_bits:,.1f} bits, data {self.data_bits:,.1f} bits>"
+        )
+
 
 _MAX_DEPTH = 255  # the kernel counts a position's history in a byte
 _DEEP = 500  # levels; one call for such a chain would take long and show no progress

@@ -3,6 +3,6 @@
 from .coder import GrammarCoder
 from .decodable import DecodableCoder
 from .explain import JoinedRule
-from .grammar import Grammar, GrammarStatistics, RuleName
+from .model import Grammar, GrammarStatistics, RuleName
 
 __all__ = ["DecodableCoder", "Grammar", "GrammarCoder", "GrammarStatistics", "JoinedRule", "RuleName"]

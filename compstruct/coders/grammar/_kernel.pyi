@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arrays import Codes, Floats, Indices
+from ..._util.checks import Codes, Floats, Indices
 from .coder import GrammarCoder
 
 MAX_EXHAUSTIVE: int

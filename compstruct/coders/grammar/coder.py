@@ -7,18 +7,17 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.arrays import Codes, Floats, Indices
-from ...core.checks import whole_number
+from ..._util.checks import Codes, Floats, Indices, whole_number
+from ..._util.parallel import allowed_workers
+from ..._util.progress import task
 from ...core.coder import Part
-from ...core.progress import task
-from ...core.sequences import check_sequence_shape, checked_codes, cuts_at, cuts_of_each
-from ...core.threads import allowed_workers
 from ...core.tree import Tree
 from ...core.walk import Walk
-from . import _kernel, stages
-from .grammar import Grammar, Method
-from .stages import EXACT_UP_TO, Edits
-from .walk import walk
+from ..sequence import check_sequence_shape, checked_codes, cuts_at, cuts_of_each
+from . import _kernel, fitting
+from .fitting import EXACT_UP_TO, Edits
+from .fused import walk
+from .model import Grammar, Method
 
 _MAX_EXACT = 2_000_000
 _EXACT_SECONDS = 16 / 150_000**2  # × length², as measured on a profile of English
@@ -78,7 +77,7 @@ class GrammarCoder:
         with task(sum(map(len, sequences))) as advance:
 
             def fit_one(i: int, cancelled: Codes) -> Grammar:
-                return stages.fit(self, sequences[i], cuts[i], cancelled, advance)
+                return fitting.fit(self, sequences[i], cuts[i], cancelled, advance)
 
             return _each(fit_one, list(map(len, sequences)))
 
@@ -98,7 +97,7 @@ class GrammarCoder:
             )
 
         def edit_one(i: int, cancelled: Codes) -> Edits:
-            return stages.edit(self, joins[i][0], joins[i][1:], cancelled)
+            return fitting.edit(self, joins[i][0], joins[i][1:], cancelled)
 
         return _each(edit_one, [len(whole._symbols) + len(whole._residual) for whole in wholes])
 
@@ -134,5 +133,5 @@ def _each(job: Callable[[int, Codes], _Result], sizes: list[int]) -> list[_Resul
         results[i] = job(i, cancelled)
 
     workers = allowed_workers() if sum(sizes) > 256 * len(sizes) else 1
-    stages.run(work, range(len(sizes)), symbols=sum(sizes), workers=workers)
+    fitting.run(work, range(len(sizes)), symbols=sum(sizes), workers=workers)
     return [results[i] for i in range(len(sizes))]

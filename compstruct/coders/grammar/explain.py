@@ -6,13 +6,13 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from ...core.arrays import Codes, Indices, frozen
+from ..._util.checks import Codes, Indices, frozen
 from ...core.coder import Part
-from ...core.joins import Span
-from ...core.symbols import Alphabet
+from ...core.objects import Alphabet
+from ...core.profile import Span
 from .coder import GrammarCoder
-from .grammar import Grammar
-from .stages import Edits
+from .fitting import Edits
+from .model import Grammar
 
 _SHOWN = 60
 

@@ -7,13 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...core.arrays import frozen
-from ...core.checks import whole_number
-from ...core.stored import check_version, finite, typed
-from ...core.symbols import Alphabet
+from ..._util.checks import check_version, finite, frozen, typed, whole_number
+from ...core.objects import Alphabet
 
 if TYPE_CHECKING:
-    from .grammar import Grammar
+    from .model import Grammar
 
 FORMAT_VERSION = 1
 _LABEL_SYMBOLS = 40

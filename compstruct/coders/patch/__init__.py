@@ -4,7 +4,7 @@ torch is imported only for a GPU, or for a processor on which the compiled train
 """
 
 from .coder import PatchCoder
-from .curve import LearningCurve
-from .model import PatchJoin, PatchModel
+from .pricing import PatchJoin, PatchModel
+from .tasks import LearningCurve
 
 __all__ = ["LearningCurve", "PatchCoder", "PatchJoin", "PatchModel"]

@@ -3,8 +3,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arrays import Codes, Floats, Indices
-from .task import Reals
+from ..._util.checks import Codes, Floats, Indices
+from .tasks import Reals
 
 AVAILABLE: bool
 VECTOR: int

@@ -7,16 +7,12 @@ from typing import ClassVar, TypeVar
 
 import numpy as np
 
-from ...core.arrays import Codes, Floats
-from ...core.checks import positive, whole_number
+from ..._util.checks import Codes, Floats, positive, whole_number
+from ..._util.errors import require_image_extra
 from ...core.coder import Part, other_seed
-from ...core.extras import require_image_extra
-from .curve import RECORD_EVERY
-from .draws import Draws, digest_of
-from .model import PatchJoin, PatchModel
-from .pricing import Fit, Join
+from .pricing import Draws, Fit, Join, PatchJoin, PatchModel, digest_of
 from .schedule import train_all
-from .task import Box, Outcome, Recipe
+from .tasks import RECORD_EVERY, Box, Outcome, Recipe
 
 MIN_PIXELS = 32
 """Half of a patch is held out, and a loss over fewer than 16 pixels says too little."""

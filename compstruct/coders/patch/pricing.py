@@ -1,15 +1,114 @@
-"""A fit or a join before and after training: its fallback, its task, and its bits (§4.2, §D.2)."""
+"""The patch coder's models, and the bits of a fit and of a join."""
 
+import hashlib
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Codes, Floats
-from .curve import is_hopeless
-from .draws import FIT, JOIN, Draws, draw_of
-from .model import PatchJoin, PatchModel
-from .task import Box, Flags, Outcome, Reals, Task
+from ..._util.checks import Codes, Floats
+from .tasks import Box, Flags, Layout, LearningCurve, Outcome, Reals, Recipe, Task, is_hopeless
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PatchModel:
+    """One patch's model: a network, or each channel's frequencies where no network does better."""
+
+    model_bits: float
+    """The area under the learning curve; 0 for the constant model."""
+    data_bits: float
+    """The negative log-likelihood of all pixels."""
+    curve: LearningCurve | None
+    """None if the patch is so nearly constant that no training could pass the margin."""
+    _digest: bytes  # of the pixels
+    _log_probabilities: Reals  # (H, W, C, V), in nats
+    _weights: Reals | None
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether the model is the same at every pixel."""
+        return self._weights is None
+
+    @property
+    def probabilities(self) -> Floats:
+        """(H, W, C, V): the model's distribution over the intensities of each pixel and channel."""
+        return np.exp(self._log_probabilities, dtype=np.float64)
+
+    def __repr__(self) -> str:
+        height, width = self._log_probabilities.shape[:2]
+        return (
+            f"<PatchModel of {height}×{width} pixels: {'constant' if self.is_constant else 'a network'}, "
+            f"model {self.model_bits:,.1f} bits, data {self.data_bits:,.1f} bits>"
+        )
+
+
+@dataclass(frozen=True)
+class PatchJoin:
+    """The price of one join, and how it came about."""
+
+    adaptation_bits: float
+    """The area under the curve on which the parts' networks learned the whole's; 0 if that was not kept."""
+    remaining_bits: float
+    """The divergence from the whole's model that is left, over all pixels and channels."""
+    curve: LearningCurve | None
+    """None if nothing was trained: all parts are constant, or they already agree with the whole."""
+
+    @property
+    def bits(self) -> float:
+        return self.adaptation_bits + self.remaining_bits
+
+
+# Each patch's random start, drawn from the coder's seed, the purpose and the patch's own pixels.
+#
+# A hash of the pixels picks one of 64 draws. Equal patches thus need one fit, while different ones err
+# independently; a single draw for all patches of a size would skew the fine levels of repetitive images.
+
+DRAWS = 64
+FIT, JOIN, _WEIGHTS = range(3)
+
+
+def digest_of(patch: Codes) -> bytes:
+    content = np.array(patch.shape, "<i4").tobytes() + patch.astype("<i4").tobytes()
+    return hashlib.blake2b(content, digest_size=16).digest()
+
+
+def draw_of(digest: bytes) -> int:
+    return digest[0] % DRAWS
+
+
+class Draws:
+    """The draws of one seed, each made when first needed."""
+
+    def __init__(self, seed: int, recipe: Recipe) -> None:
+        self._seed = seed
+        self._recipe = recipe
+        self._layouts: dict[object, Layout] = {}
+        self._weights: dict[object, Reals] = {}
+
+    def layout(self, purpose: int, shape: tuple[int, int], boxes: tuple[Box, ...]) -> Layout:
+        key = purpose, shape, boxes
+        if key not in self._layouts:
+            pixels = shape[0] * shape[1]
+            half = np.tile(np.arange(pixels) < pixels // 2, (DRAWS, 1))
+            self._layouts[key] = Layout(shape, boxes, self._generator(purpose, *shape).permuted(half, axis=1))
+        return self._layouts[key]
+
+    def weights(self, draw: int, outputs: int) -> Reals:
+        """Flat weights and biases, uniform in ±1/√fan_in."""
+        key = draw, outputs
+        if key not in self._weights:
+            rng = self._generator(_WEIGHTS, draw)
+            layers = [
+                rng.uniform(-1, 1, rows * columns) / np.sqrt(rows - 1)
+                for rows, columns in self._recipe.layer_shapes(outputs)
+            ]
+            self._weights[key] = np.concatenate(layers).astype(self._recipe.dtype)
+        return self._weights[key]
+
+    def _generator(self, *key: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self._seed, spawn_key=key))
+
 
 _PSEUDOCOUNT = 1e-3
 _LN2 = math.log(2)

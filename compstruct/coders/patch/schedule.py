@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 
-from ...core.arrays import Codes
-from ...core.threads import allowed_workers, run_chunks
+from ..._util.checks import Codes
+from ..._util.parallel import allowed_workers, run_chunks
 from . import _kernel
-from .batch import Batch
-from .fused import FusedTrainer
-from .task import Outcome, Recipe, Task
+from .cpu_trainer import FusedTrainer
+from .tasks import Batch, Outcome, Recipe, Task
 from .training import train
 
 _BATCH_WORK = 2**23  # pixels × weights in a step: enough to hide the Python between two records
@@ -25,7 +24,7 @@ def train_all(tasks: Sequence[Task], recipe: Recipe, device: str) -> list[Outcom
     if _kernel.AVAILABLE and recipe.dtype == "float32" and device_name(device) == "cpu":
         outcomes = _train_fused(list(groups.values()), recipe)
     else:
-        from .devices import choose_device, train_groups
+        from .torch_devices import choose_device, train_groups
 
         outcomes = train_groups(list(groups.values()), recipe, choose_device(device))
     return [outcomes[task] for task in tasks]
@@ -37,7 +36,7 @@ def device_name(device: str) -> str:
         return "cpu"
     import torch
 
-    from .devices import choose_device
+    from .torch_devices import choose_device
 
     chosen = choose_device(device)
     return torch.cuda.get_device_name(chosen) if chosen.type == "cuda" else "cpu"

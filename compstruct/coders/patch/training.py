@@ -5,10 +5,8 @@ from typing import Protocol
 
 import numpy as np
 
-from ...core.arrays import Floats, Indices
-from .batch import TRAINING, Batch
-from .curve import Records, recorded_steps
-from .task import Outcome, Reals
+from ..._util.checks import Floats, Indices
+from .tasks import TRAINING, Batch, Outcome, Reals, Records, recorded_steps
 
 
 class Trainer(Protocol):

@@ -1,14 +1,10 @@
 """Matplotlib figures. Matplotlib itself is imported when one is drawn, and pyplot only to make an axis."""
 
-from .brackets import plot_brackets
 from .comparison import plot_comparison
-from .curves import plot_levels, plot_progress, plot_windows
-from .dots import plot_dots
-from .gallery import plot_gallery
-from .hilbert import plot_hilbert
-from .network import plot_cppn
-from .profile import plot_profile
-from .rule_graph import plot_rules
+from .grammar import plot_brackets, plot_rules
+from .profile import plot_levels, plot_profile, plot_progress, plot_windows
+from .runs import plot_cppn, plot_gallery
+from .sequence import plot_dots, plot_hilbert
 
 __all__ = [
     "plot_brackets",

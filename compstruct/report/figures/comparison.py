@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...analysis.trials import Comparison
-from ...core.arrays import Floats
+from ..._util.checks import Floats
+from ...analysis.compare_coders import Comparison
 from ..comparison import headings, known_answers
-from ..labels import name_label
-from .canvas import BLUE, GREY, LITERAL, expect, saving
+from .style import BLUE, GREY, LITERAL, expect, name_label, saving
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,17 +7,16 @@ from base64 import b64encode
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...analysis import Windows
-from ...api.objects import Object
+from ...analysis.windows import Windows
 from ...coders.grammar import Grammar
+from ...core.objects import Object
 from ...core.profile import Profile
 from ...search import CPPN
 from .. import figures
-from ..figures.brackets import brackets_inches
-from ..figures.canvas import saving
-from ..figures.network import network_inches
+from ..figures.grammar import brackets_inches, rules_inches
 from ..figures.profile import profile_inches
-from ..figures.rule_graph import rules_inches
+from ..figures.runs import network_inches
+from ..figures.style import saving
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,21 +7,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...analysis import Significance, Windows
-from ...analysis.highlights import JoinHighlight
-from ...analysis.portrait import JOINS, Portrait
-from ...api.objects import Object
+from ...analysis.significance import Significance
+from ...analysis.windows import Windows
 from ...coders.grammar import Grammar
-from ...core.joins import Join
-from ...core.profile import Profile
-from ...core.sequences import MAX_LENGTH
-from ...runs.pictures import image_png
+from ...coders.sequence import MAX_LENGTH
+from ...core.objects import Object
+from ...core.profile import Join, Profile
+from ...io.raster import image_png
+from ...jobs.details import JOINS, JoinHighlight, PageDetails
 from .. import figures
-from ..labels import excerpt_label, is_spaced
+from ..figures.style import excerpt_label, is_spaced
 from ..tune import tune
 from . import drawings
+from .data import Packed, Rule, pack
 from .drawings import HALF, Drawn, data_uri, draw
-from .packing import Packed, Rule, pack
 
 MOST_SECTIONS = 10
 
@@ -67,7 +66,7 @@ def sequence_section(
     notes: list[str],
     x: Object,
     profile: Profile,
-    seen: Portrait,
+    seen: PageDetails,
     *,
     unit: str,
     share: float,

@@ -19,9 +19,9 @@ FAST, EXACT = cs.GrammarCoder(), cs.GrammarCoder(exact=True)
 @pytest.fixture
 def fast_throughout(monkeypatch):
     """Leave nothing to the exact method, so that short texts can test the other."""
-    for module in ("coder", "stages"):
+    for module in ("coder", "fitting"):
         monkeypatch.setattr(f"compstruct.coders.grammar.{module}.EXACT_UP_TO", 3)
-    monkeypatch.setattr("compstruct.coders.grammar.stages._DENSE_RULES", 0)
+    monkeypatch.setattr("compstruct.coders.grammar.fitting._DENSE_RULES", 0)
 
 
 def prose(size, seed=0):
@@ -79,7 +79,7 @@ def test_the_sparse_alignment_prices_like_the_dense_one(monkeypatch):
     halves = np.split(np.array(prose(16_000)), 2)
     prices = []
     for rules in (0, 10**6):
-        monkeypatch.setattr("compstruct.coders.grammar.stages._DENSE_RULES", rules)
+        monkeypatch.setattr("compstruct.coders.grammar.fitting._DENSE_RULES", rules)
         prices.append(cs.join_bits(halves))
     assert prices[0] == pytest.approx(prices[1], rel=0.05)
 

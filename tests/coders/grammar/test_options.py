@@ -81,7 +81,7 @@ def test_refining_raises_no_price_and_explanations_follow_it():
 @pytest.mark.parametrize("kind", texts.STRUCTURED)
 def test_sparse_refinement_raises_no_price(kind, monkeypatch):
     monkeypatch.setattr("compstruct.coders.grammar.coder.EXACT_UP_TO", 3)
-    monkeypatch.setattr("compstruct.coders.grammar.stages._DENSE_RULES", 0)
+    monkeypatch.setattr("compstruct.coders.grammar.fitting._DENSE_RULES", 0)
     deep = Settings(plain=True, exhaustive=0)
     for text in texts.samples([kind], [30, 300, 3000], 2):
         whole, *parts = fitted([text, *split(text, 3), [0]], deep)

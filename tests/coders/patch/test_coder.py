@@ -12,7 +12,8 @@ import torch
 from numpy.testing import assert_allclose, assert_array_equal
 
 import compstruct as cs
-from compstruct.coders.patch import _kernel, devices, schedule
+from compstruct.coders.patch import _kernel, schedule
+from compstruct.coders.patch import torch_devices as devices
 from tests.coders.patch.pictures import SMALL, quadrants, waves
 
 PARITY = Path(__file__).parents[2] / "parity"

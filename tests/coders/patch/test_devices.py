@@ -9,7 +9,9 @@ from numpy.testing import assert_allclose
 from torch._subclasses.fake_tensor import FakeTensorMode
 
 import compstruct as cs
-from compstruct.coders.patch import _kernel, devices, stacked
+from compstruct.coders.patch import _kernel
+from compstruct.coders.patch import torch_devices as devices
+from compstruct.coders.patch import torch_trainer as stacked
 from tests.coders.patch.pictures import SMALL, waves
 
 IMAGES = np.array([waves(seed, 16, 16) for seed in range(6)])

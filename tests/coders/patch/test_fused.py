@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import compstruct as cs
 from compstruct.coders.patch import _kernel, schedule
-from compstruct.coders.patch.fused import FusedTrainer
+from compstruct.coders.patch.cpu_trainer import FusedTrainer
 from tests.coders.patch.pictures import SMALL, quadrants, waves
 from tests.coders.patch.test_twin import Float64
 

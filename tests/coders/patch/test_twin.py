@@ -6,7 +6,8 @@ import torch
 from numpy.testing import assert_allclose
 
 import compstruct as cs
-from compstruct.coders.patch import devices, draws
+from compstruct.coders.patch import pricing as draws
+from compstruct.coders.patch import torch_devices as devices
 from tests.coders.patch.pictures import quadrants, waves
 from tests.naive import patches as naive
 

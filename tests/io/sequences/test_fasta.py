@@ -1,7 +1,7 @@
 import pytest
 
 import compstruct as cs
-from compstruct.io.sequences.fasta import read_records
+from compstruct.io.fasta import read_records
 
 
 @pytest.mark.parametrize("name", ["a.fasta", "a.txt"])

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from compstruct.io.sequences import tables
+from compstruct.io import tables
 
 TABLE = "id,event,cost\n1,open,2.5\n2,pay,1000.25\n3,open,0.5\n4,shut,7"
 SEMICOLONS = TABLE.replace(",", ";").replace(".", ",")

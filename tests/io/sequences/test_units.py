@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from compstruct.io.sequences import pieces
+from compstruct.io import pieces
 
 TEXT = "to be,  or\n\n\tnot to be\nto be,  or"
 

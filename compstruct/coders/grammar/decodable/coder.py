@@ -1,25 +1,63 @@
 """The decodable coder: the paper's grammars, priced by the messages that carry them."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from math import log2
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ....core.arrays import Codes, Floats, frozen
+from ...._util.checks import Codes, Floats, frozen
 from ....core.coder import Part
-from ....core.sequences import check_sequence_shape
 from ....core.tree import Tree
+from ...sequence import MAX_LENGTH, check_sequence_shape
 from ..coder import GrammarCoder
-from ..grammar import Grammar, RuleName
-from .choices import Meter, Writer
-from .frame import Kind, framed, reading
-from .given import read_rules, write_rules
-from .library import Library
-from .restore import expanded_length, gains_of
-from .spelling import Sink
-from .whole import Sinks, grammar_bits, read_grammar, write_grammar
+from ..model import Grammar, RuleName
+from .entropy import Kind, MalformedError, Meter, Writer, framed, reading
+from .messages import (
+    Body,
+    Library,
+    Sink,
+    Sinks,
+    grammar_bits,
+    read_grammar,
+    read_rules,
+    write_grammar,
+    write_rules,
+)
+
+
+def expanded_length(bodies: Sequence[Body], residual: Body) -> int:
+    lengths: list[int] = []
+    for body in [*bodies, residual]:
+        lengths.append(sum(1 if s >= 0 else lengths[~s] for s in body))
+        if lengths[-1] > MAX_LENGTH:
+            raise MalformedError
+    return lengths[-1]
+
+
+def gains_of(bodies: Sequence[Body], residual: Body) -> Floats:
+    """Under the paper's code length, by undoing the rules from the last to the first."""
+    uses = Counter(residual)
+    pool = Counter(chain(residual, *bodies, range(-len(bodies), 0)))
+    total, gains = pool.total(), np.empty(len(bodies))
+    for rule in reversed(range(len(bodies))):
+        copies, body = uses[~rule], bodies[rule]
+        before = total + copies * (len(body) - 1) - len(body) - 1
+        gain = _xlogx(before) - _xlogx(total) + _xlogx(copies + 1)
+        for symbol, count in Counter(body).items():
+            gain += _xlogx(pool[symbol]) - _xlogx(pool[symbol] + count * (copies - 1))
+            pool[symbol] += count * (copies - 1)
+            uses[symbol] += count * copies
+        total, gains[rule] = before, gain
+    return gains
+
+
+def _xlogx(x: int) -> float:
+    return x * log2(x) if x > 0 else 0.0
+
 
 _GRAMMARS = GrammarCoder(refine=True)
 

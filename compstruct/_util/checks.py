@@ -1,0 +1,105 @@
+"""Array types, and checks on arguments and on stored JSON. Every error names the argument or the field."""
+
+import json
+import math
+import reprlib
+import sys
+from collections.abc import Iterable, Mapping, Set
+from numbers import Integral, Real
+from typing import Any, TypeAlias, TypeGuard, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.int64]
+Codes: TypeAlias = NDArray[np.int32]
+"""An object as coders see it: a sequence's symbols as 0, 1, …, or an image's (H, W, C) intensities."""
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+_Scalar = TypeVar("_Scalar", bound=np.generic)
+
+
+def packed(array: NDArray[Any], dtype: type[_Scalar]) -> NDArray[_Scalar]:
+    """As kernels need it: contiguous, and aligned, which a view of a file's bytes may not be."""
+    return array.astype(dtype, order="C", copy=not array.flags.aligned)
+
+
+def frozen(array: _Array) -> _Array:
+    """The same array, made read-only because results and caches share it."""
+    array.setflags(write=False)
+    return array
+
+
+def whole_number(name: str, value: object, *, least: int, most: int | None = None) -> int:
+    """`value` as an int, if it is a whole number in range."""
+    if isinstance(value, bool) or not isinstance(value, Integral):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    number = int(value)
+    if number < least:
+        raise ValueError(f"{name} must be at least {least:,}, not {number:,}")
+    if most is not None and number > most:
+        raise ValueError(f"{name} must be at most {most:,}, not {number:,}")
+    return number
+
+
+def positive(name: str, value: object) -> float:
+    """`value` as a float, if it is finite and above 0."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
+    if not 0 < number < math.inf:
+        raise ValueError(f"{name} must be a finite number above 0, not {number:g}")
+    return number
+
+
+def is_listing(values: object) -> TypeGuard[Iterable[Any]]:
+    """Whether these are several things in an order: not one text, and no set or mapping."""
+    return isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | Set)
+
+
+def boundary_positions(boundaries: ArrayLike, length: int) -> Indices:
+    """The boundaries inside a sequence, ascending. Those at its two ends change nothing and are dropped."""
+    try:
+        positions = np.asarray(boundaries)
+    except ValueError:  # ragged
+        positions = np.asarray(None)
+    if positions.ndim != 1 or (positions.size and positions.dtype.kind not in "iu"):
+        raise TypeError("boundaries must be a list of whole-number positions, such as [16, 40]")
+    outside = positions[(positions < 0) | (positions > length)]
+    if outside.size:
+        raise ValueError(
+            f"boundary {outside[0]} lies outside the sequence; give positions from 0 to {length}"
+        )
+    return np.unique(positions[(positions > 0) & (positions < length)]).astype(np.int64)
+
+
+_Kind = TypeVar("_Kind")
+_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
+
+
+def parsed(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except (RecursionError, ValueError) as error:
+        raise ValueError(f"it is not valid JSON ({error})") from None
+
+
+def typed(name: str, value: object, kind: type[_Kind]) -> _Kind:
+    if isinstance(value, bool) or not isinstance(value, kind):
+        raise ValueError(f"{name} must be {_NAMES[kind]}, not {reprlib.repr(value)}")
+    return value
+
+
+def finite(name: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
+        raise ValueError(f"{name} must be a finite number, not {reprlib.repr(value)}")
+    return float(value)
+
+
+def check_version(version: object, newest: int) -> None:
+    if finite("format_version", version) > newest:
+        raise ValueError(f"it has format {version}; upgrade compstruct")

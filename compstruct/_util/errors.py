@@ -1,0 +1,44 @@
+"""The package's own exceptions, the check for optional dependencies, and the notebook hook."""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+
+class ClusterError(ConnectionError):
+    """The executor, not the work, has failed."""
+
+
+class TooLittleTimeError(TimeoutError):
+    """The time limit came before the first generation was scored, so there is no result to return."""
+
+
+class RunWarning(UserWarning):
+    """The run goes on, but not quite as it would have."""
+
+
+class MissingExtraError(ModuleNotFoundError):
+    """A library that comes with one of the package's extras is not installed."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Raise, with the command that helps, unless all of these can be imported."""
+    for module in modules:
+        if sys.modules.get(module) is None and find_spec(module) is None:
+            raise MissingExtraError(
+                f"{extra}s need {module}, which is not installed; install the wheel again with [{extra}] "
+                f'after its name, or in a clone run: pip install ".[{extra}]"',
+                name=module,
+            )
+
+
+def require_image_extra(*modules: str) -> None:
+    require_extra("image", *modules)
+
+
+class Displayed:
+    """The one call against the order of imports: a notebook asks the result, and `report` draws it."""
+
+    def _repr_html_(self) -> str:
+        html: str = import_module("compstruct.report.notebook").as_html(self)
+        return html

@@ -1,0 +1,108 @@
+"""Threads over kernels that release the GIL, stoppable by Ctrl-C."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
+
+import numpy as np
+
+from .checks import Codes, whole_number
+
+_Chunk = TypeVar("_Chunk")
+_allowed: ContextVar[int | None] = ContextVar("workers", default=None)
+_enclosing: ContextVar[Codes | None] = ContextVar("cancelled", default=None)  # set within a worker
+
+
+def worker_count(workers: int | None) -> int:
+    """`workers`, checked; for None, those of an enclosing call, or the cores that this process may use."""
+    workers = _allowed.get() if workers is None else workers
+    if workers is not None:
+        return whole_number("workers", workers, least=1)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@contextmanager
+def allowing_workers(workers: int) -> Iterator[None]:
+    """Carry a call's `workers` to the coder, whose protocol has no such argument."""
+    token = _allowed.set(workers)
+    try:
+        yield
+    finally:
+        _allowed.reset(token)
+
+
+def allowed_workers() -> int:
+    return worker_count(None)
+
+
+def run_chunks(
+    work: Callable[[_Chunk, Codes], None],
+    chunks: Iterable[_Chunk],
+    workers: int,
+    *,
+    initializer: Callable[[], None] | None = None,
+) -> None:
+    """Call `work(chunk, cancelled)` for each chunk, and return when no thread is left running.
+
+    Even one worker gets a thread, since only a caller that is waiting in Python sees Ctrl-C. On any
+    error `cancelled[0]` is set, which kernels poll. A call from within a worker stays in that worker.
+
+    The threads are plain ones and last for one call: a pool would hang after a fork, and
+    concurrent.futures refuses all work once the main thread has ended.
+    """
+    if (enclosing := _enclosing.get()) is not None:
+        if initializer is not None:
+            initializer()
+        for chunk in chunks:
+            work(chunk, enclosing)
+        return
+
+    pending, cancelled, errors = deque(chunks), np.zeros(1, np.int32), list[BaseException]()
+    ended = threading.Semaphore(0)
+
+    def serve(setup: Callable[[], None] | None) -> None:
+        token = _enclosing.set(cancelled)
+        try:
+            if setup is not None:
+                setup()
+            while not cancelled[0]:
+                try:
+                    chunk = pending.popleft()
+                except IndexError:
+                    break
+                work(chunk, cancelled)
+        except BaseException as error:
+            errors.append(error)
+            cancelled[0] = 1
+        finally:
+            _enclosing.reset(token)
+            ended.release()
+
+    threads = []
+    try:
+        for _ in range(min(workers, len(pending))):
+            thread = threading.Thread(target=copy_context().run, args=[serve, initializer], name="compstruct")
+            try:
+                thread.start()
+            except RuntimeError:  # the system has no more threads, or Python is shutting down
+                break
+            threads.append(thread)
+        if not threads:
+            serve(None)
+        for _ in threads:
+            # Not join(): Ctrl-C during one marks a running thread as ended. On Windows a signal
+            # ends no wait, hence the timeout.
+            while not ended.acquire(timeout=0.2):
+                pass
+    finally:
+        cancelled[0] = 1
+        for thread in threads:
+            thread.join()
+    if errors:
+        raise errors[0]

@@ -1,0 +1,294 @@
+"""Run several coders on the same inputs, and compare them with each other and with zlib and lzma."""
+
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._util.checks import Codes, Floats, frozen, whole_number
+from .._util.parallel import worker_count
+from .._util.progress import Advance, showing, task
+from ..api import Objective, profiles
+from ..api.measure import check_coder, choose_tree, tile
+from ..coders.registry import load_coder
+from ..core.coder import Coder
+from ..core.objects import as_batch, as_object, encode
+from ..core.profile import Profile
+from ..core.walk import check_values
+from .suites import RANDOM, Case, chance_bits, image_suite, sequence_suite
+
+
+class Compressed(NamedTuple):
+    zlib_bits: int
+    lzma_bits: int
+
+
+def compressed_bits(codes: Codes) -> Compressed:
+    """Of the codes in the fewest whole bytes each, as raw streams, since headers would swamp short inputs."""
+    import lzma  # some builds of Python lack it, and nothing else here needs it
+
+    data = codes.astype(np.min_scalar_type(int(codes.max())).newbyteorder("<")).tobytes()
+    options = {"id": lzma.FILTER_LZMA2, "preset": 9, "dict_size": max(4096, len(data))}
+    return Compressed(
+        8 * len(zlib.compress(data, 9, wbits=-15)),
+        8 * len(lzma.compress(data, lzma.FORMAT_RAW, filters=[options])),
+    )
+
+
+def rank_agreement(scores: Floats) -> Floats:
+    """Spearman's correlation between rows. NaN for a row of equal scores, or under three columns."""
+    ranks = np.array([_ranks(row) for row in scores])
+    ranks -= ranks.mean(axis=1, keepdims=True)
+    products = ranks @ ranks.T
+    scale = np.sqrt(np.outer(products.diagonal(), products.diagonal()))
+    defined = (scale > 0) & (scores.shape[1] >= 3)
+    agreement: Floats = np.divide(products, scale, out=np.full_like(products, np.nan), where=defined)
+    return frozen(agreement)
+
+
+def _ranks(values: Floats) -> Floats:
+    """Equal values share the mean of their ranks."""
+    _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (np.cumsum(counts) - (counts - 1) / 2)[group]
+    return ranks
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CoderTrial:
+    """One coder on one input."""
+
+    coder: str
+    source: str
+    profile: Profile = field(repr=False)
+    seconds: float
+    """Of wall time. Inputs of one shape are measured together, and share their time equally."""
+    zlib_bits: int
+    lzma_bits: int
+    family: str | None
+    """This and the next two are None where they do not apply, as for an input of the user's."""
+    noise: float | None
+    planted_width: int | None
+    _settings: dict[str, Any] = field(repr=False)
+
+    @property
+    def false_alarms(self) -> float | None:
+        """For a random input: the share of its joins that cost more than chance explains."""
+        if self.family != RANDOM:
+            return None
+        return float((self.profile.bits > chance_bits(self.profile.tree)).mean())
+
+    @property
+    def found(self) -> bool | None:
+        """For a planted input: whether the level of that width is higher than every other."""
+        if self.planted_width is None:
+            return None
+        levels, planted = self.profile.levels, self.profile.tree.level_widths == self.planted_width
+        return bool(levels[planted].max() > levels[~planted].max())
+
+
+@dataclass(frozen=True, kw_only=True)
+class CoderSummary:
+    """One coder on all inputs. A size is in symbols, or in pixels."""
+
+    speed: float
+    """Size profiled per second."""
+    code_length: float
+    """Model and data bits ÷ size."""
+    false_alarms: float | None
+    """The mean over the random inputs; None if there are none."""
+    found: float | None
+    """The share of planted inputs whose scale it finds; None if there are none."""
+
+    @classmethod
+    def _of(cls, trials: Sequence[CoderTrial]) -> "CoderSummary":
+        size = sum(trial.profile.size for trial in trials)
+        return cls(
+            speed=size / sum(trial.seconds for trial in trials),
+            code_length=sum(trial.profile.model_bits + trial.profile.data_bits for trial in trials) / size,
+            false_alarms=_mean([trial.false_alarms for trial in trials]),
+            found=_mean([trial.found for trial in trials]),
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """Several coders on the same inputs. `compare_coders` makes them."""
+
+    trials: dict[str, tuple[CoderTrial, ...]]
+    """By coder: a trial for each input, in the inputs' order."""
+
+    @cached_property
+    def summaries(self) -> dict[str, CoderSummary]:
+        return {coder: CoderSummary._of(trials) for coder, trials in self.trials.items()}
+
+    @cached_property
+    def baselines(self) -> dict[str, float]:
+        """The code lengths of "zlib" and "lzma", in the summaries' unit."""
+        size = sum(trial.profile.size for trial in self._inputs)
+        return {
+            "zlib": sum(trial.zlib_bits for trial in self._inputs) / size,
+            "lzma": sum(trial.lzma_bits for trial in self._inputs) / size,
+        }
+
+    @cached_property
+    def agreement(self) -> Floats:
+        """(coder, coder): Spearman's correlation of their scores over the inputs; NaN if undefined."""
+        return rank_agreement(self._scores)
+
+    @cached_property
+    def _scores(self) -> Floats:
+        return np.array([[trial.profile.score for trial in trials] for trials in self.trials.values()])
+
+    @property
+    def _inputs(self) -> tuple[CoderTrial, ...]:
+        return next(iter(self.trials.values()))
+
+    @property
+    def _unit(self) -> str:
+        return "symbol" if len(self._inputs[0].profile.tree.shape) == 1 else "pixel"
+
+    def _score_rows(self) -> list[tuple[str, Floats]]:
+        """Each coder's score: of each input of the user's, or its mean per family and noise."""
+        if self._inputs[0].family is None:
+            return list(zip((trial.source for trial in self._inputs), self._scores.T, strict=True))
+        groups: dict[str, list[int]] = {}
+        for i, trial in enumerate(self._inputs):
+            noise = "" if trial.noise is None else f", {trial.noise:.0%} noise"
+            groups.setdefault(f"{trial.family}{noise}", []).append(i)
+        return [(name, self._scores[:, members].mean(axis=1)) for name, members in groups.items()]
+
+    def __repr__(self) -> str:
+        count = len(self._inputs)
+        return f"<Comparison of {', '.join(self.trials)} on {count:,} input{'s' * (count != 1)}>"
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+SEQUENCE_CODERS = ("grammar", "refined", "levenshtein", "decodable", "context")
+IMAGE_CODERS = ("patch", "patch,seed=1", "patch,width=32", "patch,steps=50")
+
+Coders: TypeAlias = dict[str, Coder[Any]]
+
+
+def compare_coders(
+    coders: Iterable[str] | Mapping[str, Coder[Any]] | None = None,
+    objects: Iterable[object] | Mapping[str, object] | None = None,
+    *,
+    images: bool = False,
+    seed: int = 0,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Comparison:
+    """Profile each object under each coder, and compare their speed, code lengths and rankings.
+
+    `coders` are names for `load_coder`, or a dict of coders; by default, the built-in ones that suit the
+    objects. `objects` are a batch or a dict of sequences, or of images. Without them a suite with known
+    answers is generated from `seed`: of sequences, or with `images` of images.
+    """
+    if objects is None:
+        cases = suite(images=images, seed=seed)
+    elif images:
+        raise ValueError("images=True chooses the built-in suite; leave it out, or leave out the objects")
+    else:
+        named = objects.items() if isinstance(objects, Mapping) else enumerate(as_batch(objects))
+        cases = [case_of(str(name), x) for name, x in named]
+    chosen = named_coders(coders) if coders is not None else default_coders(cases)
+    return compare(chosen, cases, workers=workers, progress=progress)
+
+
+def suite(*, images: bool, seed: int) -> list[Case]:
+    return (image_suite if images else sequence_suite)(whole_number("seed", seed, least=0))
+
+
+def case_of(source: str, x: object) -> Case:
+    try:
+        return Case(source, encode(as_object(x)))
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{source}: {error}") from None
+
+
+def named_coders(coders: Iterable[str] | Mapping[str, Coder[Any]]) -> Coders:
+    if isinstance(coders, str) or not isinstance(coders, Iterable):
+        raise TypeError(f"coders must be a list of names or a dict of coders, not {coders!r}")
+    if not isinstance(coders, Mapping):
+        coders = {name: load_coder(name) for name in coders}
+    if not coders:
+        raise ValueError("there are no coders to compare; name one or more")
+    for name, coder in coders.items():
+        check_coder(coder)
+        if coder is None:
+            raise TypeError(f"the coder {name!r} is None; give one such as cs.GrammarCoder()")
+    return {str(name): coder for name, coder in coders.items()}
+
+
+def default_coders(cases: Sequence[Case]) -> Coders:
+    return named_coders(IMAGE_CODERS if are_images(cases) else SEQUENCE_CODERS)
+
+
+def are_images(cases: Sequence[Case]) -> bool:
+    kinds = {case.codes.ndim > 1: case.source for case in reversed(cases)}
+    if not kinds:
+        raise ValueError("there are no inputs to compare on; give one or more")
+    if len(kinds) > 1:
+        raise ValueError(f"{kinds[True]} is an image and {kinds[False]} is not; compare on each kind apart")
+    return True in kinds
+
+
+def check_case(case: Case, coders: Coders) -> None:
+    """Raise as measuring it would."""
+    try:
+        for coder in coders.values():
+            tile(choose_tree(None), coder, case.codes.shape)
+            check_values(coder, case.codes[None])
+    except ValueError as error:
+        raise ValueError(f"{case.source}: {error}") from None
+
+
+def compare(coders: Coders, cases: Sequence[Case], *, workers: int | None, progress: bool) -> Comparison:
+    workers = worker_count(workers)
+    are_images(cases)
+    for case in cases:
+        check_case(case, coders)
+    compressed = [compressed_bits(case.codes) for case in cases]
+
+    def trial(name: str, i: int, profile: Profile, seconds: float) -> CoderTrial:
+        case = cases[i]
+        return CoderTrial(
+            coder=name, source=case.source, profile=profile, seconds=seconds, **compressed[i]._asdict(),
+            family=case.family, noise=case.noise, planted_width=case.planted_width,
+            _settings=Objective(coder=coders[name]).settings(case.codes),
+        )  # fmt: skip
+
+    trials = {}
+    work = len(coders) * sum(case.codes.size for case in cases)
+    with showing("comparing", visible=progress), task(work) as advance:
+        for name, coder in coders.items():
+            timed = sorted(_timed_profiles(coder, cases, workers, advance), key=lambda row: row[0])
+            trials[name] = tuple(trial(name, *row) for row in timed)
+    return Comparison(trials)
+
+
+def _timed_profiles(
+    coder: Coder[Any], cases: Sequence[Case], workers: int, advance: Advance
+) -> Iterator[tuple[int, Profile, float]]:
+    by_shape: dict[tuple[int, ...], list[int]] = {}
+    for i, case in enumerate(cases):
+        by_shape.setdefault(case.codes.shape, []).append(i)
+    first = cases[0].codes
+    # Untimed, so that no coder is charged for loading its libraries.
+    profiles([first[:16] if first.ndim == 1 else first[:16, :16]], coder=coder, workers=workers)
+    for members in by_shape.values():
+        stack = np.array([cases[i].codes for i in members])
+        started = time.perf_counter()
+        measured = profiles(stack, coder=coder, workers=workers)
+        seconds = (time.perf_counter() - started) / len(members)
+        advance(stack.size)
+        yield from ((i, profile, seconds) for i, profile in zip(members, measured, strict=True))

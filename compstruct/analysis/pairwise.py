@@ -1,0 +1,80 @@
+"""Novelty and mutual information between all the members of a collection (§3.4)."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from .._util.checks import Floats, frozen, positive
+from .._util.parallel import allowing_workers, worker_count
+from .._util.progress import showing, task
+from ..api.joins import Collection, code_length, listed
+from ..core import budget as cost
+from ..core.coder import Coder
+from ..core.walk import join_all
+from .batches import in_batches
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Pairwise:
+    """Entry [i, j] is of item i followed by item j, so the matrices are only roughly symmetric."""
+
+    join_bits: Floats
+    """Structure that neither item has alone. On the diagonal, an item meets a copy of itself."""
+    shared_bits: Floats
+    """The estimate of mutual information, which may be below 0."""
+
+    def __repr__(self) -> str:
+        return f"<Pairwise: {len(self.join_bits):,} items>"
+
+
+def pairwise(
+    items: Iterable[object],
+    *,
+    coder: Coder[Any] | None = None,
+    separate: bool = False,
+    budget: float = cost.BUDGET_SECONDS,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Pairwise:
+    """`join_bits` and `shared_bits` of every ordered pair, from one fit of each pair and of each item.
+
+    Work estimated at more than `budget` CPU seconds is refused.
+    """
+    objects, workers = listed(items, "pairwise takes a list of items, [a, b, c]"), worker_count(workers)
+    if not objects:
+        return Pairwise(join_bits=frozen(np.empty((0, 0))), shared_bits=frozen(np.empty((0, 0))))
+    collection = Collection(objects, coder, "item")
+    count, sizes = len(collection), collection.sizes
+    plan_pairs(sizes, budget, image=collection.of_images)
+    novel, shared = np.empty((count, count)), np.empty((count, count))
+    pairs: Iterator[tuple[int, int]] = product(range(count), range(count))
+    with (
+        showing("comparing", visible=progress),
+        allowing_workers(workers),
+        task(2 * count * sum(sizes)) as advance,
+    ):
+        models = collection.fit_items()
+        alone = np.array([code_length(model) for model in models])
+        for batch, size in in_batches(pairs, lambda pair: sizes[pair[0]] + sizes[pair[1]], workers):
+            wholes = collection.fit_wholes(batch, separate=separate)
+            parts = [collection.placed([models[i], models[j]], [[i], [j]]) for i, j in batch]
+            rows, columns = np.transpose(batch)
+            novel[rows, columns] = join_all(collection.coder, wholes, parts)
+            shared[rows, columns] = alone[rows] + alone[columns] - [code_length(whole) for whole in wholes]
+            advance(size)
+    return Pairwise(join_bits=frozen(novel), shared_bits=frozen(shared))
+
+
+def plan_pairs(sizes: list[int], budget: float, *, image: bool = False) -> float:
+    """The CPU seconds that items of these sizes should take, or the refusal."""
+    distinct, counts = np.unique(sizes, return_counts=True)
+    rows = [cost.step_seconds(size + distinct, image=image) @ counts for size in distinct]
+    seconds = float(counts @ np.array(rows))
+    if seconds > positive("budget", budget):
+        raise cost.refusal(
+            f"all pairs of {len(sizes):,} items", seconds, budget, "give fewer or shorter items"
+        )
+    return seconds

@@ -1,0 +1,128 @@
+"""Is a profile more than chance? Compare it with the profiles of shuffles."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._util.checks import Codes, Floats, whole_number
+from .._util.parallel import run_chunks, worker_count
+from .._util.progress import showing
+from ..api.measure import AnyTree, choose_coder, profile
+from ..core.coder import Coder, other_seed
+from ..core.objects import number_symbols
+from ..core.profile import DEFAULT_POWER, Profile
+from . import _kernel
+from .batches import sequence_codes, summarise_rows
+
+
+class Shuffler:
+    """Draws uniformly among the sequences with the same first k − 1 symbols and the same k-mer counts."""
+
+    def __init__(self, codes: Codes, k: int) -> None:
+        self._codes, self._k = codes, k
+        # A sequence is a walk over its (k − 1)-mers, and each k-mer is an edge.
+        self._walk = np.zeros(len(codes) + 1, np.int32)
+        for known in range(k - 1):
+            longer = self._walk[:-1].astype(np.int64) << 32 | codes[known:]
+            self._walk = number_symbols(longer[None])[0]
+        exit_counts = np.bincount(self._walk[:-1], minlength=self._walk.max() + 1)
+        self._first = np.concatenate([[0], np.cumsum(exit_counts)]).astype(np.int32)
+        self._exits = np.argsort(self._walk[:-1], kind="stable").astype(np.int32)
+
+    def draw(self, seed: int, numbers: range) -> Codes:
+        """A row for each number. It depends on the seed and that number alone."""
+        rows, kept = np.tile(self._codes, (len(numbers), 1)), self._k - 1
+
+        def work(row: int, cancelled: Codes) -> None:
+            own_seed = other_seed(seed, numbers[row])
+            trail = _kernel.random_trail(self._walk, self._first, self._exits.copy(), own_seed, cancelled)
+            rows[row, kept:] = self._codes[kept:][trail]
+
+        run_chunks(work, range(len(numbers)), workers=1)
+        return rows
+
+
+MOST_SURROGATES = 10**6
+LONGEST_KMER = 32
+_ROUNDING = 1e-9  # the same joins in another order sum to other last bits, and must still tie
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Significance:
+    """A profile beside those of its surrogates. The p-values are one-sided, and each stands alone."""
+
+    profile: Profile
+    null_levels: Floats
+    """(surrogate, level)."""
+    null_scores: Floats
+    k: int
+    seed: int
+
+    @property
+    def excess(self) -> Floats:
+        """Per level: its value less the surrogates' mean."""
+        excess: Floats = self.profile.levels - self.null_levels.mean(axis=0)
+        return excess
+
+    @property
+    def p_values(self) -> Floats:
+        """Per level: the share of all the sequences, this one included, that reach its value."""
+        return _p_values(self.profile.levels, self.null_levels)
+
+    @property
+    def score_excess(self) -> float:
+        return self.profile.score - float(self.null_scores.mean())
+
+    @property
+    def score_p_value(self) -> float:
+        return float(_p_values(np.array(self.profile.score), self.null_scores))
+
+    def __repr__(self) -> str:
+        kept = "" if self.k == 1 else f" that keep {self.k}-mer counts"
+        rows = zip(
+            self.profile.tree.level_widths, self.profile.levels, self.excess, self.p_values, strict=True
+        )
+        return "\n".join(
+            [
+                f"Score {self.profile.score:.4f} against {len(self.null_scores):,} shuffles{kept}: "
+                f"excess {self.score_excess:+.4f}, p = {self.score_p_value:.3g}",
+                f"{'width':>9}{'bits/symbol':>13}{'excess':>10}{'p':>9}",
+                *(f"{w:>9,.0f}{value:>13.4f}{excess:>+10.4f}{p:>9.3g}" for w, value, excess, p in rows),
+            ]
+        )
+
+
+def significance(
+    x: object,
+    *,
+    surrogates: int = 99,
+    k: int = 1,
+    seed: int = 0,
+    coder: Coder[Any] | None = None,
+    tree: AnyTree | None = None,
+    p: float = DEFAULT_POWER,
+    workers: int | None = None,
+    progress: bool = False,
+) -> Significance:
+    """Compare each level of a sequence's profile with those of random sequences with its k-mer counts.
+
+    With k = 1 the surrogates are plain shuffles; a larger k tests against a Markov chain of order k − 1.
+    The least possible p-value is 1 / (surrogates + 1). The other options are those of `profile`.
+    """
+    surrogates = whole_number("surrogates", surrogates, least=1, most=MOST_SURROGATES)
+    k, seed = whole_number("k", k, least=1, most=LONGEST_KMER), whole_number("seed", seed, least=0)
+    codes = sequence_codes(x, "significance")
+    if k > len(codes) > 0:
+        raise ValueError(f"k is {k}, but the sequence has only {len(codes)} symbols; choose a smaller k")
+    own = profile(x, coder=coder, tree=tree, p=p, workers=workers, progress=progress)
+    shuffles, coder = partial(Shuffler(codes, k).draw, seed), choose_coder(coder, codes.shape)
+    with showing("measuring shuffles", visible=progress):
+        null = summarise_rows(shuffles, surrogates, coder, own.tree, p, worker_count(workers))
+    return Significance(profile=own, null_levels=null.levels, null_scores=null.score, k=k, seed=seed)
+
+
+def _p_values(observed: Floats, null: Floats) -> Floats:
+    reached: Floats = (null >= observed * (1 - _ROUNDING)).sum(axis=0)
+    return (1 + reached) / (1 + len(null))

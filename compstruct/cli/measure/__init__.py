@@ -1,5 +1,0 @@
-"""``compstruct measure``."""
-
-from .command import measure
-
-__all__ = ["measure"]

@@ -1,0 +1,195 @@
+"""Many fits and joins in one call of the kernel: whole trees, and all the substrings of a sequence."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..._util.checks import Codes, Floats, Indices
+from ..._util.parallel import run_chunks
+from ..._util.progress import Advance, task
+from ...core.tree import Tree
+from ...core.walk import Walk
+from ..sequence import Cuts
+from . import _kernel, fitting
+from .fitting import EXACT_UP_TO
+from .model import Grammar
+
+# The grammar coder's own walk. A kernel call does a short piece's whole subtree; long pieces, above
+# those, are fitted and joined one by one, so that threads can share a single sequence.
+
+if TYPE_CHECKING:
+    from .coder import GrammarCoder
+
+_CHUNK = 2**18  # symbols per task; the more rows, the more equal pieces among them
+_LEAST_CHUNK = 2**12
+_TAKEN = 0.7  # of a thread's share of the rows that are left
+_HELD = 2**22  # symbols of long sequences whose grammars are alive at once
+_DEEP = 32  # levels: more than any balanced tree has
+_SHORT_IF_DEEP = 512  # a chain's prefix holds all the shorter ones, so it is soon too much for one task
+
+
+class _Piece(NamedTuple):
+    row: int
+    node: int
+
+
+def walk(coder: GrammarCoder, objects: Codes, tree: Tree, cuts: Cuts, workers: int) -> Walk:
+    """The profiles of a stack of sequences."""
+    count, length = objects.shape
+    result, root = Walk.empty(count, tree), len(tree._spans) - 1
+    if length > _longest_short(tree):
+        long = _LongWalk(coder, objects, tree, cuts, result)
+        with task(count * long.work) as advance:
+            step = max(1, _HELD // max(length, long.work // 16))
+            for start in range(0, count, step):
+                long.run(range(start, min(start + step, count)), workers, advance)
+        return result
+
+    # Codes are numbered by first appearance, so they stay below the length.
+    def work(rows: slice, cancelled: Codes) -> None:
+        fitting.workspace_for(coder, length, length, cuts, cancelled).walk(
+            objects[rows],
+            cuts,
+            tree._spans,
+            tree._first_part,
+            tree._join_of,
+            root,
+            *(a[rows] for a in result),
+        )
+
+    fitting.run(work, _chunks(count, length, workers), symbols=count * length, workers=workers)
+    return result
+
+
+def _chunks(count: int, length: int, workers: int) -> Iterator[slice]:
+    """Large ones first, for their equal pieces; then ever smaller ones, so that threads end together."""
+    start = 0
+    while start < count:
+        symbols = (count - start) * length * (1 if workers == 1 else _TAKEN / workers)
+        step = math.ceil(min(_CHUNK, max(_LEAST_CHUNK, symbols)) / length)
+        yield slice(start, start + step)
+        start += step
+
+
+def _longest_short(tree: Tree) -> int:
+    return _SHORT_IF_DEEP if len(tree.level_joins) > _DEEP else EXACT_UP_TO
+
+
+class _LongWalk:
+    def __init__(self, coder: GrammarCoder, objects: Codes, tree: Tree, cuts: Cuts, result: Walk) -> None:
+        self._coder, self._objects, self._tree, self._cuts, self._result = coder, objects, tree, cuts, result
+        self._alphabet = int(objects.max(initial=0)) + 1
+        self._root = len(tree._spans) - 1
+        self._short = _longest_short(tree)
+        long = np.flatnonzero(tree._spans[:, 0, 1] - tree._spans[:, 0, 0] > self._short).tolist()
+        self._joins = [node for node in long[::-1] if self._parts(node)]
+        fits = [self._root, *(part for node in self._joins for part in self._parts(node))]
+        self._fits = sorted(fits, key=self._length, reverse=True)  # so that threads end together
+        self.work = sum(map(self._length, fits))
+
+    def run(self, rows: range, workers: int, advance: Advance) -> None:
+        grammars: dict[_Piece, Grammar] = {}
+
+        def fit(piece: _Piece, cancelled: Codes) -> None:
+            # Joins need only the rules, and a residual is most of a grammar's memory.
+            grammars[piece] = replace(self._fit(piece, cancelled, advance), _residual=np.empty(0, np.int32))
+
+        def join(piece: _Piece, cancelled: Codes) -> None:
+            parts = [grammars[_Piece(piece.row, part)] for part in self._parts(piece.node)]
+            bits = fitting.edit(self._coder, grammars[piece], parts, cancelled).bits
+            self._result.bits[piece.row, self._tree._join_of[piece.node]] = bits
+
+        run_chunks(fit, [_Piece(row, node) for node in self._fits for row in rows], workers)
+        run_chunks(join, [_Piece(row, node) for node in self._joins for row in rows], workers)
+        for row in rows:
+            root = grammars[_Piece(row, self._root)]
+            self._result.model_bits[row], self._result.data_bits[row] = root.model_bits, root.data_bits
+
+    def _fit(self, piece: _Piece, cancelled: Codes, advance: Advance) -> Grammar:
+        """For a short piece, this also prices all the joins within it."""
+        tree, length, place = self._tree, self._length(piece.node), slice(*self._tree._spans[piece.node, 0])
+        cuts = None if self._cuts is None else self._cuts[place]
+        if length > self._short:
+            return fitting.fit(self._coder, self._objects[piece.row, place], cuts, cancelled, advance)
+        row = slice(piece.row, piece.row + 1)
+        workspace = fitting.workspace_for(self._coder, length, self._alphabet, cuts, cancelled)
+        workspace.walk(
+            self._objects[row], self._cuts, tree._spans, tree._first_part, tree._join_of, piece.node,
+            self._result.bits[row], np.empty(1), np.empty(1),
+        )  # fmt: skip
+        advance(length)
+        return fitting.fitted(workspace, "exact")
+
+    def _parts(self, node: int) -> range:
+        return range(self._tree._first_part[node], self._tree._first_part[node + 1])
+
+    def _length(self, node: int) -> int:
+        return int(self._tree._spans[node, 0, 1] - self._tree._spans[node, 0, 0])
+
+
+if TYPE_CHECKING:
+    from .coder import GrammarCoder
+
+
+class RecordedJoins:
+    """For a sequence that the exact method takes. Cell i is codes[cuts[i]:cuts[i + 1]].
+
+    Runs that differ by a cell mostly have the same rules, so each distinct grammar is recorded once,
+    and a join is priced only where it differs from the one a cut earlier.
+    """
+
+    def __init__(self, coder: GrammarCoder, codes: Codes, cuts: Indices, workers: int) -> None:
+        self._coder, self._codes, self._cuts, self._workers = coder, codes, cuts, workers
+        self._alphabet = int(codes.max()) + 1
+        self._records = bytearray()
+        self._offsets: dict[bytes, int] = {}  # in 32-bit words
+        self._run = np.zeros((len(cuts), len(cuts)), np.int64)  # the offset for cells i to j
+
+    def prices(self, width: int) -> Floats:
+        """(first cell, cells on the left − 1), for the runs of `width` cells. Ask for 1, 2, … in turn."""
+        firsts = np.arange(len(self._cuts) - width)
+        self._run[firsts, firsts + width] = self._fit(self._cuts[:-width], self._cuts[width:])
+        starts, middles = firsts[:, None], firsts[:, None] + np.arange(1, width)
+        stops = starts + width
+        runs = np.broadcast_arrays(
+            self._run[starts, stops], self._run[starts, middles], self._run[middles, stops]
+        )
+        joins = np.stack(runs, axis=-1).reshape(-1, 3)
+        fresh = np.diff(joins, axis=0, prepend=-1).any(axis=1)
+        bits: Floats = self._price(joins[fresh], int(self._cuts[width]))[np.cumsum(fresh) - 1]
+        return bits.reshape(middles.shape)
+
+    def _fit(self, starts: Indices, stops: Indices) -> list[int]:
+        found, longest = [b""] * len(starts), int(stops[0] - starts[0])
+
+        def work(rows: slice, cancelled: Codes) -> None:
+            workspace = _kernel.Workspace(self._coder, longest, self._alphabet, cancelled)
+            found[rows] = workspace.records(self._codes, starts[rows], stops[rows])
+
+        fitting.run(work, self._shares(len(starts)), symbols=len(starts) * longest, workers=self._workers)
+        for record in found:
+            if record not in self._offsets:
+                self._offsets[record] = len(self._records) // 4
+                self._records += record
+        return [self._offsets[record] for record in found]
+
+    def _price(self, joins: Indices, length: int) -> Floats:
+        # A copy, since a bytearray cannot grow while any view of it lives.
+        records, bits = np.frombuffer(bytes(self._records), np.int32), np.empty(len(joins))
+
+        def work(rows: slice, cancelled: Codes) -> None:
+            workspace = _kernel.Workspace(self._coder, 0, self._alphabet, cancelled)
+            workspace.price_records(records, joins[rows], bits[rows])
+
+        fitting.run(work, self._shares(len(joins)), symbols=len(joins) * length, workers=self._workers)
+        return bits
+
+    def _shares(self, count: int) -> list[slice]:
+        """A few for each thread, since some joins take far longer than others."""
+        step = max(1, -(-count // (4 * self._workers)))
+        return [slice(start, start + step) for start in range(0, count, step)]

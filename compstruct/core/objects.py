@@ -1,0 +1,203 @@
+"""Sequences and images as the arrays that coders take. Input that could mean two things is an error."""
+
+from collections.abc import Hashable, Iterable, Mapping, Set
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._util.checks import Codes, Indices, is_listing, packed, whole_number
+from . import _kernel
+
+
+def number_symbols(rows: NDArray[Any]) -> Codes:
+    """Each row's integers as 0, 1, … in order of first appearance, so that their names cannot matter."""
+    codes = np.empty(rows.shape, np.int32)
+    _kernel.number_symbols(packed(rows, np.int64), codes)  # wraps uint64, one to one
+    return codes
+
+
+@dataclass(frozen=True)
+class Alphabet:
+    """The user's symbol for each code, as a sequence of the user's own type."""
+
+    symbols: str | bytes | list[Hashable] | NDArray[Any]
+
+    @classmethod
+    def of(cls, sequence: str | bytes | list[Hashable] | NDArray[Any], codes: Codes) -> "Alphabet":
+        # Codes are numbered by first appearance, so each first stands where the running maximum rises.
+        firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+        return cls(cls(sequence).spell(firsts))
+
+    def spell(self, codes: Codes | Indices) -> Any:
+        if isinstance(self.symbols, np.ndarray):
+            return self.symbols[codes]
+        spelled: list[Any] = [self.symbols[code] for code in codes.tolist()]
+        if isinstance(self.symbols, str):
+            return "".join(spelled)
+        return bytes(spelled) if isinstance(self.symbols, bytes) else spelled
+
+    def tokens(self) -> list[Hashable]:
+        return list(self.symbols.tolist() if isinstance(self.symbols, np.ndarray) else self.symbols)
+
+
+Object: TypeAlias = str | bytes | list[Hashable] | NDArray[Any]
+"""A sequence or an image in the user's own symbols, reduced to a few container types."""
+
+
+def as_object(x: object) -> Object:
+    """One sequence or image."""
+    if isinstance(x, str | bytes):
+        return x
+    if isinstance(x, bytearray):
+        return bytes(x)
+    if isinstance(x, list | tuple | range):
+        return list(x)
+    if not hasattr(x, "__array__"):
+        raise TypeError(
+            f"cannot measure a {type(x).__name__}; give a str, bytes, a list of tokens or an integer array"
+        )
+    array = _integer_array(x)
+    if array.ndim == 2:
+        raise ValueError(
+            f"an array of shape {array.shape} is not one object: for a batch of sequences call cs.profiles "
+            "or cs.score, and give an image its channel axis, x[:, :, None]"
+        )
+    if array.ndim not in (1, 3):
+        raise ValueError(f"an array of shape {array.shape} is neither a sequence nor an (H, W, C) image")
+    return array
+
+
+def encode(x: Object) -> Codes:
+    """A sequence's symbols as 0, 1, … by first appearance; an image's intensities as they are."""
+    if isinstance(x, list):
+        return _encode_tokens(x)
+    if isinstance(x, str):
+        x = np.frombuffer(x.encode("utf-32-le", "surrogatepass"), "<u4")
+    elif isinstance(x, bytes):
+        x = np.frombuffer(x, np.uint8)
+    return _encode_stack(x[None])[0]  # type: ignore[no-any-return]
+
+
+def as_batch(batch: object) -> NDArray[Any] | list[object]:
+    """A stack of objects, or a list of things yet to be checked."""
+    if isinstance(batch, str | bytes | bytearray):
+        raise TypeError(f"a batch cannot be one {type(batch).__name__}; pass a list, [x], or call cs.profile")
+    if hasattr(batch, "__array__"):
+        array = _array(batch)
+        if array.ndim in (2, 4):
+            return _integer_array(array)
+        if array.shape == (0,):
+            return []
+        if array.ndim != 1 or array.dtype.kind not in "UTO":  # a column of texts is a list of them
+            raise ValueError(
+                f"an array of shape {array.shape} is not a batch: give (B, length) sequences or "
+                "(B, H, W, C) images; for one object pass a list, [x], or call cs.profile"
+            )
+        batch = array.tolist()
+    if not isinstance(batch, Iterable) or isinstance(batch, Mapping | Set):
+        raise TypeError(f"a batch is a list or an array of objects, not a {type(batch).__name__}")
+    return list(batch)
+
+
+def encode_batch(batch: object) -> list[tuple[slice | list[int], Codes]]:
+    """The batch as stacks of objects of one shape, each with its rows in the batch."""
+    batch = as_batch(batch)
+    if isinstance(batch, np.ndarray):
+        return [(slice(None), _encode_stack(batch))]
+
+    groups: dict[tuple[int, ...], tuple[list[int], list[Codes]]] = {}
+    for row, x in enumerate(batch):
+        try:
+            codes = encode(as_object(x))
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"item {row} of the batch: {error}") from None
+        rows, members = groups.setdefault(codes.shape, ([], []))
+        rows.append(row)
+        members.append(codes)
+    return [(rows, np.array(members)) for rows, members in groups.values()]
+
+
+def concatenate(parts: list[Object]) -> Object:
+    """Sequences of one kind, end to end; or images, one above the other."""
+    if len({shape_of(part)[1:] for part in parts}) > 1:
+        raise ValueError("the parts cannot be put together; give sequences, or images of one width and depth")
+    if len(shape_of(parts[0])) > 1:
+        return np.concatenate([encode(part) for part in parts])
+    if len({isinstance(part, str) for part in parts if not isinstance(part, list)}) > 1:
+        raise TypeError("the parts mix text with bytes or arrays, so they share no symbol; give one kind")
+    # Through Python's integers, since NumPy would join int64 and uint64 as floats.
+    return [s for part in parts for s in (part.tolist() if isinstance(part, np.ndarray) else part)]
+
+
+def shape_of(x: Object) -> tuple[int, ...]:
+    return x.shape if isinstance(x, np.ndarray) else (len(x),)
+
+
+def tree_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """The axes of an object that a tree cuts: all but an image's channels."""
+    return shape[:2]
+
+
+def _array(x: Any) -> NDArray[Any]:
+    if hasattr(x, "detach"):  # a torch tensor, wherever it lives
+        x = x.detach().cpu().numpy()
+    if isinstance(x, np.ma.MaskedArray) and np.ma.getmaskarray(x).any():
+        raise ValueError("the array has masked entries; fill or drop them first")
+    return np.asarray(x)
+
+
+def _integer_array(x: object) -> NDArray[Any]:
+    array = _array(x)
+    if array.dtype.kind in "iub":
+        return array
+    if not array.size:
+        return array.astype(np.int64)
+    remedy = "for tokens pass a list, x.tolist()"
+    if array.dtype.kind in "fc":
+        remedy = "call cs.quantize first" if array.ndim > 2 else "round or bin them first"
+    raise TypeError(f"an array must hold integers, not {array.dtype}; {remedy}")
+
+
+def _encode_stack(stack: NDArray[Any]) -> Codes:
+    if stack.ndim == 2:
+        return number_symbols(stack)
+    if stack.size and not 0 <= int(stack.min()) <= int(stack.max()) < 2**31:
+        raise ValueError(
+            f"an image's intensities count from 0, but these span {stack.min()} to {stack.max()}"
+        )
+    return stack.astype(np.int32, order="C")
+
+
+def _encode_tokens(tokens: list[Hashable]) -> Codes:
+    numbers: dict[Hashable, int] = {}
+    try:
+        codes = [numbers.setdefault(token, len(numbers)) for token in tokens]
+    except TypeError as error:
+        raise TypeError(
+            f"a sequence's tokens must be hashable ({error}); for a batch call cs.profiles or cs.score"
+        ) from None
+    # Counted over all tokens, since 1.0 hides behind an earlier 1 in the dictionary.
+    for kind in set(map(type, tokens)):
+        if issubclass(kind, float | complex | np.inexact):
+            raise TypeError("a sequence cannot hold floats or NaN; round or bin them to integers first")
+        if hasattr(kind, "detach"):
+            raise TypeError("tensors are not tokens, as equal ones hash differently; pass one whole tensor")
+    return np.array(codes, np.int32)
+
+
+def checked_offsets(offsets: object) -> tuple[int, ...]:
+    if not is_listing(offsets):
+        raise TypeError(f"offsets must be a list of whole numbers, such as [0, 1, 2, 3], not {offsets!r}")
+    numbers = tuple(whole_number("an offset", offset, least=0) for offset in offsets)
+    if not numbers or len(set(numbers)) < len(numbers):
+        raise ValueError("offsets must hold one number or more, and none twice")
+    return numbers
+
+
+def rotated(stack: Codes, offset: int) -> Codes:
+    """Each object, starting at `offset` and wrapping around; an image on both axes."""
+    if stack.ndim == 2:  # a coder sees symbols numbered by their first appearance
+        return number_symbols(np.roll(stack, -(offset % stack.shape[1]), axis=1))
+    return np.roll(stack, [-(offset % side) for side in stack.shape[1:3]], axis=(1, 2))

@@ -1,0 +1,107 @@
+"""NumPy's .npy files."""
+
+import io
+import math
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy_format
+from numpy.typing import NDArray
+
+from .numbers import MISSING_REMEDY, symbols_of_numbers
+from .options import ReadOptions
+from .parsed import Parsed, counted
+from .tables import column_index
+
+
+def array_in(data: bytes) -> tuple[NDArray[Any], int]:
+    """The array, which may be a view of `data`, and how many bytes follow it.
+
+    np.load would copy it, and first allocate whatever the header claims.
+    """
+    file = io.BytesIO(data)
+    with _parsing():
+        version = npy_format.read_magic(file)
+        first = version == (1, 0)
+        read_header = npy_format.read_array_header_1_0 if first else npy_format.read_array_header_2_0
+        shape, fortran, dtype = read_header(file)
+        if min(shape, default=0) < 0:
+            raise ValueError
+    if dtype.hasobject:
+        raise ValueError("it holds pickled objects, which are never loaded")
+    if (spare := len(data) - file.tell() - math.prod(shape) * dtype.itemsize) < 0:
+        raise ValueError("the array is cut short")
+    with _parsing():
+        if version not in ((1, 0), (2, 0)):  # names in UTF-8, which only NumPy's whole reader decodes
+            return npy_format.read_array(io.BytesIO(data), allow_pickle=False), spare
+        return np.ndarray(shape, dtype, data, file.tell(), order="F" if fortran else "C"), spare
+
+
+@contextmanager
+def _parsing() -> Iterator[None]:
+    with warnings.catch_warnings(action="ignore"):  # about files from Python 2
+        try:
+            yield
+        except Exception:  # the header is parsed as Python, which fails in many ways
+            raise ValueError("this is no .npy file, or a damaged one") from None
+
+
+_REMEDY = "get it again, or save an array of numbers with numpy.save"
+
+
+def is_npy(data: bytes, name: PurePath) -> bool:
+    return data.startswith(npy_format.MAGIC_PREFIX) or name.suffix.lower() == ".npy"
+
+
+def read_array(data: bytes, options: ReadOptions) -> Parsed:
+    if options.unit is not None:
+        raise ValueError("an array is not text; leave out --unit")
+    try:
+        array, spare = array_in(data)
+    except ValueError as error:
+        raise ValueError(f"{error}; {_REMEDY}") from None
+    if not array.nbytes:
+        raise ValueError("the array is empty; give one with values")
+    array, notes = _sequence(array, options.column)
+    if spare:  # such as a second array, saved to the same open file
+        notes = (*notes, f"{counted(spare, 'byte')} after the array ignored")
+    if array.dtype.kind in "US" and options.bins is None:
+        return Parsed(_strings(array), "value", notes)
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"it holds {array.dtype.name}, not real numbers; save integers or floats")
+    gaps = np.isnan(array)
+    if gaps.any():
+        if options.missing is None:
+            raise ValueError(f"the value at index {gaps.argmax():,} is NaN; {MISSING_REMEDY}")
+        array = array[~gaps]
+    return symbols_of_numbers(array, gaps, options).after(*notes)
+
+
+def _strings(array: NDArray[Any]) -> list[Any]:
+    """NumPy would make a broken str of a number that is no character."""
+    if (
+        array.dtype.kind == "U"
+        and np.frombuffer(array.tobytes(), f"{array.dtype.byteorder}u4").max() > sys.maxunicode
+    ):
+        raise ValueError(f"its strings are damaged; {_REMEDY}")
+    return list(array.tolist())
+
+
+def _sequence(array: NDArray[Any], column: str | int | None) -> tuple[NDArray[Any], tuple[str, ...]]:
+    notes: tuple[str, ...] = ()
+    if names := array.dtype.names:
+        name = names[column_index(column, list(names), len(names))]
+        array, notes = array[name], (f"column {name!r}",)
+    elif column is not None and array.ndim in (1, 2):
+        table = array.reshape(len(array), -1)
+        index = column_index(column, None, table.shape[1])
+        array, notes = table[:, index], (f"column {index + 1}",)
+    if array.size != max(array.shape, default=1):
+        remedy = "pick a column with --column, or " * (array.ndim == 2)
+        raise ValueError(f"an array of shape {array.shape} is not one sequence; {remedy}save a 1-D array")
+    return array.reshape(-1), notes

@@ -1,0 +1,94 @@
+"""How sequences are to be read."""
+
+import codecs
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal, TypeAlias, get_args
+
+from .._util.checks import whole_number
+from .code import lexer_named
+
+Unit: TypeAlias = Literal["char", "word", "line", "byte", "token"]
+Format: TypeAlias = Literal["text", "fasta", "table", "numbers", "npy"]
+Missing: TypeAlias = Literal["skip", "keep"]
+Decimal: TypeAlias = Literal["point", "comma"]
+
+APPLIES_TO = {
+    "unit": {"text", "bytes", "fasta"},
+    "language": {"text"},
+    "encoding": {"text", "fasta", "table", "numbers"},
+    "column": {"table", "npy"},
+    "bins": {"table", "numbers", "npy"},
+    "missing": {"table", "numbers", "npy"},
+    "decimal": {"table", "numbers"},
+    "delimiter": {"table"},
+    "header": {"table"},
+    "skip": {"table", "numbers"},
+}
+"""The formats of record on which each option bears."""
+
+_CHOICES = {"unit": Unit, "format": Format, "missing": Missing, "decimal": Decimal}
+_DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """`read`'s options, checked once. None leaves a matter to the file."""
+
+    unit: Unit | None = None
+    column: str | int | None = None
+    bins: int | None = None
+    format: Format | None = None
+    encoding: str | None = None
+    language: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    skip: int | None = None
+    missing: Missing | None = None
+    decimal: Decimal | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in (None, *get_args(choices)):
+                raise ValueError(f"unknown {name} {value!r}; choose among {', '.join(get_args(choices))}")
+        for name, least, most in [("bins", 2, 2**24), ("skip", 0, 10**6), ("column", 1, None)]:
+            value = getattr(self, name)
+            if value is not None and not (name == "column" and isinstance(value, str)):
+                object.__setattr__(self, name, whole_number(name, value, least=least, most=most))
+        if not isinstance(self.header, bool | None):
+            raise TypeError(f"header must be True, False or None, not {self.header!r}")
+        if self.delimiter is not None:
+            object.__setattr__(self, "delimiter", _delimiter(self.delimiter))
+        if self.encoding is not None:
+            _check_encoding(self.encoding)
+        if self.language is not None:
+            if self.unit != "token":
+                raise ValueError("--language does nothing without --unit token; give both, or neither")
+            lexer_named(self.language)
+        self._check_agreement()
+
+    def _check_agreement(self) -> None:
+        """Any two options must have a format to which both apply."""
+        scopes = {f"--{name}": scope for name, scope in APPLIES_TO.items() if getattr(self, name) is not None}
+        if self.unit not in (None, "char"):
+            del scopes["--unit"]
+            scopes[f"--unit {self.unit}"] = {"bytes" if self.unit == "byte" else "text"}
+        if self.format is not None:
+            scopes[f"--format {self.format}"] = {self.format}
+        for first, second in product(scopes, repeat=2):
+            if not scopes[first] & scopes[second]:
+                raise ValueError(f"{first} and {second} do not go together; leave one out")
+
+
+def _delimiter(given: str) -> str:
+    delimiter = _DELIMITERS.get(given, given)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise ValueError(f"delimiter must be one character, tab or space, not {given!r}")
+    return delimiter
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        "a".encode(codecs.lookup(name).name)  # base64 and its like are codecs, but not of text
+    except (LookupError, UnicodeError):
+        raise ValueError(f"unknown encoding {name!r}; name one such as utf-8, cp1251 or shift_jis") from None

@@ -1,0 +1,176 @@
+"""Image files through Pillow: decoded, turned upright and converted to sRGB."""
+
+import io
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageCms, TiffImagePlugin
+from PIL.ExifTags import Base as Tag
+
+from .samples import Samples, as_samples, has_alpha, white_of
+from .signatures import READABLE, image_format
+
+_GREY_MODES = {"1", "L", "LA", "La"}
+_WHITE_IS_ZERO = 0  # a TIFF's photometric interpretation
+
+
+def rescale_colour_key(png: Image.Image, *, bits: int) -> None:
+    """Bring a PNG's transparent colour to 8 bits where Pillow does that to the pixels alone."""
+    key = png.info.get("transparency")
+    if key is None:
+        return
+    if png.mode == "L":
+        white = 2**bits - 1
+        png.info["transparency"] = (key & white) * 255 // white
+    elif png.mode == "RGB" and bits == 16:
+        png.info["transparency"] = tuple(value >> 8 for value in key)
+
+
+def stored_samples(image: Image.Image) -> Samples:
+    """The samples of a loaded image, with any kind of transparency as an alpha channel."""
+    if image.mode == "I":
+        raise ValueError(
+            "signed or 32-bit pixels do not say which value is white; save it with 8 or 16 unsigned bits"
+        )
+    if image.mode == "F":
+        return as_samples(image)
+    if image.mode.startswith("I;16"):  # converting these would clip them at 255
+        return _deep_grey(image)
+    mode = "L" if image.mode in _GREY_MODES else "RGB"
+    return as_samples(image.convert(mode + "A" * image.has_transparency_data))
+
+
+def in_srgb(image: Image.Image, samples: Samples) -> tuple[Samples, list[str]]:
+    """The image's `samples` under its ICC profile, and notes on that. Viewers ignore a bad profile."""
+    profile = image.info.get("icc_profile")
+    if not profile:
+        return samples, ["CMYK without a profile"] if image.mode == "CMYK" else []
+    if samples.dtype != np.uint8:  # Pillow manages colour at 8 bits
+        eight_bit = np.rint(samples * np.float32(255 / white_of(samples))).astype(np.uint8)
+    else:
+        eight_bit = samples
+    try:
+        colour = _converted(image, eight_bit, ImageCms.ImageCmsProfile(io.BytesIO(profile)))
+    except (OSError, TypeError, ValueError, ImageCms.PyCMSError):
+        return samples, ["unusable colour profile ignored"]
+    return np.dstack([colour, eight_bit[:, :, -1]]) if has_alpha(samples) else colour, [
+        "colour profile applied"
+    ]
+
+
+def _converted(image: Image.Image, samples: Samples, profile: ImageCms.ImageCmsProfile) -> Samples:
+    if image.mode == "CMYK":
+        source = image
+    elif samples.shape[2] >= 3:
+        source = Image.fromarray(samples[:, :, :3])
+    else:
+        source = Image.fromarray(samples[:, :, 0])
+        if profile.profile.xcolor_space == "RGB ":
+            source = source.convert("RGB")
+    transform = ImageCms.buildTransform(profile, ImageCms.createProfile("sRGB"), source.mode, "RGB")
+    return np.asarray(transform.apply(source))
+
+
+def _deep_grey(image: Image.Image) -> Samples:
+    stored = np.asarray(image).astype(np.uint16)
+    tags = getattr(image, "tag_v2", {})  # Pillow leaves a deep TIFF's values as they are stored
+    grey = stored << 4 | stored >> 8 if tags.get(Tag.BitsPerSample) == (12,) else stored
+    if tags.get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO:
+        grey = ~grey
+    if "transparency" not in image.info:
+        return as_samples(grey)
+    return np.dstack([grey, (stored != image.info["transparency"]) * np.uint16(white_of(grey))])
+
+
+_MOST_PIXELS = 80_000_000
+_ENORMOUS = f"it has too many pixels; save a copy with at most {_MOST_PIXELS // 10**6} million"
+_DAMAGED = "the image is cut short, damaged or of a rare kind; get it again, or save it anew as PNG"
+_PNG_CHUNKS_AT = 8
+_PNG_DEPTH_AT = 24  # the byte of the header that gives the bits per sample
+# EXIF orientation: whether to mirror left to right, and the anticlockwise quarter turns to make then.
+_TURNS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
+
+
+class Picture(NamedTuple):
+    """Upright sRGB samples, and in words what it took to get them."""
+
+    samples: Samples
+    notes: tuple[str, ...]
+
+
+def decode(data: bytes) -> tuple[str, Picture]:
+    """The format of an image file, and its first frame."""
+    name = image_format(data)
+    if name is None:
+        raise ValueError(f"this is not an image; give a {READABLE} file")
+    with _decoding():
+        image = Image.open(io.BytesIO(data), formats=[name.upper()])
+    with image:
+        if name == "PNG":
+            _check_png_pixels(data)
+            rescale_colour_key(image, bits=data[_PNG_DEPTH_AT])
+        samples, notes = view(image)
+        with _decoding():
+            if getattr(image, "is_animated", False):
+                notes = ("first of several frames", *notes)
+    return name, Picture(samples, notes)
+
+
+def view(image: object) -> Picture:
+    """The current frame of a PIL image."""
+    if not isinstance(image, Image.Image):
+        raise TypeError(
+            f"cannot quantise a {type(image).__name__}; give a path, a PIL image, or a NumPy or torch array"
+        )
+    if image.width * image.height > _MOST_PIXELS:
+        raise ValueError(_ENORMOUS)
+    with _decoding():
+        # A TIFF turns itself as it loads, and then forgets its orientation.
+        turned = isinstance(image, TiffImagePlugin.TiffImageFile) and _orientation(image) in _TURNS
+        image.load()
+        orientation = _orientation(image)
+
+    samples, notes = in_srgb(image, stored_samples(image))
+    if orientation in _TURNS:
+        mirror, quarters = _TURNS[orientation]
+        samples = np.rot90(samples[:, ::-1] if mirror else samples, quarters)
+    if turned or orientation in _TURNS:
+        notes.append("turned upright")
+    if has_alpha(samples) and samples[:, :, -1].min() < white_of(samples):
+        notes.append("laid on white")
+    return Picture(samples, tuple(notes))
+
+
+def _check_png_pixels(data: bytes) -> None:
+    """Pillow skips these checksums, and its `verify` also refuses damage that changes no pixel."""
+    start = _PNG_CHUNKS_AT
+    while (kind := data[start + 4 : start + 8]).isalpha() and kind != b"IEND":
+        stop = start + 8 + int.from_bytes(data[start : start + 4])
+        if kind == b"IDAT" and zlib.crc32(data[start + 4 : stop]).to_bytes(4) != data[stop : stop + 4]:
+            raise ValueError(_DAMAGED)
+        start = stop + 4
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        return int(image.getexif().get(Tag.Orientation, 1))
+    except Exception:  # viewers show a picture whose metadata are damaged
+        return 1
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    """Silence Pillow's warnings, and turn its failures into one kind of error."""
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            yield
+        except Image.DecompressionBombError:
+            raise ValueError(_ENORMOUS) from None
+        except MemoryError:
+            raise
+        except Exception as error:  # on bad data its decoders raise anything from OSError to KeyError
+            raise ValueError(_DAMAGED) from error

@@ -1,0 +1,212 @@
+"""Pictures as arrays and PNG bytes: dot plots and contact sheets."""
+
+from __future__ import annotations
+
+import io
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._util.checks import Codes, Floats, Indices
+from ..search import CPPN
+
+_CHANCE = 0.05  # matches in a cell, between random symbols
+_CROWDED = 0.25  # matches in a cell, on average
+_FEW_BINS = 24  # a word in more bins than this is cheaper in a matrix product than pair by pair
+_ROWS = 4096  # of one such product
+
+
+def words(codes: Codes | Indices, length: int) -> Indices:
+    """A number for the `length` symbols from each position; equal numbers mean equal symbols."""
+    numbers, width = codes.astype(np.int64), 1
+    while width < length:
+        if numbers.max() >= 2**31:
+            numbers = np.unique(numbers, return_inverse=True)[1]
+        step = min(width, length - width)
+        numbers, width = numbers[:-step] * (numbers.max() + 1) + numbers[step:], width + step
+    return numbers
+
+
+def min_match_length(codes: Codes, bins: int) -> int:
+    """A least length at which chance seldom marks a cell; and longer, up to a point, while they crowd."""
+    equal = float(np.square(np.bincount(codes) / len(codes)).sum())  # the chance that two symbols are
+    pairs = (len(codes) / bins) ** 2
+    length = min(max(math.ceil(math.log(_CHANCE / pairs, min(equal, 0.5))), 4), len(codes) // 8)
+    for _ in range(7):
+        counts = np.unique(words(codes, length), return_counts=True)[1].astype(np.float64)
+        if counts @ (counts - 1) <= _CROWDED * bins**2:
+            break
+        length = min(math.ceil(length * 4 / 3), len(codes) // 2)
+    return length
+
+
+def binned_matches(codes: Codes, length: int, bins: int) -> Floats:
+    """(bin, bin): the pairs of different positions at which the same `length` symbols start."""
+    numbers = np.unique(words(codes, length), return_inverse=True)[1]
+    places = np.arange(len(numbers)) * bins // len(codes)
+    entries, counts = np.unique(numbers * bins + places, return_counts=True)  # by word, then by bin
+    word, place = np.divmod(entries, bins)
+    common = np.bincount(word)[word] > _FEW_BINS
+    matches = _pair_by_pair(word[~common], place[~common], counts[~common], bins)
+    matches += _by_products(word[common], place[common], counts[common], bins)
+    matches[np.diag_indices(bins)] -= np.bincount(places, minlength=bins)
+    return matches
+
+
+def extended(matches: Floats, cells: int) -> Floats:
+    """Each count carried on down its diagonal, over the further `cells` that its matches cover."""
+    carried = matches.copy()
+    for step in range(1, min(cells + 1, len(matches))):
+        np.maximum(carried[step:, step:], matches[:-step, :-step], out=carried[step:, step:])
+    return carried
+
+
+def _pair_by_pair(word: Indices, place: Indices, counts: Indices, bins: int) -> Floats:
+    upper, first = np.zeros(bins * bins), np.arange(len(word))
+    for gap in range(_FEW_BINS):
+        first = first[first + gap < len(word)]
+        first = first[word[first] == word[first + gap]]
+        cells = place[first] * bins + place[first + gap]
+        upper += np.bincount(cells, counts[first] * counts[first + gap], bins * bins)
+    square = upper.reshape(bins, bins)
+    matches: Floats = square + np.triu(square, 1).T
+    return matches
+
+
+def _by_products(word: Indices, place: Indices, counts: Indices, bins: int) -> Floats:
+    matches, rows = np.zeros((bins, bins)), np.unique(word, return_inverse=True)[1]
+    for start in range(0, rows.max(initial=-1) + 1, _ROWS):
+        own = slice(*np.searchsorted(rows, [start, start + _ROWS]))
+        table = np.zeros((rows[own][-1] - start + 1, bins))
+        table[rows[own] - start, place[own]] = counts[own]
+        matches += table.T @ table
+    return matches
+
+
+_LONGEST = 2048  # symbols drawn; the picture grows with their square
+_SIDE = 1024  # pixels to aim for
+_RARE = 1 / 500  # a diagonal stands out if it is at most this likely between random symbols
+_FAINT = 0.14  # opacity of all other matches
+_PAPER = 255
+INKS = np.array(
+    [
+        (31, 95, 170),
+        (232, 122, 24),
+        (24, 140, 92),
+        (204, 45, 62),
+        (122, 78, 178),
+        (20, 164, 188),
+        (214, 84, 160),
+        (62, 66, 80),
+        (190, 160, 20),
+        (136, 86, 56),
+    ],
+    dtype=np.uint8,
+)
+
+
+def dotplot_png(string: NDArray[np.int64]) -> bytes:
+    """The dot plot as a PNG file, each dot a square of whole pixels."""
+    from PIL import Image  # not at the top: importing compstruct stays light
+
+    cells = dotplot(string)
+    side = len(cells) * max(1, round(_SIDE / len(cells)))
+    file = io.BytesIO()
+    Image.fromarray(cells).resize((side, side), Image.Resampling.NEAREST).save(file, format="PNG")
+    return file.getvalue()
+
+
+def dotplot(string: NDArray[np.int64]) -> NDArray[np.uint8]:
+    """(row, column, RGB): the `dots` of the string's start, with its symbols along the top and the left."""
+    string = string[:_LONGEST]
+    inks = INKS[string % len(INKS)]
+    unit = math.ceil(len(string) / 128)  # the frame keeps its share of a large plot
+    strip, start = slice(2 * unit, 4 * unit), 5 * unit
+    body = slice(start, start + len(string))
+    side = body.stop + strip.start
+    cells = np.full((side, side, 3), _PAPER, dtype=np.uint8)
+    cells[strip, body] = inks
+    cells[body, strip] = inks[:, None]
+    cells[body, body] = dots(string, inks, rare_length(string), faint=True)
+    return cells
+
+
+def dots(string: NDArray[Any], inks: NDArray[np.uint8], least: int, *, faint: bool) -> NDArray[np.uint8]:
+    """(row, column, RGB): diagonals of `least` or more in their symbols' inks; if `faint`, all others too."""
+    matches = string[:, None] == string
+    cells = np.full((*matches.shape, 3), _PAPER, dtype=np.uint8)
+    if faint:
+        np.copyto(
+            cells, np.rint(_PAPER - _FAINT * (_PAPER - inks)).astype(np.uint8), where=matches[..., None]
+        )
+    np.copyto(cells, inks, where=_on_diagonals(matches, least)[..., None])
+    return cells
+
+
+def rare_length(string: NDArray[Any]) -> int:
+    """That of a diagonal which chance seldom gives."""
+    return math.ceil(math.log(_RARE, 1 / max(2, len(np.unique(string)))))
+
+
+def _on_diagonals(matches: NDArray[np.bool_], least: int) -> NDArray[np.bool_]:
+    """The matches that lie on an unbroken diagonal of `least` or more."""
+    room = max(0, len(matches) - least + 1)
+    windows = [np.s_[step : step + room, step : step + room] for step in range(least)]
+    starts = np.logical_and.reduce([matches[window] for window in windows])
+    covered = np.zeros_like(matches)
+    for window in windows:
+        covered[window] |= starts
+    return covered
+
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+LARGE_SIDE = 1024
+_COLUMNS = 4
+SHEET_IMAGES = _COLUMNS**2
+_TILE, _GAP, _MARGIN, _HEADING = 128, 6, 24, 32  # pixels
+
+
+class Panel(NamedTuple):
+    title: str
+    genomes: Sequence[CPPN]
+
+
+def image_png(image: NDArray[np.int64], intensities: int) -> bytes:
+    return _png(_picture(image, intensities))
+
+
+def contact_sheet_png(panels: Sequence[Panel], intensities: int) -> bytes:
+    """The panels from left to right, each a titled grid of its genomes' images in reading order."""
+    from PIL import Image, ImageDraw  # not at the top: importing compstruct stays light
+
+    pitch = _TILE + _GAP
+    stride = _COLUMNS * pitch - _GAP + _MARGIN
+    rows = math.ceil(max(len(panel.genomes) for panel in panels) / _COLUMNS)
+    size = _MARGIN + len(panels) * stride, 2 * _MARGIN + _HEADING + rows * pitch - _GAP
+    sheet = Image.new("RGB", size, "white")
+    for n, (title, genomes) in enumerate(panels):
+        left = _MARGIN + n * stride
+        ImageDraw.Draw(sheet).text((left, _MARGIN), title, fill="black", font_size=20)
+        for place, genome in enumerate(genomes):
+            row, column = divmod(place, _COLUMNS)
+            tile = _picture(genome.render(_TILE, intensities=intensities), intensities)
+            sheet.paste(tile, (left + column * pitch, _MARGIN + _HEADING + row * pitch))
+    return _png(sheet)
+
+
+def _picture(image: NDArray[np.int64], intensities: int) -> Image:
+    from PIL import Image
+
+    brightness = np.rint(np.linspace(0, 255, intensities)).astype(np.uint8)
+    return Image.fromarray(brightness[image])
+
+
+def _png(picture: Image) -> bytes:
+    file = io.BytesIO()
+    picture.save(file, format="PNG")
+    return file.getvalue()

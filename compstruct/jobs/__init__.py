@@ -1,0 +1,1 @@
+"""What a command computes: records in, finished values out."""

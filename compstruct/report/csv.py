@@ -1,0 +1,93 @@
+"""Results as CSV and bedGraph."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..jobs.measure import Result, TrackResult
+from .json import Fields, result_fields
+from .text import STATISTICS
+
+Cell = str | int | float | None
+
+_MONTH = (
+    r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+# An apostrophe gets another, so that dropping the first one always gives the text back.
+_FORMULA = re.compile(r"\s*[=+\-@#'\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
+_VALUE = re.compile(
+    rf"(?=.*\d)(?:[\d\s.,:/+%$€£¥()-]|(?<=[\d.])[etz]|[ap]m|{_MONTH})+|\s*(?:true|false)\s*", re.I
+)
+
+
+def csv_line(cells: Iterable[Cell]) -> str:
+    """Text is always quoted, since a spreadsheet may also split at semicolons or tabs."""
+    return ",".join(
+        "" if cell is None else _text(cell) if isinstance(cell, str) else repr(cell) for cell in cells
+    )
+
+
+def _text(text: str) -> str:
+    """Quotes do not stop a formula, or 007 becoming 7 and MARCH1 a date. An apostrophe in front does."""
+    if _FORMULA.match(text) or _VALUE.fullmatch(text):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"'
+
+
+Row = dict[tuple[int, str], Cell]
+"""By level and name; what concerns no one level has level 0."""
+
+_READING = ("source", "name", "format", "unit", "encoding")
+_NUMBERS = ("score", "model_bits", "data_bits")
+
+
+def result_rows(result: Result) -> Iterator[Row]:
+    """One row, or one for each window."""
+    fields = result_fields(result)
+    reading = {name: fields[name] for name in _READING} | {"notes": "; ".join(fields["notes"]) or None}
+    for own in fields.get("windows", [fields]):
+        place = {name: own[name] for name in ("start", "stop", "size") if name in own}
+        general = reading | place | {"method": fields["method"]} | {name: own[name] for name in _NUMBERS}
+        yield _row(general, own["levels"], fields)
+
+
+def table_lines(rows: Sequence[Row], *, header: bool = True) -> Iterator[str]:
+    """A shorter input has fewer levels, and leaves the last columns empty."""
+    columns = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: key[0])
+    if header and rows:
+        yield ",".join(f"{name}_{level}" if level else name for level, name in columns)
+    for row in rows:
+        yield csv_line(map(row.get, columns))
+
+
+def _row(general: Fields, levels: list[float], fields: Fields) -> Row:
+    per_level = {"width": fields["level_widths"], "level": levels}
+    if null := fields.get("null"):
+        general |= {name: null[name] for name in ("surrogates", "k", "seed", "score_excess", "score_p_value")}
+        per_level |= {"excess": null["excess"], "p_value": null["p_values"]}
+    if spread := fields.get("sd"):
+        general["score_sd"] = spread["score"]
+    for varied, own in fields.get("robustness", {}).items():
+        general |= {f"{varied}_{name}": own[name] for name in STATISTICS}
+    row: Row = {(0, name): value for name, value in general.items()}
+    for name, values in per_level.items():
+        row |= {(level, name): value for level, value in enumerate(values, start=1)}
+    return row
+
+
+Interval = tuple[str, str, str, str]
+
+
+def chromosome(track: TrackResult) -> str:
+    """The record's name, as one word that no reader takes for a comment or a header line."""
+    return re.sub(r"\s|^(?=#|track|browser)", "_", track.record.name)
+
+
+def intervals(track: TrackResult) -> Iterator[Interval]:
+    """Where windows overlap, each position takes the score of the one whose middle is nearest."""
+    found, name = track.windows, chromosome(track)
+    starts, stops = found.starts.copy(), found.stops.copy()
+    if track.step < found.tree.shape[0]:
+        starts[1:] = stops[:-1] = (starts[1:] + stops[:-1]) // 2
+    for start, stop, score in zip(starts.tolist(), stops.tolist(), found.score.tolist(), strict=True):
+        yield name, str(start), str(stop), f"{score:.6g}"
