@@ -6,7 +6,7 @@ PYTHONS ?= python3.11 python3.13
 FUZZ ?= --seconds 60
 BIN := $(abspath $(VENV))/bin
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-KERNELS := $(wildcard csrc/*/*)
+KERNELS := $(shell find csrc -type f)
 
 export PATH := $(BIN):$(PATH)
 
@@ -21,7 +21,7 @@ demo: $(VENV)/.package
 lint: $(VENV)/.package $(VENV)/.tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/cython-lint $(filter %.pyx %.pxi,$(KERNELS))
+	$(BIN)/cython-lint $(filter %.pyx %.pxi %.pxd,$(KERNELS))
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

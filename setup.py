@@ -29,8 +29,8 @@ extensions = [
     Extension(
         name,
         [source.as_posix()],
-        include_dirs=[source.parent.as_posix()],
-        depends=[header.as_posix() for header in source.parent.glob("*.h")],
+        include_dirs=["csrc", source.parent.as_posix()],
+        depends=[path.as_posix() for path in [*Path("csrc/common").glob("*.h"), *source.parent.rglob("*.h")]],
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         py_limited_api=True,
         extra_compile_args=FLAGS,
@@ -42,6 +42,7 @@ extensions = [
 setup(
     ext_modules=cythonize(
         extensions,
+        include_path=["csrc"],  # for `from common.buffers cimport ...`
         build_dir="build/cython",
         compiler_directives={
             "language_level": 3,

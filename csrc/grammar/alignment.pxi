@@ -5,7 +5,7 @@ cdef double BODY_WEIGHT = 1e-9  # of the distance between bodies, to part rules 
 
 cdef struct Aligner:
     const Settings* settings
-    const volatile int32_t* cancelled
+    CancelFlag cancelled
     int32_t* number  # per code: 1 + its rank among the bodies' terminals; all 0 between joins
     # Of the last join, per rule of the whole: its edits, and the part and rule they start from, or -1.
     int32_t* edits
@@ -41,7 +41,7 @@ cdef int align_by_descriptors(
     cdef size_t part_stride = n if m <= n else 1  # the smaller grammar gives the rows
     cdef size_t whole_stride = 1 if m <= n else m
     for j in range(m):
-        poll(aligner.cancelled)
+        check_cancelled(aligner.cancelled)
         for r in range(n):
             cost[j * part_stride + r * whole_stride] = (
                 squared_distance(whole_vectors + r * DIMENSIONS, part_vectors + j * DIMENSIONS)
@@ -94,19 +94,20 @@ cdef double price_join(
     cdef bint by_descriptors = most_rules > 0 and not exhaustive and not sparse
 
     cdef size_t size = 4 * n + 2 * all_rules + whole.start[n] + 2 * most_symbols
-    cdef int32_t* unused = reserve_arrays(&aligner.integers, 9, size * sizeof(int32_t))
-    aligner.edits = take(&unused, n)
-    aligner.source_part, aligner.source_rule = take(&unused, n), take(&unused, n)
-    cdef int32_t* chosen = take(&unused, n)
+    cdef Arena arena
+    open_arena(&arena, &aligner.integers, 9, size * sizeof(int32_t))
+    aligner.edits = take(&arena, n)
+    aligner.source_part, aligner.source_rule = take(&arena, n), take(&arena, n)
+    cdef int32_t* chosen = take(&arena, n)
     # Per rule of each part in turn: its partner, and the edits from it to that.
-    cdef int32_t* partners = take(&unused, all_rules)
-    cdef int32_t* needed = take(&unused, all_rules)
+    cdef int32_t* partners = take(&arena, all_rules)
+    cdef int32_t* needed = take(&arena, all_rules)
     cdef int32_t* partner = partners
-    cdef int32_t* renamed = take(&unused, most_symbols)
-    cdef int32_t* anonymous = take(&unused, most_symbols)
+    cdef int32_t* renamed = take(&arena, most_symbols)
+    cdef int32_t* anonymous = take(&arena, most_symbols)
     cdef Index index
     cdef Rules anonymous_part, renamed_part
-    cdef Rules anonymous_whole = anonymised(whole, take(&unused, whole.start[n]))
+    cdef Rules anonymous_whole = anonymised(whole, take(&arena, whole.start[n]))
 
     cdef int32_t terminals = number_terminals(whole, aligner.number, 0), seen = terminals
     cdef size_t vectors = <size_t>padded * DIMENSIONS
@@ -118,7 +119,7 @@ cdef double price_join(
     for i in range(count):
         if parts[i].count == 0:
             continue
-        poll(aligner.cancelled)
+        check_cancelled(aligner.cancelled)
         anonymous_part = anonymised(&parts[i], anonymous)
         if by_descriptors:
             seen = number_terminals(&parts[i], aligner.number, seen)
@@ -153,6 +154,6 @@ cdef double price_join(
         refine_partners(
             whole, parts, count, &metric, &index if sparse else NULL, partners, needed, &aligner.solver
         )
-    poll(aligner.cancelled)
+    check_cancelled(aligner.cancelled)
     aligner.edit_bits = log2(<double>(n + terminals))
     return choose_sources(aligner, whole, parts, count, partners, needed) * aligner.edit_bits

@@ -3,7 +3,7 @@
 
 cdef int solve_assignment(
     const double* cost, int32_t rows, int32_t columns, int32_t* column_of,
-    Buffer* memory, const volatile int32_t* cancelled,
+    Buffer* memory, CancelFlag cancelled,
 ) except -1 nogil:
     """Give each row its own column; rows ≤ columns, and costs are finite.
 
@@ -11,13 +11,14 @@ cdef int solve_assignment(
     and a diagonal of zeros yields the identity, which is why a grammar given itself costs nothing.
     """
     cdef size_t size = (rows + 2 * columns) * sizeof(double) + 3 * columns * sizeof(int32_t)
-    cdef int32_t* unused = reserve_arrays(memory, 6, size)
-    cdef double* row_price = <double*>take_items(&unused, rows, sizeof(double))
-    cdef double* column_price = <double*>take_items(&unused, columns, sizeof(double))
-    cdef double* path = <double*>take_items(&unused, columns, sizeof(double))  # the shortest known to each
-    cdef int32_t* row_of = take(&unused, columns)
-    cdef int32_t* reached_from = take(&unused, columns)
-    cdef int32_t* settled = take(&unused, columns)
+    cdef Arena arena
+    open_arena(&arena, memory, 6, size)
+    cdef double* row_price = <double*>take_items(&arena, rows, sizeof(double))
+    cdef double* column_price = <double*>take_items(&arena, columns, sizeof(double))
+    cdef double* path = <double*>take_items(&arena, columns, sizeof(double))  # the shortest known to each
+    cdef int32_t* row_of = take(&arena, columns)
+    cdef int32_t* reached_from = take(&arena, columns)
+    cdef int32_t* settled = take(&arena, columns)
     cdef const double* costs
     cdef int32_t source, row, column, nearest
     cdef double length, reach, shortest
@@ -34,7 +35,7 @@ cdef int solve_assignment(
         reach = row_price[source] = 0
         nearest = -1
         while row >= 0:
-            poll(cancelled)
+            check_cancelled(cancelled)
             costs = cost + <size_t>row * columns
             shortest = INFINITY
             for column in range(columns):

@@ -21,17 +21,10 @@ cdef void place_vector(int32_t j, double* out) noexcept nogil:
         out[d + 1] = 0.1 * cos(angle)
 
 
-cdef inline uint64_t scramble(uint64_t z) noexcept nogil:
-    """The finaliser of splitmix64."""
-    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9ULL
-    z = (z ^ z >> 27) * 0x94D049BB133111EBULL
-    return z ^ z >> 31
-
-
 cdef void terminal_vector(int32_t number, double* out) noexcept nogil:
     """±1/8 by the bits of splitmix64."""
     cdef int32_t d
-    cdef uint64_t z = scramble(<uint64_t>(number + 1) * 0x9E3779B97F4A7C15ULL)
+    cdef uint64_t z = scramble(<uint64_t>(number + 1) * GOLDEN)
     for d in range(DIMENSIONS):
         out[d] = 0.125 if z >> d & 1 else -0.125
 

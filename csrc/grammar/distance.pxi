@@ -3,7 +3,7 @@
 cdef struct Metric:
     int32_t slide
     bint levenshtein  # in place of the slide
-    const volatile int32_t* cancelled
+    CancelFlag cancelled
 
 
 cdef inline int32_t slid_distance(

@@ -12,9 +12,15 @@ from libc.stdint cimport (  # no-cython-lint
 from libc.stdlib cimport abs, calloc, free, qsort, realloc  # no-cython-lint
 from libc.string cimport memcmp, memcpy, memmove, memset  # no-cython-lint
 
+from common.buffers cimport (  # no-cython-lint
+    AHEAD, Arena, Buffer, open_arena, prefetch, reserve, take, take_items,  # no-cython-lint
+)
+from common.cancel cimport CancelFlag, cancel_flag, check_cancelled  # no-cython-lint
+from common.checks cimport view_cuts
+from common.hashing cimport GOLDEN, scramble  # no-cython-lint
+
 import numpy as np
 
-include "memory.pxi"
 include "model.pxi"
 include "code_length.pxi"
 include "mask_search.pxi"
@@ -50,12 +56,6 @@ cdef Rules view_rules(const int32_t[::1] start, const int32_t[::1] symbol):
     return Rules(<int32_t>start.shape[0] - 1, &start[0], first_of(symbol))
 
 
-cdef const uint8_t* view_cuts(const uint8_t[::1] cuts):
-    if cuts is None:
-        return NULL
-    return &cuts[0]
-
-
 cdef copied(const int32_t* values, int32_t n):
     array = np.empty(n, np.int32)
     cdef int32_t[::1] out = array
@@ -84,7 +84,7 @@ cdef class Workspace:
         )
         self.cancelled = cancelled
         self.walker.inducer.settings = self.walker.aligner.settings = &self.settings
-        self.walker.inducer.cancelled = self.walker.aligner.cancelled = &cancelled[0]
+        self.walker.inducer.cancelled = self.walker.aligner.cancelled = cancel_flag(cancelled)
         # Both stages leave this table all zero, so they can share it.
         self.walker.inducer.local = <int32_t*>calloc(alphabet + 1, sizeof(int32_t))
         self.walker.aligner.number = self.walker.inducer.local
@@ -115,7 +115,8 @@ cdef class Workspace:
 
     def load(self, const int32_t[::1] codes, const uint8_t[::1] cuts):
         """Start a fit, with no rules."""
-        cdef const uint8_t* boundaries = view_cuts(cuts)
+        cdef const uint8_t* boundaries
+        view_cuts(cuts, codes.shape[0], &boundaries)
         with nogil:
             load(&self.walker.inducer, &codes[0], boundaries, <int32_t>codes.shape[0])
 
@@ -195,8 +196,10 @@ cdef class Workspace:
         cdef Tree tree = Tree(&spans[0, 0, 0], &first_part[0], &join_of[0])
         cdef double no_joins = 0  # for a root alone
         cdef double* all_bits = &bits[0, 0] if bits.shape[1] else &no_joins
+        cdef const uint8_t* boundaries
+        view_cuts(cuts, codes.shape[1], &boundaries)
         cdef Rows rows = Rows(
-            &codes[0, 0], view_cuts(cuts), all_bits, codes.shape[0], codes.shape[1], bits.shape[1]
+            &codes[0, 0], boundaries, all_bits, codes.shape[0], codes.shape[1], bits.shape[1]
         )
         cdef size_t row
         with nogil:

@@ -7,7 +7,7 @@ cdef enum:
 
 cdef struct Inducer:
     const Settings* settings
-    const volatile int32_t* cancelled
+    CancelFlag cancelled
     Residual residual
     Pool pool
     Candidate best
@@ -29,16 +29,17 @@ cdef int prepare_inducer(Inducer* inducer, size_t length) except -1 nogil:
     cdef size_t i, n = length + 2, symbols = n + n // 2
     cdef size_t size = symbols * (sizeof(wide_mask) + sizeof(double)) + n * sizeof(double)
     size += (3 * symbols + 3 * n) * sizeof(int32_t)
-    cdef int32_t* unused = reserve_arrays(&inducer.memory, 9, size)
-    inducer.where = take_items(&unused, symbols, sizeof(wide_mask))
-    cdef double* xlogx = <double*>take_items(&unused, symbols, sizeof(double))
-    inducer.saved = <double*>take_items(&unused, n, sizeof(double))
-    inducer.pool.count = take(&unused, symbols)
-    inducer.code = take(&unused, symbols)
-    inducer.symbol = take(&unused, symbols)
-    inducer.start = take(&unused, n)
-    inducer.best.starts = take(&unused, n)
-    inducer.residual.text = take(&unused, n) + 1
+    cdef Arena arena
+    open_arena(&arena, &inducer.memory, 9, size)
+    inducer.where = take_items(&arena, symbols, sizeof(wide_mask))
+    cdef double* xlogx = <double*>take_items(&arena, symbols, sizeof(double))
+    inducer.saved = <double*>take_items(&arena, n, sizeof(double))
+    inducer.pool.count = take(&arena, symbols)
+    inducer.code = take(&arena, symbols)
+    inducer.symbol = take(&arena, symbols)
+    inducer.start = take(&arena, n)
+    inducer.best.starts = take(&arena, n)
+    inducer.residual.text = take(&arena, n) + 1
 
     xlogx[0] = 0
     for i in range(1, symbols):
@@ -128,7 +129,7 @@ cdef int induce(Inducer* inducer) except -1 nogil:
     cdef int32_t uncut = min(settings.repeat_candidates, settings.repeat_length) + 1
 
     while residual.length >= 4:
-        poll(inducer.cancelled)
+        check_cancelled(inducer.cancelled)
         no_candidate(best)
         if residual.length > min(uncut, <int32_t>(8 * sizeof(wide_mask))):
             search_suffixes(settings, residual, pool, best, inducer.rules, &inducer.search, inducer.cancelled)

@@ -8,7 +8,7 @@ cdef enum:
 
 
 cdef int32_t levenshtein(
-    const int32_t* x, int32_t n, const int32_t* y, int32_t m, const volatile int32_t* cancelled
+    const int32_t* x, int32_t n, const int32_t* y, int32_t m, CancelFlag cancelled
 ) noexcept nogil:
     """The fewest insertions, deletions and replacements. Once cancelled it returns early, so poll after."""
     if n > m:

@@ -173,7 +173,7 @@ cdef int index_pairs(PairIndex* index, Inducer* inducer) except -1 nogil:
         begin += found
         if found < 2:
             continue
-        poll(inducer.cancelled)
+        check_cancelled(inducer.cancelled)
         for i in range(found):
             index.pair_at[at[i]] = index.count
         pair = add_pair(index, at, text[at[0]], text[at[0] + 1])
@@ -283,7 +283,7 @@ cdef int replace_copies(PairIndex* index, int32_t name) except -1 nogil:
     index_new_pairs(index, name, False)
     index_new_pairs(index, name, True)
     for i in range(index.due_count):
-        poll(inducer.cancelled)
+        check_cancelled(inducer.cancelled)
         update_pair(index, index.due[i])
         enqueue_pair(index, index.due[i])
     index.due_count = 0

@@ -132,7 +132,7 @@ cdef int sweep_part(Refiner* search, Index* index) except -1 nogil:
     cdef int32_t j, k, r
     cdef bint improved = False
     for j in range(search.part.count):
-        poll(search.metric.cancelled)
+        check_cancelled(search.metric.cancelled)
         if index == NULL:
             for r in range(search.whole.count):
                 improved |= try_swap(search, j, r)
@@ -154,13 +154,14 @@ cdef int refine_partners(
         rules, symbols = max(rules, parts[i].count), max(symbols, parts[i].start[parts[i].count])
         total += parts[i].count
     cdef size_t size = 2 * <size_t>n + 5 * <size_t>rules + 2 * <size_t>symbols + 3
-    cdef int32_t* unused = reserve_arrays(memory, 8, size * sizeof(int32_t))
+    cdef Arena arena
+    open_arena(&arena, memory, 8, size * sizeof(int32_t))
     cdef Refiner search
     search.whole, search.metric = whole, metric
-    search.owner, search.otherwise = take(&unused, n + 1), take(&unused, n + 1)  # the last is for none
-    search.first, search.affected = take(&unused, rules + 1), take(&unused, rules + symbols)
-    search.weight, search.renamed = take(&unused, rules), take(&unused, symbols)
-    search.changed, search.trial = take(&unused, rules), take(&unused, rules)
+    search.owner, search.otherwise = take(&arena, n + 1), take(&arena, n + 1)  # the last is for none
+    search.first, search.affected = take(&arena, rules + 1), take(&arena, rules + symbols)
+    search.weight, search.renamed = take(&arena, rules), take(&arena, symbols)
+    search.changed, search.trial = take(&arena, rules), take(&arena, rules)
     search.first[0] = search.otherwise[n] = 0
 
     cdef int32_t offset

@@ -61,11 +61,11 @@ cdef int list_repeats(Rounds* rounds, Inducer* inducer) except -1 nogil:
     memset(suffixes.rank, 0, inducer.residual.length * sizeof(int32_t))
     for i in range(n):
         suffixes.rank[suffixes.order[i]] = i
-    poll(inducer.cancelled)
+    check_cancelled(inducer.cancelled)
     find_common_prefixes(&inducer.residual, &suffixes, n)
     memset(listed, 0, n * sizeof(int32_t))
     for i in range(rank_repeats(search, &suffixes, n, inducer.settings.repeat_candidates)):
-        poll(inducer.cancelled)
+        check_cancelled(inducer.cancelled)
         repeat = &search.kept[i]
         if repeat.depth >= longest:
             if listed[repeat.begin]:
@@ -89,7 +89,7 @@ cdef int choose_rule(Rounds* rounds, Inducer* inducer, bint repeats_too) except 
     cdef Entry entry
     cdef double merit
     while pairs.size or (repeats_too and rounds.repeats.size):
-        poll(inducer.cancelled)
+        check_cancelled(inducer.cancelled)
         queue = pairs
         if repeats_too and top_merit(&rounds.repeats) > top_merit(pairs) + TIE:
             queue = &rounds.repeats

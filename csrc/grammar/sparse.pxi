@@ -26,7 +26,7 @@ cdef inline uint64_t key_of(int kind, uint64_t a, uint64_t b) noexcept nogil:
 
 cdef void hash_expansions(const Rules* rules, uint64_t* hashes, uint64_t* powers) noexcept nogil:
     """A polynomial hash of each rule's expansion, without expanding it."""
-    cdef uint64_t base = 0x9E3779B97F4A7C15ULL
+    cdef uint64_t base = GOLDEN
     cdef int32_t r, i, symbol
     for r in range(rules.count):
         hashes[r], powers[r] = 0, 1
@@ -101,16 +101,16 @@ cdef uint64_t* index_rules(Index* index, const Rules* whole, int32_t most, Buffe
     cdef size_t slots = 1, entries = 2 * (<size_t>whole.start[n] + n)
     while slots < entries:
         slots *= 2
-    cdef int32_t* unused = reserve_arrays(
-        memory, 6, (2 * most + entries) * sizeof(uint64_t) + (slots + 2 * entries + n) * sizeof(int32_t)
-    )
+    cdef size_t size = (2 * most + entries) * sizeof(uint64_t) + (slots + 2 * entries + n) * sizeof(int32_t)
+    cdef Arena arena
+    open_arena(&arena, memory, 6, size)
     cdef uint64_t[MOST_KEYS] keys
-    cdef uint64_t* hashes = <uint64_t*>take_items(&unused, 2 * most, sizeof(uint64_t))
-    index.key = <uint64_t*>take_items(&unused, entries, sizeof(uint64_t))
-    index.head = take(&unused, slots)
-    index.following = take(&unused, entries)
-    index.rule = take(&unused, entries)
-    index.taken = take(&unused, n)
+    cdef uint64_t* hashes = <uint64_t*>take_items(&arena, 2 * most, sizeof(uint64_t))
+    index.key = <uint64_t*>take_items(&arena, entries, sizeof(uint64_t))
+    index.head = take(&arena, slots)
+    index.following = take(&arena, entries)
+    index.rule = take(&arena, entries)
+    index.taken = take(&arena, n)
     index.slot_mask, index.size = slots - 1, 0
     memset(index.head, 0xFF, slots * sizeof(int32_t))
     memset(index.taken, 0, n * sizeof(int32_t))
@@ -143,7 +143,7 @@ cdef int align_sparsely(
         for j in range(part.count):
             length = body_length(part, j)
             if partner[j] == n and length >= least:
-                poll(metric.cancelled)
+                check_cancelled(metric.cancelled)
                 rename(body(part, j), length, partner, renamed)
                 partner[j] = nearest_free_rule(&index, whole, renamed, length, least, metric)
                 if partner[j] < n:

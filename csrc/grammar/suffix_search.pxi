@@ -21,18 +21,19 @@ cdef int prepare_suffix_search(SuffixSearch* search, size_t length, size_t symbo
     cdef size_t n = length + 1, words = n // 64 + 1
     cdef size_t size = words * sizeof(narrow_mask) + 2 * n * sizeof(Repeat)
     size += (7 * n + symbols) * sizeof(int32_t)
-    cdef int32_t* unused = reserve_arrays(&search.memory, 10, size)
-    search.marks = <narrow_mask*>take_items(&unused, words, sizeof(narrow_mask))
+    cdef Arena arena
+    open_arena(&arena, &search.memory, 10, size)
+    search.marks = <narrow_mask*>take_items(&arena, words, sizeof(narrow_mask))
     memset(search.marks, 0, words * sizeof(narrow_mask))
-    search.nested = <Repeat*>take_items(&unused, n, sizeof(Repeat))
-    search.kept = <Repeat*>take_items(&unused, n, sizeof(Repeat))
-    search.frequency = take(&unused, n)
-    search.starts = take(&unused, n)
-    search.suffixes.order = take(&unused, n)
-    search.suffixes.rank = take(&unused, n)
-    search.suffixes.common = take(&unused, n)
-    search.suffixes.spare = take(&unused, n)
-    search.suffixes.bucket = take(&unused, n + symbols)
+    search.nested = <Repeat*>take_items(&arena, n, sizeof(Repeat))
+    search.kept = <Repeat*>take_items(&arena, n, sizeof(Repeat))
+    search.frequency = take(&arena, n)
+    search.starts = take(&arena, n)
+    search.suffixes.order = take(&arena, n)
+    search.suffixes.rank = take(&arena, n)
+    search.suffixes.common = take(&arena, n)
+    search.suffixes.spare = take(&arena, n)
+    search.suffixes.bucket = take(&arena, n + symbols)
     return 0
 
 
@@ -242,7 +243,7 @@ cdef void offer_repeat(
 
 cdef int search_suffixes(
     const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
-    int32_t rules, SuffixSearch* search, const volatile int32_t* cancelled,
+    int32_t rules, SuffixSearch* search, CancelFlag cancelled,
 ) except -1 nogil:
     """Find the round's best candidate."""
     cdef int32_t i, found, begin = 0, n = residual.length
@@ -258,6 +259,6 @@ cdef int search_suffixes(
         sort_fully(n, &search.suffixes)
         find_common_prefixes(residual, &search.suffixes, n)
         for i in range(rank_repeats(search, &search.suffixes, n, settings.repeat_candidates)):
-            poll(cancelled)
+            check_cancelled(cancelled)
             offer_repeat(settings, residual, pool, best, search, search.kept[i])
     return 0

@@ -172,7 +172,7 @@ cdef int walk_row(Walker* walker, const Tree* tree, const Rows* rows, size_t row
             for i in range(count):
                 digest = scramble(digest) + hashes[joined + i]
             for i in range(0 if count else length):
-                digest = digest * 0x9E3779B97F4A7C15ULL + codes[start + i]
+                digest = digest * GOLDEN + codes[start + i]
             hashes[fitted], offsets[fitted], first = digest, 0, row
 
             if depth == 0 or may_have_rules(walker, codes + start, length):

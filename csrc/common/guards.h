@@ -1,15 +1,16 @@
-/* The kernel cuts many arrays from one block, within which AddressSanitizer would see no overrun. Under
-   it, a forbidden gap follows each array, and a block's spare room is forbidden. Otherwise this is nothing. */
+/* An arena cuts many arrays from one block, within which AddressSanitizer would see no overrun. In a
+   sanitized build a forbidden gap follows each array, and a block's spare room is forbidden too. In any
+   other build these macros do nothing. */
 #ifndef COMPSTRUCT_GUARDS_H
 #define COMPSTRUCT_GUARDS_H
 
 #ifdef COMPSTRUCT_SANITIZE
 #include <sanitizer/asan_interface.h>
-#define GAP_INTEGERS 8
+#define GAP_BYTES 32
 #define forbid_bytes(data, size) __asan_poison_memory_region(data, size)
 #define allow_bytes(data, size) __asan_unpoison_memory_region(data, size)
 #else
-#define GAP_INTEGERS 0
+#define GAP_BYTES 0
 #define forbid_bytes(data, size) ((void)0)
 #define allow_bytes(data, size) ((void)0)
 #endif
