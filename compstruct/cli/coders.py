@@ -6,13 +6,13 @@ from typing import Annotated
 
 import typer
 
+from .._util.files import check_target
 from ..analysis import compare_coders as comparison
 from ..analysis.suites import Case
-from ..io.folders import list_files
 from ..io.options import ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ..io.records import Failure, Record
-from ..io.targets import check_target
+from ..io.sources import list_files
 from ..report.comparison import comparison_lines, trial_fields
 from ..report.figures.comparison import FIGURE_SUFFIXES, write_figure
 from .inputs import Files, read_inputs, read_options

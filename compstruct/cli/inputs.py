@@ -10,11 +10,11 @@ from ..coders.patch import PatchCoder
 from ..coders.registry import check_suits
 from ..core.coder import Coder
 from ..io import options as reading
-from ..io.folders import list_files
-from ..io.formats import read_files, read_literals
 from ..io.options import ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
+from ..io.read import read_files, read_literals
 from ..io.records import Failure, ImageRecord, Input, Record, Symbols
+from ..io.sources import list_files
 from .options import (
     CoderName,
     Exact,
@@ -52,7 +52,7 @@ Encoding = Annotated[str | None, value("NAME", "The encoding of files without a 
 Column = Annotated[str | None, value("NAME|N", "A table's column, by name or by number from 1.")]
 Bins = Annotated[int | None, value("N", "Group numbers into N bins of equal count.")]
 Missing = Annotated[reading.Missing | None, value("skip|keep", "Drop missing values, or make them a symbol.")]
-Decimal = Annotated[reading.Decimal | None, value("point|comma", "The decimal mark of numbers.")]
+Decimal = Annotated[reading.DecimalMark | None, value("point|comma", "The decimal mark of numbers.")]
 Delimiter = Annotated[str | None, value("CHAR", "What separates a table's cells; also tab or space.")]
 Header = Annotated[bool | None, switch("--header/--no-header", "Whether a table's first row holds names.")]
 Skip = Annotated[int | None, value("N", "Lines above a table or numbers to pass over.")]

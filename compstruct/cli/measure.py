@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from .._util.errors import MissingExtraError
+from .._util.files import check_target
 from ..analysis.robustness import Repeats
 from ..api.explain import explains
 from ..api.measure import AnyTree
@@ -17,11 +18,10 @@ from ..coders.grammar import GrammarCoder
 from ..coders.patch import PatchCoder
 from ..core.coder import Coder
 from ..core.tree import Tree
-from ..io.folders import list_files
 from ..io.options import APPLIES_TO, ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ..io.records import Failure, ImageRecord, Record
-from ..io.targets import check_target
+from ..io.sources import list_files
 from ..jobs.measure import (
     DEFAULT_JOINS,
     DEFAULT_RULES,

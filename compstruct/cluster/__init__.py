@@ -1,5 +1,6 @@
 """Work spread over other processes and machines: Dask, or any concurrent.futures executor."""
 
-from .pool import WORKERS_OR_EXECUTOR, Executor, Pool, Spreader, connected
+from .connect import Executor, connected
+from .pool import WORKERS_OR_EXECUTOR, Pool, Spreader
 
 __all__ = ["WORKERS_OR_EXECUTOR", "Executor", "Pool", "Spreader", "connected"]

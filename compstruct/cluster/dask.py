@@ -27,7 +27,7 @@ _POLL_SECONDS = 0.25
 def connect(address: str) -> Iterator[Client]:
     try:
         with ThreadPoolExecutor(1) as thread:  # the caller's thread may have an event loop of its own
-            thread.submit(asyncio.run, _greet(address)).result()
+            thread.submit(asyncio.run, _check_handshake(address)).result()
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="compstruct")
     except Exception as error:  # what answers may speak any protocol
         cause = error.__cause__ or error
@@ -42,13 +42,15 @@ def connect(address: str) -> Iterator[Client]:
             client.close()
 
 
-async def _greet(address: str) -> None:
+async def _check_handshake(address: str) -> None:
     """A client's timeout does not cover the handshake, so a port that stays silent would hang it."""
     opening = comm.connect(address, _CONNECT_SECONDS, **Security().get_connection_args("client"))
     (await asyncio.wait_for(opening, 1.25 * _CONNECT_SECONDS)).abort()
 
 
 class DaskPool(Pool):
+    """Runs tasks through a Dask client."""
+
     def __init__(self, client: Client) -> None:
         if client.asynchronous:
             raise TypeError("the Dask client is asynchronous; give one made without asynchronous=True")
@@ -57,10 +59,10 @@ class DaskPool(Pool):
         self._counted: tuple[float, int] = (0.0, 0)
 
     def slots(self) -> int:
-        """At least 1: a task waits for workers, which may be in a batch queue or started on demand."""
+        """The workers' threads, but at least 1: workers may wait in a batch queue, or start on demand."""
         expiry, slots = self._counted
         if time.monotonic() >= expiry:
-            with self._watching():
+            with self._reporting_lost_scheduler():
                 slots = sum(self._executor.nthreads().values())
             self._counted = time.monotonic() + 1, slots
         return max(1, slots)
@@ -71,13 +73,13 @@ class DaskPool(Pool):
             return run_task(version, work, item)
 
         version = __version__
-        with self._watching():
+        with self._reporting_lost_scheduler():
             return self._executor.submit(score, pure=False)
 
     def _result(self, future: Any) -> Any:
         due: float | None = time.monotonic() + _QUIET_SECONDS
         while True:
-            with self._watching():
+            with self._reporting_lost_scheduler():
                 try:
                     error = future.exception(timeout=_POLL_SECONDS)
                 except TimeoutError:
@@ -100,7 +102,7 @@ class DaskPool(Pool):
             print(f"waiting for workers to join {self._address}", file=sys.stderr, flush=True)
 
     @contextmanager
-    def _watching(self) -> Iterator[None]:
+    def _reporting_lost_scheduler(self) -> Iterator[None]:
         lost = ClusterError(f"lost the Dask scheduler at {self._address}; start it again")
         if self._executor.status != "running":
             raise lost

@@ -1,11 +1,10 @@
-"""Batches of work on any executor."""
+"""Run tasks on any executor, and cut a batch of objects into such tasks."""
 
 from __future__ import annotations
 
 import concurrent.futures
 import os
 import pickle
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Sized
@@ -17,22 +16,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.checks import Floats
-from .._util.errors import ClusterError, require_extra
+from .._util.errors import ClusterError
 from .._util.parallel import allowing_workers
 from .._version import __version__
 
-Executor: TypeAlias = Any
-"""A Dask scheduler's address, a Dask client, or a concurrent.futures.Executor."""
+Batch: TypeAlias = NDArray[Any] | Sequence[Any]
 
 WORKERS_OR_EXECUTOR = "workers and a cluster exclude each other, since each task there takes one thread"
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _QUEUED_PER_SLOT = 4
+_LEAST_SECONDS = 0.02  # of work in a chunk; a task costs its scheduler about a tenth of that
 
 
 class Pool:
-    """Runs each task on one thread: an executor already runs as many tasks at once as it has cores."""
+    """Runs tasks on a concurrent.futures executor, with one thread each: the executor fills its cores."""
 
     def __init__(self, executor: Any) -> None:
         self._executor = executor
@@ -57,11 +56,11 @@ class Pool:
             self._cancel(list(waiting))
 
     def _submit(self, work: Callable[[_Item], _Result], item: _Item) -> Any:
-        with _blaming_the_executor():
+        with _reporting_lost_workers():
             return self._executor.submit(run_task, __version__, work, item)
 
     def _result(self, future: Any) -> Any:
-        with _blaming_the_executor():
+        with _reporting_lost_workers():
             return future.result()
 
     def _cancel(self, futures: list[Any]) -> None:
@@ -69,7 +68,7 @@ class Pool:
             future.cancel()
 
     def check_sendable(self, work: object) -> None:
-        """Say now, and plainly, what a process pool would say late."""
+        """Refuse at once work that cannot be pickled. A process pool would fail later, and less clearly."""
         if isinstance(self._executor, concurrent.futures.ProcessPoolExecutor):
             try:
                 pickle.dumps(work)
@@ -81,6 +80,7 @@ class Pool:
 
 
 def run_task(version: str, work: Callable[[_Item], _Result], item: _Item) -> _Result:
+    """What a worker runs. `version` is that of the process that sent the task."""
     if version != __version__:
         raise ClusterError(
             f"a worker has compstruct {__version__} and this process has {version}; use one on all"
@@ -90,42 +90,13 @@ def run_task(version: str, work: Callable[[_Item], _Result], item: _Item) -> _Re
 
 
 @contextmanager
-def connected(executor: Executor | None) -> Iterator[Pool | None]:
-    """The pool, or None for None. Only a connection that is opened here is closed again."""
-    if executor is None:
-        yield None
-    elif isinstance(executor, concurrent.futures.Executor):
-        yield Pool(executor)
-    elif isinstance(executor, str):
-        require_extra("cluster", "distributed")
-        from .dask import DaskPool, connect
-
-        with connect(executor) as client:
-            yield DaskPool(client)
-    elif "distributed" in sys.modules and isinstance(executor, sys.modules["distributed"].Client):
-        from .dask import DaskPool
-
-        yield DaskPool(executor)
-    else:
-        raise TypeError(
-            "executor must be a Dask scheduler's address, a Dask Client or a concurrent.futures.Executor, "
-            f"not {executor!r}"
-        )
-
-
-@contextmanager
-def _blaming_the_executor() -> Iterator[None]:
+def _reporting_lost_workers() -> Iterator[None]:
     try:
         yield
     except concurrent.futures.BrokenExecutor as error:
         raise ClusterError(
             f"the executor has lost a worker for good ({error}); start a new one, or use Dask, which recovers"
         ) from None
-
-
-Batch: TypeAlias = NDArray[Any] | Sequence[Any]
-
-_LEAST_SECONDS = 0.02  # of work in a chunk; a task costs its scheduler about a tenth of that
 
 
 class _Packed(NamedTuple):
@@ -136,26 +107,27 @@ class _Packed(NamedTuple):
 
 
 class Spreader:
-    """It learns from each call how long a symbol or pixel takes."""
+    """Scores batches on a pool. It times each call, so that cheap work is not cut into too many tasks."""
 
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
-        self._pace = np.inf
+        self._seconds_per_symbol = np.inf
 
     def __call__(self, score: Callable[[Any], Floats], batch: Batch) -> Floats:
         """`score(batch)`, provided that it treats each item on its own."""
         sizes = _sizes(batch)
-        count = int(np.clip(self._pace * max(1, sizes.sum()) / _LEAST_SECONDS, 1, self._pool.slots()))
-        # Dealt out like cards, largest first, since neighbours tend to cost alike.
+        symbols = max(1, sizes.sum())
+        count = int(np.clip(self._seconds_per_symbol * symbols / _LEAST_SECONDS, 1, self._pool.slots()))
+        # Items go to the tasks in turn, largest first, so that all tasks get about equal work.
         order = np.argsort(-sizes, kind="stable")
-        hands = [order[first::count] for first in range(min(count, len(order)))]
+        shares = [order[first::count] for first in range(min(count, len(order)))]
         scores, seconds = np.empty(len(batch)), 0.0
-        chunks = (_chunk(batch, rows) for rows in hands)
+        chunks = (_chunk(batch, rows) for rows in shares)
         with closing(self._pool.map(partial(_timed, score), chunks)) as results:
-            for rows, (own, spent) in zip(hands, results, strict=True):
+            for rows, (own, spent) in zip(shares, results, strict=True):
                 scores[rows] = own
                 seconds += spent
-        self._pace = seconds / max(1, sizes.sum())
+        self._seconds_per_symbol = seconds / symbols
         return scores
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .parsed import Parsed
+from .records import Parsed
 
 SUFFIXES = frozenset({".fa", ".fasta", ".fas", ".fna", ".faa", ".ffn", ".frn", ".fsa", ".mfa"})
 

@@ -13,10 +13,12 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
+from .headers import column_index
 from .numbers import MISSING_REMEDY, symbols_of_numbers
 from .options import ReadOptions
-from .parsed import Parsed, counted
-from .tables import column_index
+from .records import Parsed, counted
+
+_REMEDY = "get it again, or save an array of numbers with numpy.save"
 
 
 def array_in(data: bytes) -> tuple[NDArray[Any], int]:
@@ -49,9 +51,6 @@ def _parsing() -> Iterator[None]:
             yield
         except Exception:  # the header is parsed as Python, which fails in many ways
             raise ValueError("this is no .npy file, or a damaged one") from None
-
-
-_REMEDY = "get it again, or save an array of numbers with numpy.save"
 
 
 def is_npy(data: bytes, name: PurePath) -> bool:

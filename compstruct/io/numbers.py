@@ -1,9 +1,9 @@
 """Numbers as people write them, missing values, and bins."""
 
-import decimal as exact
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,22 +11,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.checks import Codes
-from .options import Decimal, Missing, ReadOptions
-from .parsed import Parsed, counted, quoted
-from .pieces import gathered, line_at, words
+from .options import DecimalMark, Missing, ReadOptions
+from .records import Parsed, counted, quoted
+from .tokens import interned, line_at, words
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
-"""In lower case: what stands for no value, among numbers."""
+"""The words, in lower case, that stand for a missing value among numbers."""
 
-UNITS = "$€£¥%"
+MISSING_REMEDY = "give --missing skip to drop missing values, or --missing keep to make them a symbol"
 
-_SIGNS = UNITS + " \xa0\u202f"
+_UNITS = "$€£¥%"
+
+_SIGNS = _UNITS + " \xa0\u202f"
 _GROUPS = "' \xa0\u202f\u2019"
-_MARKS: dict[Decimal, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
+_MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 _ASCII = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in b"+,-.0123456789"}  # from full width
 _NEGATIVE = re.compile(r"-(.+)|(.+)-|\((.+)\)")  # the last two are accountants'
 _LEAST_SHARE = 0.9
 _LONGEST = 400  # characters; no float has more, and int() refuses thousands
+_SAMPLE = 2**12  # characters
+_MOST_TITLES = 3  # lines, comments and blank lines aside
+_LONGEST_WORD = 20  # digits of a 64-bit integer
+
+_NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
+_PADDED = re.compile(r"\r0\d+\r")
+_CODE = re.compile(r"\r(?:0\d+|\d\d+[eE]\d+)\r")  # programs write no number as 007 or 10E1
+_BARE_EXPONENT = re.compile(r"\r\d+[eE]\d+\r")
 
 
 def _numeral(mark: str, group: str) -> re.Pattern[str]:
@@ -38,24 +48,24 @@ _NUMERALS = {decimal: _numeral(*marks) for decimal, marks in _MARKS.items()}
 _PLAIN = {decimal: str.maketrans(mark, ".", group + _GROUPS) for decimal, (mark, group) in _MARKS.items()}
 
 
-def parse_number(cell: str, decimal: Decimal) -> int | float | None:
+def parse_number(cell: str, decimal: DecimalMark) -> int | float | None:
     """The cell's value, if it is a number. Thousands may be grouped, and currency or % is ignored."""
     if (plain := _plain(cell, decimal)) is None:
         return None
     return int(plain) if plain.lstrip("+-").isdigit() and abs(float(plain)) < 2**62 else float(plain)
 
 
-def exact_spelling(cell: str, decimal: Decimal) -> str | None:
+def _exact_spelling(cell: str, decimal: DecimalMark) -> str | None:
     """One text for all spellings of a number, with every digit kept."""
     if (plain := _plain(cell, decimal)) is None:
         return None
     if abs(int(plain.lower().partition("e")[2] or 0)) > _LONGEST:
         return plain  # too long to write out
-    digits = f"{exact.Decimal(plain) or 0:f}"
+    digits = f"{Decimal(plain) or 0:f}"
     return digits.rstrip("0").rstrip(".") if "." in digits else digits
 
 
-def _plain(cell: str, decimal: Decimal) -> str | None:
+def _plain(cell: str, decimal: DecimalMark) -> str | None:
     """The number as Python writes it."""
     bare = cell.translate(_ASCII).strip(_SIGNS)
     if negative := _NEGATIVE.fullmatch(bare):
@@ -72,12 +82,12 @@ def is_number(cell: str) -> bool:
 
 
 def mostly_numbers(cells: Iterable[str]) -> bool:
-    """Missing values aside. A stray word among numbers is a fault to report, and no sign of text."""
+    """Whether nine in ten values are numbers. A stray word among them is a fault, not a sign of text."""
     numbers = [is_number(cell) for cell in cells if cell.lower() not in MISSING]
     return bool(numbers) and sum(numbers) >= _LEAST_SHARE * len(numbers)
 
 
-def infer_decimal(batches: Iterable[list[str]]) -> tuple[Decimal | None, str | None]:
+def _infer_decimal(batches: Iterable[list[str]]) -> tuple[DecimalMark | None, str | None]:
     """The decimal mark, by the first cell that can have only one; or else a cell in doubt, like 1,234."""
     doubtful = None
     for batch in batches:
@@ -92,11 +102,8 @@ def infer_decimal(batches: Iterable[list[str]]) -> tuple[Decimal | None, str | N
     return None, doubtful
 
 
-MISSING_REMEDY = "give --missing skip to drop missing values, or --missing keep to make them a symbol"
-
-
 def symbols_of_numbers(values: NDArray[Any], gaps: NDArray[np.bool_], options: ReadOptions) -> Parsed:
-    """`gaps` is true where a value is missing, and `values` holds the others."""
+    """Integers or bins from numbers. `gaps` is true where one is missing, and `values` holds the others."""
     if not values.size:
         raise ValueError("it holds no values; check the file")
     if options.bins is None:
@@ -111,10 +118,10 @@ def symbols_of_numbers(values: NDArray[Any], gaps: NDArray[np.bool_], options: R
         symbols = np.full(len(gaps), None)
         symbols[~gaps] = parsed.sequence
         parsed = parsed._replace(sequence=symbols.tolist())
-    return parsed.after(missing_note(int(gaps.sum()), options.missing))
+    return parsed.after(_missing_note(int(gaps.sum()), options.missing))
 
 
-def missing_note(count: int, missing: Missing) -> str:
+def _missing_note(count: int, missing: Missing) -> str:
     return f"{counted(count, 'missing value')} {'kept as a symbol' if missing == 'keep' else 'skipped'}"
 
 
@@ -147,18 +154,14 @@ def _binned(values: NDArray[Any], bins: int) -> tuple[Codes, int]:
     return np.searchsorted(floors, values, "right").astype(np.int32), len(floors) + 1
 
 
-_NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
-_PADDED = re.compile(r"\r0\d+\r")
-_CODE = re.compile(r"\r(?:0\d+|\d\d+[eE]\d+)\r")  # programs write no number as 007 or 10E1
-_BARE_EXPONENT = re.compile(r"\r\d+[eE]\d+\r")
-
-
 class Cells(NamedTuple):
+    """The cells of one column, or the words of a file of numbers, before they are parsed."""
+
     packed: list[str]
-    """What `pack` gave."""
+    """The cells in batches, as `pack` joins them."""
     line_of: Callable[[str], int]
     """The first line on which a cell has this text."""
-    usual_decimal: Decimal | None
+    usual_decimal: DecimalMark | None
     """What 1.234 means if no other cell tells; None where both are usual."""
 
     def batches(self) -> Iterator[list[str]]:
@@ -173,20 +176,20 @@ class Cells(NamedTuple):
 
 
 class NotANumberError(ValueError):
-    """Says where; the caller knows the remedy."""
+    """A cell is no number. The message says where, and the caller adds the remedy."""
 
 
 def pack(batches: Iterable[list[str]]) -> list[str]:
-    """A string a batch is far smaller than a string a cell. Text that has been read holds no CR."""
+    """Join each batch into one string, to save memory. Decoded text holds no CR, so CR separates cells."""
     return ["\r".join(batch) for batch in batches if batch]
 
 
 def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
-    """Integers or bins, so that the spelling of a number does not matter."""
+    """The cells as integers or bins, so that the spelling of a number does not matter."""
     if not cells.packed:
         raise ValueError("it holds no values; check the file, and --skip if you gave it")
     notes = _unit_notes(cells)
-    decimal, doubtful = (options.decimal, None) if options.decimal else infer_decimal(cells.with_marks())
+    decimal, doubtful = (options.decimal, None) if options.decimal else _infer_decimal(cells.with_marks())
     parts, gaps, absent = [], [], None
     for batch in cells.batches():
         numbers, gap = _parse(batch, decimal or "point", cells)
@@ -215,18 +218,14 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
 
 
 def as_tokens(cells: Cells, options: ReadOptions) -> Parsed:
-    tokens = gathered(cells.batches())
+    """The cells as strings, compared by their spelling."""
+    tokens = interned(cells.batches())
     if not (empty := tokens.count("")):
         return Parsed(tokens, "value")
     if options.missing is None:
         raise ValueError(f"{cells.place('')}; {MISSING_REMEDY}")
     kept = tokens if options.missing == "keep" else list(filter(None, tokens))
-    return Parsed(kept, "value", (missing_note(empty, options.missing),))
-
-
-def padded_cell(cells: Cells) -> str | None:
-    """The first cell like 007, which may be a code whose zeros count."""
-    return _first(_PADDED, cells.packed)
+    return Parsed(kept, "value", (_missing_note(empty, options.missing),))
 
 
 def code_cell(cells: Cells) -> str | None:
@@ -242,7 +241,7 @@ def _unit_notes(cells: Cells) -> list[str]:
     """One currency or percent sign can be ignored, but $5 is not €5."""
     seen: dict[str, str] = {}
     for batch in cells.packed:
-        units = [unit for unit in UNITS if unit in batch and unit not in seen]
+        units = [unit for unit in _UNITS if unit in batch and unit not in seen]
         for cell in batch.split("\r") if units else ():
             for unit in units:
                 if unit in cell and unit not in seen:
@@ -254,11 +253,11 @@ def _unit_notes(cells: Cells) -> list[str]:
     return [f"{unit} signs ignored" for unit in seen]
 
 
-def _spelled_alike(cells: Cells, decimal: Decimal) -> Cells:
-    """With equal numbers as equal text, and missing values empty."""
+def _spelled_alike(cells: Cells, decimal: DecimalMark) -> Cells:
+    """The cells rewritten so that equal numbers are equal text, and missing values are empty."""
 
     def respelled(batch: list[str]) -> list[str]:
-        known = {cell: exact_spelling(cell, decimal) or "" for cell in set(batch)}
+        known = {cell: _exact_spelling(cell, decimal) or "" for cell in set(batch)}
         return [known[cell] for cell in batch]
 
     return cells._replace(packed=pack(map(respelled, cells.batches())))
@@ -269,7 +268,7 @@ def _beyond_floats(values: NDArray[Any]) -> bool:
     return bool(values.size and np.abs(values).max() >= 2**53 and (values == np.rint(values)).all())
 
 
-def _parse(batch: list[str], decimal: Decimal, cells: Cells) -> tuple[NDArray[Any], NDArray[np.bool_]]:
+def _parse(batch: list[str], decimal: DecimalMark, cells: Cells) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The numbers that are there, and for each cell whether it is missing."""
     joined = "".join(batch)
     if not _NOT_PLAIN.search(joined) and (decimal == "point" or "." not in joined):
@@ -286,13 +285,8 @@ def _parse(batch: list[str], decimal: Decimal, cells: Cells) -> tuple[NDArray[An
     return np.array(numbers, None if numbers else int), np.array([cell not in known for cell in batch])
 
 
-_SAMPLE = 2**12  # characters
-_MOST_TITLES = 3  # lines, comments and blank lines aside
-_LONGEST_WORD = 20  # digits of a 64-bit integer
-
-
 def look_like_numbers(text: str, options: ReadOptions) -> bool:
-    """A run of digits, as of π, is text, even if it is wrapped into lines."""
+    """Whether this is a list of numbers. A run of digits, as of π, is text even if it is wrapped."""
     start = _start(text, options.skip)
     sample = text[start : start + _SAMPLE].split()
     if len(sample) < 2 or any(len(word) > _LONGEST_WORD and word.isdigit() for word in sample[:2]):
@@ -308,7 +302,7 @@ def read_numbers(text: str, options: ReadOptions) -> Parsed:
     if options.skip and options.skip >= (last := line_at(text, start)):
         raise ValueError(f"it has only {counted(last, 'line')}; give a lower --skip")
     cells = Cells(pack(words(text[start:])), partial(_line_of, text, start), "point")
-    if options.format is None and options.bins is None and (padded := padded_cell(cells)):
+    if options.format is None and options.bins is None and (padded := _first(_PADDED, cells.packed)):
         raise ValueError(
             f"{cells.place(padded)}, so these may be groups of digits; give --format numbers or --format text"
         )

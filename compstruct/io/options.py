@@ -1,4 +1,4 @@
-"""How sequences are to be read."""
+"""The options that say how a sequence is read, and the checks on them."""
 
 import codecs
 from dataclasses import dataclass
@@ -6,12 +6,12 @@ from itertools import product
 from typing import Literal, TypeAlias, get_args
 
 from .._util.checks import whole_number
-from .code import lexer_named
+from .tokens import lexer_named
 
 Unit: TypeAlias = Literal["char", "word", "line", "byte", "token"]
 Format: TypeAlias = Literal["text", "fasta", "table", "numbers", "npy"]
 Missing: TypeAlias = Literal["skip", "keep"]
-Decimal: TypeAlias = Literal["point", "comma"]
+DecimalMark: TypeAlias = Literal["point", "comma"]
 
 APPLIES_TO = {
     "unit": {"text", "bytes", "fasta"},
@@ -25,15 +25,15 @@ APPLIES_TO = {
     "header": {"table"},
     "skip": {"table", "numbers"},
 }
-"""The formats of record on which each option bears."""
+"""For each option, the values of `Record.format` to which it applies."""
 
-_CHOICES = {"unit": Unit, "format": Format, "missing": Missing, "decimal": Decimal}
+_CHOICES = {"unit": Unit, "format": Format, "missing": Missing, "decimal": DecimalMark}
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """`read`'s options, checked once. None leaves a matter to the file."""
+    """`read`'s options, checked once. An option that is None is inferred from the file."""
 
     unit: Unit | None = None
     column: str | int | None = None
@@ -45,7 +45,7 @@ class ReadOptions:
     header: bool | None = None
     skip: int | None = None
     missing: Missing | None = None
-    decimal: Decimal | None = None
+    decimal: DecimalMark | None = None
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

@@ -11,14 +11,71 @@ import numpy as np
 from PIL import Image, ImageCms, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
+from .formats import IMAGE_FORMATS, image_format
 from .samples import Samples, as_samples, has_alpha, white_of
-from .signatures import READABLE, image_format
 
 _GREY_MODES = {"1", "L", "LA", "La"}
 _WHITE_IS_ZERO = 0  # a TIFF's photometric interpretation
+_MOST_PIXELS = 80_000_000
+_ENORMOUS = f"it has too many pixels; save a copy with at most {_MOST_PIXELS // 10**6} million"
+_DAMAGED = "the image is cut short, damaged or of a rare kind; get it again, or save it anew as PNG"
+_PNG_CHUNKS_AT = 8
+_PNG_DEPTH_AT = 24  # the byte of the header that gives the bits per sample
+# EXIF orientation: whether to mirror left to right, and the anticlockwise quarter turns to make then.
+_TURNS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
 
 
-def rescale_colour_key(png: Image.Image, *, bits: int) -> None:
+class Picture(NamedTuple):
+    """Upright sRGB samples, and in words what it took to get them."""
+
+    samples: Samples
+    notes: tuple[str, ...]
+
+
+def decode(data: bytes) -> tuple[str, Picture]:
+    """The format of an image file, and its first frame."""
+    name = image_format(data)
+    if name is None:
+        raise ValueError(f"this is not an image; give a {IMAGE_FORMATS} file")
+    with _decoding():
+        image = Image.open(io.BytesIO(data), formats=[name.upper()])
+    with image:
+        if name == "PNG":
+            _check_png_pixels(data)
+            _rescale_colour_key(image, bits=data[_PNG_DEPTH_AT])
+        samples, notes = view(image)
+        with _decoding():
+            if getattr(image, "is_animated", False):
+                notes = ("first of several frames", *notes)
+    return name, Picture(samples, notes)
+
+
+def view(image: object) -> Picture:
+    """The current frame of a PIL image."""
+    if not isinstance(image, Image.Image):
+        raise TypeError(
+            f"cannot quantise a {type(image).__name__}; give a path, a PIL image, or a NumPy or torch array"
+        )
+    if image.width * image.height > _MOST_PIXELS:
+        raise ValueError(_ENORMOUS)
+    with _decoding():
+        # A TIFF turns itself as it loads, and then forgets its orientation.
+        turned = isinstance(image, TiffImagePlugin.TiffImageFile) and _orientation(image) in _TURNS
+        image.load()
+        orientation = _orientation(image)
+
+    samples, notes = _in_srgb(image, _stored_samples(image))
+    if orientation in _TURNS:
+        mirror, quarters = _TURNS[orientation]
+        samples = np.rot90(samples[:, ::-1] if mirror else samples, quarters)
+    if turned or orientation in _TURNS:
+        notes.append("turned upright")
+    if has_alpha(samples) and samples[:, :, -1].min() < white_of(samples):
+        notes.append("laid on white")
+    return Picture(samples, tuple(notes))
+
+
+def _rescale_colour_key(png: Image.Image, *, bits: int) -> None:
     """Bring a PNG's transparent colour to 8 bits where Pillow does that to the pixels alone."""
     key = png.info.get("transparency")
     if key is None:
@@ -30,7 +87,7 @@ def rescale_colour_key(png: Image.Image, *, bits: int) -> None:
         png.info["transparency"] = tuple(value >> 8 for value in key)
 
 
-def stored_samples(image: Image.Image) -> Samples:
+def _stored_samples(image: Image.Image) -> Samples:
     """The samples of a loaded image, with any kind of transparency as an alpha channel."""
     if image.mode == "I":
         raise ValueError(
@@ -44,7 +101,7 @@ def stored_samples(image: Image.Image) -> Samples:
     return as_samples(image.convert(mode + "A" * image.has_transparency_data))
 
 
-def in_srgb(image: Image.Image, samples: Samples) -> tuple[Samples, list[str]]:
+def _in_srgb(image: Image.Image, samples: Samples) -> tuple[Samples, list[str]]:
     """The image's `samples` under its ICC profile, and notes on that. Viewers ignore a bad profile."""
     profile = image.info.get("icc_profile")
     if not profile:
@@ -57,9 +114,9 @@ def in_srgb(image: Image.Image, samples: Samples) -> tuple[Samples, list[str]]:
         colour = _converted(image, eight_bit, ImageCms.ImageCmsProfile(io.BytesIO(profile)))
     except (OSError, TypeError, ValueError, ImageCms.PyCMSError):
         return samples, ["unusable colour profile ignored"]
-    return np.dstack([colour, eight_bit[:, :, -1]]) if has_alpha(samples) else colour, [
-        "colour profile applied"
-    ]
+    if has_alpha(samples):
+        colour = np.dstack([colour, eight_bit[:, :, -1]])
+    return colour, ["colour profile applied"]
 
 
 def _converted(image: Image.Image, samples: Samples, profile: ImageCms.ImageCmsProfile) -> Samples:
@@ -86,67 +143,8 @@ def _deep_grey(image: Image.Image) -> Samples:
     return np.dstack([grey, (stored != image.info["transparency"]) * np.uint16(white_of(grey))])
 
 
-_MOST_PIXELS = 80_000_000
-_ENORMOUS = f"it has too many pixels; save a copy with at most {_MOST_PIXELS // 10**6} million"
-_DAMAGED = "the image is cut short, damaged or of a rare kind; get it again, or save it anew as PNG"
-_PNG_CHUNKS_AT = 8
-_PNG_DEPTH_AT = 24  # the byte of the header that gives the bits per sample
-# EXIF orientation: whether to mirror left to right, and the anticlockwise quarter turns to make then.
-_TURNS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
-
-
-class Picture(NamedTuple):
-    """Upright sRGB samples, and in words what it took to get them."""
-
-    samples: Samples
-    notes: tuple[str, ...]
-
-
-def decode(data: bytes) -> tuple[str, Picture]:
-    """The format of an image file, and its first frame."""
-    name = image_format(data)
-    if name is None:
-        raise ValueError(f"this is not an image; give a {READABLE} file")
-    with _decoding():
-        image = Image.open(io.BytesIO(data), formats=[name.upper()])
-    with image:
-        if name == "PNG":
-            _check_png_pixels(data)
-            rescale_colour_key(image, bits=data[_PNG_DEPTH_AT])
-        samples, notes = view(image)
-        with _decoding():
-            if getattr(image, "is_animated", False):
-                notes = ("first of several frames", *notes)
-    return name, Picture(samples, notes)
-
-
-def view(image: object) -> Picture:
-    """The current frame of a PIL image."""
-    if not isinstance(image, Image.Image):
-        raise TypeError(
-            f"cannot quantise a {type(image).__name__}; give a path, a PIL image, or a NumPy or torch array"
-        )
-    if image.width * image.height > _MOST_PIXELS:
-        raise ValueError(_ENORMOUS)
-    with _decoding():
-        # A TIFF turns itself as it loads, and then forgets its orientation.
-        turned = isinstance(image, TiffImagePlugin.TiffImageFile) and _orientation(image) in _TURNS
-        image.load()
-        orientation = _orientation(image)
-
-    samples, notes = in_srgb(image, stored_samples(image))
-    if orientation in _TURNS:
-        mirror, quarters = _TURNS[orientation]
-        samples = np.rot90(samples[:, ::-1] if mirror else samples, quarters)
-    if turned or orientation in _TURNS:
-        notes.append("turned upright")
-    if has_alpha(samples) and samples[:, :, -1].min() < white_of(samples):
-        notes.append("laid on white")
-    return Picture(samples, tuple(notes))
-
-
 def _check_png_pixels(data: bytes) -> None:
-    """Pillow skips these checksums, and its `verify` also refuses damage that changes no pixel."""
+    """Check the pixels' checksums. Pillow skips them, and its `verify` also refuses harmless damage."""
     start = _PNG_CHUNKS_AT
     while (kind := data[start + 4 : start + 8]).isalpha() and kind != b"IEND":
         stop = start + 8 + int.from_bytes(data[start : start + 4])

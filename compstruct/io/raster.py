@@ -1,17 +1,40 @@
-"""Pictures as arrays and PNG bytes: dot plots and contact sheets."""
+"""Pictures made without Matplotlib: dot plots, PNG files and contact sheets.
+
+Pillow is slow to import, so it is imported only when a file is made.
+"""
 
 from __future__ import annotations
 
 import io
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._util.checks import Codes, Floats, Indices
-from ..search import CPPN
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+INKS = np.array([
+    (31, 95, 170), (232, 122, 24), (24, 140, 92), (204, 45, 62), (122, 78, 178),
+    (20, 164, 188), (214, 84, 160), (62, 66, 80), (190, 160, 20), (136, 86, 56),
+], dtype=np.uint8)  # fmt: skip
+"""The colours of symbols and of rules, in all pictures."""
+
+LARGE_SIDE = 1024  # pixels of a winner's picture
+TILE_SIDE = 128  # pixels of an image on a contact sheet
+_COLUMNS = 4
+SHEET_IMAGES = _COLUMNS**2
+_GAP, _MARGIN, _HEADING = 6, 24, 32  # pixels
+
+_LONGEST = 2048  # symbols drawn; the picture grows with their square
+_SIDE = 1024  # pixels to aim for
+_RARE = 1 / 500  # a diagonal stands out if it is at most this likely between random symbols
+_FAINT = 0.14  # opacity of all other matches
+_PAPER = 255
 
 _CHANCE = 0.05  # matches in a cell, between random symbols
 _CROWDED = 0.25  # matches in a cell, on average
@@ -19,8 +42,8 @@ _FEW_BINS = 24  # a word in more bins than this is cheaper in a matrix product t
 _ROWS = 4096  # of one such product
 
 
-def words(codes: Codes | Indices, length: int) -> Indices:
-    """A number for the `length` symbols from each position; equal numbers mean equal symbols."""
+def kmer_ids(codes: Codes | Indices, length: int) -> Indices:
+    """An id for the `length` symbols that start at each position. Equal ids mean equal symbols."""
     numbers, width = codes.astype(np.int64), 1
     while width < length:
         if numbers.max() >= 2**31:
@@ -31,12 +54,12 @@ def words(codes: Codes | Indices, length: int) -> Indices:
 
 
 def min_match_length(codes: Codes, bins: int) -> int:
-    """A least length at which chance seldom marks a cell; and longer, up to a point, while they crowd."""
-    equal = float(np.square(np.bincount(codes) / len(codes)).sum())  # the chance that two symbols are
+    """The shortest match that seldom marks a cell by chance, made longer if matches still crowd the plot."""
+    equal = float(np.square(np.bincount(codes) / len(codes)).sum())  # the chance of equal symbols
     pairs = (len(codes) / bins) ** 2
     length = min(max(math.ceil(math.log(_CHANCE / pairs, min(equal, 0.5))), 4), len(codes) // 8)
     for _ in range(7):
-        counts = np.unique(words(codes, length), return_counts=True)[1].astype(np.float64)
+        counts = np.unique(kmer_ids(codes, length), return_counts=True)[1].astype(np.float64)
         if counts @ (counts - 1) <= _CROWDED * bins**2:
             break
         length = min(math.ceil(length * 4 / 3), len(codes) // 2)
@@ -45,7 +68,7 @@ def min_match_length(codes: Codes, bins: int) -> int:
 
 def binned_matches(codes: Codes, length: int, bins: int) -> Floats:
     """(bin, bin): the pairs of different positions at which the same `length` symbols start."""
-    numbers = np.unique(words(codes, length), return_inverse=True)[1]
+    numbers = np.unique(kmer_ids(codes, length), return_inverse=True)[1]
     places = np.arange(len(numbers)) * bins // len(codes)
     entries, counts = np.unique(numbers * bins + places, return_counts=True)  # by word, then by bin
     word, place = np.divmod(entries, bins)
@@ -57,7 +80,7 @@ def binned_matches(codes: Codes, length: int, bins: int) -> Floats:
 
 
 def extended(matches: Floats, cells: int) -> Floats:
-    """Each count carried on down its diagonal, over the further `cells` that its matches cover."""
+    """Copy each count down its diagonal, into the further `cells` that its matches cover."""
     carried = matches.copy()
     for step in range(1, min(cells + 1, len(matches))):
         np.maximum(carried[step:, step:], matches[:-step, :-step], out=carried[step:, step:])
@@ -86,37 +109,13 @@ def _by_products(word: Indices, place: Indices, counts: Indices, bins: int) -> F
     return matches
 
 
-_LONGEST = 2048  # symbols drawn; the picture grows with their square
-_SIDE = 1024  # pixels to aim for
-_RARE = 1 / 500  # a diagonal stands out if it is at most this likely between random symbols
-_FAINT = 0.14  # opacity of all other matches
-_PAPER = 255
-INKS = np.array(
-    [
-        (31, 95, 170),
-        (232, 122, 24),
-        (24, 140, 92),
-        (204, 45, 62),
-        (122, 78, 178),
-        (20, 164, 188),
-        (214, 84, 160),
-        (62, 66, 80),
-        (190, 160, 20),
-        (136, 86, 56),
-    ],
-    dtype=np.uint8,
-)
-
-
 def dotplot_png(string: NDArray[np.int64]) -> bytes:
     """The dot plot as a PNG file, each dot a square of whole pixels."""
-    from PIL import Image  # not at the top: importing compstruct stays light
+    from PIL import Image
 
     cells = dotplot(string)
     side = len(cells) * max(1, round(_SIDE / len(cells)))
-    file = io.BytesIO()
-    Image.fromarray(cells).resize((side, side), Image.Resampling.NEAREST).save(file, format="PNG")
-    return file.getvalue()
+    return _png(Image.fromarray(cells).resize((side, side), Image.Resampling.NEAREST))
 
 
 def dotplot(string: NDArray[np.int64]) -> NDArray[np.uint8]:
@@ -147,7 +146,7 @@ def dots(string: NDArray[Any], inks: NDArray[np.uint8], least: int, *, faint: bo
 
 
 def rare_length(string: NDArray[Any]) -> int:
-    """That of a diagonal which chance seldom gives."""
+    """The shortest match that is unlikely by chance."""
     return math.ceil(math.log(_RARE, 1 / max(2, len(np.unique(string)))))
 
 
@@ -162,40 +161,26 @@ def _on_diagonals(matches: NDArray[np.bool_], least: int) -> NDArray[np.bool_]:
     return covered
 
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-LARGE_SIDE = 1024
-_COLUMNS = 4
-SHEET_IMAGES = _COLUMNS**2
-_TILE, _GAP, _MARGIN, _HEADING = 128, 6, 24, 32  # pixels
-
-
-class Panel(NamedTuple):
-    title: str
-    genomes: Sequence[CPPN]
-
-
 def image_png(image: NDArray[np.int64], intensities: int) -> bytes:
     return _png(_picture(image, intensities))
 
 
-def contact_sheet_png(panels: Sequence[Panel], intensities: int) -> bytes:
-    """The panels from left to right, each a titled grid of its genomes' images in reading order."""
-    from PIL import Image, ImageDraw  # not at the top: importing compstruct stays light
+def contact_sheet_png(panels: Sequence[tuple[str, Sequence[NDArray[np.int64]]]], intensities: int) -> bytes:
+    """The panels from left to right. Each is a title above a grid of square images, in reading order."""
+    from PIL import Image, ImageDraw
 
-    pitch = _TILE + _GAP
+    pitch = len(panels[0][1][0]) + _GAP
     stride = _COLUMNS * pitch - _GAP + _MARGIN
-    rows = math.ceil(max(len(panel.genomes) for panel in panels) / _COLUMNS)
+    rows = math.ceil(max(len(images) for _, images in panels) / _COLUMNS)
     size = _MARGIN + len(panels) * stride, 2 * _MARGIN + _HEADING + rows * pitch - _GAP
     sheet = Image.new("RGB", size, "white")
-    for n, (title, genomes) in enumerate(panels):
+    for n, (title, images) in enumerate(panels):
         left = _MARGIN + n * stride
         ImageDraw.Draw(sheet).text((left, _MARGIN), title, fill="black", font_size=20)
-        for place, genome in enumerate(genomes):
+        for place, image in enumerate(images):
             row, column = divmod(place, _COLUMNS)
-            tile = _picture(genome.render(_TILE, intensities=intensities), intensities)
-            sheet.paste(tile, (left + column * pitch, _MARGIN + _HEADING + row * pitch))
+            corner = left + column * pitch, _MARGIN + _HEADING + row * pitch
+            sheet.paste(_picture(image, intensities), corner)
     return _png(sheet)
 
 

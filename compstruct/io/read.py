@@ -1,18 +1,28 @@
-"""The public way to read sequences from files."""
+"""`read`, and the steps from a path to its records: unpack, recognise the format, call its reader."""
 
 import io
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from typing import Any, TypeAlias
 
-from .folders import list_files
-from .formats import read_files
-from .options import Decimal, Format, Missing, ReadOptions, Unit
-from .records import Failure, Record
+from . import fasta, npy
+from .formats import IMAGE_FORMATS, IMAGE_SUFFIXES, image_format, text_format
+from .numbers import read_numbers
+from .options import DecimalMark, Format, Missing, ReadOptions, Unit
+from .quantize import Quantizer
+from .records import Failure, ImageRecord, Input, Parsed, QuantizedFile, Record
+from .samples import LEAST_SIDE
+from .sources import gunzip, inner_name, is_gzip, list_files, read_bytes
+from .tables import read_column
+from .text import Text, decode_text, literal_text
+from .tokens import split_text
 
 AnyPath: TypeAlias = str | os.PathLike[str]
+
+LITERAL = "--text"
+"""The source of an input that was typed on the command line."""
 
 _NAMES = "|".join(option.name for option in fields(ReadOptions))
 _VALUES = "text|fasta|table|numbers|npy|char|word|line|byte|token|skip|keep|point|comma|cp1251"
@@ -32,7 +42,7 @@ def read(
     header: bool | None = None,
     skip: int | None = None,
     missing: Missing | None = None,
-    decimal: Decimal | None = None,
+    decimal: DecimalMark | None = None,
     on_error: Callable[[ValueError], object] | None = None,
 ) -> list[Record]:
     """The sequences in a file, a folder or a list of those: one for each file, or for each FASTA record.
@@ -51,14 +61,14 @@ def read(
             delimiter=delimiter, header=header, skip=skip, missing=missing, decimal=decimal,
         )  # fmt: skip
     except ValueError as error:
-        raise ValueError(_respelled(str(error))) from None
+        raise ValueError(_with_keywords(str(error))) from None
 
     records = []
     for found in read_files(list_files(_paths(source)), options, quantizer=None):
         if isinstance(found, Record):
             records.append(found)
         elif isinstance(found, Failure):
-            problem = ValueError(f"{found.label}: {_respelled(found.reason)}")
+            problem = ValueError(f"{found.label}: {_with_keywords(found.reason)}")
             if on_error is None:
                 raise problem
             on_error(problem)
@@ -74,8 +84,110 @@ def _paths(source: AnyPath | Iterable[AnyPath]) -> list[str]:
     return list(map(os.fsdecode, paths))
 
 
-def _respelled(message: str) -> str:
-    """With the command line's options written as keywords."""
+def _with_keywords(message: str) -> str:
+    """The message with the command line's options written as Python keywords."""
     message = message.replace("--header or --no-header", "header=True or header=False")
     message = message.replace("--no-header", "header=False")
     return _FLAG.sub(lambda flag: f"{flag[1]}={flag[2]!r}" if flag[2] else f"{flag[1]}=", message)
+
+
+def read_files(
+    files: Iterable[str | Failure], options: ReadOptions, quantizer: Quantizer | None
+) -> Iterator[Input | Failure]:
+    """The inputs in what `list_files` gave, a file at a time. Without a quantizer, images are refused."""
+    for file in files:
+        if isinstance(file, Failure):
+            yield file
+            continue
+        try:
+            yield from _read_file(file, options, quantizer)
+        except ValueError as error:
+            yield Failure(file, str(error))
+
+
+def read_literals(literals: Iterable[str], options: ReadOptions) -> Iterator[Record | Failure]:
+    """The inputs that were typed on the command line."""
+    for literal in literals:
+        try:
+            yield from _records_in_literal(literal, LITERAL, options)
+        except ValueError as error:
+            yield Failure(LITERAL, str(error))
+
+
+def _read_file(source: str, options: ReadOptions, quantizer: Quantizer | None) -> Iterable[Input | Failure]:
+    data = read_bytes(source)
+    if packed := is_gzip(data):
+        data = gunzip(data)
+    if options.unit != "byte" and options.format is None:
+        if image_format(data):
+            return [ImageRecord(source, _image(data, quantizer))]
+        if inner_name(source).suffix.lower() in IMAGE_SUFFIXES:  # such as a failed download
+            raise ValueError(
+                f"despite its name it is no {IMAGE_FORMATS} image; get it again, or give --format text"
+            )
+    return _records_in_bytes(data, source, options, ("gzipped",) * packed)
+
+
+def _image(data: bytes, quantizer: Quantizer | None) -> QuantizedFile:
+    if quantizer is None:
+        raise ValueError("this is an image; read it with cs.quantize, or give --unit byte")
+    image = quantizer.of_file(data)
+    if min(image.width, image.height) < LEAST_SIDE:
+        raise ValueError(
+            f"it has only {image.width}×{image.height} pixels; give {LEAST_SIDE} or more on each side"
+        )
+    return image
+
+
+def _records_in_bytes(
+    data: bytes, source: str, options: ReadOptions, notes: tuple[str, ...]
+) -> Iterable[Record | Failure]:
+    if not data:
+        raise ValueError("it is empty; give some text")
+    if options.unit == "byte":
+        return [_record(Parsed(data, "byte", notes), source, "bytes", None)]
+    name = inner_name(source)
+    if options.format == "npy" or (options.format is None and npy.is_npy(data, name)):
+        return [_record(npy.read_array(data, options).after(*notes), source, "npy", None)]
+    text = decode_text(data, options.encoding)
+    return _records_in_text(text, source, text_format(text.characters, name, options), options, notes)
+
+
+def _records_in_literal(literal: str, source: str, options: ReadOptions) -> Iterable[Record | Failure]:
+    """What was typed is text, whatever it looks like, unless an option says otherwise."""
+    if options.unit == "byte" or options.format == "npy":
+        return _records_in_bytes(literal.encode(errors="surrogateescape"), source, options, ())
+    implied: Format = "table" if options.column is not None else "numbers" if options.bins else "text"
+    return _records_in_text(literal_text(literal), source, options.format or implied, options, ())
+
+
+def _records_in_text(
+    text: Text, source: str, format: Format, options: ReadOptions, notes: tuple[str, ...]
+) -> Iterable[Record | Failure]:
+    characters, encoding = text
+    if format == "fasta":
+        return (
+            Failure(f"{source}, record {name}", str(found))
+            if isinstance(found, ValueError)
+            else _record(found.after(*notes), source, format, encoding, name)
+            for name, found in fasta.read_records(characters)
+        )
+    if format == "table":
+        parsed = read_column(characters, options)
+    elif format == "numbers":
+        parsed = read_numbers(characters, options)
+    else:
+        parsed = split_text(characters, inner_name(source).name, options.unit, options.language)
+    return [_record(parsed.after(*notes), source, format, encoding)]
+
+
+def _record(
+    parsed: Parsed, source: str, format: str, encoding: str | None, name: str | None = None
+) -> Record:
+    return Record(
+        source=source,
+        name=name or inner_name(source).name,
+        format=format,
+        encoding=encoding,
+        **parsed._asdict(),
+    )

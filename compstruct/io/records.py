@@ -1,11 +1,11 @@
-"""What reading gives: sequences, images, and what went wrong."""
+"""What reading gives: a record for each sequence or image, or a failure in its place."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
 
-from .quantize import QuantizedFile
+from .._util.checks import Codes
 
 Symbols: TypeAlias = str | bytes | list[Any] | NDArray[Any]
 
@@ -31,11 +31,26 @@ class Record:
 
     @property
     def label(self) -> str:
-        """Tells it from the other records of a batch."""
+        """A name that tells this record from the others of a batch."""
         return f"{self.source}, record {self.name}" if self.format == "fasta" else self.source
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class QuantizedFile:
+    """An image file's quantised pixels, and how they came about."""
+
+    pixels: Codes
+    format: str
+    width: int
+    height: int
+    """The width and height are those of the upright picture, before it shrank."""
+    notes: tuple[str, ...]
+    """What was done to show it as a viewer would, in words."""
+
+
 class ImageRecord(NamedTuple):
+    """One image, and where it came from."""
+
     label: str
     """The path of its file."""
     image: QuantizedFile
@@ -52,3 +67,24 @@ class Failure(NamedTuple):
 
 
 Input: TypeAlias = Record | ImageRecord
+
+
+class Parsed(NamedTuple):
+    """What one format's reader found. `read` adds the file's name and encoding, and makes a `Record`."""
+
+    sequence: Symbols
+    unit: str
+    notes: tuple[str, ...] = ()
+
+    def after(self, *notes: str) -> "Parsed":
+        """A copy with the notes of an earlier step in front of its own."""
+        return self._replace(notes=(*notes, *self.notes))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def quoted(text: str) -> str:
+    """A file's text in quotes, shortened to fit an error message."""
+    return repr(text) if len(text) <= 40 else f"{text[:40]!r}..."

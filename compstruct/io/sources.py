@@ -2,14 +2,49 @@
 
 import gzip
 import io
+import os
 import sys
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import BinaryIO
+
+from .records import Failure
 
 STDIN = "-"
 
 _MOST_BYTES = 512 * 2**20  # so that an endless stream is refused before it fills the memory
+_MOST_UNPACKED_BYTES = 512 * 2**20  # a small file can unpack to a thousand times its size
+_GZIP_SIGNATURE = b"\x1f\x8b\x08"
+_GZIP_SUFFIXES = (".gz", ".bgz")
+
+
+def list_files(sources: Iterable[str]) -> list[str | Failure]:
+    """The sources in their order, with each folder replaced by the files in and below it, sorted by name."""
+    files: list[str | Failure] = []
+    for source in sources:
+        if source == STDIN or not os.path.isdir(source):  # noqa: PTH112 (Path takes "" for ".")
+            files.append(source)
+        else:
+            files += list(_walk(source)) or [Failure(source, "this folder holds no files; name another")]
+    return files
+
+
+def _walk(folder: str) -> Iterator[str | Failure]:
+    """Hidden entries are skipped; so are links to folders, which may loop, and pipes, which may block."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except OSError as error:
+        yield Failure(folder, f"cannot list this folder ({error.strerror}); check its permissions")
+        return
+    for entry in entries:
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _walk(entry.path)
+        elif os.path.isfile(entry) or not os.path.exists(entry):  # noqa: PTH110, PTH113
+            yield entry.path  # reading a broken link reports it
 
 
 def read_bytes(source: str | Path) -> bytes:
@@ -34,14 +69,8 @@ def _read(stream: BinaryIO) -> bytes:
     return data
 
 
-_SIGNATURE = b"\x1f\x8b\x08"
-_SUFFIXES = (".gz", ".bgz")
-_MOST_UNPACKED_BYTES = 512 * 2**20  # a small file can unpack to a thousand times its size
-_STEP = 2**20
-
-
 def is_gzip(data: bytes) -> bool:
-    return data.startswith(_SIGNATURE)
+    return data.startswith(_GZIP_SIGNATURE)
 
 
 def gunzip(data: bytes) -> bytes:
@@ -49,7 +78,7 @@ def gunzip(data: bytes) -> bytes:
     content = io.BytesIO()
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            while piece := file.read(_STEP):
+            while piece := file.read(2**20):
                 content.write(piece)
                 if content.tell() > _MOST_UNPACKED_BYTES:
                     raise ValueError(
@@ -65,4 +94,4 @@ def gunzip(data: bytes) -> bytes:
 def inner_name(source: str) -> PurePath:
     """The name that a file has once it is unpacked, without its folder."""
     path = PurePath(source)
-    return PurePath(path.stem if path.suffix.lower() in _SUFFIXES else path.name)
+    return PurePath(path.stem if path.suffix.lower() in _GZIP_SUFFIXES else path.name)

@@ -1,14 +1,9 @@
-"""Bytes as text, and text as characters, words, lines or tokens."""
+"""Turn a file's bytes into text."""
 
 import codecs
 import re
 import unicodedata
 from typing import NamedTuple
-
-from .code import tokenize
-from .options import ReadOptions
-from .parsed import Parsed
-from .pieces import gathered, lines, words
 
 _MOST_BYTES = 256 * 2**20  # room for the longest human chromosome
 _MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
@@ -124,14 +119,3 @@ def _refuse_binary(characters: str) -> None:
             "this is binary data; unpack or export it, measure it with --unit byte, "
             "or if it is text, name its encoding with --encoding"
         )
-
-
-def split_text(text: str, filename: str, options: ReadOptions) -> Parsed:
-    match options.unit:
-        case "word":
-            return Parsed(gathered(words(text)), "word")
-        case "line":
-            return Parsed(gathered(lines(text)), "line")
-        case "token":
-            return tokenize(text, filename, options.language)
-    return Parsed(text, "char")

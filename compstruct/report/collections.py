@@ -8,7 +8,7 @@ import numpy as np
 from ..analysis.curriculum import Curriculum, NextItem
 from ..analysis.pairwise import Pairwise
 from ..core.coder import Coder
-from ..io.formats import LITERAL
+from ..io.read import LITERAL
 from ..io.records import ImageRecord, Input
 from .json import Fields, input_fields, reading_fields
 from .text import column, table_rows

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from .._util.checks import Floats, finite, frozen, typed
-from ..io.raster import LARGE_SIDE, SHEET_IMAGES, Panel, contact_sheet_png, dotplot_png, image_png
+from ..io.raster import LARGE_SIDE, SHEET_IMAGES, TILE_SIDE, contact_sheet_png, dotplot_png, image_png
 from ..search import CPPN, ImageSearch, Search, StringSearch
 from ..search.cppn import as_rows
 from .checkpoint import History
@@ -89,12 +89,12 @@ class ImageRecord(Record[ImageSearch]):
         super().__init__(search, plan)
         self.fresh_scores: list[list[float]] = []
         """(seed, winner), for as many fresh seeds as the present winners have been scored under."""
-        self._panels: list[Panel] = []
+        self._panels: list[tuple[str, list[CPPN]]] = []
         self._large: dict[CPPN, bytes] = {}  # slow to draw, and winners seldom change between saves
 
     def add(self, rewards: Floats, environment: Environment) -> None:
         genomes = [self.search.genomes[n] for n in np.argsort(-rewards, kind="stable")[:SHEET_IMAGES]]
-        self._panels[1:] = [Panel(f"Generation {self.search.generation}", genomes)]
+        self._panels[1:] = [(f"Generation {self.search.generation}", genomes)]
         self.fresh_scores = []
         super().add(rewards, environment)
 
@@ -127,7 +127,11 @@ class ImageRecord(Record[ImageSearch]):
             files[names.image] = image_png(winner.image, intensities)
             files[names.large_image] = self._large[winner.genome]
         if self._panels:
-            files[CONTACT_SHEET] = contact_sheet_png(self._panels, intensities)
+            panels = [
+                (title, [genome.render(TILE_SIDE, intensities=intensities) for genome in genomes])
+                for title, genomes in self._panels
+            ]
+            files[CONTACT_SHEET] = contact_sheet_png(panels, intensities)
         return files
 
     def to_json(self) -> dict[str, Any]:
@@ -141,7 +145,7 @@ class ImageRecord(Record[ImageSearch]):
             [finite("a score", scores[n]) for n in winners] for scores in saved["fresh_scores"]
         ]
         self._panels = [
-            Panel(typed("a title", panel["title"], str), [CPPN(**rows) for rows in panel["genomes"]])
+            (typed("a title", panel["title"], str), [CPPN(**rows) for rows in panel["genomes"]])
             for panel in saved["panels"]
         ]
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import compstruct as cs
 from compstruct.core.profile import level_density, level_slices
-from compstruct.io.raster import binned_matches, min_match_length, words
+from compstruct.io.raster import binned_matches, kmer_ids, min_match_length
 
 
 def naive_matches(codes, length, bins):
@@ -32,7 +32,7 @@ def test_common_and_rare_words_add_up(monkeypatch):
 
 def test_long_words_do_not_collide_as_a_hash_of_thue_morse_would():
     thue_morse = np.array([n.bit_count() % 2 for n in range(4096)])
-    numbers = words(thue_morse, 2048)
+    numbers = kmer_ids(thue_morse, 2048)
     assert numbers[0] != numbers[2048]
     assert len(set(numbers.tolist())) == len({thue_morse[i : i + 2048].tobytes() for i in range(2049)})
 

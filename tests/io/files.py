@@ -1,4 +1,4 @@
-"""Image files made for the tests."""
+"""Image and array files made for the tests."""
 
 import io
 import struct
@@ -28,3 +28,8 @@ def png(*, width, rows, bits, colour_type, height=None, key=()):
     return b"\x89PNG\r\n\x1a\n" + b"".join(
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
     )
+
+
+def npy(array, version=(1, 0)):
+    np.lib.format.write_array(file := io.BytesIO(), np.asarray(array), version)
+    return file.getvalue()

@@ -7,9 +7,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ..._util.files import write_atomically
+from ..._util.files import check_target, write_atomically
 from ..._version import __version__
-from ...io.targets import check_target
 from ..figures.style import name_label, printable, rounded
 
 _MARK = b'<meta name="generator" content="compstruct'

@@ -3,10 +3,9 @@ import io
 import numpy as np
 import pytest
 
-from compstruct.io import sources as source
-from compstruct.io.formats import read_files
 from compstruct.io.options import ReadOptions
 from compstruct.io.quantize import Quantizer
+from compstruct.io.read import read_files
 from compstruct.io.records import Failure, ImageRecord
 
 from .files import RGB, saved
@@ -66,13 +65,6 @@ def test_text_under_an_image_name_is_refused(read):
 def test_an_image_too_small_to_measure_is_refused(read):
     with pytest.raises(ValueError, match="only 28×15 pixels"):
         read(saved(RGB[:15]))
-
-
-def test_reading_stops_at_the_size_limit(read, monkeypatch):
-    monkeypatch.setattr(source, "_MOST_BYTES", 10)
-    assert read(b"a" * 10).sequence == "a" * 10
-    with pytest.raises(ValueError, match="excerpt"):
-        read(b"a" * 11)
 
 
 @pytest.mark.parametrize(("name", "message"), [("absent", "no such file"), (".", "folder")])

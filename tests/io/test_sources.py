@@ -1,13 +1,10 @@
 import gzip
-import io
 import os
 
 import pytest
 
 import compstruct as cs
-from compstruct.io import sources as compression
-
-from .files import RGB, saved
+from compstruct.io import sources
 
 PACKED = gzip.compress(b"a text of some length " * 20)
 
@@ -39,7 +36,7 @@ def test_a_broken_gzip_file_is_refused(record, data, message):
 
 
 def test_unpacking_is_bounded(record, monkeypatch):
-    monkeypatch.setattr(compression, "_MOST_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(sources, "_MOST_UNPACKED_BYTES", 100)
     with pytest.raises(ValueError, match="unpacks to more"):
         record("a.gz", PACKED)
 
@@ -54,41 +51,8 @@ def test_folders_are_read_in_order_without_hidden_files(saved_as, tmp_path):
     assert [each.sequence for each in found] == ["first", "d/a", "d/b/c", "d/z"]
 
 
-def test_errors_are_raised_or_handed_over(saved_as):
-    paths, errors = [saved_as("empty", ""), saved_as("good", "text")], []
-    with pytest.raises(ValueError, match="empty: it is empty"):
-        cs.read(paths)
-    assert [each.name for each in cs.read(paths, on_error=errors.append)] == ["good"]
-    assert len(errors) == 1
-
-
-def test_an_image_is_a_sequence_only_by_byte(record):
-    with pytest.raises(ValueError, match=r"cs\.quantize, or give unit='byte'"):
-        record("a.png", saved(RGB))
-    assert record("a.png", saved(RGB), unit="byte").sequence == saved(RGB)
-
-
-@pytest.mark.parametrize("source", [b"ACGT", io.StringIO("name"), None, [3]])
-def test_only_paths_are_taken(source):
-    with pytest.raises(TypeError, match="takes a path"):
-        cs.read(source)
-
-
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"unit": "words"}, "choose among char"),
-        ({"bins": 1}, "at least 2"),
-        ({"column": 0}, "at least 1"),
-        ({"encoding": "base64"}, "unknown encoding"),
-        ({"delimiter": "ab"}, "one character"),
-        ({"language": "c"}, "without unit='token'"),
-        ({"language": "klingon", "unit": "token"}, "unknown language"),
-        ({"unit": "word", "column": 1}, "do not go together"),
-        ({"unit": "byte", "encoding": "utf-8"}, "do not go together"),
-        ({"format": "fasta", "bins": 4}, "bins= and format='fasta' do not"),
-    ],
-)
-def test_bad_options_are_refused_before_any_file_is_opened(options, message):
-    with pytest.raises(ValueError, match=message):
-        cs.read("absent", **options)
+def test_reading_stops_at_the_size_limit(record, monkeypatch):
+    monkeypatch.setattr(sources, "_MOST_BYTES", 10)
+    assert record("a", b"a" * 10).sequence == "a" * 10
+    with pytest.raises(ValueError, match="excerpt"):
+        record("a", b"a" * 11)

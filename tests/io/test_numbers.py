@@ -1,15 +1,10 @@
-import io
-
 import numpy as np
 import pytest
 
+from .files import npy
+
 VALUES = [3, -1, 4, 1000, 5, 9, 2, 6, 5, 3]
 LISTED = " ".join(map(str, VALUES))
-
-
-def npy(array, version=(1, 0)):
-    np.lib.format.write_array(file := io.BytesIO(), np.asarray(array), version)
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -64,36 +59,6 @@ def test_a_doubt_names_the_option_that_settles_it(record, content, message, opti
     with pytest.raises(ValueError, match=message):
         record("a", content)
     assert list(record("a", content, **options).sequence) == symbols
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        (npy(np.array([1, "a"], object)), "pickled"),
-        (npy(np.arange(9))[:-1], "cut short"),
-        (npy(np.arange(9))[:20], "damaged"),
-        (b"1 2 3", "no .npy file"),
-        (npy(np.zeros(0)), "empty"),
-        (npy(np.ones(9, complex)), "complex"),
-        (npy(np.ones((8, 1))).replace(b"(8, 1), ", b"(-8,-1),"), "damaged"),
-        (npy(np.full(8, 2**31, "<u4")).replace(b"<u4", b"<U1"), "strings are damaged"),
-        (npy(np.ones(8), (2, 0)).replace(b"NUMPY\2", b"NUMPY\7"), "damaged"),
-    ],
-    ids=range(9),
-)
-def test_unusable_arrays_are_refused(record, content, message):
-    with pytest.raises(ValueError, match=message):
-        record("a.npy", content)
-
-
-def test_an_arrays_columns_may_be_named_in_any_script(record):
-    array = np.rec.fromarrays([[0] * 10, VALUES], names=["n", "数"])
-    assert record("a.npy", npy(array, (3, 0)), column="数").sequence.tolist() == VALUES
-
-
-def test_what_follows_an_array_is_noted(record):
-    found = record("a.npy", npy(VALUES) + npy(VALUES))
-    assert (found.sequence.tolist(), found.notes) == (VALUES, ("208 bytes after the array ignored",))
 
 
 def test_the_last_line_can_be_skipped_too(record):

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from compstruct.io import pieces
+from compstruct.io import tokens
 
 TEXT = "to be,  or\n\n\tnot to be\nto be,  or"
 
@@ -13,7 +13,7 @@ TEXT = "to be,  or\n\n\tnot to be\nto be,  or"
     ("unit", "symbols"), [("char", TEXT), ("word", TEXT.split()), ("line", TEXT.split("\n"))]
 )
 def test_units_do_not_depend_on_the_saving_or_the_piece_size(record, monkeypatch, piece, unit, symbols):
-    monkeypatch.setattr(pieces, "_PIECE", piece)
+    monkeypatch.setattr(tokens, "_PIECE", piece)
     assert (
         record("a.txt", (TEXT + "\n").replace("\n", "\r\n").encode("utf-16"), unit=unit).sequence == symbols
     )
@@ -34,10 +34,10 @@ def test_pygments_is_not_loaded_with_the_package():
 
 
 def test_code_is_lexed_by_its_name_or_the_given_language(record):
-    code, tokens = "x  == 1.5e3 # so far\n", ["x", "==", "1.5e3", "#", "so", "far"]
+    code, expected = "x  == 1.5e3 # so far\n", ["x", "==", "1.5e3", "#", "so", "far"]
     found = record("A.PY", code, unit="token")
-    assert (found.sequence, found.notes) == (tokens, ("lexed as Python",))
-    assert record("script", code, unit="token", language="python").sequence == tokens
+    assert (found.sequence, found.notes) == (expected, ("lexed as Python",))
+    assert record("script", code, unit="token", language="python").sequence == expected
 
 
 @pytest.mark.parametrize("name", ["a.unheard-of", "a.txt"])

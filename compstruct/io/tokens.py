@@ -1,0 +1,107 @@
+"""Cut text into characters, words, lines or the tokens of source code.
+
+Long texts are cut a piece at a time, so that millions of small strings never exist at once.
+Pygments is slow to import, so it is imported only when source code is read.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from .records import Parsed
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+_PIECE = 2**18  # characters
+_SAMPLE = 2**12  # characters that decide between the languages that share a suffix
+_NEWLINE = re.compile("\n")
+_SPACE = re.compile(r"\s")
+_GENERIC = re.compile(r"\w+|\S")  # a word or a sign, in no particular language
+
+
+def split_text(text: str, filename: str, unit: str | None, language: str | None) -> Parsed:
+    match unit:
+        case "word":
+            return Parsed(interned(words(text)), "word")
+        case "line":
+            return Parsed(interned(lines(text)), "line")
+        case "token":
+            return _tokenize(text, filename, language)
+    return Parsed(text, "char")
+
+
+def words(text: str) -> Iterator[list[str]]:
+    """`text.split()`, in batches."""
+    return (piece.split() for piece in _pieces(text))
+
+
+def lines(text: str) -> Iterator[list[str]]:
+    """`text.split("\\n")`, in batches."""
+    return (piece.split("\n") for piece in _pieces(text, _NEWLINE))
+
+
+def _pieces(text: str, separator: re.Pattern[str] = _SPACE) -> Iterator[str]:
+    """The text, cut at some of its separators, which are dropped."""
+    start = 0
+    while cut := separator.search(text, start + _PIECE):
+        yield text[start : cut.start()]
+        start = cut.end()
+    yield text[start:]
+
+
+def interned(batches: Iterable[list[str]]) -> list[str]:
+    """All the tokens in one list. Equal tokens share one object, which saves memory."""
+    known: dict[str, str] = {}
+    tokens: list[str] = []
+    for batch in batches:
+        tokens += map(known.setdefault, batch, batch)
+    return tokens
+
+
+def line_at(text: str, position: int) -> int:
+    """The number, from 1, of the line that holds this position."""
+    return text.count("\n", 0, position) + 1
+
+
+def _tokenize(code: str, filename: str, language: str | None) -> Parsed:
+    """The tokens without the space between them. In an unknown language, each word and each sign is one."""
+    lexer = _lexer_for(filename, code) if language is None else lexer_named(language)
+    if lexer is None or "text" in lexer.aliases:
+        return Parsed(interned(map(_GENERIC.findall, _pieces(code))), "token", ("cut into words and signs",))
+    return Parsed(interned(_lexed(code, lexer)), "token", (f"lexed as {lexer.name}",))
+
+
+def lexer_named(language: str) -> Lexer:
+    from pygments.lexers import get_lexer_by_name
+    from pygments.util import ClassNotFound
+
+    try:
+        return get_lexer_by_name(language)
+    except ClassNotFound:
+        raise ValueError(
+            f"unknown language {language!r}; name a Pygments lexer, such as python or c, or text for none"
+        ) from None
+
+
+def _lexer_for(filename: str, code: str) -> Lexer | None:
+    from pygments.lexers import find_lexer_class_for_filename
+
+    for name in (filename, filename.lower()):  # in that order, since .C is not .c
+        if kind := find_lexer_class_for_filename(name, code[:_SAMPLE]):
+            lexer: Lexer = kind()
+            return lexer
+    return None
+
+
+def _lexed(code: str, lexer: Lexer) -> Iterator[list[str]]:
+    from pygments.token import Comment, Generic, Other, String, Text
+
+    for kind, text in lexer.get_tokens(code):
+        # Lexers pass prose and directives on in lumps, which would hide all that repeats within them.
+        if kind in Comment or kind in String.Doc or kind in Text or kind in Other or kind in Generic:
+            yield _GENERIC.findall(text)
+        else:
+            yield [text] if kind in String else text.split()
