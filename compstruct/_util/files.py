@@ -3,11 +3,12 @@
 import errno
 import os
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..runs.notices import warn
+from .errors import RunWarning
 
 DRAFTS = ".*.draft"
 """What a killed writer leaves behind."""
@@ -78,7 +79,8 @@ def locked(folder: Path) -> Iterator[None]:
         except OSError as error:
             if error.errno in (errno.EAGAIN, errno.EACCES):
                 raise ValueError(f"{folder} is in use by a running search; wait for it, or stop it") from None
-            warn(f"the file system cannot lock {folder} ({error.strerror}); run only one search in it")
+            message = f"the file system cannot lock {folder} ({error.strerror}); run only one search in it"
+            warnings.warn(message, RunWarning, stacklevel=1)
         yield
     finally:
         if descriptor in _held:
