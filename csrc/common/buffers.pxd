@@ -9,7 +9,7 @@
 #     bits = <double*>take_items(&arena, n, sizeof(double))
 
 from libc.stdint cimport int32_t
-from libc.stdlib cimport free, realloc
+from libc.stdlib cimport calloc, free, realloc
 
 
 cdef extern from "common/large.h" nogil:
@@ -37,12 +37,15 @@ cdef struct Arena:
     char* end
 
 
+cdef inline int out_of_memory(size_t size) except -1 with gil:
+    raise MemoryError(f"the coder could not get {size >> 20} MiB; measure something smaller")
+
+
 cdef inline int grow(Buffer* buffer, size_t size) except -1 nogil:
     cdef size_t capacity = size + min(size // 2, <size_t>1 << 24) + 256
     cdef void* data = realloc(buffer.data, capacity) if capacity > size else NULL
     if data == NULL:
-        with gil:
-            raise MemoryError(f"the coder could not get {size >> 20} MiB; measure something smaller")
+        out_of_memory(size)
     if capacity >= <size_t>1 << 25:
         prefer_huge_pages(data, capacity)
     buffer.data = data
@@ -63,6 +66,16 @@ cdef inline void release(Buffer* buffer) noexcept nogil:
     free(buffer.data)
     buffer.data = NULL
     buffer.capacity = 0
+
+
+cdef inline void* reserve_zeros(Buffer* buffer, size_t count, size_t item_size) except NULL nogil:
+    """Replace the block by `count` items of zeros. Pages that are never touched take no time or memory."""
+    release(buffer)
+    buffer.data = calloc(count if count else 1, item_size)
+    if buffer.data == NULL:
+        out_of_memory(count * item_size)
+    buffer.capacity = count * item_size
+    return buffer.data
 
 
 cdef inline int open_arena(Arena* arena, Buffer* buffer, size_t arrays, size_t size) except -1 nogil:

@@ -31,3 +31,14 @@ cdef inline int view_cuts(const uint8_t[::1] cuts, Py_ssize_t length, const uint
 
 cdef inline int check_span(int64_t start, int64_t stop, int64_t length) except -1 nogil:
     return require(0 <= start < stop <= length, "a span is empty, or reaches outside its sequence")
+
+
+cdef inline int begin_call(bint* busy) except -1:
+    """Mark a workspace as busy. The caller clears the mark when it succeeds, and holds the GIL both times.
+
+    So a second thread is refused, and so is any call after one that left the workspace half updated.
+    """
+    if busy[0]:
+        raise RuntimeError("this workspace is in use, or an earlier call stopped midway; make a new one")
+    busy[0] = True
+    return 0

@@ -1,12 +1,15 @@
-"""The context coder's kernels: flat buffers in and out, and no GIL while they work.
+"""The context coder's kernel: flat buffers in and out, and no GIL while it works.
 
-They trust their input; compstruct.coders.context checks it.
+Workspace checks its arguments, and the included files trust them.
 """
 
 cimport cython
 from libc.math cimport log2
 from libc.stdint cimport int32_t, int64_t, uint8_t
-from libc.stdlib cimport free, realloc  # no-cython-lint
+
+from common.buffers cimport Buffer, release, reserve_zeros
+from common.cancel cimport cancel_flag
+from common.checks cimport begin_call, check_codes, check_span, require, view_cuts
 
 import numpy as np
 
@@ -18,89 +21,121 @@ for count in range(1, TABULATED):
     LOG2[count] = log2(count)
 
 
-cdef Model view_model(bytes contexts, bytes successors):
-    return Model(<const Context*><const char*>contexts, <const Successor*><const char*>successors)
+cdef enum:
+    MOST_SYMBOLS = 1 << 28  # in one fit
 
 
-cdef const uint8_t* view_cuts(const uint8_t[::1] cuts):
-    if cuts is None:
-        return NULL
-    return &cuts[0]
+cdef int check_tree(
+    const int64_t[:, :, ::1] spans, const int64_t[::1] first_part, const int64_t[::1] parts, int64_t length,
+    int64_t joins,
+) except -1:
+    cdef Py_ssize_t node, i, found = 0, nodes = spans.shape[0]
+    require(spans.shape[1] == 1 and spans.shape[2] == 2, "spans must have the shape (node, 1, 2)")
+    require(nodes > 0 and first_part.shape[0] == nodes + 1, "the tree's arrays do not match")
+    for node in range(nodes):
+        check_span(spans[node, 0, 0], spans[node, 0, 1], length)
+        require(0 <= first_part[node] <= first_part[node + 1] <= parts.shape[0], "a node's parts are missing")
+        found += first_part[node] < first_part[node + 1]
+        for i in range(first_part[node], first_part[node + 1]):
+            require(0 <= parts[i] < node, "parts must precede their whole")
+    return require(found == joins, "bits must have a column for each join")
 
 
 @cython.final
 cdef class Workspace:
     """One thread's memory, for up to `length` symbols with codes below `alphabet`.
 
-    Setting cancelled[0] from another thread makes a running call raise InterruptedError. A workspace
-    that has raised must not be used again.
+    Setting cancelled[0] from another thread makes a running call raise InterruptedError. Once a call has
+    stopped midway, the workspace refuses all further calls.
     """
 
     cdef Pruner pruner
     cdef Joiner joiner
-    cdef object arrays  # keeps alive what the two point into
+    cdef Buffer per_code
+    cdef Py_ssize_t capacity
+    cdef int32_t alphabet
+    cdef bint busy
+    cdef const int32_t[::1] cancelled
 
-    def __cinit__(self, int32_t depth, Py_ssize_t length, Py_ssize_t alphabet, const int32_t[::1] cancelled):
-        cdef int32_t[::1] tally = np.zeros(alphabet + 1, np.int32)
-        cdef int32_t[::1] positions = np.empty(length + 1, np.int32)
-        cdef int32_t[::1] moved = np.empty(length + 1, np.int32)
-        cdef int32_t[::1] distinct = np.empty(length + 1, np.int32)
-        cdef uint8_t[::1] history = np.empty(length + 1, np.uint8)
-        cdef double[::1] price = np.empty(length + 1)
-        self.arrays = tally, positions, moved, distinct, history, price, cancelled
-        self.pruner.depth, self.pruner.history, self.pruner.price = depth, &history[0], &price[0]
-        self.pruner.positions, self.pruner.moved = &positions[0], &moved[0]
-        self.pruner.distinct = &distinct[0]
-        self.pruner.tally = self.joiner.slot = &tally[0]
-        self.pruner.cancelled = self.joiner.cancelled = &cancelled[0]
+    def __cinit__(
+        self, int32_t depth, Py_ssize_t length, int32_t alphabet, const int32_t[::1] cancelled not None
+    ):
+        require(1 <= depth <= MOST_DEPTH, "depth must be from 1 to 255")
+        require(0 <= length <= MOST_SYMBOLS, "length must be from 0 to 2**28")
+        require(alphabet >= 0, "alphabet must not be negative")
+        self.pruner.depth, self.capacity, self.alphabet, self.cancelled = depth, length, alphabet, cancelled
+        self.pruner.cancelled = self.joiner.cancelled = cancel_flag(cancelled)
+        # Fitting and joining both leave this table all zero, so they can share it.
+        self.pruner.tally = <int32_t*>reserve_zeros(&self.per_code, alphabet, sizeof(int32_t))
+        self.joiner.slot = self.pruner.tally
+        prepare_pruner(&self.pruner, length)
 
     def __dealloc__(self):
-        free(self.pruner.store.contexts)
-        free(self.pruner.store.successors)
-        free(self.joiner.twin)
-        free(self.joiner.price)
+        release(&self.per_code)
+        release_pruner(&self.pruner)
+        release(&self.joiner.memory)
 
-    def fit(self, const int32_t[::1] codes, const uint8_t[::1] cuts):
+    def fit(self, const int32_t[::1] codes not None, const uint8_t[::1] cuts):
         """The bytes of the tree's contexts and successors; its model bits and data bits."""
         cdef Store* store = &self.pruner.store
-        cdef const uint8_t* boundaries = view_cuts(cuts)
+        cdef const uint8_t* boundaries
+        require(0 < codes.shape[0] <= self.capacity, "the sequence is empty, or outgrows the workspace")
+        view_cuts(cuts, codes.shape[0], &boundaries)
+        check_codes(&codes[0], codes.shape[0], self.alphabet)
+        begin_call(&self.busy)
         store.context_count = store.successor_count = 0
         with nogil:
             fit_tree(&self.pruner, &codes[0], boundaries, <int32_t>codes.shape[0])
-        return (
+        result = (
             (<char*>store.contexts)[:store.context_count * sizeof(Context)],
             (<char*>store.successors)[:store.successor_count * sizeof(Successor)],
             self.pruner.model_bits,
             self.pruner.data_bits,
         )
+        self.busy = False
+        return result
 
     def join(self, whole, parts):
         """The bits of one ContextTree given others."""
-        cdef Model theirs, ours = view_model(whole._contexts, whole._successors)
+        cdef list held = [(tree._contexts, tree._successors) for tree in [whole, *parts]]  # keeps them alive
+        cdef Model theirs, ours = view_model(held[0][0], held[0][1], self.alphabet)
+        begin_call(&self.busy)
         begin_join(&self.joiner, ours)
-        for part in parts:
-            theirs = view_model(part._contexts, part._successors)
+        for contexts, successors in held[1:]:
+            theirs = view_model(contexts, successors, self.alphabet)
             with nogil:
                 offer_part(&self.joiner, ours, theirs)
+        self.busy = False
         return join_bits(&self.joiner, ours)
 
     def walk(
         self,
-        const int32_t[:, ::1] codes,
+        const int32_t[:, ::1] codes not None,
         const uint8_t[::1] cuts,
-        const int64_t[:, :, ::1] spans,
-        const int64_t[::1] first_part,
-        const int64_t[::1] parts,
-        double[:, ::1] bits,
-        double[::1] root_model_bits,
-        double[::1] root_data_bits,
+        const int64_t[:, :, ::1] spans not None,
+        const int64_t[::1] first_part not None,
+        const int64_t[::1] parts not None,
+        double[:, ::1] bits not None,
+        double[::1] root_model_bits not None,
+        double[::1] root_data_bits not None,
     ):
         """Profile each row of `codes`, on a tree laid out as core.Tree does: parts precede their whole."""
+        cdef const uint8_t* boundaries
+        check_tree(spans, first_part, parts, codes.shape[1], bits.shape[1])
+        require(codes.shape[1] <= self.capacity, "the sequences outgrow the workspace")
+        require(
+            codes.shape[0] == bits.shape[0] == root_model_bits.shape[0] == root_data_bits.shape[0],
+            "each array of results must have a row for each row of codes",
+        )
+        view_cuts(cuts, codes.shape[1], &boundaries)
+        if codes.shape[0]:
+            check_codes(&codes[0, 0], codes.shape[0] * codes.shape[1], self.alphabet)
+
         cdef int64_t[:, ::1] stored = np.empty((spans.shape[0], 2), np.int64)  # where each node's tree is
-        cdef const uint8_t* boundaries = view_cuts(cuts)
         cdef Store* store = &self.pruner.store
         cdef Py_ssize_t row, node, join, i, start
         cdef Model whole, part
+        begin_call(&self.busy)
         with nogil:
             for row in range(codes.shape[0]):
                 store.context_count = store.successor_count = join = 0
@@ -124,3 +159,4 @@ cdef class Workspace:
                     bits[row, join] = join_bits(&self.joiner, whole)
                     join += 1
                 root_model_bits[row], root_data_bits[row] = self.pruner.model_bits, self.pruner.data_bits
+        self.busy = False

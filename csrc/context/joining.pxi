@@ -1,18 +1,27 @@
 # The price of a join: the contexts and probabilities of the whole's tree that no part's tree supplies.
+#
+# Needs store.pxi.
+
+from libc.math cimport log2
+from libc.stdint cimport int32_t
+
+from common.buffers cimport Arena, Buffer, open_arena, take, take_items
+from common.cancel cimport CancelFlag, check_cancelled
+
 
 cdef struct Joiner:
-    const volatile int32_t* cancelled
+    CancelFlag cancelled
     int32_t* slot  # per code; all 0 between uses
     # Per context of the whole: the same context in the present part, or 0; and its least price so far.
-    int32_t* twin
+    int32_t* match
     double* price
-    int32_t room
+    Buffer memory
 
 
 cdef inline double adaptation_bits(
     Model whole, int32_t c, Model part, int32_t t, int32_t* slot
 ) noexcept nogil:
-    """For context c's probabilities given t's: the share of new successors, and the others' divergence."""
+    """The bits of context c's probabilities given t's: a share for new successors, plus a divergence."""
     cdef const Context* context = &whole.contexts[c]
     cdef const Successor* ours = whole.successors + context.first
     cdef const Successor* theirs = part.successors + part.contexts[t].first
@@ -50,22 +59,22 @@ cdef inline void mark_children(
 cdef int offer_part(Joiner* joiner, Model whole, Model part) except -1 nogil:
     """Lower the price of each context that this part has too."""
     cdef int32_t child, c = 0
-    joiner.twin[0] = 0
+    joiner.match[0] = 0
     while c < whole.contexts[0].size:
-        if c and not joiner.twin[c]:
+        if c and not joiner.match[c]:
             c += whole.contexts[c].size
             continue
         check_cancelled(joiner.cancelled)
         if c:
             joiner.price[c] = min(
-                joiner.price[c], adaptation_bits(whole, c, part, joiner.twin[c], joiner.slot)
+                joiner.price[c], adaptation_bits(whole, c, part, joiner.match[c], joiner.slot)
             )
-        mark_children(part.contexts, joiner.twin[c], joiner.slot, True)
+        mark_children(part.contexts, joiner.match[c], joiner.slot, True)
         child = c + 1
         while child < c + whole.contexts[c].size:
-            joiner.twin[child] = joiner.slot[whole.contexts[child].symbol]
+            joiner.match[child] = joiner.slot[whole.contexts[child].symbol]
             child += whole.contexts[child].size
-        mark_children(part.contexts, joiner.twin[c], joiner.slot, False)
+        mark_children(part.contexts, joiner.match[c], joiner.slot, False)
         c += 1
     return 0
 
@@ -73,10 +82,10 @@ cdef int offer_part(Joiner* joiner, Model whole, Model part) except -1 nogil:
 cdef int begin_join(Joiner* joiner, Model whole) except -1 nogil:
     """Price every context afresh."""
     cdef int32_t c, size = whole.contexts[0].size
-    if size > joiner.room:
-        joiner.twin = <int32_t*>resized(joiner.twin, 2 * size * sizeof(int32_t))
-        joiner.price = <double*>resized(joiner.price, 2 * size * sizeof(double))
-        joiner.room = 2 * size
+    cdef Arena arena
+    open_arena(&arena, &joiner.memory, 2, size * (sizeof(int32_t) + sizeof(double)))
+    joiner.match = take(&arena, size)
+    joiner.price = <double*>take_items(&arena, size, sizeof(double))
     for c in range(size):
         joiner.price[c] = whole.contexts[c].context_bits + whole.contexts[c].probability_bits
     return 0

@@ -3,9 +3,19 @@
 # A context's probabilities are the frequencies after all its occurrences, whichever longer contexts are
 # kept. So what a context saves over its parent depends on nothing else, and keeping each subtree that
 # saves more than it costs is optimal. A subtree is written as it is searched, and taken back if it loses.
+#
+# Needs store.pxi.
+
+from libc.math cimport log2
+from libc.stdint cimport int32_t, uint8_t
+
+from common.buffers cimport Arena, Buffer, open_arena, release, take, take_items
+from common.cancel cimport CancelFlag, check_cancelled
+
 
 cdef enum:
     TABULATED = 4096
+    MOST_DEPTH = 255  # a position's history is counted in a byte
 
 cdef double TOLERANCE = 1e-9
 cdef double[TABULATED] LOG2  # filled at import
@@ -17,7 +27,7 @@ cdef inline double lg(int32_t n) noexcept nogil:
 
 cdef struct Pruner:
     int32_t depth
-    const volatile int32_t* cancelled
+    CancelFlag cancelled
     Store store
     int32_t* tally  # per code; all 0 between uses
     # Per symbol of the longest sequence:
@@ -26,11 +36,29 @@ cdef struct Pruner:
     int32_t* distinct
     uint8_t* history  # how many symbols before it may be its context
     double* price  # its bits under the context being extended
-    # Of the present fit:
+    # For the present fit:
     const int32_t* text
     size_t first_successor
     double name_bits
     double model_bits, data_bits
+    Buffer memory
+
+
+cdef int prepare_pruner(Pruner* p, size_t length) except -1 nogil:
+    """Make room for fits of up to `length` symbols."""
+    cdef size_t n = length + 1
+    cdef Arena arena
+    open_arena(&arena, &p.memory, 5, n * (3 * sizeof(int32_t) + sizeof(uint8_t) + sizeof(double)))
+    p.positions, p.moved, p.distinct = take(&arena, n), take(&arena, n), take(&arena, n)
+    p.history = <uint8_t*>take_items(&arena, n, sizeof(uint8_t))
+    p.price = <double*>take_items(&arena, n, sizeof(double))
+    return 0
+
+
+cdef void release_pruner(Pruner* p) noexcept nogil:
+    release(&p.memory)
+    release(&p.store.context_memory)
+    release(&p.store.successor_memory)
 
 
 cdef inline double add_context(Pruner* p, int32_t symbol, int32_t begin, int32_t end) except -1 nogil:
@@ -61,7 +89,7 @@ cdef inline double add_context(Pruner* p, int32_t symbol, int32_t begin, int32_t
 
 
 cdef inline double probability_bits(int32_t kinds, int32_t among, int32_t count) noexcept nogil:
-    """How many successors, which of the parent's, and their frequencies to a precision of 1/√count."""
+    """The bits that say which of the parent's successors occur, and how often to a precision of 1/√count."""
     cdef double bits = lg(kinds) + lg(kinds + 1) + 0.5 * (kinds - 1) * lg(count)
     cdef int32_t i
     for i in range(min(kinds, among - kinds)):
@@ -119,7 +147,7 @@ cdef double extend(Pruner* p, int32_t begin, int32_t end, int32_t length, double
         contexts, successors = store.context_count, store.successor_count
         after = add_context(p, symbol, start, begin)
         child = &store.contexts[contexts]
-        child.context_bits = p.name_bits + (child.kinds > 1)  # a certain context needs no end of its children
+        child.context_bits = p.name_bits + (child.kinds > 1)  # with one successor, it has no children to end
         child.probability_bits = probability_bits(child.kinds, store.contexts[parent].kinds, begin - start)
         saved = before - after - child.context_bits - child.probability_bits
         if saved + after > TOLERANCE:

@@ -1,31 +1,35 @@
 """The two loops of the measure that every coder shares: numbering symbols, and summing up joins."""
 
 from libc.math cimport exp, expm1, log, log1p
-from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.stdlib cimport free, malloc
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 from libc.string cimport memset
 
+from common.buffers cimport Buffer, release, reserve
+from common.checks cimport require
+from common.hashing cimport GOLDEN
 
-def number_symbols(const int64_t[:, ::1] values, int32_t[:, ::1] codes):
+
+def number_symbols(const int64_t[:, ::1] values not None, int32_t[:, ::1] codes not None):
     """Write each row's symbols as 0, 1, … in order of first appearance."""
     cdef Py_ssize_t row, i, length = values.shape[1]
     cdef int shift = 63
     cdef size_t slot, slots = 2
     cdef int32_t distinct
+    require(codes.shape[0] == values.shape[0] and codes.shape[1] == length, "codes must be shaped as values")
+    require(length <= INT32_MAX, "a row is too long for codes of 32 bits")
     while slots < 2 * <size_t>length:
         slots *= 2
         shift -= 1
 
     # An open-addressed table, at most half full, of where each value first stands; -1 is empty.
-    cdef int32_t* first = <int32_t*>malloc(slots * sizeof(int32_t))
-    if first == NULL:
-        raise MemoryError()
+    cdef Buffer memory = Buffer(NULL, 0)
+    cdef int32_t* first = <int32_t*>reserve(&memory, slots * sizeof(int32_t))
     with nogil:
         for row in range(values.shape[0]):
             memset(first, 0xFF, slots * sizeof(int32_t))
             distinct = 0
             for i in range(length):
-                slot = (<uint64_t>values[row, i] * 0x9E3779B97F4A7C15ULL) >> shift
+                slot = (<uint64_t>values[row, i] * GOLDEN) >> shift
                 while first[slot] >= 0 and values[row, first[slot]] != values[row, i]:
                     slot = (slot + 1) & (slots - 1)
                 if first[slot] < 0:
@@ -34,24 +38,31 @@ def number_symbols(const int64_t[:, ::1] values, int32_t[:, ::1] codes):
                     distinct += 1
                 else:
                     codes[row, i] = codes[row, first[slot]]
-    free(first)
+    release(&memory)
 
 
 def summarise(
-    const double[:, ::1] bits,
-    const int64_t[::1] join_sizes,
-    const int64_t[::1] level_joins,
+    const double[:, ::1] bits not None,
+    const int64_t[::1] join_sizes not None,
+    const int64_t[::1] level_joins not None,
     double p,
-    double[:, ::1] levels,
-    double[::1] scores,
+    double[:, ::1] levels not None,
+    double[::1] scores not None,
 ):
     """Write each row's level values and their power mean.
 
     NumPy picks its order of summation by an array's shape; this loop has one order, so that a
     score is the same to the last bit in any batch.
     """
-    cdef Py_ssize_t row, level, join, first
+    cdef Py_ssize_t row, level, join, first = 0
     cdef double total
+    require(level_joins.shape[0] > 0, "a score needs at least one level")
+    for level in range(level_joins.shape[0]):
+        require(0 < level_joins[level] <= bits.shape[1] - first, "a level has no joins, or too many")
+        first += level_joins[level]
+    require(first == bits.shape[1] == join_sizes.shape[0], "each join needs a level, its bits and its size")
+    require(levels.shape[1] == level_joins.shape[0], "levels must have a column for each level")
+    require(bits.shape[0] == levels.shape[0] == scores.shape[0], "each row of bits needs a row of results")
     with nogil:
         for row in range(bits.shape[0]):
             first = 0
@@ -64,16 +75,23 @@ def summarise(
             scores[row] = power_mean(&levels[row, 0], NULL, level_joins.shape[0], p)
 
 
-def power_means(const double[:, ::1] values, const double[::1] weights, double p, double[::1] means):
+def power_means(
+    const double[:, ::1] values not None,
+    const double[::1] weights not None,
+    double p,
+    double[::1] means not None,
+):
     """Write each row's weighted power mean, in one order of summation too."""
     cdef Py_ssize_t row
+    require(0 < values.shape[1] == weights.shape[0], "a mean needs values, and a weight for each")
+    require(means.shape[0] == values.shape[0], "means must have an entry for each row of values")
     with nogil:
         for row in range(values.shape[0]):
             means[row] = power_mean(&values[row, 0], &weights[0], values.shape[1], p)
 
 
 cdef double power_mean(const double* values, const double* weights, Py_ssize_t n, double p) noexcept nogil:
-    """Of values that are not negative. NULL stands for equal weights."""
+    """The power mean of values that are not negative. NULL stands for equal weights."""
     cdef Py_ssize_t i
     cdef double weight, largest = 0, total = 0, total_weight = 0
     for i in range(n):

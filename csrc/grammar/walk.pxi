@@ -1,7 +1,18 @@
-# Whole profiles, with no Python between their fits and joins.
+# Many fits in one call: all the nodes of a tree, with their joins, or all the substrings of a sequence.
+# Joins are priced through a Pricer, so any price of grammars can use this walk.
 #
-# A search's offspring have most of their small parts in common. So within one call, a piece that an
-# earlier row has at the same place is not fitted again, and a join of the same rules is not priced again.
+# The strings of a search have most of their small parts in common. So within one call, a piece that
+# an earlier row has at the same place is not fitted again, and a join of the same rules is not priced again.
+#
+# Needs fit/induction.pxi.
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcmp, memset
+
+from common.buffers cimport Buffer, release, reserve
+from common.hashing cimport extend_hash, scramble, table_slots
+from grammar.rules cimport Pricer, Rules
+
 
 cdef struct Tree:
     # As core.Tree lays out a sequence's: deepest first, then from the left. So a subtree's nodes at
@@ -21,18 +32,27 @@ cdef struct Rows:
 
 
 cdef struct Walker:
-    Inducer inducer
-    Aligner aligner
-    Buffer grammars  # each node's rules in turn: their count, their starts, their symbols
-    size_t used  # of `grammars`
-    Buffer offsets  # per row, and node in the order fitted: where its rules begin in `grammars`
+    Inducer* inducer
+    const Pricer* pricer
+    Buffer records  # a record holds one fit's rules: their count, their starts, their symbols
+    size_t used  # how many integers of `records` are filled
+    Buffer offsets  # per row, and node in the order fitted: where its rules begin in `records`
     Buffer hashes  # per node of the current row
     Buffer seen  # per node, hash tables of its pieces and of its joins: 1 + the first row with each, or 0
     Buffer depths  # per depth: its first node, and the one past its last
     int64_t levels
     size_t nodes
-    size_t slots
-    Buffer parts
+    size_t slots  # in each hash table
+    Buffer parts  # the Rules of one join's parts
+
+
+cdef void release_walker(Walker* walker) noexcept nogil:
+    release(&walker.records)
+    release(&walker.offsets)
+    release(&walker.hashes)
+    release(&walker.seen)
+    release(&walker.depths)
+    release(&walker.parts)
 
 
 cdef inline Rules recorded_rules(const int32_t* record) noexcept nogil:
@@ -40,15 +60,15 @@ cdef inline Rules recorded_rules(const int32_t* record) noexcept nogil:
 
 
 cdef inline Rules stored_rules(const Walker* walker, size_t offset) noexcept nogil:
-    return recorded_rules(<int32_t*>walker.grammars.data + offset)
+    return recorded_rules(<int32_t*>walker.records.data + offset)
 
 
 cdef inline int64_t store_rules(Walker* walker, size_t offset) except -1 nogil:
     """Keep the rules of the last fit. Returns the next free offset."""
-    cdef const Inducer* inducer = &walker.inducer
+    cdef const Inducer* inducer = walker.inducer
     cdef int32_t r, symbols = inducer.start[inducer.rules]
     cdef size_t end = offset + 2 + inducer.rules + symbols
-    cdef int32_t* record = <int32_t*>reserve(&walker.grammars, end * sizeof(int32_t)) + offset
+    cdef int32_t* record = <int32_t*>reserve(&walker.records, end * sizeof(int32_t)) + offset
     record[0] = inducer.rules
     for r in range(inducer.rules + 1):
         record[1 + r] = inducer.start[r]
@@ -57,7 +77,7 @@ cdef inline int64_t store_rules(Walker* walker, size_t offset) except -1 nogil:
 
 
 cdef int prepare_walk(Walker* walker, const Tree* tree, int64_t root, size_t rows) except -1 nogil:
-    """For the joins from `root` down."""
+    """Make room to walk that many rows, from `root` down."""
     cdef int64_t* depths
     cdef int64_t begin = root, end = root + 1
     walker.levels = walker.nodes = 0
@@ -68,19 +88,17 @@ cdef int prepare_walk(Walker* walker, const Tree* tree, int64_t root, size_t row
         walker.nodes += end - begin
         begin, end = tree.first_part[begin], tree.first_part[end]
 
-    walker.slots = 1
-    while walker.slots < 2 * rows:
-        walker.slots *= 2
+    walker.slots = table_slots(2 * rows)
     cdef size_t size = 2 * walker.nodes * walker.slots * sizeof(int32_t)
     memset(reserve(&walker.seen, size), 0, size)
     reserve(&walker.hashes, walker.nodes * sizeof(uint64_t))
     reserve(&walker.offsets, rows * walker.nodes * sizeof(size_t))
-    memset(reserve(&walker.grammars, 2 * sizeof(int32_t)), 0, 2 * sizeof(int32_t))  # offset 0 has no rules
+    memset(reserve(&walker.records, 2 * sizeof(int32_t)), 0, 2 * sizeof(int32_t))  # offset 0 has no rules
     walker.used = 2
     return 0
 
 
-cdef inline size_t first_alike(
+cdef inline size_t first_with_piece(
     Walker* walker, const Rows* rows, size_t row, size_t fitted, int32_t start, int32_t length
 ) noexcept nogil:
     """The first row, perhaps this one, that has this row's piece at the node being fitted."""
@@ -101,7 +119,7 @@ cdef inline size_t record_size(const int32_t* record) noexcept nogil:
 
 
 cdef inline uint64_t hash_rules(const Walker* walker, size_t offset, uint64_t digest) noexcept nogil:
-    cdef const int32_t* record = <int32_t*>walker.grammars.data + offset
+    cdef const int32_t* record = <int32_t*>walker.records.data + offset
     cdef size_t i
     for i in range(record_size(record)):
         digest += <uint64_t>record[i] << (5 * i & 31)
@@ -109,7 +127,7 @@ cdef inline uint64_t hash_rules(const Walker* walker, size_t offset, uint64_t di
 
 
 cdef inline bint same_rules(const Walker* walker, size_t offset, size_t other) noexcept nogil:
-    cdef const int32_t* records = <int32_t*>walker.grammars.data
+    cdef const int32_t* records = <int32_t*>walker.records.data
     cdef size_t size = record_size(records + offset)
     return offset == other or (
         size == record_size(records + other)
@@ -172,15 +190,15 @@ cdef int walk_row(Walker* walker, const Tree* tree, const Rows* rows, size_t row
             for i in range(count):
                 digest = scramble(digest) + hashes[joined + i]
             for i in range(0 if count else length):
-                digest = digest * GOLDEN + codes[start + i]
+                digest = extend_hash(digest, codes[start + i])
             hashes[fitted], offsets[fitted], first = digest, 0, row
 
             if depth == 0 or may_have_rules(walker, codes + start, length):
                 if depth:
-                    first = first_alike(walker, rows, row, fitted, start, length)
+                    first = first_with_piece(walker, rows, row, fitted, start, length)
                 if first == row:
-                    load(&walker.inducer, codes + start, rows.cuts + start if rows.cuts else NULL, length)
-                    induce(&walker.inducer)
+                    load(walker.inducer, codes + start, rows.cuts + start if rows.cuts else NULL, length)
+                    induce(walker.inducer)
                     if walker.inducer.rules:
                         offsets[fitted] = walker.used
                         walker.used = store_rules(walker, walker.used)
@@ -198,7 +216,21 @@ cdef int walk_row(Walker* walker, const Tree* tree, const Rows* rows, size_t row
                 for i in range(count):
                     parts[i] = stored_rules(walker, offsets[joined + i])
                 whole = stored_rules(walker, offsets[fitted])
-                bits[tree.join[node]] = price_join(&walker.aligner, &whole, parts, count, False)
+                bits[tree.join[node]] = walker.pricer.join_bits(walker.pricer.state, &whole, parts, count)
             fitted += 1
             joined += count
+    return 0
+
+
+cdef int record_substrings(
+    Walker* walker, const int32_t* codes, const int64_t* starts, const int64_t* stops, int64_t count,
+    size_t* ends,
+) except -1 nogil:
+    """Fit substrings for the maximal tree (§B). Record i goes to walker.records[ends[i]:ends[i + 1]]."""
+    cdef int64_t i
+    ends[0] = 0
+    for i in range(count):
+        load(walker.inducer, codes + starts[i], NULL, <int32_t>(stops[i] - starts[i]))
+        induce(walker.inducer)
+        ends[i + 1] = store_rules(walker, ends[i])
     return 0

@@ -2,13 +2,22 @@
 #
 # Activations are (feature, pixel) and end in a row of ones. A layer's weights are (input, output) and
 # end in a row of biases, so one product does the layer, and one gives its gradient.
+#
+# Needs simd.pxi.
+
+from libc.stdint cimport int64_t
+from libc.string cimport memset
+
+from common.checks cimport require
+
 
 cdef enum:
     TILE = 144  # pixels, and so floats between the rows of an activation
+    MOST_UNITS = 1 << 22  # in a layer, so that offsets within a tile fit 32 bits
 
 
 cdef struct Network:
-    int layers  # hidden ones
+    int layers  # how many are hidden
     int width
     int channels
     int values
@@ -21,7 +30,23 @@ cdef struct Network:
     float* transposed
 
 
-cdef inline int rounded(int count) noexcept nogil:
+cdef int check_network(const Network* net) except -1:
+    """The sizes must agree with each other, and with the layout of the weights."""
+    cdef int64_t layer, row, inputs = 3, end = 0, outputs = <int64_t>net.channels * net.values
+    require(net.width > 0 and net.width % 4 == 0, "width must be a positive multiple of 4")
+    require(net.channels > 0 and net.values > 0, "a network needs an output")
+    require(net.width <= net.hidden_row <= MOST_UNITS, "a hidden row of weights is too short, or too long")
+    require(outputs <= net.output_row <= MOST_UNITS, "the last row of weights is too short, or too long")
+    require(net.hidden_row % LANES == net.output_row % LANES == 0, "rows must be padded to whole vectors")
+    for layer in range(net.layers + 1):
+        require(net.start[layer] == end, "start does not match the sizes of the layers")
+        row = net.hidden_row if layer < net.layers else net.output_row
+        end += inputs * row
+        inputs = net.width + 1
+    return require(net.start[net.layers + 1] == end, "start does not match the sizes of the layers")
+
+
+cdef inline int whole_vectors(int count) noexcept nogil:
     return (count + LANES - 1) // LANES * LANES
 
 
@@ -60,21 +85,23 @@ cdef void backward(
     const Network* net, const float* weights, const float* inputs, Py_ssize_t stride, int pixels,
     float* gradient, bint add,
 ) noexcept nogil:
-    """Set or add to the weights' gradient, given that of the last forward pass's logits in their place."""
+    """Set or add to the weights' gradient. The last forward pass's logits must now hold their gradient."""
     cdef float* error = net.errors[0]
     cdef float* below = net.errors[1]
     cdef const float* outputs
     cdef int layer, units = net.channels * net.values, row = net.output_row
     for layer in range(net.layers, -1, -1):
         # The gradient sums over pixels, so its vectors must run along the units.
-        memset(error + <Py_ssize_t>units * TILE, 0, (rounded(units) - units) * TILE * sizeof(float))
-        transpose(rounded(units), pixels, error, TILE, net.transposed, row)
+        memset(error + <Py_ssize_t>units * TILE, 0, (whole_vectors(units) - units) * TILE * sizeof(float))
+        transpose(whole_vectors(units), pixels, error, TILE, net.transposed, row)
         if layer == 0:
-            multiply(3, rounded(units), pixels, inputs, stride, 1, net.transposed, row, gradient, row, add)
+            multiply(
+                3, whole_vectors(units), pixels, inputs, stride, 1, net.transposed, row, gradient, row, add
+            )
             return
         outputs = outputs_of(net, layer - 1)
         multiply(
-            net.width + 1, rounded(units), pixels, outputs, TILE, 1, net.transposed, row,
+            net.width + 1, whole_vectors(units), pixels, outputs, TILE, 1, net.transposed, row,
             gradient + net.start[layer], row, add,
         )
         multiply(

@@ -1,4 +1,6 @@
-# What the headers offer.
+# The vector routines of the C headers.
+#
+# Needs no other include.
 
 cdef extern from "vectors.h" nogil:
     enum: LANES

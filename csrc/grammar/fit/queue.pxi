@@ -1,5 +1,12 @@
 # A priority queue of candidates. An entry is never updated: a newer one is pushed, and the old one
 # is recognised and dropped when it comes up.
+#
+# Needs code_length.pxi.
+
+from libc.stdint cimport int32_t
+
+from common.buffers cimport Buffer, reserve
+
 
 cdef struct Entry:
     double merit

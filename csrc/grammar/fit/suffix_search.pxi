@@ -1,4 +1,14 @@
 # The search for the next rule in a residual of any length.
+#
+# Needs model.pxi, code_length.pxi, mask_search.pxi and suffix_array.pxi.
+
+from libc.stdint cimport INT32_MAX, int32_t, int64_t
+from libc.stdlib cimport qsort
+from libc.string cimport memcmp, memcpy, memset
+
+from common.buffers cimport AHEAD, Arena, Buffer, open_arena, prefetch, take, take_items
+from common.cancel cimport CancelFlag, check_cancelled
+
 
 cdef struct Repeat:  # an LCP interval: the suffixes order[begin:end] share `depth` symbols
     int32_t depth
@@ -31,7 +41,7 @@ cdef int prepare_suffix_search(SuffixSearch* search, size_t length, size_t symbo
     search.starts = take(&arena, n)
     search.suffixes.order = take(&arena, n)
     search.suffixes.rank = take(&arena, n)
-    search.suffixes.common = take(&arena, n)
+    search.suffixes.lcp = take(&arena, n)
     search.suffixes.spare = take(&arena, n)
     search.suffixes.bucket = take(&arena, n + symbols)
     return 0
@@ -66,7 +76,7 @@ cdef inline int32_t widen(
     return last - first + 1
 
 
-cdef inline int32_t disjoint(
+cdef inline int32_t choose_disjoint(
     const int32_t* at, int32_t found, int32_t offset, int32_t length, int32_t* starts
 ) noexcept nogil:
     """Choose copies from the left among the ascending `at` + `offset`. Returns how many."""
@@ -80,17 +90,17 @@ cdef inline int32_t disjoint(
 
 
 cdef inline void offer_widened(
-    const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
+    const FitSettings* settings, const Residual* residual, Pool* pool, Candidate* best,
     SuffixSearch* search, const int32_t* at, int32_t found,
 ) noexcept nogil:
     cdef int32_t offset = 0, length = widen(residual.text, at, found, search.frequency, &offset)
-    cdef int32_t copies = disjoint(at, found, offset, length, search.starts) if length else 0
+    cdef int32_t copies = choose_disjoint(at, found, offset, length, search.starts) if length else 0
     if copies < 2:
         return
     cdef double merit = found
     if not settings.plain:
-        merit = contending_gain(pool, best, residual.text + search.starts[0], length, copies)
-    if replaces(best, merit, at[0], PAIR_WEIGHT, length, copies):
+        merit = bounded_gain(pool, best, residual.text + search.starts[0], length, copies)
+    if update_best(best, merit, at[0], PAIR_WEIGHT, length, copies):
         memcpy(best.starts, search.starts, copies * sizeof(int32_t))
 
 
@@ -154,38 +164,38 @@ cdef int32_t rank_repeats(
     SuffixSearch* search, const Suffixes* suffixes, int32_t n, int32_t room
 ) noexcept nogil:
     """Walk the LCP intervals bottom-up and keep the best in `search.kept`. Returns how many."""
-    cdef const int32_t* common = suffixes.common
+    cdef const int32_t* lcp = suffixes.lcp
     cdef Repeat* top = search.nested
     cdef int32_t end, begin, position, kept = 0
     top[0] = Repeat(0, 0, 0, INT32_MAX)
     for end in range(1, n + 1):
         begin = end - 1
         position = suffixes.order[begin]
-        while common[end] < top.depth:
+        while lcp[end] < top.depth:
             begin = top.begin
             position = top.position = min(position, top.position)
             top.end = end
             if top.depth >= 2:
                 kept = keep_best(search.kept, kept, room, top)
             top -= 1
-        if common[end] > top.depth:
+        if lcp[end] > top.depth:
             top += 1
-            top[0] = Repeat(common[end], begin, 0, position)
+            top[0] = Repeat(lcp[end], begin, 0, position)
         else:
             top.position = min(position, top.position)
     return kept
 
 
-cdef inline void cut_repeat(Repeat* repeat, const int32_t* common, int32_t longest) noexcept nogil:
-    """A pattern that is cut also starts the neighbouring suffixes."""
+cdef inline void cut_repeat(Repeat* repeat, const int32_t* lcp, int32_t longest) noexcept nogil:
+    """Shorten a repeat to `longest` symbols, and add the neighbouring suffixes that then start with it."""
     repeat.depth = min(repeat.depth, longest)
-    while common[repeat.begin] >= repeat.depth:
+    while lcp[repeat.begin] >= repeat.depth:
         repeat.begin -= 1
-    while common[repeat.end] >= repeat.depth:
+    while lcp[repeat.end] >= repeat.depth:
         repeat.end += 1
 
 
-cdef int ascending(const void* a, const void* b) noexcept nogil:
+cdef int compare_integers(const void* a, const void* b) noexcept nogil:
     return (<const int32_t*>a)[0] - (<const int32_t*>b)[0]
 
 
@@ -197,7 +207,7 @@ cdef int32_t* sorted_positions(
     cdef narrow_mask word
     if found < n >> 12:
         memcpy(search.starts, positions, found * sizeof(int32_t))
-        qsort(search.starts, found, sizeof(int32_t), ascending)
+        qsort(search.starts, found, sizeof(int32_t), compare_integers)
         return search.starts
     for i in range(found):
         search.marks[positions[i] >> 6] |= <narrow_mask>1 << (positions[i] & 63)
@@ -205,13 +215,13 @@ cdef int32_t* sorted_positions(
         word = search.marks[i]
         search.marks[i] = 0
         while word:
-            search.starts[filled] = 64 * i + lowest(word)
+            search.starts[filled] = 64 * i + lowest_bit(word)
             word &= word - 1
             filled += 1
     return search.starts
 
 
-cdef inline bint can_overlap(const int32_t* pattern, int32_t length) noexcept nogil:
+cdef inline bint overlaps_itself(const int32_t* pattern, int32_t length) noexcept nogil:
     cdef int32_t shift
     for shift in range(1, length):
         if pattern[shift] == pattern[0]:
@@ -221,31 +231,31 @@ cdef inline bint can_overlap(const int32_t* pattern, int32_t length) noexcept no
 
 
 cdef void offer_repeat(
-    const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
+    const FitSettings* settings, const Residual* residual, Pool* pool, Candidate* best,
     SuffixSearch* search, Repeat repeat,
 ) noexcept nogil:
     cdef int64_t rank = weight(&repeat)
-    cut_repeat(&repeat, search.suffixes.common, settings.repeat_length)
+    cut_repeat(&repeat, search.suffixes.lcp, settings.repeat_length)
     cdef int32_t found = repeat.end - repeat.begin
     cdef const int32_t* pattern = residual.text + repeat.position
-    # Where every occurrence counts, a loser shows without sorting them.
-    if not can_overlap(pattern, repeat.depth):
-        if contending_gain(pool, best, pattern, repeat.depth, found) < max(TIE, best.merit - TIE):
+    # If occurrences cannot overlap, all of them count, so a losing repeat is rejected without a sort.
+    if not overlaps_itself(pattern, repeat.depth):
+        if bounded_gain(pool, best, pattern, repeat.depth, found) < max(TIE, best.merit - TIE):
             return
     cdef int32_t* at = sorted_positions(search, search.suffixes.order + repeat.begin, found, residual.length)
-    cdef int32_t copies = disjoint(at, found, 0, repeat.depth, at)
+    cdef int32_t copies = choose_disjoint(at, found, 0, repeat.depth, at)
     if copies < 2:
         return
-    cdef double merit = contending_gain(pool, best, residual.text + at[0], repeat.depth, copies)
-    if replaces(best, merit, at[0], rank, repeat.depth, copies):
+    cdef double merit = bounded_gain(pool, best, residual.text + at[0], repeat.depth, copies)
+    if update_best(best, merit, at[0], rank, repeat.depth, copies):
         memcpy(best.starts, at, copies * sizeof(int32_t))
 
 
 cdef int search_suffixes(
-    const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
+    const FitSettings* settings, const Residual* residual, Pool* pool, Candidate* best,
     int32_t rules, SuffixSearch* search, CancelFlag cancelled,
 ) except -1 nogil:
-    """Find the round's best candidate."""
+    """Find the best next rule."""
     cdef int32_t i, found, begin = 0, n = residual.length
 
     group_pairs(residual, search)
@@ -255,7 +265,7 @@ cdef int search_suffixes(
             offer_widened(settings, residual, pool, best, search, search.suffixes.order + begin, found)
         begin += found
 
-    if repeats_are_due(settings, best, rules):
+    if should_try_repeats(settings, best, rules):
         sort_fully(n, &search.suffixes)
         find_common_prefixes(residual, &search.suffixes, n)
         for i in range(rank_repeats(search, &search.suffixes, n, settings.repeat_candidates)):

@@ -3,6 +3,14 @@
 # A body cites only earlier rules, so when partners are chosen in order, each choice fixes that rule's
 # distance at once. Choices are tried in ascending order and only a strictly better total is kept,
 # which finds the lexicographically first of the best renamings.
+#
+# Needs distance.pxi.
+
+from libc.stdint cimport INT32_MAX, int32_t, uint32_t
+from libc.string cimport memcpy
+
+from grammar.rules cimport Rules, body, body_length, cites_a_rule
+
 
 cdef enum:
     MOST_EXHAUSTIVE = 9
@@ -21,13 +29,6 @@ cdef struct Renamings:
     int32_t[MOST_EXHAUSTIVE] trial
     int32_t best_excess
     int32_t* partner
-
-
-cdef inline bint cites_a_rule(const Rules* rules, int32_t r) noexcept nogil:
-    cdef int32_t i, signs = 0
-    for i in range(rules.start[r], rules.start[r + 1]):
-        signs |= rules.symbol[i]
-    return signs < 0
 
 
 cdef void extend_renaming(

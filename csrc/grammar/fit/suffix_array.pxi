@@ -1,10 +1,18 @@
-# The residual's suffixes in order: first by their leading pair, which is all that most rounds need,
+# The residual's suffixes in order: first by their leading pair, which is all that most searches need,
 # then fully, by prefix doubling (Manber and Myers).
+#
+# Needs model.pxi.
+
+from libc.stdint cimport int32_t
+from libc.string cimport memcpy, memset
+
+from common.buffers cimport AHEAD, prefetch
+
 
 cdef struct Suffixes:
     int32_t* order  # start positions, sorted
     int32_t* rank  # per position: where its group of equal prefixes begins in `order`
-    int32_t* common  # common[i]: the prefix shared by order[i - 1] and order[i]; 0 at both ends
+    int32_t* lcp  # lcp[i]: the prefix shared by order[i - 1] and order[i]; 0 at both ends
     int32_t* spare  # scratch, one per position
     int32_t* bucket  # scratch, one per symbol or position
 
@@ -74,18 +82,18 @@ cdef void sort_fully(int32_t n, Suffixes* suffixes) noexcept nogil:
 
 
 cdef void find_common_prefixes(const Residual* residual, Suffixes* suffixes, int32_t n) noexcept nogil:
-    """Fill `common` (Kasai et al.) for n suffixes, which include all that start with a repeated pair.
+    """Fill `lcp` (Kasai et al.) for n suffixes, which include all that start with a repeated pair.
 
     The others have rank 0. The edge symbol ends every comparison.
     """
     cdef const int32_t* text = residual.text
     cdef int32_t i, other, shared = 0
     cdef int32_t far_until = residual.length - 2 * AHEAD if n > 1 << 16 else 0
-    suffixes.common[0] = suffixes.common[n] = 0
+    suffixes.lcp[0] = suffixes.lcp[n] = 0
     for i in range(residual.length):
         if i < far_until:
             prefetch(suffixes.order + suffixes.rank[i + 2 * AHEAD])
-            prefetch(suffixes.common + suffixes.rank[i + 2 * AHEAD])
+            prefetch(suffixes.lcp + suffixes.rank[i + 2 * AHEAD])
             prefetch(text + suffixes.order[max(suffixes.rank[i + AHEAD] - 1, 0)])
         if suffixes.rank[i] == 0:
             shared = 0
@@ -93,5 +101,5 @@ cdef void find_common_prefixes(const Residual* residual, Suffixes* suffixes, int
         other = suffixes.order[suffixes.rank[i] - 1]
         while text[i + shared] == text[other + shared]:
             shared += 1
-        suffixes.common[suffixes.rank[i]] = shared
+        suffixes.lcp[suffixes.rank[i]] = shared
         shared = shared - 1 if shared > 2 else 0

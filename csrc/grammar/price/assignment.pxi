@@ -1,5 +1,14 @@
 # Least-cost assignment by shortest augmenting paths (the Hungarian method in Jonker and Volgenant's
 # form). SciPy's would need the GIL, and a call to it costs more than these small problems do.
+#
+# Needs no other include.
+
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t
+
+from common.buffers cimport Arena, Buffer, open_arena, take, take_items
+from common.cancel cimport CancelFlag, check_cancelled
+
 
 cdef int solve_assignment(
     const double* cost, int32_t rows, int32_t columns, int32_t* column_of,

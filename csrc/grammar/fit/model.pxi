@@ -1,34 +1,20 @@
-# What the stages hand to each other.
+# The state of a fit, which the searches for rules share.
+#
+# Needs no other include.
 
-cdef struct Settings:  # GrammarCoder documents them
+from libc.stdint cimport int32_t, int64_t
+
+
+cdef struct FitSettings:  # GrammarCoder documents these
     bint plain
     int32_t repeat_every
     int32_t repeat_candidates
     int32_t repeat_length
-    int32_t exhaustive
-    int32_t slide
-    bint levenshtein
-    bint refine
-
-
-cdef struct Rules:
-    # Rule r owns symbol[start[r]:start[r + 1]]. A terminal is its code, from 0 up; rule r is
-    # written ~r, below 0. A body cites only earlier rules.
-    int32_t count
-    const int32_t* start
-    const int32_t* symbol
-
-
-cdef inline int32_t body_length(const Rules* rules, int32_t r) noexcept nogil:
-    return rules.start[r + 1] - rules.start[r]
-
-
-cdef inline const int32_t* body(const Rules* rules, int32_t r) noexcept nogil:
-    return rules.symbol + rules.start[r]
 
 
 cdef struct Pool:
-    # The symbols of all bodies and of the residual, and each rule's name once.
+    # The counts from which code lengths follow. They cover the symbols of all bodies and of the
+    # residual, and each rule's name once.
     int32_t total
     int32_t* count
     const double* xlogx  # x·log2(x), for every x up to the largest possible total
@@ -49,4 +35,4 @@ cdef struct Candidate:
     int64_t weight  # h·(r − 1) for a repeat of depth h found r times; PAIR_WEIGHT for a pair
     int32_t length
     int32_t copies  # disjoint occurrences
-    int32_t* starts  # of those, ascending
+    int32_t* starts  # where those begin, in ascending order

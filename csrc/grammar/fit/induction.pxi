@@ -1,20 +1,31 @@
 # Greedy grammar induction (§4.1): replace the best repeat by a rule until none shortens the code.
+#
+# Needs model.pxi, code_length.pxi, mask_search.pxi and suffix_search.pxi.
+
+from libc.math cimport log2
+from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memcpy, memmove
+
+from common.buffers cimport Arena, Buffer, open_arena, release, take, take_items
+from common.cancel cimport CancelFlag, check_cancelled
+
 
 cdef enum:
     BOUNDARY = -0x7FFFFFFF  # the code of a boundary's symbol, below that of any rule
-    SHORTEST_WITH_A_RULE = 8  # with equal halves, as abcdabcd; the tests try every string up to there
+    SHORTEST_WITH_A_RULE = 8  # and only if its halves are equal, as in abcdabcd; the tests try them all
 
 
 cdef struct Inducer:
-    const Settings* settings
+    FitSettings settings
     CancelFlag cancelled
+    int32_t capacity  # the most symbols and boundaries in a fit
     Residual residual
     Pool pool
     Candidate best
     SuffixSearch search
     void* where  # one mask per symbol
 
-    int32_t* local  # per code: its symbol in this fit; all 0 between fits
+    int32_t* symbol_of  # per code: its symbol in this fit; all 0 between fits
     int32_t* code  # per symbol: how `Rules` writes it
     int32_t rules
     int32_t* start  # as in `Rules`
@@ -41,6 +52,7 @@ cdef int prepare_inducer(Inducer* inducer, size_t length) except -1 nogil:
     inducer.best.starts = take(&arena, n)
     inducer.residual.text = take(&arena, n) + 1
 
+    inducer.capacity = <int32_t>length
     xlogx[0] = 0
     for i in range(1, symbols):
         xlogx[i] = i * log2(<double>i)
@@ -48,11 +60,16 @@ cdef int prepare_inducer(Inducer* inducer, size_t length) except -1 nogil:
     return prepare_suffix_search(&inducer.search, length, symbols)
 
 
+cdef void release_inducer(Inducer* inducer) noexcept nogil:
+    release(&inducer.memory)
+    release(&inducer.search.memory)
+
+
 cdef inline void load(Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int32_t n) noexcept nogil:
     """Start a fit with no rules. Unless `cuts` is NULL, cuts[i] puts a boundary before codes[i]."""
     cdef int32_t* text = inducer.residual.text
     cdef int32_t* count = inducer.pool.count
-    cdef int32_t* local = inducer.local
+    cdef int32_t* symbol_of = inducer.symbol_of
     cdef int32_t i, symbol, length = 0, symbols = 1
     cdef bint is_new
 
@@ -65,14 +82,14 @@ cdef inline void load(Inducer* inducer, const int32_t* codes, const uint8_t* cut
         # Prepare the next symbol whether or not this code needs it: a branch would be unpredictable.
         inducer.code[symbols] = codes[i]
         count[symbols] = 0
-        is_new = local[codes[i]] == 0
-        symbol = local[codes[i]] | (symbols & -is_new)
+        is_new = symbol_of[codes[i]] == 0
+        symbol = symbol_of[codes[i]] | (symbols & -is_new)
         symbols += is_new
-        local[codes[i]] = text[length] = symbol
+        symbol_of[codes[i]] = text[length] = symbol
         count[symbol] += 1
         length += 1
     for i in range(n):
-        local[codes[i]] = 0
+        symbol_of[codes[i]] = 0
 
     (text - 1)[0] = text[length] = 0
     inducer.residual.length = length
@@ -100,7 +117,7 @@ cdef inline int32_t record_rule(Inducer* inducer) noexcept nogil:
     return name
 
 
-cdef inline void accept(Inducer* inducer) noexcept nogil:
+cdef inline void apply_best(Inducer* inducer) noexcept nogil:
     """Put a new rule's name in place of the best candidate's copies."""
     cdef const Candidate* best = &inducer.best
     cdef int32_t* text = inducer.residual.text
@@ -120,17 +137,17 @@ cdef inline void accept(Inducer* inducer) noexcept nogil:
 
 cdef int induce(Inducer* inducer) except -1 nogil:
     """Finish the fit by the exact method. The grammar stays in `inducer` until the next is loaded."""
-    cdef const Settings* settings = inducer.settings
+    cdef const FitSettings* settings = &inducer.settings
     cdef Residual* residual = &inducer.residual
     cdef Pool* pool = &inducer.pool
     cdef Candidate* best = &inducer.best
 
-    # The masks offer every repeat whole, so they serve only where the settings would cut none.
+    # The mask search tries every repeat at full length, so it serves only where the settings limit neither.
     cdef int32_t uncut = min(settings.repeat_candidates, settings.repeat_length) + 1
 
     while residual.length >= 4:
         check_cancelled(inducer.cancelled)
-        no_candidate(best)
+        clear_candidate(best)
         if residual.length > min(uncut, <int32_t>(8 * sizeof(wide_mask))):
             search_suffixes(settings, residual, pool, best, inducer.rules, &inducer.search, inducer.cancelled)
         elif residual.length > 64:
@@ -141,7 +158,7 @@ cdef int induce(Inducer* inducer) except -1 nogil:
             )
         if best.copies == 0:
             break
-        accept(inducer)
+        apply_best(inducer)
     return 0
 
 

@@ -3,11 +3,21 @@
 #
 # A swap gives a part's rule another name, and hands its old one, if any, to the rule that had that name.
 # Swaps are tried by part, rule and name, and kept if they save an edit, until none does.
+#
+# Needs distance.pxi and sparse.pxi.
+
+from libc.stdint cimport INT32_MAX, int32_t, uint64_t
+from libc.stdlib cimport abs
+
+from common.buffers cimport Arena, Buffer, open_arena, take
+from common.cancel cimport check_cancelled
+from grammar.rules cimport Rules, body, body_length
+
 
 cdef enum:
     # Limits that keep the search near-linear where the alignment is sparse.
     SPARSE_SWEEPS = 4
-    SPARSE_SYMBOLS = 512  # in the bodies that one side of a swap rewrites
+    SPARSE_SYMBOLS = 512  # the most symbols in the bodies that one side of a swap rewrites
     SPARSE_NAMES = MOST_KEYS * TRIED_PER_KEY + 32
 
 
@@ -18,7 +28,7 @@ cdef struct Refiner:
     int32_t* partner  # per rule of the part; `whole.count` is none
     int32_t* needed  # per rule of the part: the edits from it to its partner
     int32_t* owner  # per rule of the whole: its partner in this part, or -1
-    int32_t* otherwise  # per rule of the whole: its edits without this part
+    int32_t* without_part  # per rule of the whole: its edits without this part
     # Renaming rule j changes the rules affected[first[j]:first[j + 1]]: itself, then those that cite it.
     int32_t* first
     int32_t* affected
@@ -64,7 +74,7 @@ cdef inline int32_t edits_from(Refiner* search, int32_t j) noexcept nogil:
 
 cdef inline int32_t saved_by(const Refiner* search, int32_t j, int32_t needed) noexcept nogil:
     cdef int32_t r = search.partner[j]
-    return 0 if r == search.whole.count else max(0, search.otherwise[r] - needed)
+    return 0 if r == search.whole.count else max(0, search.without_part[r] - needed)
 
 
 cdef inline int32_t list_changed(Refiner* search, int32_t j, int32_t rival) noexcept nogil:
@@ -108,13 +118,13 @@ cdef bint try_swap(Refiner* search, int32_t j, int32_t r) noexcept nogil:
     return True
 
 
-cdef int32_t likely_names(Refiner* search, Index* index, int32_t j, int32_t* names) noexcept nogil:
+cdef int32_t likely_names(Refiner* search, RuleIndex* index, int32_t j, int32_t* names) noexcept nogil:
     """Rules of the whole that look like rule j, or that stand where the rules citing it would have it."""
     cdef uint64_t[MOST_KEYS] keys
     cdef int32_t i, k, r, symbol, count = 0, length = body_length(search.part, j)
     rename(body(search.part, j), length, search.partner, search.renamed)
     for k in range(body_keys(search.renamed, length, keys)):
-        count += free_rules(index, keys[k], TRIED_PER_KEY, names + count)
+        count += unpaired_rules(index, keys[k], TRIED_PER_KEY, names + count)
     for k in range(search.first[j] + 1, search.first[j + 1]):
         r = search.partner[search.affected[k]]
         if r < search.whole.count:
@@ -126,7 +136,7 @@ cdef int32_t likely_names(Refiner* search, Index* index, int32_t j, int32_t* nam
     return count
 
 
-cdef int sweep_part(Refiner* search, Index* index) except -1 nogil:
+cdef int sweep_part(Refiner* search, RuleIndex* index) except -1 nogil:
     """Try each swap once, or with an index only the likely and cheap ones. Returns whether any was kept."""
     cdef int32_t[SPARSE_NAMES] names
     cdef int32_t j, k, r
@@ -145,7 +155,7 @@ cdef int sweep_part(Refiner* search, Index* index) except -1 nogil:
 
 
 cdef int refine_partners(
-    const Rules* whole, const Rules* parts, int32_t count, const Metric* metric, Index* index,
+    const Rules* whole, const Rules* parts, int32_t count, const Metric* metric, RuleIndex* index,
     int32_t* partners, int32_t* needed, Buffer* memory,
 ) except -1 nogil:
     """Improve `partners`, and keep `needed` in step. Both have an entry per rule, part after part."""
@@ -158,11 +168,11 @@ cdef int refine_partners(
     open_arena(&arena, memory, 8, size * sizeof(int32_t))
     cdef Refiner search
     search.whole, search.metric = whole, metric
-    search.owner, search.otherwise = take(&arena, n + 1), take(&arena, n + 1)  # the last is for none
+    search.owner, search.without_part = take(&arena, n + 1), take(&arena, n + 1)  # the last is for none
     search.first, search.affected = take(&arena, rules + 1), take(&arena, rules + symbols)
     search.weight, search.renamed = take(&arena, rules), take(&arena, symbols)
     search.changed, search.trial = take(&arena, rules), take(&arena, rules)
-    search.first[0] = search.otherwise[n] = 0
+    search.first[0] = search.without_part[n] = 0
 
     cdef int32_t offset
     cdef bint improved = True
@@ -172,13 +182,13 @@ cdef int refine_partners(
         for i in range(count):
             search.part, search.partner, search.needed = &parts[i], partners + offset, needed + offset
             for r in range(n):
-                search.owner[r], search.otherwise[r] = -1, body_length(whole, r)
+                search.owner[r], search.without_part[r] = -1, body_length(whole, r)
             for j in range(total):
                 r = partners[j]
                 if offset <= j < offset + parts[i].count:
                     search.owner[r] = j - offset
                 else:
-                    search.otherwise[r] = min(search.otherwise[r], needed[j])
+                    search.without_part[r] = min(search.without_part[r], needed[j])
             list_affected(&search)
             improved |= sweep_part(&search, index)
             offset += parts[i].count

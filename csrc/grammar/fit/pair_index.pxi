@@ -2,13 +2,22 @@
 #
 # The text keeps its positions meanwhile: a replaced copy is its rule's name, then a gap. A gap's cells
 # are negative, and those at its two ends hold minus its length.
+#
+# Needs model.pxi, code_length.pxi, suffix_search.pxi, induction.pxi and queue.pxi.
+
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
+from libc.string cimport memset
+
+from common.buffers cimport AHEAD, Buffer, prefetch, reserve
+from common.cancel cimport check_cancelled
+
 
 cdef enum:
-    TOUCHED_SHARE = 8  # a pair is priced anew once an 8th of its occurrences have changed
+    TOUCHED_SHARE = 8  # a pair is priced anew once an eighth of its occurrences have changed
 
 
 cdef struct Pair:
-    double merit  # when last priced, as are `length` and `copies`
+    double merit  # as of its last pricing, like `length` and `copies`
     int32_t* at  # its occurrences, ascending; some may be gone
     int32_t listed
     int32_t left  # how many are not gone
@@ -33,42 +42,42 @@ cdef struct PairIndex:
     Buffer memory
 
 
-cdef inline int32_t after(const int32_t* text, int32_t position) noexcept nogil:
+cdef inline int32_t next_position(const int32_t* text, int32_t position) noexcept nogil:
     return position + 1 - min(0, text[position + 1])
 
 
-cdef inline int32_t before(const int32_t* text, int32_t position) noexcept nogil:
+cdef inline int32_t previous_position(const int32_t* text, int32_t position) noexcept nogil:
     return position - 1 + min(0, text[position - 1])
 
 
-cdef inline int32_t beside(const int32_t* text, int32_t position, bint leftward) noexcept nogil:
-    return before(text, position) if leftward else after(text, position)
+cdef inline int32_t adjacent(const int32_t* text, int32_t position, bint leftward) noexcept nogil:
+    return previous_position(text, position) if leftward else next_position(text, position)
 
 
 cdef inline bint step_together(const int32_t* text, int32_t* at, int32_t found, bint leftward) noexcept nogil:
     """Move all these positions by one symbol, if that symbol is the same for all."""
-    cdef int32_t i, symbol = text[beside(text, at[0], leftward)]
+    cdef int32_t i, symbol = text[adjacent(text, at[0], leftward)]
     for i in range(1, found):
-        if text[beside(text, at[i], leftward)] != symbol:
+        if text[adjacent(text, at[i], leftward)] != symbol:
             return False
     for i in range(found):
-        at[i] = beside(text, at[i], leftward)
+        at[i] = adjacent(text, at[i], leftward)
     return True
 
 
-cdef inline int32_t gather(Inducer* inducer, int32_t start, int32_t stop) noexcept nogil:
+cdef inline int32_t gather_body(Inducer* inducer, int32_t start, int32_t stop) noexcept nogil:
     """Make the symbols from `start` to `stop` the next body. Returns how many."""
     cdef int32_t* pattern = next_body(inducer)
     cdef int32_t length = 0
     while start < stop:
         pattern[length] = inducer.residual.text[start]
-        start = after(inducer.residual.text, start)
+        start = next_position(inducer.residual.text, start)
         length += 1
     return length
 
 
 cdef double price_pair(PairIndex* index, int32_t number) noexcept nogil:
-    """`widen`, `disjoint` and `gain`, across gaps. The candidate is left in `best` and the next body."""
+    """Widen a pair across gaps, and return its merit. The candidate is left in `best` and `next_body`."""
     cdef Inducer* inducer = index.inducer
     cdef Pair* pair = &index.pairs[number]
     cdef const int32_t* text = inducer.residual.text
@@ -89,11 +98,11 @@ cdef double price_pair(PairIndex* index, int32_t number) noexcept nogil:
         if earlier >= 0 and index.pairs[earlier].left == found:
             return 0
     for i in range(found):
-        ends[i] = after(text, pair.at[i])
+        ends[i] = next_position(text, pair.at[i])
     while step_together(text, ends, found, False):
         pass
 
-    pair.length = gather(inducer, starts[0], ends[0] + 1)
+    pair.length = gather_body(inducer, starts[0], ends[0] + 1)
     cdef bint drops_last = pair.length > 2 and text[starts[0]] == text[ends[0]]
     pair.length -= drops_last
     for i in range(found):
@@ -114,7 +123,7 @@ cdef inline double merit_of(
     return found if inducer.settings.plain else gain(&inducer.pool, pattern, length, copies)
 
 
-cdef inline bint stays_narrow(const PairIndex* index, int32_t number) noexcept nogil:
+cdef inline bint cannot_widen(const PairIndex* index, int32_t number) noexcept nogil:
     """Whether its first few occurrences show that a pair can widen neither way."""
     cdef const Pair* pair = &index.pairs[number]
     cdef const int32_t* text = index.inducer.residual.text
@@ -122,7 +131,8 @@ cdef inline bint stays_narrow(const PairIndex* index, int32_t number) noexcept n
     cdef bint left_differs = False, right_differs = False
     for i in range(min(pair.listed, 16)):
         if index.pair_at[pair.at[i]] == number:
-            left, right = text[before(text, pair.at[i])], text[after(text, after(text, pair.at[i]))]
+            left = text[previous_position(text, pair.at[i])]
+            right = text[next_position(text, next_position(text, pair.at[i]))]
             if first_left < 0:
                 first_left, first_right = left, right
             left_differs |= left != first_left
@@ -135,7 +145,7 @@ cdef inline bint stays_narrow(const PairIndex* index, int32_t number) noexcept n
 cdef inline void update_pair(PairIndex* index, int32_t number) noexcept nogil:
     """The merit that `price_pair` gives, but mostly without a visit to every occurrence."""
     cdef Pair* pair = &index.pairs[number]
-    if pair.left > 2 and pair.symbols[0] != pair.symbols[1] and stays_narrow(index, number):
+    if pair.left > 2 and pair.symbols[0] != pair.symbols[1] and cannot_widen(index, number):
         pair.touches, pair.length, pair.copies = 0, 2, pair.left
         pair.merit = merit_of(index.inducer, pair.symbols, 2, pair.left, pair.left)
     else:
@@ -156,7 +166,7 @@ cdef inline Pair* add_pair(PairIndex* index, int32_t* at, int32_t first, int32_t
 
 
 cdef int index_pairs(PairIndex* index, Inducer* inducer) except -1 nogil:
-    """Index and queue the pairs of a text without gaps. This takes over the suffix search's memory."""
+    """RuleIndex and queue the pairs of a text without gaps. This takes over the suffix search's memory."""
     cdef SuffixSearch* search = &inducer.search
     cdef const int32_t* text = inducer.residual.text
     cdef int32_t* at
@@ -180,11 +190,11 @@ cdef int index_pairs(PairIndex* index, Inducer* inducer) except -1 nogil:
         pair.listed = pair.left = found
         pair.length = widen(text, at, found, search.frequency, &offset)
         if pair.length:
-            pair.copies = disjoint(at, found, offset, pair.length, search.starts)
+            pair.copies = choose_disjoint(at, found, offset, pair.length, search.starts)
             pair.merit = merit_of(inducer, text + search.starts[0], pair.length, pair.copies, found)
             enqueue_pair(index, index.count - 1)
 
-    index.unused, index.room = search.suffixes.common, n
+    index.unused, index.room = search.suffixes.lcp, n
     index.due, index.due_count = search.suffixes.spare, 0
     index.ends, index.tally = search.frequency, search.suffixes.bucket
     memset(index.tally, 0, (inducer.residual.symbols + n // 2) * sizeof(int32_t))
@@ -192,7 +202,7 @@ cdef int index_pairs(PairIndex* index, Inducer* inducer) except -1 nogil:
 
 
 cdef int requeue_pairs(PairIndex* index) except -1 nogil:
-    """Follow the symbols' counts: as one gets rarer, every pattern with it gains more.
+    """Price the pairs again, because every pattern gains more as its symbols get rarer.
 
     In a long text, large patterns keep their merit until they are touched: they overlap each other,
     so pricing them all would read the text many times over.
@@ -211,7 +221,7 @@ cdef int requeue_pairs(PairIndex* index) except -1 nogil:
     return 0
 
 
-cdef inline void touch(PairIndex* index, int32_t position, bint is_gone) noexcept nogil:
+cdef inline void touch_pair(PairIndex* index, int32_t position, bint is_gone) noexcept nogil:
     if position < 0 or index.pair_at[position] < 0:
         return
     cdef Pair* pair = &index.pairs[index.pair_at[position]]
@@ -234,7 +244,7 @@ cdef void index_new_pairs(PairIndex* index, int32_t name, bint leftward) noexcep
     cdef int32_t i, symbol, position
 
     for i in range(best.copies):
-        neighbour[i] = symbol = text[beside(text, best.starts[i], leftward)]
+        neighbour[i] = symbol = text[adjacent(text, best.starts[i], leftward)]
         tally[symbol] += symbol != 0 and not (leftward and symbol == name)
     for i in range(best.copies):
         symbol = neighbour[i]
@@ -244,9 +254,9 @@ cdef void index_new_pairs(PairIndex* index, int32_t name, bint leftward) noexcep
             add_pair(index, index.unused, symbol if leftward else name, name if leftward else symbol)
             index.unused += tally[symbol]
             index.room -= tally[symbol]
-            tally[symbol] = -index.count  # from here on, ~ its pair
+            tally[symbol] = -index.count  # from here on, this is ~ the number of its pair
         if tally[symbol] < 0:
-            position = before(text, best.starts[i]) if leftward else best.starts[i]
+            position = previous_position(text, best.starts[i]) if leftward else best.starts[i]
             index.pair_at[position] = ~tally[symbol]
             pair = &index.pairs[~tally[symbol]]
             pair.at[pair.listed] = position
@@ -265,20 +275,20 @@ cdef int replace_copies(PairIndex* index, int32_t name) except -1 nogil:
         prefetch(text + start)
         prefetch(index.pair_at + start)
         start = inducer.best.starts[i]
-        position = before(text, start)
-        touch(index, position, True)
+        position = previous_position(text, start)
+        touch_pair(index, position, True)
         if position >= 0:
-            touch(index, before(text, position), False)
+            touch_pair(index, previous_position(text, position), False)
         position = start
         for _ in range(inducer.best.length):
-            touch(index, position, True)
-            following = after(text, position)
+            touch_pair(index, position, True)
+            following = next_position(text, position)
             text[position] = -1
             position = following
         text[start] = name
         text[start + 1] = text[position - 1] = start + 1 - position
         if text[position]:
-            touch(index, position, False)
+            touch_pair(index, position, False)
 
     index_new_pairs(index, name, False)
     index_new_pairs(index, name, True)
@@ -291,7 +301,7 @@ cdef int replace_copies(PairIndex* index, int32_t name) except -1 nogil:
 
 
 cdef void close_gaps(PairIndex* index) noexcept nogil:
-    """This ends the index; only whether a position starts a repeated pair stays true."""
+    """Compact the text. Afterwards the index tells only whether a position starts a repeated pair."""
     cdef Residual* residual = &index.inducer.residual
     cdef int32_t i, symbol, length = 0
     for i in range(residual.length):

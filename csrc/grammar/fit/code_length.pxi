@@ -1,4 +1,10 @@
 # The two-part code (§D.1), and the order in which candidate rules win.
+#
+# Needs model.pxi.
+
+from libc.math cimport log2
+from libc.stdint cimport INT64_MAX, int32_t, int64_t
+
 
 cdef double TIE = 1e-9  # gains this close are equal
 cdef int64_t PAIR_WEIGHT = INT64_MAX  # pairs are met before any repeat
@@ -23,7 +29,7 @@ cdef inline double gain(Pool* pool, const int32_t* pattern, int32_t m, int32_t k
     return saved
 
 
-cdef inline double contending_gain(
+cdef inline double bounded_gain(
     Pool* pool, const Candidate* best, const int32_t* pattern, int32_t m, int32_t k
 ) noexcept nogil:
     """The gain, or 0 where a bound shows that the candidate loses, as most short and rare ones do."""
@@ -47,14 +53,14 @@ cdef inline double symbol_bits(const Pool* pool, int32_t symbol) noexcept nogil:
     return log2(<double>pool.total / pool.count[symbol])
 
 
-cdef inline void no_candidate(Candidate* best) noexcept nogil:
-    """Start a round. No position comes before -1, so only a merit above TIE can win."""
+cdef inline void clear_candidate(Candidate* best) noexcept nogil:
+    """Start a search. No position comes before -1, so only a merit above TIE can win."""
     best.merit = 0
     best.position = -1
     best.copies = 0
 
 
-cdef inline bint replaces(
+cdef inline bint update_best(
     Candidate* best, double merit, int32_t position, int64_t weight, int32_t length, int32_t copies
 ) noexcept nogil:
     """Make this candidate the best if it wins; the caller then writes its starts.
@@ -76,12 +82,12 @@ cdef inline bint replaces(
     return True
 
 
-cdef inline bint repeats_have_their_turn(const Settings* settings, int32_t rules) noexcept nogil:
+cdef inline bint is_repeat_turn(const FitSettings* settings, int32_t rules) noexcept nogil:
     return not settings.plain and (rules + 1) % settings.repeat_every == 0
 
 
-cdef inline bint repeats_are_due(
-    const Settings* settings, const Candidate* best, int32_t rules
+cdef inline bint should_try_repeats(
+    const FitSettings* settings, const Candidate* best, int32_t rules
 ) noexcept nogil:
-    """Whether this round goes on from widened pairs to all repeats."""
-    return (best.copies == 0 and not settings.plain) or repeats_have_their_turn(settings, rules)
+    """Whether the search for this rule goes on from widened pairs to all repeats."""
+    return (best.copies == 0 and not settings.plain) or is_repeat_turn(settings, rules)

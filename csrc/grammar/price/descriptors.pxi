@@ -1,4 +1,14 @@
 # A vector for each rule that does not depend on what rules are called (§D.1).
+#
+# Needs no other include.
+
+from libc.math cimport cos, pow, sin
+from libc.stdint cimport int32_t, uint64_t
+from libc.string cimport memcpy
+
+from common.hashing cimport GOLDEN, scramble
+from grammar.rules cimport Rules, body, body_length, cites_a_rule
+
 
 cdef enum:
     DIMENSIONS = 64
@@ -22,7 +32,7 @@ cdef void place_vector(int32_t j, double* out) noexcept nogil:
 
 
 cdef void terminal_vector(int32_t number, double* out) noexcept nogil:
-    """±1/8 by the bits of splitmix64."""
+    """Each entry is ±1/8, with its sign from one bit of a hash of the number."""
     cdef int32_t d
     cdef uint64_t z = scramble(<uint64_t>(number + 1) * GOLDEN)
     for d in range(DIMENSIONS):
@@ -53,7 +63,9 @@ cdef void fill_descriptor_tables() noexcept nogil:
         lengthen_places(PLACES[i + 1], i)
 
 
-cdef void describe(const Rules* rules, const int32_t* number, double* fixed, double* out) noexcept nogil:
+cdef void fill_descriptors(
+    const Rules* rules, const int32_t* number, double* fixed, double* out
+) noexcept nogil:
     """Write each rule's descriptor. number[code] − 1 numbers the terminals; `fixed` is scratch."""
     cdef double[DIMENSIONS] vector
     cdef const int32_t* symbols

@@ -3,29 +3,50 @@
 # Candidates wait under the gain that they last had, and the first is priced again before it is taken,
 # so a rule is only ever accepted on its exact gain. Pairs are kept up to date throughout. Repeats are
 # listed once a round, from one suffix sort, and a round lasts while that list is fresh enough.
+#
+# Needs model.pxi, code_length.pxi, suffix_array.pxi, suffix_search.pxi, induction.pxi, queue.pxi and
+# pair_index.pxi.
+
+from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memset
+
+from common.buffers cimport AHEAD, prefetch, release
+from common.cancel cimport check_cancelled
+from common.checks cimport require
+
 
 cdef double STILL_BEST = 0.999  # without this tolerance, n tied candidates would be priced n² times
-cdef double REQUEUE_AFTER = 0.005  # of the residual replaced
+cdef double REQUEUE_AFTER = 0.005  # the pairs are queued again when this share of the residual is gone
+
+
+cdef enum:
+    MOST_BYTES_PER_SYMBOL = 5  # at 7 bits a byte
 
 
 cdef struct Rounds:
     PairIndex index
-    Queue repeats  # of places in the suffix search's `kept`
-    int32_t* suffix_order  # of those that start with a repeated pair
+    Queue repeats  # its candidates are indices into the suffix search's `kept`
+    int32_t* suffix_order  # the suffixes that start with a repeated pair, sorted
     int32_t suffixes
 
 
-cdef inline bint holds_body(Inducer* inducer, int32_t start, int32_t length) noexcept nogil:
+cdef void release_rounds(Rounds* rounds) noexcept nogil:
+    release(&rounds.index.memory)
+    release(&rounds.index.queue.memory)
+    release(&rounds.repeats.memory)
+
+
+cdef inline bint matches_body(Inducer* inducer, int32_t start, int32_t length) noexcept nogil:
     cdef int32_t i
     for i in range(length):
         if inducer.residual.text[start] != next_body(inducer)[i]:
             return False
-        start = after(inducer.residual.text, start)
+        start = next_position(inducer.residual.text, start)
     return True
 
 
 cdef double price_repeat(Rounds* rounds, Inducer* inducer, int32_t number, bint has_gaps) noexcept nogil:
-    """Its gain now. It may hold newer rules, but a copy that one straddles is lost."""
+    """The repeat's present gain. Its copies may hold newer rules, but not a part of one."""
     cdef Repeat repeat = inducer.search.kept[number]
     cdef Candidate* best = &inducer.best
     cdef const int32_t* text = inducer.residual.text
@@ -38,13 +59,48 @@ cdef double price_repeat(Rounds* rounds, Inducer* inducer, int32_t number, bint 
         if at[i] < free_from or (has_gaps and (text[at[i]] < 0 or text[at[i] + repeat.depth] < 0)):
             continue
         if best.copies == 0:
-            best.length = gather(inducer, at[i], at[i] + repeat.depth)
-        elif has_gaps and not holds_body(inducer, at[i], best.length):
+            best.length = gather_body(inducer, at[i], at[i] + repeat.depth)
+        elif has_gaps and not matches_body(inducer, at[i], best.length):
             continue
         best.starts[best.copies] = at[i]
         best.copies += 1
         free_from = at[i] + repeat.depth
     return merit_of(inducer, next_body(inducer), best.length, best.copies, 0) if best.length > 1 else 0
+
+
+cdef inline bint sorts_before(int32_t a, int32_t b) noexcept nogil:
+    """Whether symbol a comes before another symbol b, once `residual_to_bytes` has written them."""
+    while a >= 128 and b >= 128 and (a ^ b) & 127 == 0:
+        a, b = a >> 7, b >> 7
+    return (a if a < 128 else 128 | a & 127) < (b if b < 128 else 128 | b & 127)
+
+
+cdef int rank_suffixes(const Residual* residual, Suffixes* suffixes, int32_t n) except -1 nogil:
+    """Fill `rank` for n suffixes that Python has sorted, and check their order in linear time.
+
+    Neighbours must differ in their first three symbols, or else the suffixes that start one symbol later
+    must be listed in the same order. By induction, all are then sorted, and none is listed twice.
+    """
+    cdef const int32_t* text = residual.text
+    cdef const int32_t* order = suffixes.order
+    cdef int32_t* rank = suffixes.rank
+    cdef int32_t i, a, b, k
+    cdef bint in_order = True
+    memset(rank, 0, residual.length * sizeof(int32_t))
+    for i in range(n):
+        require(0 <= order[i] < residual.length - 1, "a suffix does not start with a pair of the residual")
+        rank[order[i]] = i
+    for i in range(1, n):
+        if i + AHEAD < n:
+            prefetch(text + order[i + AHEAD])
+            prefetch(rank + order[i + AHEAD])
+        a, b = order[i - 1], order[i]
+        k = 0 if text[a] != text[b] else 1 if text[a + 1] != text[b + 1] else 2
+        if text[a + k] != text[b + k]:
+            in_order &= sorts_before(text[a + k], text[b + k])
+        else:
+            in_order &= rank[a + 1] < rank[b + 1] and (rank[a + 1] > 0 or order[0] == a + 1)
+    return require(in_order, "the suffixes are not sorted, or some are missing")
 
 
 cdef int list_repeats(Rounds* rounds, Inducer* inducer) except -1 nogil:
@@ -58,9 +114,7 @@ cdef int list_repeats(Rounds* rounds, Inducer* inducer) except -1 nogil:
     cdef double merit
 
     suffixes.order = rounds.suffix_order
-    memset(suffixes.rank, 0, inducer.residual.length * sizeof(int32_t))
-    for i in range(n):
-        suffixes.rank[suffixes.order[i]] = i
+    rank_suffixes(&inducer.residual, &suffixes, n)
     check_cancelled(inducer.cancelled)
     find_common_prefixes(&inducer.residual, &suffixes, n)
     memset(listed, 0, n * sizeof(int32_t))
@@ -70,10 +124,10 @@ cdef int list_repeats(Rounds* rounds, Inducer* inducer) except -1 nogil:
         if repeat.depth >= longest:
             if listed[repeat.begin]:
                 continue
-            cut_repeat(repeat, suffixes.common, longest)
+            cut_repeat(repeat, suffixes.lcp, longest)
             memset(listed + repeat.begin, 1, (repeat.end - repeat.begin) * sizeof(int32_t))
         pattern = inducer.residual.text + repeat.position
-        if can_overlap(pattern, repeat.depth):
+        if overlaps_itself(pattern, repeat.depth):
             merit = price_repeat(rounds, inducer, i, False)
         else:  # every occurrence counts, so they need no sorting
             merit = gain(&inducer.pool, pattern, repeat.depth, repeat.end - repeat.begin)
@@ -108,10 +162,12 @@ cdef int choose_rule(Rounds* rounds, Inducer* inducer, bint repeats_too) except 
 
 
 cdef int run_round(Rounds* rounds, Inducer* inducer, int32_t stale_at, int32_t least) except -1 nogil:
-    """Make rules until repeats are wanted of a residual shorter than `stale_at`, or until only `least`
-    symbols are left. Returns how many.
+    """Make rules, and return how many.
+
+    The round ends when only `least` symbols are left. It also ends when repeats are to be tried and the
+    residual is shorter than `stale_at`, since their list is then out of date.
     """
-    cdef const Settings* settings = inducer.settings
+    cdef const FitSettings* settings = &inducer.settings
     cdef Candidate* best = &inducer.best
     cdef int32_t length = inducer.residual.length, requeued_at = length, rules = inducer.rules
 
@@ -123,7 +179,7 @@ cdef int run_round(Rounds* rounds, Inducer* inducer, int32_t stale_at, int32_t l
         if length < (1 - REQUEUE_AFTER) * requeued_at and not settings.plain:
             requeue_pairs(&rounds.index)
             requeued_at = length
-        if repeats_have_their_turn(settings, inducer.rules) or not choose_rule(rounds, inducer, False):
+        if is_repeat_turn(settings, inducer.rules) or not choose_rule(rounds, inducer, False):
             if length < stale_at or not choose_rule(rounds, inducer, True):
                 break
         if 2 * best.copies > rounds.index.room:
@@ -134,16 +190,16 @@ cdef int run_round(Rounds* rounds, Inducer* inducer, int32_t stale_at, int32_t l
     return inducer.rules - rules
 
 
-cdef int32_t spell_residual(const PairIndex* index, uint8_t* out, int32_t* position) noexcept nogil:
-    """After a round, write the residual in a prefix-free code of bytes, for a sorter that knows no others.
+cdef size_t residual_to_bytes(const PairIndex* index, uint8_t* out, int32_t* position) noexcept nogil:
+    """After a round, write the residual in a prefix-free code of bytes, since the sorter takes only bytes.
 
     Any order of the symbols serves, and the common ones, which come first, take one byte. Only the
     suffixes that start with a repeated pair matter, and each only up to its first unique pair; the rest
-    is left out. `position` gives the suffix that starts at each byte, or -1. Returns the number of
-    bytes, 4 a symbol at most.
+    is left out. `position` gives the suffix that starts at each byte, or -1. Returns the number of bytes.
     """
     cdef const Residual* residual = &index.inducer.residual
-    cdef int32_t i, symbol, size = 0, needed_until = 0
+    cdef int32_t i, symbol, needed_until = 0
+    cdef size_t size = 0
     for i in range(residual.length):
         if index.pair_at[i] >= 0:
             needed_until = i + 3

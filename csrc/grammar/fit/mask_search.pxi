@@ -1,7 +1,12 @@
 # The search for the next rule in a residual that fits a machine word. A set of positions is a bit
 # mask, so "do all occurrences go on with this symbol?" is one AND, and no sorting is needed.
+#
+# Needs model.pxi and code_length.pxi.
 
-cdef extern from "masks.h" nogil:
+from libc.stdint cimport int32_t
+
+
+cdef extern from "grammar/fit/masks.h" nogil:
     # The C types are in the header; these only tell Cython that they are two unsigned integers.
     ctypedef unsigned long narrow_mask
     ctypedef unsigned long long wide_mask
@@ -13,26 +18,26 @@ ctypedef fused mask:
     wide_mask
 
 
-cdef inline int32_t lowest(mask positions) noexcept nogil:
+cdef inline int32_t lowest_bit(mask positions) noexcept nogil:
     if mask is narrow_mask:
         return lowest_narrow(positions)
     else:
         return lowest_wide(positions)
 
 
-cdef inline bint several(mask positions) noexcept nogil:
+cdef inline bint has_two_bits(mask positions) noexcept nogil:
     return positions & (positions - 1) != 0
 
 
 cdef inline void offer_mask(
-    const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
+    const FitSettings* settings, const Residual* residual, Pool* pool, Candidate* best,
     mask starts, int32_t length, int32_t position, bint is_pair,
 ) noexcept nogil:
     cdef int32_t start, found = 0, copies = 0, free_from = 0
     cdef bint fits
     cdef mask rest = starts
     while rest:
-        start = lowest(rest)
+        start = lowest_bit(rest)
         rest &= rest - 1
         fits = start >= free_from
         free_from = start + length if fits else free_from
@@ -43,11 +48,11 @@ cdef inline void offer_mask(
 
     cdef double merit = found
     if not settings.plain:
-        merit = contending_gain(pool, best, residual.text + lowest(starts), length, copies)
-    if replaces(best, merit, position, PAIR_WEIGHT if is_pair else length * (found - 1), length, copies):
+        merit = bounded_gain(pool, best, residual.text + lowest_bit(starts), length, copies)
+    if update_best(best, merit, position, PAIR_WEIGHT if is_pair else length * (found - 1), length, copies):
         copies = free_from = 0
         while starts:
-            start = lowest(starts)
+            start = lowest_bit(starts)
             starts &= starts - 1
             if start >= free_from:
                 best.starts[copies] = start
@@ -56,11 +61,11 @@ cdef inline void offer_mask(
 
 
 cdef inline void offer_widened_mask(
-    const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
+    const FitSettings* settings, const Residual* residual, Pool* pool, Candidate* best,
     const mask* where, mask starts,
 ) noexcept nogil:
     cdef const int32_t* text = residual.text
-    cdef int32_t position = lowest(starts), first = position, last = position + 1
+    cdef int32_t position = lowest_bit(starts), first = position, last = position + 1
     cdef mask ends = starts << 1
 
     while (where[text[first - 1]] << 1) & starts == starts:
@@ -77,7 +82,7 @@ cdef inline void offer_widened_mask(
 
 
 cdef inline void offer_repeat_masks(
-    const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
+    const FitSettings* settings, const Residual* residual, Pool* pool, Candidate* best,
     const mask* where, mask* stack, int32_t pending,
 ) noexcept nogil:
     """Offer every right-maximal repeat, by splitting the repeated pairs on `stack` by what follows.
@@ -95,7 +100,7 @@ cdef inline void offer_repeat_masks(
         pending -= 1
         starts = stack[pending]
         length = lengths[pending]
-        first = lowest(starts)
+        first = lowest_bit(starts)
         while (where[text[first + length]] >> length) & starts == starts:
             length += 1
 
@@ -105,19 +110,19 @@ cdef inline void offer_repeat_masks(
             offer_mask(settings, residual, pool, best, starts, length, first, False)
 
         rest = starts
-        while several(rest):
-            branch = rest & (where[text[lowest(rest) + length]] >> length)
+        while has_two_bits(rest):
+            branch = rest & (where[text[lowest_bit(rest) + length]] >> length)
             rest &= (rest - 1) & ~branch
             stack[pending] = branch
             lengths[pending] = length + 1
-            pending += several(branch)
+            pending += has_two_bits(branch)
 
 
 cdef void search_masks(
-    const Settings* settings, const Residual* residual, Pool* pool, Candidate* best,
+    const FitSettings* settings, const Residual* residual, Pool* pool, Candidate* best,
     int32_t rules, mask* where,
 ) noexcept nogil:
-    """Find the round's best candidate. `where` has room for one mask per symbol."""
+    """Find the best next rule. `where` has room for one mask per symbol."""
     cdef const int32_t* text = residual.text
     cdef int32_t i, pairs = 0
     cdef mask[65] repeated
@@ -139,5 +144,5 @@ cdef void search_masks(
 
     for i in range(pairs):
         offer_widened_mask(settings, residual, pool, best, <const mask*>where, repeated[i])
-    if repeats_are_due(settings, best, rules):
+    if should_try_repeats(settings, best, rules):
         offer_repeat_masks(settings, residual, pool, best, <const mask*>where, &repeated[0], pairs)
