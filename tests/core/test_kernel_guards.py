@@ -1,10 +1,17 @@
-"""What Python refuses or repairs before a kernel, which would trust it."""
+"""Bad arguments never reach a kernel's loops: Python or the kernel's entry refuses or repairs them."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import compstruct as cs
 from compstruct._util.checks import packed
+from compstruct.core.walk import walk
+from tests.fuzz import kernel_calls as calls
 
 HALVES = {
     "spans": [[[0, 4]], [[4, 8]], [[0, 8]]],
@@ -62,3 +69,189 @@ def test_a_join_too_large_for_32_bits_is_refused():
     [grammar] = coder.fit([np.tile(np.arange(2_048), 2)])
     with pytest.raises(ValueError, match="fewer parts"):
         coder.join([grammar], [[cs.Part(grammar, ())] * 2**18])
+
+
+# Its grammar has a rule that cites another, and its context tree has several contexts.
+CODES = np.array(([0, 1, 2, 3] * 3 + [4, 5, 0, 6]) * 4 + [0, 1, 2, 3] * 4, np.int32)
+
+
+def test_a_walk_refuses_a_code_beyond_the_length_of_its_sequence():
+    codes = np.array([[0, 1, 2, 2**30] * 4], np.int32)
+    with pytest.raises(ValueError, match="not below the alphabet's size"):
+        walk(cs.GrammarCoder(), codes, cs.BalancedTree().tile((16,)), None, 1)
+
+
+def test_the_residual_is_spelled_only_just_after_a_round():
+    workspace = calls.grammar_workspace(CODES)
+    for step in [lambda: None, lambda: workspace.load(CODES, None), workspace.finish]:
+        step()
+        with pytest.raises(RuntimeError, match=r"call round\(\)"):
+            workspace.spelled()
+        workspace.load(CODES, None)
+        workspace.round(None, 0, len(CODES))
+        assert len(workspace.spelled()[0]) == len(CODES)
+
+
+@pytest.mark.parametrize(("method", "arguments"), [("round", (None, 0, 0)), ("finish", ()), ("grammar", ())])
+def test_a_fit_must_be_loaded_first(method, arguments):
+    with pytest.raises(RuntimeError, match=r"call load\(\)"):
+        getattr(calls.grammar_workspace(CODES), method)(*arguments)
+
+
+def test_a_workspace_that_was_cancelled_midway_refuses_further_calls():
+    cancelled = np.ones(1, np.int32)
+    grammar = calls.grammar_workspace(CODES, cancelled=cancelled)
+    grammar.load(CODES, None)
+    context = calls.context.Workspace(4, len(CODES), 7, cancelled)
+    for call in [grammar.finish, lambda: context.fit(CODES, None)]:
+        cancelled[0] = 1
+        with pytest.raises(InterruptedError):
+            call()
+        cancelled[0] = 0
+        with pytest.raises(RuntimeError, match="stopped midway"):
+            call()
+
+
+def test_a_workspace_stays_usable_after_it_refuses_a_sequence():
+    workspace = calls.grammar_workspace(CODES)
+    with pytest.raises(ValueError, match="alphabet"):
+        workspace.load(CODES + 1, None)
+    workspace.load(CODES, None)
+    workspace.finish()
+    assert workspace.grammar()[4] == cs.fit(CODES).model_bits
+
+
+def with_entry(place, value):
+    def change(array):
+        array = array.copy()
+        array.flat[place] = value
+        return array
+
+    return change
+
+
+def shorter(array):
+    return array[:-1]
+
+
+def narrower(array):
+    return array[..., :-1].copy()
+
+
+FAULTS = [
+    ("grammar_fit", "codes", with_entry(3, 7), "alphabet"),
+    ("grammar_fit", "codes", with_entry(3, -1), "alphabet"),
+    ("grammar_fit", "codes", CODES[:0], "empty"),
+    ("grammar_fit", "cuts", shorter, "one flag for each"),
+    ("grammar_fit", "cuts", with_entry(3, 1), "outgrow"),
+    ("grammar_fit", "length", len(CODES) - 1, "outgrow"),
+    ("grammar_fit", "length", -1, "length must"),
+    ("grammar_fit", "cancelled", CODES[:0], "one flag"),
+    ("grammar_fit", "repeat_every", 0, "repeat_every"),
+    ("grammar_fit", "exhaustive", 10, "exhaustive"),
+    ("grammar_round", "suffix_order", with_entry(0, len(CODES)), "does not start with a pair"),
+    ("grammar_round", "suffix_order", lambda order: order[::-1].copy(), "not sorted"),
+    ("grammar_round", "suffix_order", lambda order: order[[0, 0, 1]], "not sorted"),
+    ("grammar_round", "suffix_order", lambda order: order[order != 1], "missing"),
+    ("grammar_join", "symbols", with_entry(0, -1), "earlier rules"),
+    ("grammar_join", "part_symbols", with_entry(0, 7), "alphabet"),
+    ("grammar_join", "symbols", shorter, "past the symbols"),
+    ("grammar_join", "starts", with_entry(1, 0), "empty"),
+    ("grammar_join", "starts", CODES[:0], "no rule starts"),
+    ("grammar_walk", "codes", with_entry(-1, 7), "alphabet"),
+    ("grammar_walk", "length", len(CODES) - 1, "outgrow"),
+    ("grammar_walk", "spans", with_entry(1, len(CODES) + 1), "outside"),
+    ("grammar_walk", "first_part", with_entry(-1, 7), "precede"),
+    ("grammar_walk", "root", 7, "not a node"),
+    ("grammar_walk", "bits", narrower, "column for each join"),
+    ("grammar_walk", "root_data_bits", shorter, "row for each row"),
+    ("grammar_records", "stops", with_entry(0, len(CODES) + 1), "outside"),
+    ("grammar_records", "stops", shorter, "a start and a stop"),
+    ("grammar_records", "length", len(CODES) - 1, "outgrow"),
+    ("grammar_price_records", "joins", with_entry(2, 10**6), "outside the records"),
+    ("grammar_price_records", "records", with_entry(0, 10**6), "outside the records"),
+    ("grammar_price_records", "records", shorter, "past the symbols"),
+    ("grammar_price_records", "bits", shorter, "entry for each join"),
+    ("grammar_assign", "cost", with_entry(0, 1e308), "costs must"),
+    ("context_fit", "codes", with_entry(3, 7), "alphabet"),
+    ("context_fit", "length", len(CODES) - 1, "outgrows"),
+    ("context_fit", "depth", 256, "depth"),
+    ("context_join", "contexts", shorter, "cut short"),
+    ("context_join", "part_contexts", with_entry(8, 7), "alphabet"),
+    ("context_join", "contexts", with_entry(9, 10**6), "outside the tree"),
+    ("context_join", "successors", shorter, "not among"),
+    ("context_walk", "codes", with_entry(-1, 7), "alphabet"),
+    ("context_walk", "parts", with_entry(0, 6), "precede"),
+    ("context_walk", "spans", with_entry(1, len(CODES) + 1), "outside"),
+    ("context_walk", "bits", narrower, "column for each join"),
+    ("number_symbols", "codes", narrower, "shaped as values"),
+    ("summarise", "level_joins", with_entry(1, 2), "too many"),
+    ("summarise", "join_sizes", shorter, "each join needs"),
+    ("summarise", "scores", shorter, "row of results"),
+    ("power_means", "weights", shorter, "weight for each"),
+    ("random_trail", "walk", with_entry(3, 7), "alphabet"),
+    ("random_trail", "first", with_entry(1, 0), "no exit"),
+    ("random_trail", "exits", with_entry(0, 1), "does not leave"),
+    ("random_trail", "exits", with_entry(1, 0), "twice"),
+    ("patch_advance", "width", 6, "multiple of 4"),
+    ("patch_advance", "start", with_entry(2, 32), "sizes of the layers"),
+    ("patch_advance", "counts", with_entry(0, 10**6), "count of pixels"),
+    ("patch_advance", "tasks", with_entry(0, 2), "no pixels"),
+    ("patch_advance", "state", narrower, "size of its weights"),
+    ("patch_advance", "targets", narrower, "targets must"),
+    ("patch_predict", "weights", narrower, "another shape"),
+    ("patch_predict", "inputs", narrower, "whole vectors"),
+]
+
+
+@pytest.mark.parametrize(
+    ("function", "name", "change", "message"), FAULTS, ids=[f"{f}-{name}-{m}" for f, name, _, m in FAULTS]
+)
+def test_a_kernel_refuses_a_bad_argument(function, name, change, message):
+    if getattr(calls, function) not in calls.CALLS:
+        pytest.skip("needs AVX2")
+    call, arguments = getattr(calls, function)(CODES)
+    call(**arguments)
+    with pytest.raises(ValueError, match=message):
+        call(**arguments | {name: change(arguments[name]) if callable(change) else change})
+
+
+@pytest.mark.parametrize("example", calls.CALLS, ids=lambda example: example.__name__)
+def test_none_is_refused_in_place_of_an_array(example):
+    call, arguments = example(CODES)
+    for name in arguments.keys() - {"cuts", "suffix_order"}:
+        if isinstance(arguments[name], np.ndarray):
+            with pytest.raises((TypeError, ValueError)):
+                call(**arguments | {name: None})
+
+
+ARENA_PROBE = """
+from common.buffers cimport Arena, Buffer, open_arena, release, take
+
+def fits(size_t reserved, counts):
+    cdef Buffer memory = Buffer(NULL, 0)
+    cdef Arena arena
+    open_arena(&arena, &memory, len(counts), 4 * reserved)
+    try:
+        for count in counts:
+            take(&arena, count)
+        return True
+    except SystemError:
+        return False
+    finally:
+        release(&memory)
+
+print(fits(9, [3, 1, 0, 5]), fits(9, [3, 99]), fits(99, [99, 99]), fits(9, [2**62]))
+"""
+
+
+def test_an_arena_raises_an_error_where_an_array_would_pass_its_end(tmp_path):
+    """No kernel miscounts its memory, so this compiles a small module that does."""
+    csrc = Path(__file__).parents[2] / "csrc"
+    (tmp_path / "probe.pyx").write_text(ARENA_PROBE)
+    environment = os.environ | {"CFLAGS": f"-O0 -I'{csrc}'", "PYTHONPATH": str(csrc), "LD_PRELOAD": ""}
+    for command in [["-m", "Cython.Build.Cythonize", "-i3", "probe.pyx"], ["-c", "import probe"]]:
+        printed = subprocess.check_output(
+            [sys.executable, *command], cwd=tmp_path, env=environment, text=True
+        )
+    assert printed.split() == ["True", "False", "False", "False"]

@@ -1,14 +1,24 @@
-"""Uses of the public API that reach the kernels. Each takes a random.Random, and asserts what must hold."""
+"""Uses of the kernels, most of them through the public API.
+
+Each case takes a random.Random, and asserts what must hold.
+"""
 
 import traceback
-from contextlib import contextmanager
+from collections import Counter
+from contextlib import contextmanager, suppress
+from itertools import pairwise
 
 import numpy as np
+import pytest
 
 import compstruct as cs
 from tests.coders.grammar import texts
 
+from . import kernel_calls
 from . import kernel_inputs as draw
+
+ACCEPTED = Counter()
+"""For each name given to `_may_be_refused` so far: how many of its blocks ran to their end."""
 
 
 class _Unfused:
@@ -19,13 +29,24 @@ class _Unfused:
 
 
 @contextmanager
-def _may_be_refused():
-    """By a check in Python. An error from within a kernel means that bad input got that far."""
+def _may_be_refused(name):
+    """By a check in Python. An error from within a kernel means that bad input got that far.
+
+    A block that is always refused would test nothing, so the fuzzer also asks for `never_accepted`.
+    """
+    ACCEPTED[name] += 0
     try:
         yield
     except (TypeError, ValueError) as error:
-        if traceback.extract_tb(error.__traceback__)[-1].filename.endswith((".pyx", ".pxi")):
+        if traceback.extract_tb(error.__traceback__)[-1].filename.endswith((".pyx", ".pxi", ".pxd")):
             raise
+    else:
+        ACCEPTED[name] += 1
+
+
+def never_accepted(case):
+    """The names of this case's blocks that have been refused every time."""
+    return [name for name, count in ACCEPTED.items() if name.split(":")[0] == case.__name__ and not count]
 
 
 def _assert_bits(*values):
@@ -64,8 +85,9 @@ def batch(rng):
             {"weights": per_level, "offsets": [0, 1, size + 3]},
         ]
     )
-    with _may_be_refused():
-        assert not np.isnan(cs.score(stack, coder=coder, tree=tree, p=draw.power(rng), **goal)).any()
+    with _may_be_refused(f"batch: {goal.get('objective', 'weights')}"):
+        scores = cs.score(stack, coder=coder, tree=tree, p=draw.power(rng), **goal)
+        assert not np.isnan(scores).any()
 
 
 def long_sequence(rng):
@@ -139,19 +161,21 @@ def mismatched_patches(rng):
     places = [slice(0, 6), slice(6, 12), slice(-6, None), slice(0, 12, 2), slice(5, None, -1), slice(6, 99)]
     rows = places[:2] if rng.random() < 0.5 else rng.choices(places, k=2)
     parts = [cs.Part(model, (own, slice(None))) for model, own in zip([top, bottom], rows, strict=True)]
-    with _may_be_refused():
+    with _may_be_refused("mismatched_patches"):
         _assert_bits(rng.choice([maker, joiner]).join([whole], [parts]))
 
 
 def bad_codes(rng):
     coder = rng.choice([draw.sequence_coder(rng), cs.DecodableCoder(), draw.patch_coder(rng)])
     shape = rng.choice([(), (0,), (1,), (9,), (0, 4), (3, 3), (6, 6, 0), (6, 6, 1), (0, 6, 1)])
+    shape = (9,) if rng.random() < 0.3 else shape
     dtype = np.dtype(rng.choice(["?", "i1", "i4", "i8", "u8", "f8", "O", "U1"]))
     x = np.full(shape, rng.choice([0, 1, -1, 2**24, 2**31, -(2**31), 2**32, 2**63 - 1])).astype(dtype)
     cuts = rng.choice([None, [], [-1], [0], [9], [10], [2**31], [2**64 - 1], [1.5], [[1]], [3, 3, 1]])
-    with _may_be_refused():
+    cuts = None if rng.random() < 0.3 else cuts
+    with _may_be_refused("bad_codes: fit"):
         coder.fit([x]) if cuts is None else coder.fit([x], boundaries=[cuts])
-    with _may_be_refused():
+    with _may_be_refused("bad_codes: profile"):
         cs.profile(x, coder=coder, tree=cs.BalancedTree(leaf=1), boundaries=cuts)
 
 
@@ -169,10 +193,43 @@ def damaged_tree(rng):
             place = rng.randrange(arrays[which].size)
             near = int(arrays[which].flat[place]) + rng.choice([-2, -1, 1, 2])
             arrays[which].flat[place] = rng.choice([near, near, near, -1, 0, size + 1, 2**32, -(2**63)])
-    with _may_be_refused():
+    with _may_be_refused("damaged_tree"):
         _assert_bits(
             cs.profile(draw.text(rng, size), coder=draw.sequence_coder(rng), tree=cs.Tree(*arrays)).bits
         )
+
+
+def damaged_call(rng):
+    """A direct call of a kernel with one argument spoiled, which the kernel must refuse or survive."""
+    codes = np.array(draw.text(rng, draw.length(rng, least=2, most=300)), np.int32)
+    call, arguments = rng.choice(kernel_calls.CALLS)(codes)
+    call(**arguments)
+    for name in rng.choices(list(arguments), k=8):
+        with suppress(TypeError, ValueError, OverflowError, InterruptedError):
+            call(**arguments | {name: draw.damaged(rng, arguments[name])})
+
+
+def calls_in_any_order(rng):
+    """Whichever steps of a fit the grammar kernel allows, its grammar expands to the sequence."""
+    codes = np.array(draw.text(rng, draw.length(rng)), np.int32)
+    workspace = kernel_calls.grammar_workspace(codes, plain=rng.random() < 0.2)
+    workspace.load(codes, None)
+    after_round = False
+    for step in rng.choices(["load", "finish", "round", "round", "sorted round", "sorted round"], k=6):
+        limits = rng.choice([0, len(codes) // 2, 2**31 - 1]), rng.choice([-1, 0, len(codes) // 2, len(codes)])
+        if step == "sorted round" and not after_round:
+            with pytest.raises(RuntimeError):
+                workspace.spelled()
+            continue
+        if after_round := step.endswith("round"):
+            workspace.round(None if step == "round" else kernel_calls.sorted_suffixes(workspace), *limits)
+        else:
+            workspace.finish() if step == "finish" else workspace.load(codes, None)
+        starts, symbols, residual = (array.tolist() for array in workspace.grammar()[:3])
+        expansions = []
+        for body in [*(symbols[a:b] for a, b in pairwise(starts)), residual]:
+            expansions.append([code for s in body for code in (expansions[~s] if s < 0 else [s])])
+        assert expansions[-1] == codes.tolist()
 
 
 WEIGHTS = {
@@ -186,4 +243,6 @@ WEIGHTS = {
     mismatched_patches: 2,
     bad_codes: 10,
     damaged_tree: 10,
+    damaged_call: 30,
+    calls_in_any_order: 10,
 }

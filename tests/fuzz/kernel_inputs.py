@@ -111,3 +111,23 @@ def tree(rng, size):
 
 def power(rng):
     return rng.choice([0.75, 1, 5e-324, 1e-9, 1e308])
+
+
+def damaged(rng, value):
+    """A number or an array that is nearly the one given."""
+    if not isinstance(value, np.ndarray):
+        return rng.choice([value - 1, value + 1, value // 2, 0, -1, 2**31])
+    style, axis = rng.random(), rng.randrange(value.ndim)
+    if style < 0.05 or not value.size:
+        return None
+    if style < 0.3:
+        size = value.shape[axis]
+        return value.take(np.arange(rng.choice([0, size - 1, size + 1, 2 * size])), axis, mode="wrap")
+    array, place, other = value.copy(), rng.randrange(value.size), rng.randrange(value.size)
+    if style < 0.5:
+        array.flat[place], array.flat[other] = array.flat[other], array.flat[place]
+    else:
+        near = int(array.flat[place]) + rng.choice([-2, -1, 1, 2])
+        wrong = rng.choice([near, near, near, -1, 0, value.size, 2**31 - 1, -(2**31), 2**63 - 1, -(2**63)])
+        array.flat[place] = np.array(wrong).astype(array.dtype)
+    return array

@@ -1,4 +1,4 @@
-"""Fuzz the five kernels through the public API: python -m tests.fuzz.kernels --help.
+"""Fuzz the kernels: python -m tests.fuzz.kernels --help.
 
 `make sanitize` runs this on a build that stops at the first bad access. Case n is the same in every run.
 """
@@ -11,16 +11,33 @@ import warnings
 from collections import Counter
 from random import Random
 
-from .kernel_cases import WEIGHTS
+from .kernel_cases import WEIGHTS, never_accepted
+
+MOST_TRIES = 300
+
+
+def case_of(rng):
+    return rng.choices(list(WEIGHTS), list(WEIGHTS.values()))[0]
 
 
 def run_case(seed):
     rng = Random(seed)
-    [case] = rng.choices(list(WEIGHTS), list(WEIGHTS.values()))
+    case = case_of(rng)
     # Said beforehand, since a sanitizer ends the process at once.
     print(f"\r--seed {seed} --count 1  {case.__name__:<20}", end="", file=sys.stderr, flush=True)
     case(rng)
     return case.__name__
+
+
+def require_acceptance(case, first_seed):
+    """Fail if some kind of this case's input is refused every time. A short run gets further tries first."""
+    seeds = (seed for seed in itertools.count(first_seed) if case_of(Random(seed)) is case)
+    for seed in itertools.islice(seeds, MOST_TRIES):
+        if not never_accepted(case):
+            return
+        run_case(seed)
+    if names := never_accepted(case):
+        raise AssertionError(f"every case was refused, so no kernel was reached, in: {', '.join(names)}")
 
 
 def main():
@@ -37,6 +54,9 @@ def main():
         if options.count is None and time.monotonic() > deadline:
             break
         done[run_case(seed)] += 1
+    if options.count != 1:  # a single case is a replay
+        for case in WEIGHTS:
+            require_acceptance(case, options.seed + done.total())
     print(f"\n{done.total():,} cases passed: " + ", ".join(f"{n:,} {name}" for name, n in done.most_common()))
 
 

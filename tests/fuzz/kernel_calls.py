@@ -1,0 +1,227 @@
+"""A valid direct call of each kernel function, for tests that then spoil one of its arguments.
+
+Each function here takes an int32 array of two codes or more. It returns a function that makes the call, on
+a fresh workspace if it needs one, and that function's keyword arguments.
+"""
+
+from types import SimpleNamespace
+
+import numpy as np
+
+import compstruct as cs
+from compstruct.analysis import _kernel as analysis
+from compstruct.coders.context import _kernel as context
+from compstruct.coders.grammar import _kernel as grammar
+from compstruct.coders.patch import _kernel as patch
+from compstruct.core import _kernel as core
+
+NEVER = np.zeros(1, np.int32)
+SETTINGS = {
+    "plain": False,
+    "repeat_every": 4,
+    "repeat_candidates": 192,
+    "repeat_length": 256,
+    "exhaustive": 6,
+    "slide": 10,
+    "levenshtein": False,
+    "refine": True,
+}
+
+
+def _sizes(x):
+    return {"length": len(x), "alphabet": int(x.max()) + 1, "cancelled": NEVER}
+
+
+def grammar_workspace(x, **changes):
+    arguments = SETTINGS | _sizes(x) | changes
+    sizes = [arguments.pop(name) for name in _sizes(x)]
+    return grammar.Workspace(SimpleNamespace(**arguments), *sizes)
+
+
+def sorted_suffixes(workspace):
+    """The order that `round` takes, by a plain sort."""
+    data, positions = workspace.spelled()
+    starts = sorted(np.flatnonzero(positions >= 0), key=lambda start: data[start:].tobytes())
+    return positions[np.array(starts, np.int64)]
+
+
+def _walk_arguments(x):
+    spans, _, first_part, parts = cs.BalancedTree(leaf=max(1, len(x) // 4)).tile(x.shape).__reduce__()[1]
+    return parts, {
+        "codes": np.stack([x, x[::-1]]),
+        "cuts": np.zeros(len(x), np.uint8),
+        "spans": spans,
+        "first_part": first_part,
+        "bits": np.zeros((2, np.count_nonzero(np.diff(first_part)))),
+        "root_model_bits": np.zeros(2),
+        "root_data_bits": np.zeros(2),
+    }
+
+
+def grammar_fit(x):
+    def call(codes, cuts, **changes):
+        workspace = grammar_workspace(x, **changes)
+        workspace.load(codes, cuts)
+        workspace.finish()
+        return workspace.grammar()
+
+    return call, {"codes": x, "cuts": np.zeros(len(x), np.uint8)} | _sizes(x) | SETTINGS
+
+
+def grammar_round(x):
+    def after_a_round():
+        workspace = grammar_workspace(x)
+        workspace.load(x, None)
+        workspace.round(None, 2**31 - 1, len(x))
+        return workspace
+
+    arguments = {"suffix_order": sorted_suffixes(after_a_round()), "stale_at": 0, "least": 0}
+    return lambda **given: after_a_round().round(**given), arguments
+
+
+def grammar_join(x):
+    def call(starts, symbols, part_starts, part_symbols, sparse, **changes):
+        workspace = grammar_workspace(x, length=0, **changes)
+        return workspace.join((starts, symbols), [(part_starts, part_symbols)], sparse)
+
+    fit, arguments = grammar_fit(x)
+    whole, part = fit(**arguments), fit(**arguments | {"codes": x[1:], "cuts": None})
+    rules = {"starts": whole[0], "symbols": whole[1], "part_starts": part[0], "part_symbols": part[1]}
+    return call, rules | {"sparse": len(x) % 2, "alphabet": arguments["alphabet"]} | SETTINGS
+
+
+def grammar_walk(x):
+    def call(length, alphabet, **given):
+        grammar_workspace(x, length=length, alphabet=alphabet).walk(**given)
+
+    _, arguments = _walk_arguments(x)
+    join_of = np.cumsum(np.diff(arguments["first_part"]) > 0, dtype=np.int64) - 1
+    sizes = {"length": len(x), "alphabet": int(x.max()) + 1}
+    return call, arguments | sizes | {"join_of": join_of, "root": len(join_of) - 1}
+
+
+def grammar_records(x):
+    def call(length, **given):
+        return grammar_workspace(x, length=length).records(**given)
+
+    middle = len(x) // 2
+    starts, stops = np.array([[0, 0, middle], [len(x), middle, len(x)]], np.int64)
+    return call, {"codes": x, "starts": starts, "stops": stops, "length": len(x)}
+
+
+def grammar_price_records(x):
+    record, arguments = grammar_records(x)
+    records = [np.frombuffer(data, np.int32) for data in record(**arguments)]
+    joins = np.cumsum([[0, len(records[0]), len(records[1])]], axis=1, dtype=np.int64)
+    arguments = {"records": np.concatenate(records), "joins": joins, "bits": np.zeros(1)}
+    return lambda **given: grammar_workspace(x, length=0).price_records(**given), arguments
+
+
+def grammar_assign(x):
+    return grammar.assign, {"cost": np.outer(x[:2], x[:9]).astype(np.float64)}
+
+
+def context_fit(x):
+    def call(codes, cuts, **sizes):
+        return context.Workspace(**sizes).fit(codes, cuts)
+
+    return call, {"codes": x, "cuts": np.zeros(len(x), np.uint8), "depth": 4} | _sizes(x)
+
+
+def context_join(x):
+    """The trees' bytes are given as int32 arrays. A context is eight of those, and a successor two."""
+
+    def call(contexts, successors, part_contexts, part_successors, alphabet):
+        whole, part = (
+            SimpleNamespace(_contexts=bytes(ours), _successors=bytes(theirs))
+            for ours, theirs in [(contexts, successors), (part_contexts, part_successors)]
+        )
+        return context.Workspace(4, 0, alphabet, NEVER).join(whole, [part])
+
+    fit, arguments = context_fit(x)
+    contexts, successors = (np.frombuffer(data, np.int32) for data in fit(**arguments)[:2])
+    trees = {"contexts": contexts, "successors": successors}
+    return call, trees | {f"part_{name}": trees[name] for name in trees} | {"alphabet": arguments["alphabet"]}
+
+
+def context_walk(x):
+    def call(length, alphabet, cancelled, **given):
+        context.Workspace(4, length, alphabet, cancelled).walk(**given)
+
+    parts, arguments = _walk_arguments(x)
+    return call, arguments | _sizes(x) | {"parts": parts}
+
+
+def number_symbols(x):
+    return core.number_symbols, {"values": x[None].astype(np.int64), "codes": np.zeros_like(x[None])}
+
+
+def summarise(x):
+    joins = {"join_sizes": np.full(len(x), 8, np.int64), "level_joins": np.array([len(x) - 1, 1], np.int64)}
+    results = {"levels": np.zeros((1, 2)), "scores": np.zeros(1)}
+    return core.summarise, {"bits": x[None].astype(np.float64), "p": 0.75} | joins | results
+
+
+def power_means(x):
+    values = x[None].astype(np.float64)
+    return core.power_means, {"values": values, "weights": np.ones(len(x)), "p": 0.75, "means": np.zeros(1)}
+
+
+def random_trail(x):
+    walk = np.unique(x, return_inverse=True)[1].astype(np.int32)
+    first = np.cumsum([0, *np.bincount(walk[:-1], minlength=walk.max() + 1)], dtype=np.int32)
+    exits = np.argsort(walk[:-1], kind="stable").astype(np.int32)
+    return analysis.random_trail, {
+        "walk": walk,
+        "first": first,
+        "exits": exits,
+        "seed": 0,
+        "cancelled": NEVER,
+    }
+
+
+_NETWORK = {
+    "width": 4,
+    "channels": 1,
+    "values": 3,
+    "rows": np.array([8, 8]),
+    "start": np.array([0, 3 * 8, 3 * 8 + 5 * 8], np.int64),
+    "networks": 1,
+    "cancelled": NEVER,
+}
+
+
+def _trainer(given):
+    update = {"clip": 1.0, "beta1": 0.9, "beta2": 0.999, "epsilon": 1e-8, "weight_decay": 0}
+    return patch.Trainer(**{name: given.pop(name) for name in _NETWORK}, update=update)
+
+
+def patch_advance(x):
+    def call(inputs, shares, targets, counts, **given):
+        pixels, trainer = patch.Pixels(inputs, shares, targets, counts), _trainer(given)
+        return trainer.advance(training=pixels, held_out=pixels, **given)
+
+    rows = -(-len(x) // 8) * 8
+    return call, _NETWORK | {
+        "inputs": np.ones((2, 1, 3, rows), np.float32),
+        "shares": np.ones((2, 1, rows), np.float32),
+        "targets": np.ones((2, 1, 3, rows), np.float32),
+        "counts": np.full((2, 1), len(x), np.int64),
+        "tasks": np.arange(2, dtype=np.int64),
+        "state": np.zeros((2, 4, 64), np.float32),
+        "taken": 0,
+        "rates": np.full(2, 0.01),
+    }
+
+
+def patch_predict(x):
+    arrays = {"weights": np.zeros((2, 64), np.float32), "inputs": np.ones((2, 3, len(x) * 8), np.float32)}
+    return lambda **given: _trainer(given).predict(**given), _NETWORK | arrays
+
+
+CALLS = [
+    *[grammar_fit, grammar_round, grammar_join, grammar_walk, grammar_records, grammar_price_records],
+    *[grammar_assign, context_fit, context_join, context_walk],
+    *[number_symbols, summarise, power_means, random_trail],
+    *([patch_advance, patch_predict] if patch.AVAILABLE else []),
+]
