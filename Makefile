@@ -10,7 +10,7 @@ KERNELS := $(shell find csrc -type f)
 
 export PATH := $(BIN):$(PATH)
 
-.PHONY: test demo lint dist wheel-check dist-check sanitize bench clean
+.PHONY: test demo lint dist wheel-check dist-check sanitize sanitize-quick bench clean
 
 test: $(VENV)/.package $(VENV)/.tools
 	$(BIN)/pytest -q
@@ -37,6 +37,9 @@ dist-check: dist
 
 sanitize: $(VENV)/.package $(VENV)/.tools
 	bash .ci/sanitize $(BIN)/python $(FUZZ)
+
+sanitize-quick: $(VENV)/.package $(VENV)/.tools
+	SANITIZE_TESTS=tests/core/test_kernel_guards.py bash .ci/sanitize $(BIN)/python --seconds 25
 
 bench: $(VENV)/.package $(VENV)/.tools
 	$(BIN)/pytest -q benchmarks
