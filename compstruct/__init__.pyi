@@ -9,13 +9,15 @@ from .analysis.robustness import Robustness, robustness
 from .analysis.significance import Significance, significance
 from .analysis.windows import Windows, windows
 from .api import Objective, fit, join_bits, profile, profiles, score, shared_bits
+from .coders.common.grammar import Grammar, GrammarStatistics
 from .coders.context import ContextCoder
-from .coders.grammar import DecodableCoder, Grammar, GrammarCoder, GrammarStatistics, JoinedRule, RuleName
+from .coders.grammar import DecodableCoder, GrammarCoder
 from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
 from .coders.registry import load_coder
 from .core.chain import ChainTree
 from .core.coder import Coder, Model, Part
 from .core.profile import Join, Profile, Profiles
+from .core.rules import JoinedRule, PricedRule, RuleName
 from .core.tree import BalancedTree, Tree
 from .io.quantize import quantize
 from .io.read import read
@@ -64,6 +66,7 @@ __all__ = [
     "PatchCoder",
     "PatchJoin",
     "PatchModel",
+    "PricedRule",
     "Profile",
     "Profiles",
     "Record",

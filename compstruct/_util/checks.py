@@ -4,7 +4,8 @@ import json
 import math
 import reprlib
 import sys
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any, TypeAlias, TypeGuard, TypeVar
 
@@ -18,10 +19,13 @@ Codes: TypeAlias = NDArray[np.int32]
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
 _Scalar = TypeVar("_Scalar", bound=np.generic)
+_Kind = TypeVar("_Kind")
+
+_JSON_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
 
 
 def packed(array: NDArray[Any], dtype: type[_Scalar]) -> NDArray[_Scalar]:
-    """As kernels need it: contiguous, and aligned, which a view of a file's bytes may not be."""
+    """The array as kernels need it: contiguous and aligned. A view of a file's bytes may be neither."""
     return array.astype(dtype, order="C", copy=not array.flags.aligned)
 
 
@@ -57,7 +61,7 @@ def positive(name: str, value: object) -> float:
 
 
 def is_listing(values: object) -> TypeGuard[Iterable[Any]]:
-    """Whether these are several things in an order: not one text, and no set or mapping."""
+    """Whether the value is an ordered collection. A string, a set or a mapping is not."""
     return isinstance(values, Iterable) and not isinstance(values, str | bytes | Mapping | Set)
 
 
@@ -77,11 +81,8 @@ def boundary_positions(boundaries: ArrayLike, length: int) -> Indices:
     return np.unique(positions[(positions > 0) & (positions < length)]).astype(np.int64)
 
 
-_Kind = TypeVar("_Kind")
-_NAMES: dict[type, str] = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
-
-
 def parsed(text: str | bytes) -> Any:
+    """`json.loads`, with one kind of error for every kind of bad text."""
     try:
         return json.loads(text)
     except (RecursionError, ValueError) as error:
@@ -89,12 +90,14 @@ def parsed(text: str | bytes) -> Any:
 
 
 def typed(name: str, value: object, kind: type[_Kind]) -> _Kind:
+    """A field of stored JSON, if it has the expected type."""
     if isinstance(value, bool) or not isinstance(value, kind):
-        raise ValueError(f"{name} must be {_NAMES[kind]}, not {reprlib.repr(value)}")
+        raise ValueError(f"{name} must be {_JSON_NAMES[kind]}, not {reprlib.repr(value)}")
     return value
 
 
 def finite(name: str, value: object) -> float:
+    """A field of stored JSON, if it is a finite number."""
     if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
         raise ValueError(f"{name} must be a finite number, not {reprlib.repr(value)}")
     return float(value)
@@ -103,3 +106,22 @@ def finite(name: str, value: object) -> float:
 def check_version(version: object, newest: int) -> None:
     if finite("format_version", version) > newest:
         raise ValueError(f"it has format {version}; upgrade compstruct")
+
+
+@contextmanager
+def load_versioned(
+    text: str | bytes, what: str, newest: int, *, version_optional: bool = False
+) -> Iterator[dict[str, Any]]:
+    """Parse a stored JSON object whose `format_version` is at most `newest`.
+
+    Read its fields inside the block. Whatever is wrong with them becomes one ValueError about `what`.
+    """
+    try:
+        saved = typed("it", parsed(text), dict)
+        if "format_version" in saved or not version_optional:
+            check_version(saved["format_version"], newest)
+        yield saved
+    except KeyError as error:
+        raise ValueError(f"cannot read {what}: it lacks the field {error}") from None
+    except (OverflowError, RecursionError, TypeError, ValueError) as error:
+        raise ValueError(f"cannot read {what}: {error}") from None

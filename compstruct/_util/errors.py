@@ -37,7 +37,7 @@ def require_image_extra(*modules: str) -> None:
 
 
 class Displayed:
-    """The one call against the order of imports: a notebook asks the result, and `report` draws it."""
+    """Lets a notebook draw a result. This is the only place where a lower layer calls `report`."""
 
     def _repr_html_(self) -> str:
         html: str = import_module("compstruct.report.notebook").as_html(self)

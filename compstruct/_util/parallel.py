@@ -3,16 +3,19 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
 import numpy as np
 
-from .checks import Codes, whole_number
+from .checks import Codes, frozen, whole_number
 
 _Chunk = TypeVar("_Chunk")
+_Result = TypeVar("_Result")
+
+_NEVER_CANCELLED = frozen(np.zeros(1, np.int32))
 _allowed: ContextVar[int | None] = ContextVar("workers", default=None)
 _enclosing: ContextVar[Codes | None] = ContextVar("cancelled", default=None)  # set within a worker
 
@@ -38,7 +41,42 @@ def allowing_workers(workers: int) -> Iterator[None]:
 
 
 def allowed_workers() -> int:
+    """The threads that a coder may use in the current call."""
     return worker_count(None)
+
+
+def chunks(count: int, size: float) -> list[slice]:
+    """Slices that cover `count` items in order, each of `size` items (at least one) but for the last."""
+    step = max(1, int(size))
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+def weighed_chunks(
+    items: Iterable[_Chunk], weight: Callable[[_Chunk], int], limit: int, *, least: int = 1
+) -> Iterator[tuple[list[_Chunk], int]]:
+    """Lists of items with their total weight. A list ends once it has reached `limit` and `least` items."""
+    chunk, total = list[_Chunk](), 0
+    for item in items:
+        chunk.append(item)
+        total += weight(item)
+        if total >= limit and len(chunk) >= least:
+            yield chunk, total
+            chunk, total = [], 0
+    if chunk:
+        yield chunk, total
+
+
+def parallel_map(
+    job: Callable[[_Chunk, Codes], _Result], items: Sequence[_Chunk], workers: int, *, brief: bool = False
+) -> list[_Result]:
+    """The result of `job(item, cancelled)` for each item, in order. `run_chunks` describes the threads."""
+    results: dict[int, _Result] = {}
+
+    def work(i: int, cancelled: Codes) -> None:
+        results[i] = job(items[i], cancelled)
+
+    run_chunks(work, range(len(items)), workers, brief=brief)
+    return [results[i] for i in range(len(items))]
 
 
 def run_chunks(
@@ -47,16 +85,18 @@ def run_chunks(
     workers: int,
     *,
     initializer: Callable[[], None] | None = None,
+    brief: bool = False,
 ) -> None:
     """Call `work(chunk, cancelled)` for each chunk, and return when no thread is left running.
 
     Even one worker gets a thread, since only a caller that is waiting in Python sees Ctrl-C. On any
     error `cancelled[0]` is set, which kernels poll. A call from within a worker stays in that worker.
+    Work that is `brief`, milliseconds at worst, needs no thread to stay interruptible and gets none.
 
     The threads are plain ones and last for one call: a pool would hang after a fork, and
     concurrent.futures refuses all work once the main thread has ended.
     """
-    if (enclosing := _enclosing.get()) is not None:
+    if (enclosing := _NEVER_CANCELLED if brief else _enclosing.get()) is not None:
         if initializer is not None:
             initializer()
         for chunk in chunks:

@@ -1,4 +1,4 @@
-"""Durations as schedulers write them, and the time that a run has left."""
+"""Counts and durations, as people and schedulers write them, and the time that a run has left."""
 
 import math
 import re
@@ -17,6 +17,19 @@ _FORMS = {
     r"(\d+)-(\d+)(?::([0-5]?\d))?(?::([0-5]?\d))?": (_DAY, _HOUR, _MINUTE, 1),
     "(?=.)" + "".join(f"(?:{_NUMBER}{unit} ?)?" for unit in "dhms"): (_DAY, _HOUR, _MINUTE, 1),
 }
+
+
+def plural(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 rule" or "1,200 rules"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def format_duration(seconds: float) -> str:
+    """A duration to two figures, such as "45 s" or "3.5 hours"."""
+    units = [("years", 365 * _DAY), ("days", _DAY), ("hours", _HOUR), ("min", _MINUTE)]
+    name, size = next((unit for unit in units if seconds >= 2 * unit[1]), ("s", 1))
+    rounded = float(f"{seconds / size:.2g}")
+    return f"{rounded:,.0f} {name}" if rounded >= 10 else f"{rounded:g} {name}"
 
 
 def seconds_in(name: str, duration: object) -> float:

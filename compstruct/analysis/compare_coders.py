@@ -13,49 +13,16 @@ import numpy as np
 from .._util.checks import Codes, Floats, frozen, whole_number
 from .._util.parallel import worker_count
 from .._util.progress import Advance, showing, task
+from .._util.units import plural
 from ..api import Objective, profiles
-from ..api.measure import check_coder, choose_tree, tile
-from ..coders.registry import load_coder
-from ..core.coder import Coder
-from ..core.objects import as_batch, as_object, encode
+from ..api.trees import choose_tree, tile
+from ..coders.registry import compared_names, load_coder
+from ..core.coder import Coder, check_is_coder, check_values
+from ..core.objects import IMAGE, SEQUENCE, ObjectKind, as_batch, as_object, encode, kind_of
 from ..core.profile import Profile
-from ..core.walk import check_values
 from .suites import RANDOM, Case, chance_bits, image_suite, sequence_suite
 
-
-class Compressed(NamedTuple):
-    zlib_bits: int
-    lzma_bits: int
-
-
-def compressed_bits(codes: Codes) -> Compressed:
-    """Of the codes in the fewest whole bytes each, as raw streams, since headers would swamp short inputs."""
-    import lzma  # some builds of Python lack it, and nothing else here needs it
-
-    data = codes.astype(np.min_scalar_type(int(codes.max())).newbyteorder("<")).tobytes()
-    options = {"id": lzma.FILTER_LZMA2, "preset": 9, "dict_size": max(4096, len(data))}
-    return Compressed(
-        8 * len(zlib.compress(data, 9, wbits=-15)),
-        8 * len(lzma.compress(data, lzma.FORMAT_RAW, filters=[options])),
-    )
-
-
-def rank_agreement(scores: Floats) -> Floats:
-    """Spearman's correlation between rows. NaN for a row of equal scores, or under three columns."""
-    ranks = np.array([_ranks(row) for row in scores])
-    ranks -= ranks.mean(axis=1, keepdims=True)
-    products = ranks @ ranks.T
-    scale = np.sqrt(np.outer(products.diagonal(), products.diagonal()))
-    defined = (scale > 0) & (scores.shape[1] >= 3)
-    agreement: Floats = np.divide(products, scale, out=np.full_like(products, np.nan), where=defined)
-    return frozen(agreement)
-
-
-def _ranks(values: Floats) -> Floats:
-    """Equal values share the mean of their ranks."""
-    _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks: Floats = (np.cumsum(counts) - (counts - 1) / 2)[group]
-    return ranks
+Coders: TypeAlias = dict[str, Coder[Any]]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,7 +40,8 @@ class CoderTrial:
     """This and the next two are None where they do not apply, as for an input of the user's."""
     noise: float | None
     planted_width: int | None
-    _settings: dict[str, Any] = field(repr=False)
+    settings: dict[str, Any] = field(default_factory=dict, repr=False)
+    """Those of the measurement, as `Objective.settings` gives them."""
 
     @property
     def false_alarms(self) -> float | None:
@@ -129,53 +97,45 @@ class Comparison:
     @cached_property
     def baselines(self) -> dict[str, float]:
         """The code lengths of "zlib" and "lzma", in the summaries' unit."""
-        size = sum(trial.profile.size for trial in self._inputs)
+        size = sum(trial.profile.size for trial in inputs_of(self))
         return {
-            "zlib": sum(trial.zlib_bits for trial in self._inputs) / size,
-            "lzma": sum(trial.lzma_bits for trial in self._inputs) / size,
+            "zlib": sum(trial.zlib_bits for trial in inputs_of(self)) / size,
+            "lzma": sum(trial.lzma_bits for trial in inputs_of(self)) / size,
         }
 
     @cached_property
     def agreement(self) -> Floats:
         """(coder, coder): Spearman's correlation of their scores over the inputs; NaN if undefined."""
-        return rank_agreement(self._scores)
-
-    @cached_property
-    def _scores(self) -> Floats:
-        return np.array([[trial.profile.score for trial in trials] for trials in self.trials.values()])
-
-    @property
-    def _inputs(self) -> tuple[CoderTrial, ...]:
-        return next(iter(self.trials.values()))
-
-    @property
-    def _unit(self) -> str:
-        return "symbol" if len(self._inputs[0].profile.tree.shape) == 1 else "pixel"
-
-    def _score_rows(self) -> list[tuple[str, Floats]]:
-        """Each coder's score: of each input of the user's, or its mean per family and noise."""
-        if self._inputs[0].family is None:
-            return list(zip((trial.source for trial in self._inputs), self._scores.T, strict=True))
-        groups: dict[str, list[int]] = {}
-        for i, trial in enumerate(self._inputs):
-            noise = "" if trial.noise is None else f", {trial.noise:.0%} noise"
-            groups.setdefault(f"{trial.family}{noise}", []).append(i)
-        return [(name, self._scores[:, members].mean(axis=1)) for name, members in groups.items()]
+        return rank_agreement(_scores(self))
 
     def __repr__(self) -> str:
-        count = len(self._inputs)
-        return f"<Comparison of {', '.join(self.trials)} on {count:,} input{'s' * (count != 1)}>"
+        return f"<Comparison of {', '.join(self.trials)} on {plural(len(inputs_of(self)), 'input')}>"
+
+
+def inputs_of(comparison: Comparison) -> tuple[CoderTrial, ...]:
+    """One trial for each input, for what is the same under every coder."""
+    return next(iter(comparison.trials.values()))
+
+
+def score_rows(comparison: Comparison) -> list[tuple[str, Floats]]:
+    """Each coder's score: of each input of the user's, or its mean per family and noise."""
+    inputs, scores = inputs_of(comparison), _scores(comparison)
+    if inputs[0].family is None:
+        return list(zip((trial.source for trial in inputs), scores.T, strict=True))
+    groups: dict[str, list[int]] = {}
+    for i, trial in enumerate(inputs):
+        noise = "" if trial.noise is None else f", {trial.noise:.0%} noise"
+        groups.setdefault(f"{trial.family}{noise}", []).append(i)
+    return [(name, scores[:, members].mean(axis=1)) for name, members in groups.items()]
+
+
+def _scores(comparison: Comparison) -> Floats:
+    return np.array([[trial.profile.score for trial in trials] for trials in comparison.trials.values()])
 
 
 def _mean(values: Sequence[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return fmean(known) if known else None
-
-
-SEQUENCE_CODERS = ("grammar", "refined", "levenshtein", "decodable", "context")
-IMAGE_CODERS = ("patch", "patch,seed=1", "patch,width=32", "patch,steps=50")
-
-Coders: TypeAlias = dict[str, Coder[Any]]
 
 
 def compare_coders(
@@ -210,7 +170,8 @@ def suite(*, images: bool, seed: int) -> list[Case]:
 
 def case_of(source: str, x: object) -> Case:
     try:
-        return Case(source, encode(as_object(x)))
+        own = as_object(x)
+        return Case(source, encode(own), original=own)
     except (TypeError, ValueError) as error:
         raise type(error)(f"{source}: {error}") from None
 
@@ -223,38 +184,42 @@ def named_coders(coders: Iterable[str] | Mapping[str, Coder[Any]]) -> Coders:
     if not coders:
         raise ValueError("there are no coders to compare; name one or more")
     for name, coder in coders.items():
-        check_coder(coder)
+        check_is_coder(coder)
         if coder is None:
             raise TypeError(f"the coder {name!r} is None; give one such as cs.GrammarCoder()")
     return {str(name): coder for name, coder in coders.items()}
 
 
 def default_coders(cases: Sequence[Case]) -> Coders:
-    return named_coders(IMAGE_CODERS if are_images(cases) else SEQUENCE_CODERS)
+    """The built-in coders that take these inputs."""
+    return named_coders(compared_names(kind_of_cases(cases)))
 
 
-def are_images(cases: Sequence[Case]) -> bool:
-    kinds = {case.codes.ndim > 1: case.source for case in reversed(cases)}
+def kind_of_cases(cases: Sequence[Case]) -> ObjectKind:
+    """The one kind of object that all the inputs are."""
+    kinds = {kind_of(case.codes.shape): case.source for case in reversed(cases)}
     if not kinds:
         raise ValueError("there are no inputs to compare on; give one or more")
     if len(kinds) > 1:
-        raise ValueError(f"{kinds[True]} is an image and {kinds[False]} is not; compare on each kind apart")
-    return True in kinds
+        raise ValueError(
+            f"{kinds[IMAGE]} is an image and {kinds[SEQUENCE]} is not; compare on each kind apart"
+        )
+    return next(iter(kinds))
 
 
 def check_case(case: Case, coders: Coders) -> None:
-    """Raise as measuring it would."""
+    """Raise whatever measuring this input would."""
     try:
         for coder in coders.values():
             tile(choose_tree(None), coder, case.codes.shape)
-            check_values(coder, case.codes[None])
+            check_values(coder, case.codes_for(coder)[None])
     except ValueError as error:
         raise ValueError(f"{case.source}: {error}") from None
 
 
 def compare(coders: Coders, cases: Sequence[Case], *, workers: int | None, progress: bool) -> Comparison:
     workers = worker_count(workers)
-    are_images(cases)
+    kind_of_cases(cases)
     for case in cases:
         check_case(case, coders)
     compressed = [compressed_bits(case.codes) for case in cases]
@@ -264,7 +229,7 @@ def compare(coders: Coders, cases: Sequence[Case], *, workers: int | None, progr
         return CoderTrial(
             coder=name, source=case.source, profile=profile, seconds=seconds, **compressed[i]._asdict(),
             family=case.family, noise=case.noise, planted_width=case.planted_width,
-            _settings=Objective(coder=coders[name]).settings(case.codes),
+            settings=Objective(coder=coders[name]).settings(case.codes),
         )  # fmt: skip
 
     trials = {}
@@ -282,13 +247,48 @@ def _timed_profiles(
     by_shape: dict[tuple[int, ...], list[int]] = {}
     for i, case in enumerate(cases):
         by_shape.setdefault(case.codes.shape, []).append(i)
-    first = cases[0].codes
+    first = cases[0].codes_for(coder)
     # Untimed, so that no coder is charged for loading its libraries.
     profiles([first[:16] if first.ndim == 1 else first[:16, :16]], coder=coder, workers=workers)
     for members in by_shape.values():
-        stack = np.array([cases[i].codes for i in members])
+        stack = np.array([cases[i].codes_for(coder) for i in members])
         started = time.perf_counter()
         measured = profiles(stack, coder=coder, workers=workers)
         seconds = (time.perf_counter() - started) / len(members)
         advance(stack.size)
         yield from ((i, profile, seconds) for i, profile in zip(members, measured, strict=True))
+
+
+class Compressed(NamedTuple):
+    zlib_bits: int
+    lzma_bits: int
+
+
+def compressed_bits(codes: Codes) -> Compressed:
+    """The bits of two standard compressors. The streams are raw, since headers would swamp a short input."""
+    import lzma  # some builds of Python lack it, and nothing else here needs it
+
+    data = codes.astype(np.min_scalar_type(int(codes.max())).newbyteorder("<")).tobytes()
+    options = {"id": lzma.FILTER_LZMA2, "preset": 9, "dict_size": max(4096, len(data))}
+    return Compressed(
+        8 * len(zlib.compress(data, 9, wbits=-15)),
+        8 * len(lzma.compress(data, lzma.FORMAT_RAW, filters=[options])),
+    )
+
+
+def rank_agreement(scores: Floats) -> Floats:
+    """Spearman's correlation between rows. NaN for a row of equal scores, or under three columns."""
+    ranks = np.array([_ranks(row) for row in scores])
+    ranks -= ranks.mean(axis=1, keepdims=True)
+    products = ranks @ ranks.T
+    scale = np.sqrt(np.outer(products.diagonal(), products.diagonal()))
+    defined = (scale > 0) & (scores.shape[1] >= 3)
+    agreement: Floats = np.divide(products, scale, out=np.full_like(products, np.nan), where=defined)
+    return frozen(agreement)
+
+
+def _ranks(values: Floats) -> Floats:
+    """Equal values share the mean of their ranks."""
+    _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks: Floats = (np.cumsum(counts) - (counts - 1) / 2)[group]
+    return ranks

@@ -11,15 +11,11 @@ import numpy as np
 from .._util.checks import Codes, Floats, Indices, positive, whole_number
 from .._util.parallel import allowing_workers, worker_count
 from .._util.progress import showing, task
-from ..api.measure import choose_coder
-from ..coders.grammar import GrammarCoder
-from ..coders.grammar.fitting import EXACT_UP_TO
-from ..coders.grammar.fused import RecordedJoins
-from ..core import budget as cost
-from ..core.coder import Coder, Model, Part
-from ..core.tree import Tree, describe_shape, too_short
-from ..core.walk import check_shape, fit_all, fused_walk, join_all
-from .batches import sequence_codes
+from ..coders.registry import choose_coder, estimate_of
+from ..core.budget import BUDGET_SECONDS, CALL_SECONDS, least_within, refusal
+from ..core.coder import Coder, Model, Part, check_shape, check_values, fit_all, fit_takes, join_all, shortcut
+from ..core.objects import SEQUENCE, describe_shape, encode_sequence
+from ..core.tree import Tree, too_short
 
 Grain: TypeAlias = int | Literal["auto"]
 
@@ -34,7 +30,7 @@ def maximal_tree(
     *,
     grain: Grain = 1,
     coder: Coder[Any] | None = None,
-    budget: float = cost.BUDGET_SECONDS,
+    budget: float = BUDGET_SECONDS,
     workers: int | None = None,
     progress: bool = False,
 ) -> Tree:
@@ -45,13 +41,14 @@ def maximal_tree(
     CPU seconds is refused. "auto" takes the finest grain estimated at 20 s or less, or that of 8 leaves
     if that is finer and within the budget.
     """
-    codes, workers = sequence_codes(x, "maximal_tree"), worker_count(workers)
+    codes, workers = encode_sequence(x, coder, "maximal_tree"), worker_count(workers)
     coder = choose_coder(coder, codes.shape)
     grain, _ = plan_search(len(codes), grain, coder, budget)
+    check_values(coder, codes[None])
     cuts = np.append(np.arange(0, len(codes), grain, dtype=np.int64), len(codes))
     joins = (
-        RecordedJoins(coder, codes, cuts, workers)
-        if isinstance(coder, GrammarCoder) and _in_kernel(coder, len(codes))
+        pricer(codes, cuts, workers)
+        if (pricer := _pricer(coder, len(codes)))
         else _ModelJoins(coder, codes, cuts)
     )
     cells = len(cuts) - 1
@@ -72,6 +69,11 @@ def plan_search(length: int, grain: Grain, coder: Coder[Any], budget: float) -> 
     if length < 2:
         raise too_short((length,), 2, (2,))
     check_shape(coder, (length,))
+    if fit_takes(coder, "parts"):
+        raise ValueError(
+            f"the maximal tree needs models that do not depend on the tree, but {type(coder).__name__} "
+            "builds each from its parts'; find the tree under the default coder, and measure on it"
+        )
 
     def seconds(grain: int) -> float:
         cells = -(-length // grain)
@@ -80,11 +82,11 @@ def plan_search(length: int, grain: Grain, coder: Coder[Any], budget: float) -> 
         )
 
     halves = -(-length // 2)
-    enough = cost.least_within(seconds, budget, halves)
+    enough = least_within(seconds, budget, halves)
     if isinstance(grain, str):
         if grain != "auto":
             raise ValueError(f"grain must be a whole number or 'auto', not {grain!r}")
-        quick = cost.least_within(seconds, AUTO_SECONDS, halves) or halves
+        quick = least_within(seconds, AUTO_SECONDS, halves) or halves
         grain = max(min(quick, -(-length // _AUTO_CELLS)), enough or halves)
     grain = whole_number("grain", grain, least=1)
     if grain >= length:
@@ -92,20 +94,21 @@ def plan_search(length: int, grain: Grain, coder: Coder[Any], budget: float) -> 
     if seconds(grain) > budget:
         work = f"the maximal tree of {describe_shape((length,))} at grain {grain:,}"
         remedy = f"choose a grain of {enough} or more, or auto" if enough else "decompose an excerpt"
-        raise cost.refusal(work, seconds(grain), budget, remedy)
+        raise refusal(work, seconds(grain), budget, remedy)
     return grain, seconds(grain)
 
 
 class _ModelJoins:
-    """`RecordedJoins` for any coder: a batch of fits and a batch of joins for each width."""
+    """Prices every split of every run of cells, through a batch of fits and a batch of joins per width."""
 
     def __init__(self, coder: Coder[Any], codes: Codes, cuts: Indices) -> None:
         self._coder, self._codes, self._cuts = coder, codes, cuts.tolist()
         self._models: dict[tuple[int, int], Model] = {}
 
     def prices(self, width: int) -> Floats:
+        """(first cell, cells on the left − 1), for the runs of `width` cells. Ask for 1, 2, … in turn."""
         cuts, runs = self._cuts, [(i, i + width) for i in range(len(self._cuts) - width)]
-        models = fit_all(self._coder, [self._codes[cuts[i] : cuts[j]] for i, j in runs], None)
+        models = fit_all(self._coder, [self._codes[cuts[i] : cuts[j]] for i, j in runs])
         self._models.update(zip(runs, models, strict=True))
         if width == 1:
             return np.empty((len(runs), 0))
@@ -118,17 +121,18 @@ class _ModelJoins:
         return join_all(self._coder, wholes, parts).reshape(len(runs), width - 1)
 
 
-def _in_kernel(coder: Coder[Any], length: int) -> bool:
-    return isinstance(coder, GrammarCoder) and fused_walk(coder) is not None and length <= EXACT_UP_TO
+def _pricer(coder: Coder[Any], length: int) -> Any:
+    """The coder's own, faster stand-in for `_ModelJoins`, or None."""
+    offered = shortcut(coder, "substring_pricer")
+    return offered and offered(length)
 
 
 def _width_seconds(length: int, grain: int, widths: Floats | Indices, coder: Coder[Any]) -> Floats:
     """For all the runs of each width: a fit, and a join at every cut."""
     runs, sizes = -(-length // grain) - widths + 1, np.minimum(widths * grain, length)
-    call = 0 if _in_kernel(coder, length) else cost.CALL_SECONDS
-    seconds: Floats = runs * (
-        cost.fit_seconds(sizes) + call + (widths - 1) * (cost.join_seconds(sizes) + call)
-    )
+    call = 0 if _pricer(coder, length) else CALL_SECONDS
+    fit, join = estimate_of(coder, SEQUENCE)(sizes.astype(np.float64))
+    seconds: Floats = runs * (np.add(fit, call) + (widths - 1) * np.add(join, call))
     return seconds
 
 

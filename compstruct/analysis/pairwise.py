@@ -8,13 +8,11 @@ from typing import Any
 import numpy as np
 
 from .._util.checks import Floats, frozen, positive
-from .._util.parallel import allowing_workers, worker_count
+from .._util.parallel import allowing_workers, weighed_chunks, worker_count
 from .._util.progress import showing, task
-from ..api.joins import Collection, code_length, listed
-from ..core import budget as cost
-from ..core.coder import Coder
-from ..core.walk import join_all
-from .batches import in_batches
+from ..api.joins import STEP_SYMBOLS, Collection, code_length, listed
+from ..core.budget import BUDGET_SECONDS, Estimate, refusal, step_seconds
+from ..core.coder import Coder, join_all
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -35,7 +33,7 @@ def pairwise(
     *,
     coder: Coder[Any] | None = None,
     separate: bool = False,
-    budget: float = cost.BUDGET_SECONDS,
+    budget: float = BUDGET_SECONDS,
     workers: int | None = None,
     progress: bool = False,
 ) -> Pairwise:
@@ -48,7 +46,7 @@ def pairwise(
         return Pairwise(join_bits=frozen(np.empty((0, 0))), shared_bits=frozen(np.empty((0, 0))))
     collection = Collection(objects, coder, "item")
     count, sizes = len(collection), collection.sizes
-    plan_pairs(sizes, budget, image=collection.of_images)
+    plan_pairs(sizes, budget, collection.estimate)
     novel, shared = np.empty((count, count)), np.empty((count, count))
     pairs: Iterator[tuple[int, int]] = product(range(count), range(count))
     with (
@@ -58,9 +56,11 @@ def pairwise(
     ):
         models = collection.fit_items()
         alone = np.array([code_length(model) for model in models])
-        for batch, size in in_batches(pairs, lambda pair: sizes[pair[0]] + sizes[pair[1]], workers):
-            wholes = collection.fit_wholes(batch, separate=separate)
+        for batch, size in weighed_chunks(
+            pairs, lambda p: sizes[p[0]] + sizes[p[1]], STEP_SYMBOLS, least=workers
+        ):
             parts = [collection.placed([models[i], models[j]], [[i], [j]]) for i, j in batch]
+            wholes = collection.fit_wholes(batch, parts, separate=separate)
             rows, columns = np.transpose(batch)
             novel[rows, columns] = join_all(collection.coder, wholes, parts)
             shared[rows, columns] = alone[rows] + alone[columns] - [code_length(whole) for whole in wholes]
@@ -68,13 +68,11 @@ def pairwise(
     return Pairwise(join_bits=frozen(novel), shared_bits=frozen(shared))
 
 
-def plan_pairs(sizes: list[int], budget: float, *, image: bool = False) -> float:
+def plan_pairs(sizes: list[int], budget: float, estimate: Estimate) -> float:
     """The CPU seconds that items of these sizes should take, or the refusal."""
     distinct, counts = np.unique(sizes, return_counts=True)
-    rows = [cost.step_seconds(size + distinct, image=image) @ counts for size in distinct]
+    rows = [step_seconds(estimate, size + distinct) @ counts for size in distinct]
     seconds = float(counts @ np.array(rows))
     if seconds > positive("budget", budget):
-        raise cost.refusal(
-            f"all pairs of {len(sizes):,} items", seconds, budget, "give fewer or shorter items"
-        )
+        raise refusal(f"all pairs of {len(sizes):,} items", seconds, budget, "give fewer or shorter items")
     return seconds

@@ -6,79 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from .. import api
 from .._util.checks import Codes, whole_number
-from .._util.errors import require_image_extra
 from .._util.progress import showing, task
-from ..api.measure import AnyTree, choose_coder, choose_tree, profile, tile
-from ..coders.patch import PatchCoder
-from ..coders.registry import load_coder
+from ..api.measure import profile
+from ..api.trees import AnyTree, choose_tree, tile
+from ..coders.registry import choose_coder, compared_names, load_coder, paper_coder
 from ..core.budget import step_seconds
-from ..core.coder import Coder
-from ..core.objects import as_object, checked_offsets, encode, rotated, tree_shape
+from ..core.coder import Coder, check_values, params_of, with_params
+from ..core.objects import (
+    IMAGE,
+    SEQUENCE,
+    ObjectKind,
+    as_object,
+    checked_offsets,
+    encode,
+    kind_of,
+    rotated,
+    shape_of,
+    tree_shape,
+)
 from ..core.profile import DEFAULT_POWER, Profile
-from ..core.walk import check_values
-from .compare_coders import SEQUENCE_CODERS, Coders, named_coders
-
-
-def seeded(coder: Coder[Any], count: int) -> list[Coder[Any]]:
-    """The coder under its own seed, then under its other seeds 1, 2, …; none if it has no randomness."""
-    reseed = getattr(coder, "reseeded", None)
-    return [] if reseed is None else [coder, *map(reseed, range(1, count))]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Spread:
-    """The sample standard deviations of a profile's numbers."""
-
-    score: float
-    levels: list[float]
-    model_bits: float
-    data_bits: float
-
-
-@dataclass(frozen=True)
-class Repeats:
-    """`count` measurements: under the coder's own seed, then under its other seeds 1, 2, …"""
-
-    coder: Coder[Any]
-    count: int
-
-    def __post_init__(self) -> None:
-        whole_number("repeats", self.count, least=1, most=1000)
-        if self.count > 1 and not hasattr(self.coder, "reseeded"):
-            raise ValueError(f"{type(self.coder).__name__} has no seeds to repeat under; leave out repeats")
-
-    @property
-    def coders(self) -> list[Coder[Any]]:
-        return seeded(self.coder, self.count) or [self.coder]
-
-    def cpu_seconds(self, image: Codes, tree: AnyTree) -> float:
-        """Roughly what `measure` will take; or the error that it would raise."""
-        if not isinstance(self.coder, PatchCoder):
-            return 0.0  # unknown
-        require_image_extra("torch")
-        return self.count * float(step_seconds(tree.tile(image.shape[:2]).join_sizes, image=True).sum())
-
-    def measure(
-        self, image: Codes, *, tree: AnyTree | None = None, workers: int | None
-    ) -> tuple[Profile, Spread | None]:
-        """The mean of each number over the seeds, and its spread if there are several."""
-        runs = [profile(image, coder=coder, tree=tree, workers=workers) for coder in self.coders]
-        if len(runs) == 1:
-            return runs[0], None
-        numbers: dict[str, Any] = {
-            name: np.array([getattr(run, name) for run in runs])
-            for name in ("bits", "levels", "score", "model_bits", "data_bits")
-        }
-        mean = replace(runs[0], **{name: values.mean(axis=0) for name, values in numbers.items()})
-        del numbers["bits"]
-        return mean, Spread(**{name: values.std(axis=0, ddof=1).tolist() for name, values in numbers.items()})
-
+from .compare_coders import Coders, named_coders
 
 DEFAULT_SEEDS = 4
 
-_IMAGE_CODERS = ("patch", "patch,width=32", "patch,steps=50")
+_SHARED = ("intensities", "seed", "device")  # what the other coders of an image take over from the caller's
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -116,30 +68,30 @@ def robustness(
         seeds: How many, the coder's own included.
     """
     x = as_object(x)
-    codes = encode(x)
-    own = choose_coder(coder, codes.shape)
+    own = choose_coder(coder, shape_of(x))
+    codes = encode(x, own)
     others = _default_coders(own, codes) if coders is None else named_coders(coders)
     shifts = default_offsets(codes.shape) if offsets is None else checked_offsets(offsets)
     reseeded = seeded(own, whole_number("seeds", seeds, least=1, most=1000))
     for each in own, *others.values():  # refuse before any work
         tile(choose_tree(tree), each, codes.shape)
-        check_values(each, codes[None])
+        check_values(each, encode(x, each)[None])
 
     options: dict[str, Any] = {"tree": tree, "p": p, "workers": workers}
     count = 1 + len(others) + len(shifts) + len(reseeded)
     with showing("measuring", visible=progress), task(count) as advance:
-        profile = api.profile(x, coder=own, **options)
+        unchanged = profile(x, coder=own, **options)
         advance(1)
 
         def score(coder: Coder[Any], offset: int = 0) -> float:
-            found = profile
+            found = unchanged
             if offset or coder != own:
-                found = api.profile(rotated(codes[None], offset)[0], coder=coder, **options)
+                found = profile(rotated(encode(x, coder)[None], offset, coder)[0], coder=coder, **options)
             advance(1)
             return found.score
 
         return Robustness(
-            profile=profile,
+            profile=unchanged,
             coders={name: score(other) for name, other in others.items()},
             offsets={offset: score(own, offset) for offset in shifts},
             seeds=dict(enumerate(map(score, reseeded))),
@@ -147,7 +99,7 @@ def robustness(
 
 
 def default_offsets(shape: tuple[int, ...]) -> tuple[int, ...]:
-    """Small ones move only the fine cuts. Odd fractions of the size move the coarse ones too."""
+    """A few small offsets, which move the fine cuts, and odd fractions of the size, which move all cuts."""
     size = min(tree_shape(shape))
     small, fractions = (4, (11, 7, 5, 3)) if len(shape) == 1 else (2, (5, 3))
     return tuple(sorted({*range(small), *(size // fraction for fraction in fractions)}))
@@ -155,14 +107,84 @@ def default_offsets(shape: tuple[int, ...]) -> tuple[int, ...]:
 
 def image_profiles(shape: tuple[int, ...], offsets: Sequence[int] | None) -> int:
     """Roughly how many profiles `robustness` takes of an image."""
-    return len(_IMAGE_CODERS) + len(offsets or default_offsets(shape)) + DEFAULT_SEEDS - 2
+    return len(_other_coders(IMAGE)) + len(offsets or default_offsets(shape)) + DEFAULT_SEEDS - 2
+
+
+def _other_coders(kind: ObjectKind) -> list[str]:
+    """Variants that differ only by their seed are left out, since seeds are varied anyway."""
+    return [name for name in compared_names(kind) if ",seed=" not in name]
 
 
 def _default_coders(own: Coder[Any], codes: Codes) -> Coders:
-    if codes.ndim == 1:
-        return named_coders(SEQUENCE_CODERS)
-    like = own
-    if not isinstance(like, PatchCoder):
-        like = PatchCoder(intensities=max(PatchCoder.intensities, int(codes.max(initial=0)) + 1))
-    shared = f"intensities={like.intensities},seed={like.seed},device={like.device}"
-    return {name: load_coder(f"{name},{shared}") for name in _IMAGE_CODERS}
+    kind = kind_of(codes.shape)
+    coders = {name: load_coder(name) for name in _other_coders(kind)}
+    if kind is SEQUENCE:
+        return coders
+    settings = params_of(own)
+    if not settings.keys() >= set(_SHARED):
+        settings = {
+            "intensities": max(params_of(paper_coder(kind))["intensities"], int(codes.max(initial=0)) + 1)
+        }
+    return {
+        name: with_params(
+            coder, **{s: settings[s] for s in _SHARED if s in settings and s in params_of(coder)}
+        )
+        for name, coder in coders.items()
+    }
+
+
+def seeded(coder: Coder[Any], count: int) -> list[Coder[Any]]:
+    """The coder under its own seed, then under its other seeds 1, 2, …; none if it has no randomness."""
+    reseed = getattr(coder, "reseeded", None)
+    return [] if reseed is None else [coder, *map(reseed, range(1, count))]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Spread:
+    """The sample standard deviations of a profile's numbers."""
+
+    score: float
+    levels: list[float]
+    model_bits: float
+    data_bits: float
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """`count` measurements: under the coder's own seed, then under its other seeds 1, 2, …"""
+
+    coder: Coder[Any]
+    count: int
+
+    def __post_init__(self) -> None:
+        whole_number("repeats", self.count, least=1, most=1000)
+        if self.count > 1 and not hasattr(self.coder, "reseeded"):
+            raise ValueError(f"{type(self.coder).__name__} has no seeds to repeat under; leave out repeats")
+
+    @property
+    def coders(self) -> list[Coder[Any]]:
+        return seeded(self.coder, self.count) or [self.coder]
+
+    def cpu_seconds(self, image: Codes, tree: AnyTree) -> float:
+        """Roughly what `measure` will take, or 0 if the coder cannot say."""
+        if hasattr(self.coder, "hardware_name"):
+            self.coder.hardware_name()  # a coder that cannot run here says so before a wait is announced
+        if not hasattr(self.coder, "estimate_seconds"):
+            return 0.0
+        sizes = tile(tree, self.coder, image.shape).join_sizes
+        return self.count * float(step_seconds(self.coder.estimate_seconds, sizes).sum())
+
+    def measure(
+        self, image: Codes, *, tree: AnyTree | None = None, workers: int | None
+    ) -> tuple[Profile, Spread | None]:
+        """The mean of each number over the seeds, and its spread if there are several."""
+        runs = [profile(image, coder=coder, tree=tree, workers=workers) for coder in self.coders]
+        if len(runs) == 1:
+            return runs[0], None
+        numbers: dict[str, Any] = {
+            name: np.array([getattr(run, name) for run in runs])
+            for name in ("bits", "levels", "score", "model_bits", "data_bits")
+        }
+        mean = replace(runs[0], **{name: values.mean(axis=0) for name, values in numbers.items()})
+        del numbers["bits"]
+        return mean, Spread(**{name: values.std(axis=0, ddof=1).tolist() for name, values in numbers.items()})

@@ -1,4 +1,4 @@
-"""Is a profile more than chance? Compare it with the profiles of shuffles."""
+"""Whether a profile is more than chance, judged by the profiles of shuffles."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -9,12 +9,18 @@ import numpy as np
 from .._util.checks import Codes, Floats, whole_number
 from .._util.parallel import run_chunks, worker_count
 from .._util.progress import showing
-from ..api.measure import AnyTree, choose_coder, profile
+from ..api.measure import profile
+from ..api.trees import AnyTree
+from ..coders.registry import choose_coder
 from ..core.coder import Coder, other_seed
-from ..core.objects import number_symbols
+from ..core.objects import encode_sequence, number_symbols
 from ..core.profile import DEFAULT_POWER, Profile
 from . import _kernel
-from .batches import sequence_codes, summarise_rows
+from .windows import summarise_rows
+
+MOST_SURROGATES = 10**6
+LONGEST_KMER = 32
+_ROUNDING = 1e-9  # the same joins in another order sum to other last bits, and must still tie
 
 
 class Shuffler:
@@ -42,11 +48,6 @@ class Shuffler:
 
         run_chunks(work, range(len(numbers)), workers=1)
         return rows
-
-
-MOST_SURROGATES = 10**6
-LONGEST_KMER = 32
-_ROUNDING = 1e-9  # the same joins in another order sum to other last bits, and must still tie
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -113,7 +114,7 @@ def significance(
     """
     surrogates = whole_number("surrogates", surrogates, least=1, most=MOST_SURROGATES)
     k, seed = whole_number("k", k, least=1, most=LONGEST_KMER), whole_number("seed", seed, least=0)
-    codes = sequence_codes(x, "significance")
+    codes = encode_sequence(x, coder, "significance")
     if k > len(codes) > 0:
         raise ValueError(f"k is {k}, but the sequence has only {len(codes)} symbols; choose a smaller k")
     own = profile(x, coder=coder, tree=tree, p=p, workers=workers, progress=progress)

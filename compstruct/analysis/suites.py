@@ -10,6 +10,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from .._util.checks import Codes, Floats
+from ..core.objects import Object, encode, keeps_symbols
 from ..core.tree import Tree
 
 RANDOM = "random"
@@ -31,6 +32,14 @@ class Case:
     noise: float | None = None
     """The chance with which each symbol or pixel was drawn again."""
     planted_width: int | None = None
+    original: Object | None = None
+    """A user's input in its own symbols."""
+
+    def codes_for(self, coder: object) -> Codes:
+        """The input as this coder takes it."""
+        return (
+            encode(self.original, coder) if self.original is not None and keeps_symbols(coder) else self.codes
+        )
 
 
 def sequence_suite(seed: int) -> list[Case]:

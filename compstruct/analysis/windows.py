@@ -1,19 +1,24 @@
 """The score along a long sequence."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .._util.checks import Floats, Indices, frozen, positive, whole_number
-from .._util.parallel import worker_count
-from .._util.progress import showing
-from ..api.measure import AnyTree, choose_coder, choose_tree, tile
+from .._util.checks import Codes, Floats, Indices, frozen, positive, whole_number
+from .._util.parallel import chunks, worker_count
+from .._util.progress import showing, task
+from ..api.measure import profiles
+from ..api.trees import AnyTree, choose_tree, tile
+from ..coders.registry import choose_coder
 from ..core.coder import Coder
+from ..core.objects import encode_sequence
 from ..core.profile import DEFAULT_POWER, level_methods
 from ..core.tree import Tree
-from .batches import sequence_codes, summarise_rows
+
+_BATCH_SYMBOLS = 2**19
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -60,7 +65,7 @@ def windows(
     """
     width = whole_number("width", width, least=1)
     step = width if step is None else whole_number("step", step, least=1)
-    p, workers, codes = positive("p", p), worker_count(workers), sequence_codes(x, "windows")
+    p, workers, codes = positive("p", p), worker_count(workers), encode_sequence(x, coder, "windows")
     if width > len(codes):
         raise ValueError(
             f"a window of {width:,} symbols does not fit in {len(codes):,}; choose a narrower one"
@@ -83,3 +88,26 @@ def windows(
         methods=level_methods(coder, cuts),
         **found._asdict(),
     )
+
+
+class Summaries(NamedTuple):
+    """Fields of `Profiles`, with a row per sequence."""
+
+    levels: Floats
+    score: Floats
+    model_bits: Floats
+    data_bits: Floats
+
+
+def summarise_rows(
+    rows: Callable[[range], Codes], count: int, coder: Coder[Any], tree: Tree, p: float, workers: int
+) -> Summaries:
+    """Measure `count` sequences with only a few in memory at a time. `rows` makes them from their numbers."""
+    result = Summaries(np.empty((count, len(tree.level_joins))), *np.empty((3, count)))
+    with task(count) as advance:
+        for chunk in chunks(count, _BATCH_SYMBOLS // tree.shape[0]):
+            measured = profiles(rows(range(count)[chunk]), coder=coder, tree=tree, p=p, workers=workers)
+            for name, column in result._asdict().items():
+                column[chunk] = getattr(measured, name)
+            advance(len(measured))
+    return Summaries(*map(frozen, result))

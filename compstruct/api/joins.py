@@ -1,5 +1,6 @@
 """What one join makes new, and what its parts merely share (§3.4)."""
 
+import math
 from collections.abc import Iterable, Sequence
 from copy import copy
 from itertools import accumulate, pairwise
@@ -8,10 +9,13 @@ from typing import Any, Self
 import numpy as np
 
 from .._util.checks import Codes, is_listing
-from ..core.coder import Coder, Model, Part
-from ..core.objects import as_object, concatenate, encode, shape_of
-from ..core.walk import check_shape, check_values, fit_all, join_all
-from .measure import choose_coder
+from ..coders.registry import choose_coder, estimate_of
+from ..core.budget import Estimate
+from ..core.coder import Coder, Model, Part, check_shape, check_values, fit_all, join_all
+from ..core.objects import IMAGE, as_object, concatenate, encode, keeps_symbols, kind_of, shape_of
+
+STEP_SYMBOLS = 2**17
+"""How much of a collection's wholes is fitted between two reports of progress."""
 
 
 class Collection:
@@ -25,40 +29,56 @@ class Collection:
         empty = [i for i, x in enumerate(members) if 0 in shape_of(x)]
         if empty:
             raise ValueError(f"{noun} {empty[0]} is empty; every {noun} needs at least one symbol")
-        codes = encode(concatenate(members))
+        if keeps_symbols(coder):
+            codes = encode(concatenate([encode(x, coder) for x in members]), coder)
+        else:
+            codes = encode(concatenate(members))
         self.items: list[Codes] = np.split(codes, list(accumulate(map(len, members[:-1]))))
         self.coder = choose_coder(coder, codes.shape)
-        self.of_images = codes.ndim > 1
+        self.kind = kind_of(codes.shape)
         for item in self.items:
             check_shape(self.coder, item.shape)
-        check_values(self.coder, codes)
+        check_values(self.coder, codes[None])
 
     def __len__(self) -> int:
         return len(self.items)
 
     @property
+    def estimate(self) -> Estimate:
+        """What fits and joins cost under the coder."""
+        return estimate_of(self.coder, self.kind)
+
+    @property
     def sizes(self) -> list[int]:
         """Each item's symbols or pixels."""
-        return [item[..., 0].size if self.of_images else len(item) for item in self.items]
+        return [math.prod(item.shape[:2]) for item in self.items]
 
     def terminated(self) -> Self:
-        """With a symbol of its own after each sequence: a boundary for a coder that takes none."""
+        """A copy in which each sequence ends with a unique symbol, for a coder that takes no boundaries."""
         first, ended = max(int(item.max()) for item in self.items) + 1, copy(self)
         ended.items = [np.append(item, np.int32(first + i)) for i, item in enumerate(self.items)]
         return ended
 
     def fit_items(self) -> Sequence[Model]:
-        return fit_all(self.coder, self.items, None)
+        return fit_all(self.coder, self.items)
 
-    def fit_wholes(self, wholes: Sequence[Sequence[int]], *, separate: bool) -> Sequence[Model]:
+    def fit_wholes(
+        self,
+        wholes: Sequence[Sequence[int]],
+        parts: Sequence[Sequence[Part[Model]]] | None,
+        *,
+        separate: bool,
+    ) -> Sequence[Model]:
         """A model for each list of items, end to end. With `separate`, no rule spans two of them."""
         if not isinstance(separate, bool | np.bool_):
             raise TypeError(f"separate must be True or False, not {separate!r}")
-        if separate and self.of_images:
+        if separate and self.kind is IMAGE:
             raise ValueError("only sequences have boundaries; leave out separate for images")
         members = [[self.items[i] for i in whole] for whole in wholes]
         cuts = [np.cumsum([len(item) for item in own[:-1]], dtype=np.int64) for own in members]
-        return fit_all(self.coder, [np.concatenate(own) for own in members], cuts if separate else None)
+        return fit_all(
+            self.coder, [np.concatenate(own) for own in members], cuts if separate else None, parts
+        )
 
     def placed(self, models: Sequence[Model], groups: Sequence[Sequence[int]]) -> list[Part[Model]]:
         """The parts of one join, from the model of each and the items in each."""
@@ -77,8 +97,8 @@ def join_bits(parts: Iterable[object], *, coder: Coder[Any] | None = None, separ
     if len(objects) < 2:
         raise ValueError(f"a join needs two parts or more, not {len(objects)}")
     both = Collection(objects, coder, "part")
-    wholes = both.fit_wholes([range(len(both))], separate=separate)
     placed = both.placed(both.fit_items(), [[i] for i in range(len(both))])
+    wholes = both.fit_wholes([range(len(both))], [placed], separate=separate)
     return float(join_all(both.coder, wholes, [placed])[0])
 
 
@@ -89,8 +109,9 @@ def shared_bits(a: object, b: object, *, coder: Coder[Any] | None = None, separa
     `join_bits`, whose options it takes, it also counts structure that both had already.
     """
     both = Collection([a, b], coder, "part")
-    [whole] = both.fit_wholes([[0, 1]], separate=separate)
-    return sum(map(code_length, both.fit_items())) - code_length(whole)
+    models = both.fit_items()
+    [whole] = both.fit_wholes([[0, 1]], [both.placed(models, [[0], [1]])], separate=separate)
+    return sum(map(code_length, models)) - code_length(whole)
 
 
 def code_length(model: Model) -> float:
@@ -98,7 +119,7 @@ def code_length(model: Model) -> float:
 
 
 def listed(objects: Iterable[object], usage: str) -> list[object]:
-    """Several objects, where one sequence would pass for many of one symbol."""
+    """A caller's objects as a list. One sequence is refused, as it would pass for many of one symbol each."""
     if not is_listing(objects):
         raise TypeError(f"{usage}, not a {type(objects).__name__}")
     return list(objects)

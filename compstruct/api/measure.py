@@ -1,7 +1,6 @@
-"""Profiles, scores, fits and joins of users' objects."""
+"""Profiles, scores and fits of users' objects."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, overload
 
@@ -12,37 +11,43 @@ from .._util.checks import Codes, Floats, Indices, boundary_positions, positive
 from .._util.parallel import run_chunks, worker_count
 from .._util.progress import showing
 from ..cluster import WORKERS_OR_EXECUTOR, Executor, Spreader, connected
-from ..coders.grammar import Grammar, GrammarCoder
-from ..coders.patch import PatchCoder
-from ..core.chain import ChainTree
-from ..core.coder import Coder, M
+from ..coders.common.grammar import Grammar, with_symbols
+from ..coders.registry import choose_coder
+from ..core.coder import (
+    Coder,
+    M,
+    check_is_coder,
+    check_shape,
+    check_values,
+    explains,
+    fit_all,
+    fit_takes,
+    shortcut,
+)
 from ..core.goals import Goal
 from ..core.objects import (
-    Alphabet,
+    Object,
     as_batch,
     as_object,
     checked_offsets,
     encode,
     encode_batch,
+    keeps_symbols,
     rotated,
     shape_of,
-    tree_shape,
 )
 from ..core.profile import DEFAULT_POWER, Profile, Profiles, no_profiles, summarise
-from ..core.tree import BalancedTree, Tree
-from ..core.walk import check_shape, check_values, fit_all, fused_walk, walk
-from .explain import Explainers
+from ..core.rules import Explainer
+from ..core.tree import Tree, root_alone
+from ..core.walk import walk
+from .trees import AnyTree, choose_tree, tile
 
-AnyTree: TypeAlias = Tree | BalancedTree | ChainTree
-
-_PAPER_GOAL = Goal()
-_PAPER_TREE = BalancedTree()
-_CHAIN = ChainTree()
-_PAPER_GRAMMAR = GrammarCoder()
-_PAPER_PATCHES = PatchCoder()
+_Choose: TypeAlias = Callable[[Coder[Any] | None, tuple[int, ...]], Coder[Any]]
 
 
 class _Job(NamedTuple):
+    """The objects of one shape in a batch."""
+
     rows: slice | list[int]
     stack: Codes
     coder: Coder[Any]
@@ -69,12 +74,12 @@ def profile(
     x = as_object(x)
     shape = shape_of(x)
     coder = choose_coder(coder, shape)
-    cuts, stack = tile(choose_tree(tree), coder, shape), encode(x)[None]
+    cuts, stack = tile(choose_tree(tree), coder, shape), encode(x, coder)[None]
     check_values(coder, stack)
     positions = _boundaries(boundaries, shape)
     with showing("measuring", visible=progress):
         walked = walk(coder, stack, cuts, positions, workers)
-    return summarise(walked, cuts, p, coder, Explainers.of(coder, [x], positions, workers))[0]
+    return summarise(walked, cuts, p, coder, _explainers(coder, [x], cuts, positions, workers))[0]
 
 
 def profiles(
@@ -87,9 +92,9 @@ def profiles(
 ) -> Profiles:
     """The profiles of objects of one shape, on `workers` threads (by default, all usable cores)."""
     p, workers, tree = positive("p", p), worker_count(workers), choose_tree(tree)
-    check_coder(coder)
+    check_is_coder(coder)
     batch = as_batch(batch)
-    stacks = [stack for _, stack in encode_batch(batch)]
+    stacks = [stack for _, stack in encode_batch(batch, coder)]
     if not stacks:
         return no_profiles(p)
     if len(stacks) > 1:
@@ -102,7 +107,7 @@ def profiles(
     cuts = tile(tree, coder, shape)
     check_values(coder, stacks[0])
     walked = walk(coder, stacks[0], cuts, None, workers)
-    return summarise(walked, cuts, p, coder, Explainers.of(coder, batch, None, workers))
+    return summarise(walked, cuts, p, coder, _explainers(coder, batch, cuts, None, workers))
 
 
 def score(
@@ -128,16 +133,14 @@ def score(
     """
     goal = Goal.of(objective, p, width, levels, weights)
     offsets = None if offsets is None else checked_offsets(offsets)
-    check_coder(coder)
-    scored = partial(
-        score_with, goal=goal, coder_for=partial(choose_coder, coder), tree=tree, offsets=offsets
-    )
+    check_is_coder(coder)
+    scored = partial(score_with, goal=goal, coder=coder, tree=tree, offsets=offsets)
     if executor is None:
         return scored(batch, workers=workers)
     if workers is not None:
         raise ValueError(WORKERS_OR_EXECUTOR)
     batch = as_batch(batch)
-    _jobs(batch, goal, partial(choose_coder, coder), choose_tree(tree, goal))
+    _jobs(batch, goal, coder, choose_tree(tree, goal.name), choose_coder)
     remote = partial(scored, workers=None)
     with connected(executor) as pool:
         assert pool is not None
@@ -148,32 +151,36 @@ def score(
 def score_with(
     batch: object,
     goal: Goal,
-    coder_for: Callable[[tuple[int, ...]], Coder[Any]],
+    coder: Coder[Any] | None,
     tree: AnyTree | None,
     offsets: Sequence[int] | None,
     workers: int | None,
+    choose: _Choose = choose_coder,
 ) -> Floats:
-    """`score`, with the coder picked by each object's shape."""
+    """`score` on this machine, of checked arguments. `choose` picks the coder for each shape of object."""
     workers = worker_count(workers)
-    jobs = _jobs(batch, goal, coder_for, choose_tree(tree, goal))
+    jobs = _jobs(batch, goal, coder, choose_tree(tree, goal.name), choose)
     scores = np.empty(sum(len(job.stack) for job in jobs))
 
     def rewards(job: _Job, stack: Codes) -> Floats:
         if goal.name == "structure":
-            return walk(job.coder, stack, job.tree._root_alone, None, workers).model_bits
+            # The root's model is all that counts, and only one that is built from its parts' needs them.
+            tree = job.tree if fit_takes(job.coder, "parts") else root_alone(job.tree.shape)
+            return walk(job.coder, stack, tree, None, workers).model_bits
         return goal.rewards(walk(job.coder, stack, job.tree, None, workers).bits, job.tree)
 
     def run(job: _Job, cancelled: Codes | None = None) -> None:
         if offsets is None:
             scores[job.rows] = rewards(job, job.stack)
         else:  # summed in order, so that rounding does not depend on the batch
-            scores[job.rows] = sum(rewards(job, rotated(job.stack, k)) for k in offsets) / len(offsets)
+            stacks = (rotated(job.stack, offset, job.coder) for offset in offsets)
+            scores[job.rows] = sum(rewards(job, stack) for stack in stacks) / len(offsets)
 
     # A stack that is a small share of the batch gets one thread, beside others; a large one gets them all.
     total = sum(job.stack.size for job in jobs)
     small = []
     for job in jobs:
-        if job.stack.size * 2 * workers <= total and fused_walk(job.coder):
+        if job.stack.size * 2 * workers <= total and shortcut(job.coder, "profile_batch"):
             small.append(job)
         else:
             run(job)
@@ -182,13 +189,11 @@ def score_with(
     return scores
 
 
-def _jobs(
-    batch: object, goal: Goal, coder_for: Callable[[tuple[int, ...]], Coder[Any]], tree: AnyTree
-) -> list[_Job]:
-    """This refuses a bad item before any work is done."""
+def _jobs(batch: object, goal: Goal, given: Coder[Any] | None, tree: AnyTree, choose: _Choose) -> list[_Job]:
+    """The batch, grouped by shape. A bad item is refused here, before any work is done."""
     jobs = []
-    for rows, stack in encode_batch(batch):
-        coder = coder_for(stack.shape[1:])
+    for rows, stack in encode_batch(batch, given):
+        coder = choose(given, stack.shape[1:])
         try:
             jobs.append(_Job(rows, stack, coder, tile(tree, coder, stack.shape[1:])))
             goal.check(jobs[-1].tree)
@@ -222,46 +227,36 @@ def fit(
     A boundary at position i keeps any rule from spanning x[i - 1] and x[i], and costs no bits.
     """
     x = as_object(x)
-    codes = encode(x)
+    coder = choose_coder(coder, shape_of(x))
+    codes = encode(x, coder)
     if not codes.size:
         raise ValueError("cannot fit an empty object; give at least one symbol")
+    check_shape(coder, codes.shape)
+    check_values(coder, codes[None])
     cuts = _boundaries(boundaries, codes.shape)
     with showing("fitting", visible=progress):
-        model = fit_all(choose_coder(coder, codes.shape), [codes], None if cuts is None else [cuts])[0]
-    return replace(model, _alphabet=Alphabet.of(x, codes)) if isinstance(model, Grammar) else model
+        model = fit_all(coder, [codes], None if cuts is None else [cuts])[0]
+    return with_symbols(model, x, codes) if isinstance(model, Grammar) and not keeps_symbols(coder) else model
 
 
-def check_coder(coder: object) -> None:
-    if isinstance(coder, type):
-        raise TypeError(f"coder must be an instance; write {coder.__name__}()")
-    if coder is not None and not (hasattr(coder, "fit") and hasattr(coder, "join")):
-        raise TypeError(f"a coder needs the methods fit and join, as cs.GrammarCoder() has; got {coder!r}")
+def _explainers(
+    coder: Coder[Any], batch: Any, tree: Tree, boundaries: Indices | None, workers: int
+) -> Callable[[int], Explainer] | None:
+    """What makes each row's explainer, if the coder explains. It copies `batch`, which may change."""
+    if not explains(coder):
+        return None
+    kept: Any
+    if isinstance(batch, np.ndarray):
+        kept = batch.copy()
+    else:
+        kept = [x.copy() if isinstance(x, np.ndarray) else x for x in map(as_object, batch)]
+    return partial(_explainer, coder, kept, tree, boundaries, workers)  # unlike a closure, it can be pickled
 
 
-def choose_coder(coder: Coder[Any] | None, shape: tuple[int, ...]) -> Coder[Any]:
-    """The given coder, or else the paper's for objects of this shape."""
-    check_coder(coder)
-    if coder is not None:
-        return coder
-    return _PAPER_GRAMMAR if len(shape) == 1 else _PAPER_PATCHES
-
-
-def choose_tree(tree: AnyTree | None, goal: Goal = _PAPER_GOAL) -> AnyTree:
-    """The given tree, or else the paper's for that goal."""
-    if tree is None:
-        return _CHAIN if goal.name == "accumulation" else _PAPER_TREE
-    if not isinstance(tree, AnyTree):
-        raise TypeError(
-            f"tree must be a cs.BalancedTree(), a cs.ChainTree() or a cs.Tree.from_cuts(...), not {tree!r}"
-        )
-    return tree
-
-
-def tile(tree: AnyTree, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:
-    """The cuts for objects of this shape, if the coder takes such objects."""
-    if all(tree_shape(shape)):  # for an empty one, the tree has the better message
-        check_shape(coder, shape)
-    return tree.tile(tree_shape(shape))
+def _explainer(
+    coder: Coder[Any], batch: list[Object], tree: Tree, boundaries: Indices | None, workers: int, row: int
+) -> Explainer:
+    return Explainer(coder, batch[row], tree, boundaries, workers)
 
 
 def _boundaries(boundaries: ArrayLike | None, shape: tuple[int, ...]) -> Indices | None:

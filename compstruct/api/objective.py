@@ -8,14 +8,14 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from .._util.checks import Floats, check_version, parsed, typed, whole_number
-from ..coders.patch import PatchCoder
-from ..core.coder import Coder, other_seed
+from .._util.checks import Floats, load_versioned, whole_number
+from ..coders.registry import choose_coder, coder_from_json, coder_to_json
+from ..core.coder import Coder, check_is_coder, other_seed, params_of, with_params
 from ..core.goals import Goal
-from ..core.objects import as_object, checked_offsets, shape_of, tree_shape
+from ..core.objects import as_object, checked_offsets, shape_of
 from ..core.tree import Tree
-from .measure import AnyTree, check_coder, choose_coder, choose_tree, score_with, tile
-from .settings import coder_from_json, coder_to_json, tree_from_json, tree_to_json
+from .measure import score_with
+from .trees import AnyTree, choose_tree, tile, tree_from_json, tree_to_json, with_default_leaf
 
 FORMAT_VERSION = 1
 
@@ -57,27 +57,25 @@ class Objective:
             object.__setattr__(self, option, getattr(self._goal, option))
         if self.offsets is not None:
             object.__setattr__(self, "offsets", checked_offsets(self.offsets))
-        check_coder(self.coder)
+        check_is_coder(self.coder)
         choose_tree(self.tree)
         if self.workers is not None:
             whole_number("workers", self.workers, least=1)
 
     def __call__(self, batch: object) -> Floats:
-        return score_with(batch, self._goal, self._coder_for, self.tree, self.offsets, self.workers)
+        return score_with(
+            batch, self._goal, self.coder, self.tree, self.offsets, self.workers, self._choose_coder
+        )
 
     @cached_property
     def _goal(self) -> Goal:
         return Goal.of(self.name, self.p, self.width, self.levels, self.weights)
 
-    def _coder_for(self, shape: tuple[int, ...]) -> Coder[Any]:
-        coder = choose_coder(self.coder, shape)
-        if self.coder is None and isinstance(coder, PatchCoder):
-            return replace(coder, seed=self._default_seed)
+    def _choose_coder(self, given: Coder[Any] | None, shape: tuple[int, ...]) -> Coder[Any]:
+        coder = choose_coder(given, shape)
+        if given is None and self._default_seed and "seed" in params_of(coder):
+            return with_params(coder, seed=self._default_seed)
         return coder
-
-    def _check_shape(self, shape: tuple[int, ...]) -> None:
-        """Raise as scoring objects of this shape would."""
-        self._goal.check(tile(choose_tree(self.tree, self._goal), self._coder_for(shape), shape))
 
     def reseeded(self, n: int) -> Objective:
         """This objective under its coder's n-th other seed. A coder without randomness scores as before."""
@@ -88,7 +86,7 @@ class Objective:
         return self if reseed is None else replace(self, coder=reseed(n))
 
     def to_dict(self) -> dict[str, Any]:
-        """The settings as JSON values. None stands for a default, and a custom coder is only named."""
+        """The settings as JSON values. None stands for a default. Of your own coder, no code is saved."""
         own = {option: getattr(self, option) for option in _OPTIONAL}
         return {
             "name": self.name,
@@ -101,29 +99,33 @@ class Objective:
     def settings(self, x: object) -> dict[str, Any]:
         """`to_dict`, with the defaults that apply to the object `x` written out."""
         shape = shape_of(as_object(x))
-        tree = choose_tree(self.tree, self._goal)
-        if not isinstance(tree, Tree):
-            tree = replace(tree, leaf=tree._leaf_for(tree_shape(shape)))
-        return replace(self, coder=self._coder_for(shape), tree=tree, _default_seed=0).to_dict()
+        tree = with_default_leaf(choose_tree(self.tree, self.name), shape)
+        return replace(self, coder=coder_for(self, shape), tree=tree, _default_seed=0).to_dict()
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **self.to_dict()})
 
     @classmethod
     def from_json(cls, text: str, *, coder: Coder[Any] | None = None) -> Objective:
-        """Read what `to_json` wrote. A coder of your own is not stored, so pass it again."""
-        try:
-            saved = typed("it", parsed(text), dict)
-            check_version(saved.get("format_version", FORMAT_VERSION), FORMAT_VERSION)
+        """Read what `to_json` wrote. Pass a coder of your own again; it gets back its saved parameters."""
+        with load_versioned(text, "this objective", FORMAT_VERSION, version_optional=True) as saved:
             return cls(
                 saved["name"],
-                coder=coder_from_json(saved["coder"]) if coder is None else coder,
+                coder=coder_from_json(saved["coder"] if coder is None else saved.get("coder"), coder),
                 tree=tree_from_json(saved["tree"]),
                 p=saved["p"],
                 **{option: saved.get(option) for option in _OPTIONAL},
                 _default_seed=whole_number("default_seed", saved.get("default_seed", 0), least=0),
             )
-        except KeyError as error:
-            raise ValueError(f"cannot read this objective: it lacks the field {error}") from None
-        except (RecursionError, TypeError, ValueError) as error:
-            raise ValueError(f"cannot read this objective: {error}") from None
+
+
+def coder_for(objective: Objective, shape: tuple[int, ...]) -> Coder[Any]:
+    """The coder with which the objective scores objects of this shape."""
+    return objective._choose_coder(objective.coder, shape)
+
+
+def tree_for(objective: Objective, shape: tuple[int, ...]) -> Tree:
+    """The cuts on which it scores them. This raises whatever scoring objects of this shape would."""
+    tree = tile(choose_tree(objective.tree, objective.name), coder_for(objective, shape), shape)
+    objective._goal.check(tree)
+    return tree

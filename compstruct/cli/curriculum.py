@@ -50,7 +50,7 @@ def curriculum(
 def _order(
     items: Items, records: list[Input], order: curricula.Order, run: dict[str, Any], *, as_json: bool
 ) -> None:
-    method, seconds = curricula.plan_ordering(items.sizes, order, run["budget"], image=items.are_images)
+    method, seconds = curricula.plan_ordering(items.sizes, order, run["budget"], items.estimate)
     announce(f"The {method} order of {len(records):,} items", seconds, "a smaller collection")
     found = curricula.curriculum(items.objects, order=method, coder=items.coder, **run)
     if as_json:
@@ -62,7 +62,7 @@ def _order(
 def _choose(items: Items, candidates: list[Input], run: dict[str, Any], *, as_json: bool) -> None:
     """The items are the history, then the candidates."""
     seen = len(items.objects) - len(candidates)
-    seconds = curricula.plan_choice(items.sizes, seen, run["budget"], image=items.are_images)
+    seconds = curricula.plan_choice(items.sizes, seen, run["budget"], items.estimate)
     announce(f"Trying {len(candidates):,} candidates", seconds, "a shorter history")
     found = curricula.next_item(items.objects[:seen], items.objects[seen:], coder=items.coder, **run)
     if as_json:

@@ -10,8 +10,8 @@ from .. import runs
 from .._util.units import Deadline
 from ..api import Objective
 from ..cluster import connected
-from ..coders.registry import check_suits, load_coder
-from ..core.coder import Coder
+from ..coders.registry import load_coder
+from ..core.coder import Coder, check_kind
 from ..runs import Run
 from ..runs.evolve import CHECKPOINT_EVERY, IMAGE_PRESETS, STRING_PRESETS
 from ..runs.folder import CONTACT_SHEET, DOTPLOT, SUMMARY, read_result, winner_files
@@ -247,7 +247,7 @@ def images(
     """Evolve images, and save the winners with their genomes."""
     sizes, given = IMAGE_PRESETS[preset], [CPPN.load(path) for path in start or ()]
     chosen = sizes.coder if coder_name is None else load_coder(coder_name)
-    check_suits(chosen, image=True)
+    check_kind(chosen, "image")
 
     def for_seed(seed: int) -> tuple[ImageSearch, Objective]:
         coder = for_images(chosen, intensities=intensities, device=device, seed=seed)

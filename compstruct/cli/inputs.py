@@ -7,8 +7,10 @@ from typing import Annotated, Any, NamedTuple
 import typer
 
 from ..coders.patch import PatchCoder
-from ..coders.registry import check_suits
-from ..core.coder import Coder
+from ..coders.registry import estimate_of
+from ..core.budget import Estimate
+from ..core.coder import Coder, check_kind
+from ..core.objects import IMAGE, SEQUENCE
 from ..io import options as reading
 from ..io.options import ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
@@ -133,7 +135,7 @@ class Items(NamedTuple):
     objects: list[Any]
     sizes: list[int]
     coder: Coder[Any]
-    are_images: bool
+    estimate: Estimate
 
 
 class ItemOptions:
@@ -159,10 +161,11 @@ class ItemOptions:
         records = [x for x in inputs if isinstance(x, Record)]
         if images and records:
             raise ValueError(f"{images[0].label} is an image and {records[0].label} is not; give one kind")
-        check_suits(self._image_coder if images else self._sequence_coder, image=bool(images))
+        coder, kind = (self._image_coder, IMAGE) if images else (self._sequence_coder, SEQUENCE)
+        check_kind(coder, kind.name)
         if not images:
             sequences = sequences_of(records)
-            return Items(sequences, list(map(len, sequences)), self._sequence_coder, False)
+            return Items(sequences, list(map(len, sequences)), coder, estimate_of(coder, kind))
         by_width = {x.image.pixels.shape[1]: x.label for x in images}
         if len(by_width) > 1:
             (narrow, first), (wide, second), *_ = sorted(by_width.items())
@@ -171,4 +174,4 @@ class ItemOptions:
                 f"and {second} {wide}; crop them to one shape"
             )
         pixels = [x.image.pixels for x in images]
-        return Items(pixels, [x[..., 0].size for x in pixels], self._image_coder, True)
+        return Items(pixels, [x[..., 0].size for x in pixels], coder, estimate_of(coder, kind))

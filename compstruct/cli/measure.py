@@ -11,12 +11,11 @@ import typer
 from .._util.errors import MissingExtraError
 from .._util.files import check_target
 from ..analysis.robustness import Repeats
-from ..api.explain import explains
-from ..api.measure import AnyTree
+from ..api.trees import AnyTree
 from ..cluster import Pool, connected
 from ..coders.grammar import GrammarCoder
 from ..coders.patch import PatchCoder
-from ..core.coder import Coder
+from ..core.coder import Coder, explains
 from ..core.tree import Tree
 from ..io.options import APPLIES_TO, ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer

@@ -11,13 +11,13 @@ from typing import Annotated, Any, TypeAlias
 
 import typer
 
-from ..api.measure import AnyTree
+from ..api.trees import AnyTree
 from ..coders.grammar import GrammarCoder
 from ..coders.patch import PatchCoder
-from ..coders.registry import BUILT_IN, check_suits, load_coder
+from ..coders.registry import BUILT_IN, load_coder
 from ..core.budget import BUDGET_SECONDS
 from ..core.chain import ChainTree
-from ..core.coder import Coder
+from ..core.coder import Coder, check_kind
 from ..core.tree import BalancedTree, Tree
 from ..io.sources import read_bytes
 
@@ -137,7 +137,7 @@ def named_coder(name: str | None) -> Coder[Any] | None:
 def sequence_coder(coder_name: CoderName = None, exact: Exact = False) -> Coder[Any]:
     """For a command that takes only sequences."""
     coder = for_sequences(named_coder(coder_name), exact=exact)
-    check_suits(coder, image=False)
+    check_kind(coder, "sequence")
     return coder
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from ..analysis import pairwise as pairs
 from ..core.budget import BUDGET_SECONDS
-from ..core.walk import takes_boundaries
+from ..core.coder import fit_takes
 from ..io.options import ReadOptions
 from ..report.collections import pairwise_fields, pairwise_lines
 from .inputs import Files, ItemOptions, Literals, read_options
@@ -26,12 +26,12 @@ def pairwise(
 ) -> None:
     """For every two inputs, show the structure that is new in their join, and the bits that they share."""
     records = options.read(files, literals, reading)
-    items, sizes, coder, are_images = options.items(records)
-    if separate and not takes_boundaries(coder):
+    items, sizes, coder, estimate = options.items(records)
+    if separate and not fit_takes(coder, "boundaries"):
         raise ValueError(f"--separate needs boundaries, which {type(coder).__name__} lacks; leave it out")
     announce(
         f"Comparing {len(items):,} items",
-        pairs.plan_pairs(sizes, budget, image=are_images),
+        pairs.plan_pairs(sizes, budget, estimate),
         "a smaller collection",
     )
     found = pairs.pairwise(

@@ -1,1 +1,1 @@
-"""One package per model class. None imports another."""
+"""One package per model class, and the registry of their names. No coder imports another."""

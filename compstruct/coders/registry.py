@@ -1,25 +1,73 @@
-"""Coders by name. A name may import code, so only names that the user gives come here, never stored ones."""
+"""The one table of built-in coders, and coders by name: loaded, saved and chosen by default.
+
+A name that the user gives may import code. A name in a stored file never does.
+"""
 
 import json
-from collections.abc import Callable
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
-from ..core.coder import Coder
+from .._util.checks import typed
+from ..core.budget import Estimate
+from ..core.coder import Coder, check_is_coder, params_of, with_params
+from ..core.objects import ObjectKind, kind_of
 from .context import ContextCoder
 from .grammar import DecodableCoder, GrammarCoder
 from .patch import PatchCoder
 
 ENTRY_POINTS = "compstruct.coders"
 
-BUILT_IN: dict[str, Callable[..., Coder[Any]]] = {
-    "grammar": GrammarCoder,
-    "refined": partial(GrammarCoder, refine=True),
-    "levenshtein": partial(GrammarCoder, levenshtein=True),
-    "decodable": DecodableCoder,
-    "context": ContextCoder,
-    "patch": PatchCoder,
+
+class Entry(NamedTuple):
+    """One name for a built-in coder."""
+
+    cls: type[Any]
+    settings: Mapping[str, Any] = {}
+    variants: tuple[str, ...] = ()
+    """Other settings under which it also runs when coders are compared."""
+
+
+BUILT_IN = {
+    "grammar": Entry(GrammarCoder),
+    "refined": Entry(GrammarCoder, {"refine": True}),
+    "levenshtein": Entry(GrammarCoder, {"levenshtein": True}),
+    "decodable": Entry(DecodableCoder),
+    "context": Entry(ContextCoder),
+    "patch": Entry(PatchCoder, variants=("seed=1", "width=32", "steps=50")),
 }
+
+_SAVED_AS = {entry.cls: name for name, entry in BUILT_IN.items() if not entry.settings}
+_PAPER_CODERS: dict[str, Coder[Any]] = {"sequence": GrammarCoder(), "image": PatchCoder()}
+
+
+def choose_coder(coder: Coder[Any] | None, shape: tuple[int, ...]) -> Coder[Any]:
+    """The given coder, or else the paper's for objects of this shape."""
+    if coder is None:
+        return _PAPER_CODERS[kind_of(shape).name]
+    check_is_coder(coder)
+    return coder
+
+
+def paper_coder(kind: ObjectKind) -> Coder[Any]:
+    """The default coder of sequences, or of images."""
+    return _PAPER_CODERS[kind.name]
+
+
+def estimating(coder: Coder[Any], kind: ObjectKind) -> Any:
+    """The coder if it can estimate its cost, and otherwise the paper's coder in its place."""
+    return coder if hasattr(coder, "estimate_seconds") else paper_coder(kind)
+
+
+def estimate_of(coder: Coder[Any], kind: ObjectKind) -> Estimate:
+    """The `estimate_seconds` that budgets go by under this coder."""
+    estimate: Estimate = estimating(coder, kind).estimate_seconds
+    return estimate
+
+
+def compared_names(kind: ObjectKind) -> list[str]:
+    """The built-in coders and variants that take this kind of object, as `load_coder` names them."""
+    entries = {name: entry for name, entry in BUILT_IN.items() if entry.cls.input_kind == kind.name}
+    return [full for name, e in entries.items() for full in (name, *(f"{name},{v}" for v in e.variants))]
 
 
 def load_coder(name: str) -> Coder[Any]:
@@ -32,9 +80,11 @@ def load_coder(name: str) -> Coder[Any]:
         raise TypeError(f"a coder's name is a str such as 'context', not {name!r}")
     base, *assignments = (piece.strip() for piece in name.split(","))
     settings = dict(_setting(assignment, name) for assignment in assignments)
-    make = BUILT_IN.get(base) or _imported(base)
+    entry = BUILT_IN.get(base)
+    make = _imported(base) if entry is None else entry.cls
+    settings = settings if entry is None else {**entry.settings, **settings}
     try:
-        coder = make(**settings)
+        coder: Coder[Any] = make(**settings)
     except (TypeError, ValueError) as error:
         raise ValueError(f"cannot make the coder {name!r}: {error}") from error
     if not (hasattr(coder, "fit") and hasattr(coder, "join")):
@@ -42,13 +92,59 @@ def load_coder(name: str) -> Coder[Any]:
     return coder
 
 
-def check_suits(coder: Coder[Any], *, image: bool) -> None:
-    """Refuse a built-in coder of the other kind of object. What others take, only they know."""
-    name = type(coder).__name__
-    if image and isinstance(coder, GrammarCoder | DecodableCoder | ContextCoder):
-        raise ValueError(f"{name} takes sequences, not images; choose a coder such as patch")
-    if not image and isinstance(coder, PatchCoder):
-        raise ValueError(f"{name} takes images, not sequences; choose a coder such as grammar or context")
+def coder_to_json(coder: Coder[Any] | None) -> dict[str, Any] | None:
+    """A coder's name and settings. One of the user's own is named by its class."""
+    if coder is None:
+        return None
+    if type(coder) in _SAVED_AS:
+        return {"name": _SAVED_AS[type(coder)], **params_of(coder)}
+    saved: dict[str, Any] = {
+        "name": "custom",
+        "class": f"{type(coder).__module__}:{type(coder).__qualname__}",
+    }
+    params = {name: value for name, value in params_of(coder).items() if _survives_json(value)}
+    return saved | ({"params": params} if params else {})
+
+
+def coder_from_json(saved: dict[str, Any] | None, given: Coder[Any] | None = None) -> Coder[Any] | None:
+    """The coder that `coder_to_json` described, or the `given` one in its place.
+
+    A given coder of the user's own gets the saved settings back, if it has the class that was saved.
+    """
+    if given is not None:
+        return with_params(given, **saved_params(saved, given))
+    if saved is None:
+        return None
+    options = dict(typed("its coder", saved, dict))
+    name = typed("its coder's name", options.pop("name"), str)
+    if name not in _SAVED_AS.values():
+        raise ValueError(f"its coder, {options.get('class', name)!r}, is not built in; pass it as coder=")
+    default = BUILT_IN[name].cls()
+    _check_known(options, default)
+    return with_params(default, **options)
+
+
+def saved_params(saved: object, coder: Coder[Any]) -> dict[str, Any]:
+    """The settings that `saved` holds for a user's coder of this class. The class may have changed module."""
+    if not isinstance(saved, dict) or str(saved.get("class")).rpartition(":")[2] != type(coder).__qualname__:
+        return {}
+    params = typed("its coder's params", saved.get("params", {}), dict)
+    _check_known(params, coder)
+    return params
+
+
+def _check_known(settings: dict[str, Any], coder: Coder[Any]) -> None:
+    """An unknown setting is not ignored, since it may change the scores."""
+    if unknown := settings.keys() - params_of(coder).keys():
+        raise ValueError(f"its coder has no setting {min(unknown)!r}; correct it, or upgrade compstruct")
+
+
+def _survives_json(value: object) -> bool:
+    """Other settings, such as a model's weights, are left out of what is saved."""
+    try:
+        return bool(json.loads(json.dumps(value, allow_nan=False)) == value)
+    except (RecursionError, TypeError, ValueError):
+        return False
 
 
 def _setting(assignment: str, name: str) -> tuple[str, object]:

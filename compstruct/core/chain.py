@@ -3,16 +3,17 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._util.checks import positive, whole_number
+from .._util.checks import Floats, positive, whole_number
 from . import layout
-from .budget import BUDGET_SECONDS, least_within, refusal, step_seconds
+from .budget import BUDGET_SECONDS, Estimate, least_within, refusal, step_seconds
 from .cuts import piece_cuts
-from .tree import Tree, describe_shape, too_short
+from .objects import SEQUENCE, describe_shape, kind_of
+from .tree import Tree, too_short, tree_of
 
 _SAMPLES = 1_000  # joins from which a long chain's cost is extrapolated
 
@@ -34,48 +35,65 @@ class ChainTree:
             object.__setattr__(self, "leaf", whole_number("leaf", self.leaf, least=1))
         object.__setattr__(self, "budget", positive("budget", self.budget))
 
-    def _leaf_for(self, shape: tuple[int, ...]) -> int:
-        return self.leaf or (16 if len(shape) == 1 else 8)
+    def tile(self, shape: tuple[int, ...], *, coder: object = None) -> Tree:
+        """The cuts for a sequence of shape (length,) or an image of shape (height, width).
 
-    def tile(self, shape: tuple[int, ...]) -> Tree:
-        """The cuts for a sequence of shape (length,) or an image of shape (height, width)."""
-        leaf = self._leaf_for(shape)
+        The budget is held against the estimate of `coder`, or else against a typical coder's.
+        """
+        leaf = self.leaf or kind_of(shape).chain_leaf
         if shape[0] < 2 * leaf or not all(shape):
             raise too_short(shape, 2, (2 * leaf, *(max(1, side) for side in shape[1:])))
-        return (_remembered_chain if shape[0] <= 2**10 else _even_chain)(shape, leaf, self.budget)
+        build = _remembered_chain if shape[0] <= 2**10 else _even_chain
+        return build(shape, leaf, self.budget, _estimate_of(coder, shape))
 
-    def over(self, cuts: ArrayLike) -> Tree:
+    def over(self, cuts: ArrayLike, *, coder: object = None) -> Tree:
         """The chain of a sequence's own pieces, whose `cuts` run from 0 to its length.
 
-        If `leaf` is given, a shorter piece is merged with the next.
+        If `leaf` is given, a shorter piece is merged with the next. `coder` is as for `tile`.
         """
         kept = piece_cuts(cuts, self.leaf or 1)
+        shape = (int(kept[-1]),)
 
         def seconds(leaf: int) -> float:
             try:
-                return float(step_seconds(piece_cuts(cuts, leaf)[2:]).sum())
+                wholes = piece_cuts(cuts, leaf)[2:]
             except ValueError:  # one piece is left
                 return 0.0
+            return float(step_seconds(_estimate_of(coder, shape), wholes).sum())
 
-        self._check_budget(seconds, self.leaf or 1, (int(kept[-1]),))
-        return Tree(*layout.chain(kept, ()))
-
-    def _check_budget(self, seconds: Callable[[int], float], leaf: int, shape: tuple[int, ...]) -> None:
-        if (needed := seconds(leaf)) > self.budget:
-            enough = least_within(seconds, self.budget, shape[0] // 2)
-            remedy = f"choose a leaf of {enough} or more" if enough else "measure an excerpt"
-            raise refusal(f"this chain over {describe_shape(shape)}", needed, self.budget, remedy)
+        _check_budget(seconds, self.leaf or 1, shape, self.budget)
+        return tree_of(layout.chain(kept, ()))
 
 
-def _even_chain(shape: tuple[int, ...], leaf: int, budget: float) -> Tree:
-    ChainTree(budget=budget)._check_budget(partial(_even_seconds, shape), leaf, shape)
-    return Tree(*layout.chain(layout.even_cuts(shape[0], shape[0] // leaf), shape[1:]))
+def _check_budget(seconds: Callable[[int], float], leaf: int, shape: tuple[int, ...], budget: float) -> None:
+    if (needed := seconds(leaf)) > budget:
+        enough = least_within(seconds, budget, shape[0] // 2)
+        remedy = f"choose a leaf of {enough} or more" if enough else "measure an excerpt"
+        raise refusal(f"this chain over {describe_shape(shape)}", needed, budget, remedy)
 
 
-def _even_seconds(shape: tuple[int, ...], leaf: int) -> float:
-    joins, size = shape[0] // leaf - 1, math.prod(shape)
-    wholes = np.linspace(2 * size / (joins + 1), size, min(joins, _SAMPLES))
-    return joins * float(step_seconds(wholes, image=len(shape) > 1).mean())
+def _even_chain(shape: tuple[int, ...], leaf: int, budget: float, estimate: Estimate) -> Tree:
+    def seconds(leaf: int) -> float:
+        joins, size = shape[0] // leaf - 1, math.prod(shape)
+        wholes = np.linspace(2 * size / (joins + 1), size, min(joins, _SAMPLES))
+        return joins * float(step_seconds(estimate, wholes).mean())
+
+    _check_budget(seconds, leaf, shape, budget)
+    return tree_of(layout.chain(layout.even_cuts(shape[0], shape[0] // leaf), shape[1:]))
 
 
 _remembered_chain = lru_cache(maxsize=128)(_even_chain)
+
+
+def _estimate_of(coder: object, shape: tuple[int, ...]) -> Estimate:
+    typical = _typical_of_sequences if kind_of(shape) is SEQUENCE else _typical_of_images
+    return getattr(coder, "estimate_seconds", typical)
+
+
+# A chain that is cut before its coder is known still refuses what would take a typical coder days.
+def _typical_of_sequences(sizes: Floats) -> tuple[Floats, float]:
+    return sizes * np.minimum(6e-10 * sizes, 3e-6), 0.0
+
+
+def _typical_of_images(sizes: Floats) -> tuple[Floats, float]:
+    return sizes * 1e-3, 0.0

@@ -1,13 +1,19 @@
-"""What the measure asks of a coder (§3)."""
+"""What the measure asks of a coder (§3), and the optional capabilities that a coder may offer.
+
+Code outside `coders/` never asks which class a coder has. It asks through the functions here.
+"""
 
 import hashlib
+import inspect
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from dataclasses import dataclass, fields, replace
+from typing import Any, Generic, Protocol, Self, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from .._util.checks import Codes, whole_number
+from .._util.checks import Codes, Floats, Indices, whole_number
 
 
 class Model(Protocol):
@@ -15,11 +21,11 @@ class Model(Protocol):
 
     @property
     def model_bits(self) -> float:
-        """The structure."""
+        """The bits of the model: the object's structure."""
 
     @property
     def data_bits(self) -> float:
-        """The rest."""
+        """The bits of the object, given the model."""
 
 
 M = TypeVar("M", bound=Model)
@@ -36,10 +42,22 @@ class Part(Generic[M]):
 class Coder(Protocol[M]):
     """Frozen settings and two batched methods. No result may depend on the rest of its batch.
 
-    A coder may also offer:
+    Everything else is optional. docs/coders.md describes each capability, and
+    `compstruct.testing.check_coder` tests those that a coder offers.
 
-    - a keyword `boundaries` on `fit`: for each sequence, the positions that no pattern may span;
-    - `reseeded(n)`, if its results are random: the same coder with its n-th other seed.
+    - Check input: `input_kind` ("sequence" or "image"), `check_input_shape(shape)` and
+      `check_input_values(objects)` refuse an object before any work is done.
+    - Original symbols: with `original_symbols = True`, the coder gets the caller's own integers.
+    - Keywords of `fit`: `boundaries` gives each sequence the positions that no pattern may span, and
+      `parts` gives each whole its `Part`s, for a coder that builds a whole's model from theirs.
+    - Profile in bulk: `profile_batch(objects, tree, *, boundaries, workers)` gives the join bits and the
+      roots' model and data bits. `level_methods(tree)` says which levels it approximates, and
+      `substring_pricer(codes, cuts, workers)` speeds up the maximal tree.
+    - Explain: `explain_joins(codes, tree, joins, *, boundaries)` gives each join's `PricedRule`s, and
+      `model_type` names the class of its models.
+    - Estimate cost: `estimate_seconds(sizes)` gives the CPU seconds of a fit and of a join of each size.
+    - Parameters: `get_params()` and `with_params(**changes)` let its settings be saved and changed.
+    - Randomness and hardware: `reseeded(n)` and `hardware_name()`.
     """
 
     def fit(self, objects: Sequence[Codes], /) -> Sequence[M]:
@@ -47,6 +65,134 @@ class Coder(Protocol[M]):
 
     def join(self, wholes: Sequence[M], parts: Sequence[Sequence[Part[M]]], /) -> ArrayLike:
         """The novel structure of each join: the bits of the whole's model, given its parts' models."""
+
+
+class DataclassParams:
+    """The parameters capability, for a coder that is a frozen dataclass of its settings."""
+
+    def get_params(self) -> dict[str, Any]:
+        """The settings, by name."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}  # type: ignore[arg-type]
+
+    def with_params(self, **changes: Any) -> Self:
+        """A copy with some settings changed."""
+        return replace(self, **changes)  # type: ignore[type-var]
+
+
+def check_is_coder(coder: object) -> None:
+    """Refuse what cannot be a coder. None, which stands for the default, passes."""
+    if isinstance(coder, type):
+        raise TypeError(f"coder must be an instance; write {coder.__name__}()")
+    if coder is not None and not (hasattr(coder, "fit") and hasattr(coder, "join")):
+        raise TypeError(f"a coder needs the methods fit and join, as cs.GrammarCoder() has; got {coder!r}")
+
+
+def shortcut(coder: object, name: str) -> Any:
+    """The coder's method of this name, which stands in for its `fit` and `join`, or None.
+
+    A subclass that replaces `fit` or `join` does not inherit such a method, since it would skip them.
+    """
+    for cls in type(coder).__mro__:
+        own = vars(cls)
+        if name in own:
+            return getattr(coder, name)
+        if "fit" in own or "join" in own:
+            break
+    return None
+
+
+def explains(coder: object) -> bool:
+    """Whether the coder can name the rules of a join."""
+    return shortcut(coder, "explain_joins") is not None
+
+
+def fit_takes(coder: Coder[Any], keyword: str) -> bool:
+    """Whether the coder's `fit` takes "boundaries" or "parts"."""
+    try:
+        accepted = inspect.signature(coder.fit).parameters
+    except ValueError:  # a compiled method may have no signature
+        return False
+    if keyword in accepted:
+        return True
+    if not any(p.kind == p.VAR_KEYWORD for p in accepted.values()):
+        return False
+    # Open keywords take `parts` only to hand them on to a base class that names them.
+    inherited = (vars(cls)["fit"] for cls in type(coder).__mro__[1:] if "fit" in vars(cls))
+    return keyword == "boundaries" or any(keyword in inspect.signature(fit).parameters for fit in inherited)
+
+
+def params_of(coder: object) -> dict[str, Any]:
+    """The coder's settings by name. It has none unless it can both give and change them."""
+    if hasattr(coder, "get_params") and hasattr(coder, "with_params"):
+        return dict(coder.get_params())
+    return {}
+
+
+def with_params(coder: Coder[M], **changes: Any) -> Coder[M]:
+    """The coder with some of its `params_of` changed."""
+    return coder.with_params(**changes) if changes else coder  # type: ignore[attr-defined]
+
+
+def check_kind(coder: object, kind: str) -> None:
+    """Refuse a coder that says it takes the other kind of object: "sequence" or "image"."""
+    if (own := getattr(coder, "input_kind", kind)) != kind:
+        raise ValueError(f"{type(coder).__name__} takes {own}s, not {kind}s; choose a coder of {kind}s")
+
+
+def check_shape(coder: object, shape: tuple[int, ...]) -> None:
+    """Let a coder refuse a root now, and not after its tree is built and all its parts are fitted."""
+    if hasattr(coder, "check_input_shape"):
+        coder.check_input_shape(shape)
+    check_kind(coder, "sequence" if len(shape) == 1 else "image")
+
+
+def check_values(coder: object, objects: Codes) -> None:
+    """Let a coder refuse the values in a stack of objects."""
+    if objects.size and hasattr(coder, "check_input_values"):
+        coder.check_input_values(objects)
+
+
+def fit_all(
+    coder: Coder[M],
+    objects: Sequence[Codes],
+    boundaries: Sequence[Indices] | None = None,
+    parts: Sequence[Sequence[Part[M]]] | None = None,
+) -> Sequence[M]:
+    """`coder.fit`, held to its contract. `parts` reach only a coder that builds on them."""
+    name, keywords = type(coder).__name__, dict[str, Any]()
+    if boundaries is not None:
+        if not fit_takes(coder, "boundaries"):
+            raise TypeError(f"{name}.fit takes no boundaries; leave them out")
+        keywords["boundaries"] = boundaries
+    if parts is not None and fit_takes(coder, "parts"):
+        keywords["parts"] = parts
+    models = coder.fit(objects, **keywords)
+    if len(models) != len(objects):
+        raise ValueError(f"{name}.fit gave {len(models)} models for {len(objects)} objects")
+    for model in models:
+        for field in ("model_bits", "data_bits"):
+            try:
+                valid = 0 <= (bits := getattr(model, field, None)) < math.inf  # type: ignore[operator]
+            except (TypeError, ValueError):
+                valid = False
+            if not valid:
+                raise ValueError(
+                    f"{name}.fit gave a model whose {field} is {bits}; "
+                    "it must be a finite number and not negative"
+                )
+    return models
+
+
+def join_all(coder: Coder[M], wholes: Sequence[M], parts: Sequence[Sequence[Part[M]]]) -> Floats:
+    """`coder.join`, held to its contract."""
+    bits = np.asarray(coder.join(wholes, parts), np.float64)
+    name = type(coder).__name__
+    if bits.shape != (len(wholes),):
+        raise ValueError(f"{name}.join gave shape {bits.shape} for {len(wholes)} joins; give one price each")
+    valid = np.isfinite(bits) & (bits >= 0)
+    if not valid.all():
+        raise ValueError(f"{name}.join gave {bits[~valid][0]} bits; a price must be finite and not negative")
+    return bits
 
 
 def other_seed(seed: int, n: int) -> int:

@@ -17,7 +17,7 @@ _END = object()
 
 
 @dataclass
-class _Reading:
+class _OpenList:
     """A list of cuts that has been opened, and not yet closed."""
 
     source: NestedCuts
@@ -49,14 +49,14 @@ def sizes_of(cuts: NestedCuts) -> Sequence[Sizes]:
     """Nested cuts as nested lengths of the leaves, if they tile a sequence from its start."""
     if not isinstance(cuts, list | tuple | range):
         raise TypeError(f"give a tree's cuts as nested lists, such as [[0, 4, 8], [8, 16]], not {cuts!r}")
-    path, opened = [_Reading(cuts, iter(cuts))], {id(cuts)}
+    path, opened = [_OpenList(cuts, iter(cuts))], {id(cuts)}
     while True:
         item = next(path[-1].items, _END)
         if isinstance(item, list | tuple | range):
             if id(item) in opened:
                 raise ValueError("a list in the tree contains itself")
             opened.add(id(item))
-            path.append(_Reading(item, iter(item)))
+            path.append(_OpenList(item, iter(item)))
         elif item is not _END:
             path[-1].reach(whole_number("a cut", item, least=0, most=2**31), by_list=False)
         else:
@@ -74,7 +74,7 @@ def sizes_of(cuts: NestedCuts) -> Sequence[Sizes]:
 
 
 def piece_cuts(cuts: ArrayLike, least: int) -> Indices:
-    """Flat cuts, checked, less those that would leave a piece shorter than `least`."""
+    """Flat cuts, checked, and without those that would leave a piece shorter than `least`."""
     try:
         positions = np.asarray(cuts)
     except ValueError:  # ragged

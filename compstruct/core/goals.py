@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 
 from .._util.checks import Floats, is_listing, positive, whole_number
+from .._util.units import plural
 from . import _kernel
+from .objects import describe_shape
 from .profile import DEFAULT_POWER, level_values
-from .tree import Tree, describe_shape
+from .tree import Tree
 
 NAMES = ("compositionality", "structure", "scale", "accumulation", "target")
 
@@ -24,7 +26,7 @@ _OWN_OPTIONS = {"width": ("scale", "32"), "levels": ("target", "[0, 0.5, 0.5]")}
 
 @dataclass(frozen=True)
 class Goal:
-    """An objective, less its coder and tree. `Objective` documents the fields."""
+    """An objective without its coder and tree. `Objective` documents the fields."""
 
     name: str = "compositionality"
     p: float = DEFAULT_POWER
@@ -34,8 +36,8 @@ class Goal:
 
     @classmethod
     def of(cls, name: Any, p: Any, width: Any, levels: Any, weights: Any) -> Goal:
-        """From a user's arguments, checked."""
-        if name is cls.name and p is width is levels is weights is None:  # each call of a foreign optimiser
+        """The goal of a user's arguments, after checking them."""
+        if name is cls.name and p is width is levels is weights is None:  # the usual call, kept quick
             return _DEFAULT
         if not isinstance(name, str) or name not in NAMES:
             raise ValueError(f"unknown objective {name!r}; choose among {', '.join(NAMES)}")
@@ -63,13 +65,15 @@ class Goal:
                 raise ValueError(f"got {len(values)} {option}, but {_levels_of(tree)}; give one for each")
         if self.name == "scale":
             self._chosen_level(tree)
-        elif self.name == "accumulation" and not tree._is_chain:
+        elif self.name == "accumulation" and not tree.layout.is_chain:
             raise ValueError("accumulation is measured on a chain; leave out the tree, or give a chain")
 
     def rewards(self, bits: Floats, tree: Tree) -> Floats:
         """One for each row of join bits, on a tree that has passed `check`."""
         if self.name == "accumulation":
-            added = np.diff(tree._spans[1::2])[..., 0].prod(axis=1)  # a chain's odd nodes are its pieces
+            added = np.diff(tree.layout.spans[1::2])[..., 0].prod(
+                axis=1
+            )  # a chain's odd nodes are its pieces
             return _power_means(bits / added, self.weights, self.p)
         values, scores = level_values(bits, tree, self.p)
         if self.name == "compositionality":
@@ -128,5 +132,5 @@ def _per_level(option: str, values: object) -> tuple[float, ...]:
 def _levels_of(tree: Tree) -> str:
     widths = [f"{width:.0f}" for width in tree.level_widths]
     shown = ", ".join(widths if len(widths) <= 12 else [*widths[:6], "...", *widths[-2:]])
-    count = f"{len(widths):,} level{'s' * (len(widths) != 1)}"
+    count = plural(len(widths), "level")
     return f"the tree over {describe_shape(tree.shape)} has {count} (widths {shown})"

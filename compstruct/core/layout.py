@@ -1,39 +1,80 @@
 """The arrays of a tree. The kernels trust them, so this module builds and checks them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._util.checks import Indices, packed, whole_number
+from .._util.checks import Indices, frozen, packed, whole_number
 
 Sizes: TypeAlias = "int | Sequence[Sizes]"
 
 
-class Layout(NamedTuple):
-    """Nodes stand deepest first, then in reading order: parts precede their whole, and the root is last.
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A tree's nodes as flat, read-only arrays, for coders that walk trees themselves.
 
+    Nodes stand deepest first, then in reading order: parts precede their whole, and the root is last.
     So in a sequence's tree the joins' parts, read in order, are simply all the nodes before the root.
     """
 
-    spans: Indices  # (node, axis, start or stop)
+    spans: Indices
+    """(node, axis, 2): where each node starts and stops."""
     depths: Indices
-    first_part: Indices  # node i's parts are parts[first_part[i]:first_part[i + 1]]
+    """How far each node lies below the root."""
+    first_part: Indices
+    """Node i's parts are `parts[first_part[i]:first_part[i + 1]]`. A leaf has none."""
     parts: Indices
+
+    def __post_init__(self) -> None:
+        for array in self.arrays:
+            frozen(array)
+
+    @property
+    def arrays(self) -> tuple[Indices, Indices, Indices, Indices]:
+        return self.spans, self.depths, self.first_part, self.parts
+
+    def parts_of(self, node: int) -> Indices:
+        return self.parts[self.first_part[node] : self.first_part[node + 1]]
+
+    @cached_property
+    def joins(self) -> Indices:
+        """The nodes that have parts, in the order of `Profile.bits`."""
+        return frozen(np.flatnonzero(np.diff(self.first_part)))
+
+    @cached_property
+    def join_of(self) -> Indices:
+        """For each node that has parts, its place among the joins."""
+        return frozen(np.cumsum(np.diff(self.first_part) > 0, dtype=np.int64) - 1)
+
+    @cached_property
+    def work(self) -> int:
+        """The symbols or pixels in all nodes together, which is what a walk has to fit."""
+        return int(np.diff(self.spans)[..., 0].prod(axis=1).sum())
+
+    @cached_property
+    def is_chain(self) -> bool:
+        """Whether each join adds one leaf to all that is before it."""
+        return np.array_equal(self.first_part[1:], np.arange(len(self.spans)) // 2 * 2)
 
 
 def checked(*arrays: Indices) -> Layout:
-    """A layout's arrays, if a walk over them stays within the object and ends."""
+    """The layout of a caller's arrays, if they describe a tree whose parts tile their wholes."""
     if all(isinstance(array, np.ndarray) and array.dtype.kind in "iu" for array in arrays):
-        layout = Layout(*(packed(array, np.int64) for array in arrays))
+        layout = Layout(*(packed(array, np.int64).copy() for array in arrays))
         if _is_linked(layout) and _is_nested(layout):
+            if not _is_tiled(layout):
+                raise ValueError("the tree's parts overlap or leave a gap; they must tile their whole")
             return layout
     raise ValueError("these arrays are no tree; make one with Tree.from_cuts or Tree.from_sizes")
 
 
 def _is_linked(layout: Layout) -> bool:
     """Whether the nodes stand in order, and each but the root is a part of one that is a depth higher."""
-    _, depths, first_part, parts = layout
+    _, depths, first_part, parts = layout.arrays
     nodes = depths.size
     if (depths.shape, first_part.shape, parts.shape) != ((nodes,), (nodes + 1,), (nodes - 1,)):
         return False
@@ -48,7 +89,7 @@ def _is_linked(layout: Layout) -> bool:
 
 def _is_nested(layout: Layout) -> bool:
     """Whether the root starts at 0, and every part lies within its whole and is not empty."""
-    spans, depths, first_part, parts = layout
+    spans, depths, first_part, parts = layout.arrays
     if spans.shape not in ((len(depths), 1, 2), (len(depths), 2, 2)):
         return False
     starts, stops, counts = spans[..., 0], spans[..., 1], np.diff(first_part)
@@ -61,8 +102,32 @@ def _is_nested(layout: Layout) -> bool:
     )
 
 
+def _is_tiled(layout: Layout) -> bool:
+    """Whether each whole's parts cover it exactly once, and a sequence's parts do so from left to right."""
+    spans, joins, parts = layout.spans, layout.joins, layout.parts
+    if not len(joins):
+        return True
+    if spans.shape[1] == 1:
+        expected = np.roll(spans[parts, 0, 1], 1)  # a part starts where the one before it stops,
+        expected[layout.first_part[joins]] = spans[joins, 0, 0]  # or where its whole starts
+        last = parts[layout.first_part[joins + 1] - 1]
+        return np.array_equal(spans[parts, 0, 0], expected) and np.array_equal(
+            spans[last, 0, 1], spans[joins, 0, 1]
+        )
+    # Give a rectangle's corners alternating signs. Parts tile a whole just if their corners cancel its own.
+    nodes = np.concatenate([parts, joins])
+    owners = np.concatenate([np.repeat(np.arange(len(spans)), np.diff(layout.first_part)), joins])
+    signs = np.repeat([1, -1], [len(parts), len(joins)])
+    ends = list(product((0, 1), repeat=2))
+    corners = np.concatenate(
+        [np.column_stack([owners, spans[nodes, 0, a], spans[nodes, 1, b]]) for a, b in ends]
+    )
+    weights = np.concatenate([signs * (-1) ** (a + b) for a, b in ends])
+    return not np.bincount(np.unique(corners, axis=0, return_inverse=True)[1].ravel(), weights).any()
+
+
 def nested(sizes: Sequence[Sizes]) -> Layout:
-    """From nested lists of the leaves' lengths."""
+    """The tree of a sequence, from nested lists of its leaves' lengths."""
     nodes: list[Any] = [sizes]  # breadth first; the loop reads what it appends
     depths, parts, met = [0], [], set()
     for index, node in enumerate(nodes):
@@ -90,7 +155,9 @@ def nested(sizes: Sequence[Sizes]) -> Layout:
     order = np.argsort(np.negative(depths), kind="stable")
     spans = np.array([[[starts[i], starts[i] + lengths[i]]] for i in order], np.int64)
     first_part = np.cumsum([0, *(len(parts[i]) for i in order)], dtype=np.int64)
-    return Layout(spans, np.array(depths, np.int64)[order], first_part, np.arange(len(nodes) - 1))
+    return Layout(
+        spans, np.array(depths, np.int64)[order], first_part, np.arange(len(nodes) - 1, dtype=np.int64)
+    )
 
 
 def grid(shape: tuple[int, ...], branching: int, deepest: int) -> Layout:
@@ -134,4 +201,5 @@ def chain(cuts: Indices, across: tuple[int, ...]) -> Layout:
 
 
 def even_cuts(length: int, pieces: int) -> Indices:
+    """The positions, from 0 to `length`, that cut it into nearly equal pieces."""
     return np.arange(pieces + 1, dtype=np.int64) * length // pieces

@@ -8,7 +8,38 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.checks import Codes, Indices, is_listing, packed, whole_number
+from .._util.units import plural
 from . import _kernel
+
+Object: TypeAlias = str | bytes | list[Hashable] | NDArray[Any]
+"""A sequence or an image in the user's own symbols, reduced to a few container types."""
+
+
+@dataclass(frozen=True)
+class ObjectKind:
+    """What differs between sequences and images, wherever the rest of the package treats them alike."""
+
+    name: str
+    unit: str
+    """What its size is counted in."""
+    balanced_leaf: int
+    """The default leaf of a balanced tree, along each axis."""
+    chain_leaf: int
+    """The default leaf of a chain, in symbols or rows."""
+
+
+SEQUENCE = ObjectKind("sequence", "symbol", balanced_leaf=4, chain_leaf=16)
+IMAGE = ObjectKind("image", "pixel", balanced_leaf=8, chain_leaf=8)
+
+
+def kind_of(shape: tuple[int, ...]) -> ObjectKind:
+    """The kind of an object, or of a tree, of this shape."""
+    return SEQUENCE if len(shape) == 1 else IMAGE
+
+
+def describe_shape(shape: tuple[int, ...]) -> str:
+    """A tree's shape in words, such as "128 symbols" or "64×64 pixels"."""
+    return plural(shape[0], "symbol") if len(shape) == 1 else f"{'×'.join(map(str, shape))} pixels"
 
 
 def number_symbols(rows: NDArray[Any]) -> Codes:
@@ -22,32 +53,29 @@ def number_symbols(rows: NDArray[Any]) -> Codes:
 class Alphabet:
     """The user's symbol for each code, as a sequence of the user's own type."""
 
-    symbols: str | bytes | list[Hashable] | NDArray[Any]
+    symbols: Object
 
     @classmethod
-    def of(cls, sequence: str | bytes | list[Hashable] | NDArray[Any], codes: Codes) -> "Alphabet":
+    def of(cls, sequence: Object, codes: Codes) -> "Alphabet":
         # Codes are numbered by first appearance, so each first stands where the running maximum rises.
         firsts = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
-        return cls(cls(sequence).spell(firsts))
+        return cls(cls(sequence).decode(firsts))
 
-    def spell(self, codes: Codes | Indices) -> Any:
+    def decode(self, codes: Codes | Indices) -> Any:
+        """The symbols of these codes, as a sequence of the user's type."""
         if isinstance(self.symbols, np.ndarray):
             return self.symbols[codes]
-        spelled: list[Any] = [self.symbols[code] for code in codes.tolist()]
+        decoded: list[Any] = [self.symbols[code] for code in codes.tolist()]
         if isinstance(self.symbols, str):
-            return "".join(spelled)
-        return bytes(spelled) if isinstance(self.symbols, bytes) else spelled
+            return "".join(decoded)
+        return bytes(decoded) if isinstance(self.symbols, bytes) else decoded
 
     def tokens(self) -> list[Hashable]:
         return list(self.symbols.tolist() if isinstance(self.symbols, np.ndarray) else self.symbols)
 
 
-Object: TypeAlias = str | bytes | list[Hashable] | NDArray[Any]
-"""A sequence or an image in the user's own symbols, reduced to a few container types."""
-
-
 def as_object(x: object) -> Object:
-    """One sequence or image."""
+    """One sequence or image as an `Object`, or the error that says why it is none."""
     if isinstance(x, str | bytes):
         return x
     if isinstance(x, bytearray):
@@ -69,15 +97,33 @@ def as_object(x: object) -> Object:
     return array
 
 
-def encode(x: Object) -> Codes:
-    """A sequence's symbols as 0, 1, … by first appearance; an image's intensities as they are."""
+def encode(x: Object, coder: object = None) -> Codes:
+    """The array that a coder gets: a sequence's symbols as 0, 1, … by first appearance, or an image as it is.
+
+    A coder with `original_symbols` gets a sequence's own integers, bytes or code points.
+    """
     if isinstance(x, list):
-        return _encode_tokens(x)
+        if not keeps_symbols(coder):
+            return _encode_tokens(x)
+        x = _token_ids(x, coder)
     if isinstance(x, str):
         x = np.frombuffer(x.encode("utf-32-le", "surrogatepass"), "<u4")
     elif isinstance(x, bytes):
         x = np.frombuffer(x, np.uint8)
-    return _encode_stack(x[None])[0]  # type: ignore[no-any-return]
+    return _encode_stack(x[None], coder)[0]  # type: ignore[no-any-return]
+
+
+def keeps_symbols(coder: object) -> bool:
+    """Whether the coder wants the caller's own integers, and not renumbered ones."""
+    return getattr(coder, "original_symbols", False) is True
+
+
+def encode_sequence(x: object, coder: object, caller: str) -> Codes:
+    """`encode`, for a function that takes no images."""
+    codes = encode(as_object(x), coder)
+    if codes.ndim != 1:
+        raise ValueError(f"{caller} takes a sequence, not an image")
+    return codes
 
 
 def as_batch(batch: object) -> NDArray[Any] | list[object]:
@@ -101,16 +147,16 @@ def as_batch(batch: object) -> NDArray[Any] | list[object]:
     return list(batch)
 
 
-def encode_batch(batch: object) -> list[tuple[slice | list[int], Codes]]:
+def encode_batch(batch: object, coder: object = None) -> list[tuple[slice | list[int], Codes]]:
     """The batch as stacks of objects of one shape, each with its rows in the batch."""
     batch = as_batch(batch)
     if isinstance(batch, np.ndarray):
-        return [(slice(None), _encode_stack(batch))]
+        return [(slice(None), _encode_stack(batch, coder))]
 
     groups: dict[tuple[int, ...], tuple[list[int], list[Codes]]] = {}
     for row, x in enumerate(batch):
         try:
-            codes = encode(as_object(x))
+            codes = encode(as_object(x), coder)
         except (TypeError, ValueError) as error:
             raise type(error)(f"item {row} of the batch: {error}") from None
         rows, members = groups.setdefault(codes.shape, ([], []))
@@ -140,6 +186,23 @@ def tree_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
     return shape[:2]
 
 
+def checked_offsets(offsets: object) -> tuple[int, ...]:
+    """The amounts by which a caller wants objects rotated."""
+    if not is_listing(offsets):
+        raise TypeError(f"offsets must be a list of whole numbers, such as [0, 1, 2, 3], not {offsets!r}")
+    numbers = tuple(whole_number("an offset", offset, least=0) for offset in offsets)
+    if not numbers or len(set(numbers)) < len(numbers):
+        raise ValueError("offsets must hold one number or more, and none twice")
+    return numbers
+
+
+def rotated(stack: Codes, offset: int, coder: object = None) -> Codes:
+    """Each encoded object, starting at `offset` and wrapping around. An image rotates on both axes."""
+    if stack.ndim == 2:
+        return _encode_stack(np.roll(stack, -(offset % stack.shape[1]), axis=1), coder)
+    return np.roll(stack, [-(offset % side) for side in stack.shape[1:3]], axis=(1, 2))
+
+
 def _array(x: Any) -> NDArray[Any]:
     if hasattr(x, "detach"):  # a torch tensor, wherever it lives
         x = x.detach().cpu().numpy()
@@ -160,14 +223,25 @@ def _integer_array(x: object) -> NDArray[Any]:
     raise TypeError(f"an array must hold integers, not {array.dtype}; {remedy}")
 
 
-def _encode_stack(stack: NDArray[Any]) -> Codes:
-    if stack.ndim == 2:
+def _encode_stack(stack: NDArray[Any], coder: object) -> Codes:
+    if stack.ndim == 2 and not keeps_symbols(coder):
         return number_symbols(stack)
     if stack.size and not 0 <= int(stack.min()) <= int(stack.max()) < 2**31:
+        values = "token ids" if stack.ndim == 2 else "an image's intensities"
         raise ValueError(
-            f"an image's intensities count from 0, but these span {stack.min()} to {stack.max()}"
+            f"{values} count from 0 and stay below 2**31, but these span {stack.min()} to {stack.max()}"
         )
     return stack.astype(np.int32, order="C")
+
+
+def _token_ids(tokens: list[Any], coder: object) -> NDArray[Any]:
+    for token in tokens:
+        if not isinstance(token, int | np.integer):
+            raise TypeError(
+                f"{type(coder).__name__} takes your own token ids, but {token!r} is no whole number; "
+                "give integers, bytes or a str"
+            )
+    return np.array(tokens, object)  # so that an id of any size reaches the check of its range
 
 
 def _encode_tokens(tokens: list[Hashable]) -> Codes:
@@ -185,19 +259,3 @@ def _encode_tokens(tokens: list[Hashable]) -> Codes:
         if hasattr(kind, "detach"):
             raise TypeError("tensors are not tokens, as equal ones hash differently; pass one whole tensor")
     return np.array(codes, np.int32)
-
-
-def checked_offsets(offsets: object) -> tuple[int, ...]:
-    if not is_listing(offsets):
-        raise TypeError(f"offsets must be a list of whole numbers, such as [0, 1, 2, 3], not {offsets!r}")
-    numbers = tuple(whole_number("an offset", offset, least=0) for offset in offsets)
-    if not numbers or len(set(numbers)) < len(numbers):
-        raise ValueError("offsets must hold one number or more, and none twice")
-    return numbers
-
-
-def rotated(stack: Codes, offset: int) -> Codes:
-    """Each object, starting at `offset` and wrapping around; an image on both axes."""
-    if stack.ndim == 2:  # a coder sees symbols numbered by their first appearance
-        return number_symbols(np.roll(stack, -(offset % stack.shape[1]), axis=1))
-    return np.roll(stack, [-(offset % side) for side in stack.shape[1:3]], axis=(1, 2))

@@ -7,19 +7,21 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import index
-from typing import Any, TypeAlias, overload
+from typing import TypeAlias, overload
 
 import numpy as np
 
 from .._util.checks import Floats, Indices, frozen, whole_number
 from .._util.errors import Displayed
 from . import _kernel
-from .tree import Tree, describe_shape
+from .objects import Object, describe_shape, kind_of
+from .rules import Explainer, JoinedRule
+from .tree import Tree
 from .walk import Walk
 
 Span: TypeAlias = tuple[int, ...]
-Explain: TypeAlias = Callable[[Span, Sequence[Span]], tuple[Any, ...]]
-"""Given the spans of a whole and its parts: what became of each of the whole's rules."""
+
+DEFAULT_POWER = 0.75
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,14 +38,12 @@ class Join:
     bits: float
     share: float
     """Of the score: if its bits grew by 1%, the score would grow by this many percent. All sum to 1."""
-    _explain: Explain | None = field(repr=False)
+    _explain: Explainer | None = field(repr=False)
 
     @cached_property
-    def rules(self) -> tuple[Any, ...]:
+    def rules(self) -> tuple[JoinedRule, ...]:
         """A `JoinedRule` for each rule of the whole's grammar. The first use fits this join again."""
-        if self._explain is None:
-            raise TypeError("only the joins of a GrammarCoder have rules; this profile has another coder")
-        return self._explain(self.span, self.parts)
+        return rules_of([self])[0]
 
     def __repr__(self) -> str:
         place = ", ".join(
@@ -53,9 +53,9 @@ class Join:
 
 
 class Joins(Sequence[Join]):
-    """Made on demand, since a long sequence has millions."""
+    """The joins of a profile. Each is made on demand, since a long sequence has millions."""
 
-    def __init__(self, tree: Tree, bits: Floats, levels: Floats, p: float, explain: Explain | None) -> None:
+    def __init__(self, tree: Tree, bits: Floats, levels: Floats, p: float, explain: Explainer | None) -> None:
         self._tree, self._bits, self._levels, self._p, self._explain = tree, bits, levels, p, explain
         self._level_ends = np.cumsum(tree.level_joins)
 
@@ -93,20 +93,18 @@ class Joins(Sequence[Join]):
         return shares
 
     def _join(self, index: int) -> Join:
-        tree, node = self._tree, self._tree._joins[index]
-        parts = tree._parts[tree._first_part[node] : tree._first_part[node + 1]]
+        layout = self._tree.layout
+        node = layout.joins[index]
+        parts = layout.parts_of(node)
         return Join(
             index=index,
             level=int(np.searchsorted(self._level_ends, index, side="right")),
-            span=tuple(tree._spans[node].ravel().tolist()),
-            parts=tuple(map(tuple, tree._spans[parts].reshape(len(parts), -1).tolist())),
+            span=tuple(layout.spans[node].ravel().tolist()),
+            parts=tuple(map(tuple, layout.spans[parts].reshape(len(parts), -1).tolist())),
             bits=float(self._bits[index]),
             share=float(self._shares[index]),
             _explain=self._explain,
         )
-
-
-DEFAULT_POWER = 0.75
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -127,7 +125,7 @@ class Profile(Displayed):
     tree: Tree
     methods: tuple[str, ...]
     """Per level: "exact", "fast" where the coder approximated, or on an uneven tree "mixed"."""
-    _explain: Explain | None = None
+    _explain: Explainer | None = None
 
     @cached_property
     def joins(self) -> Joins:
@@ -140,7 +138,7 @@ class Profile(Displayed):
         return math.prod(self.tree.shape)
 
     def __repr__(self) -> str:
-        unit = "symbol" if len(self.tree.shape) == 1 else "pixel"
+        unit = kind_of(self.tree.shape).unit
         rows = zip(self.tree.level_widths, self.tree.level_joins, self.levels, strict=True)
         marks = ["" if method == "exact" else f"  {method}" for method in self.methods]
         return "\n".join(
@@ -166,7 +164,7 @@ class Profiles:
     tree: Tree | None
     """None only for an empty list, which has no shape to cut."""
     methods: tuple[str, ...]
-    _explainer: Callable[[int], Explain] | None = None
+    _explainer: Callable[[int], Explainer] | None = None
 
     def __len__(self) -> int:
         return len(self.score)
@@ -199,8 +197,23 @@ class Profiles:
         )
 
 
+def rules_of(joins: Sequence[Join]) -> list[tuple[JoinedRule, ...]]:
+    """`Join.rules` of several joins of one profile, from one call of its coder."""
+    if not joins:
+        return []
+    if (explainer := joins[0]._explain) is None:
+        raise TypeError("this profile's coder has no rules to show; choose one such as cs.GrammarCoder()")
+    return explainer.rules([join.index for join in joins])
+
+
+def measured_object(profile: Profile) -> Object | None:
+    """The object that was measured. A profile keeps it only if its coder can explain joins."""
+    return None if profile._explain is None else profile._explain.x
+
+
 def level_methods(coder: object, tree: Tree) -> tuple[str, ...]:
-    own = getattr(coder, "_level_methods", None)
+    """`Profile.methods` under this coder."""
+    own = getattr(coder, "level_methods", None)
     return tuple(own(tree)) if own else ("exact",) * len(tree.level_joins)
 
 
@@ -212,8 +225,9 @@ def level_values(bits: Floats, tree: Tree, p: float) -> tuple[Floats, Floats]:
 
 
 def summarise(
-    walk: Walk, tree: Tree, p: float, coder: object, explainer: Callable[[int], Explain] | None = None
+    walk: Walk, tree: Tree, p: float, coder: object, explainer: Callable[[int], Explainer] | None = None
 ) -> Profiles:
+    """The profiles of a walk. `explainer` gives the `Explainer` of each row."""
     levels, score = level_values(walk.bits, tree, p)
     return Profiles(
         bits=frozen(walk.bits),
@@ -229,6 +243,7 @@ def summarise(
 
 
 def no_profiles(p: float) -> Profiles:
+    """The profiles of an empty batch."""
     table, column = frozen(np.empty((0, 0))), frozen(np.empty(0))
     return Profiles(
         bits=table,

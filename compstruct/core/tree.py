@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,28 +15,27 @@ from numpy.typing import ArrayLike
 from .._util.checks import Floats, Indices, frozen, whole_number
 from . import layout
 from .cuts import NestedCuts, grouped, piece_cuts, sizes_of
-from .layout import Sizes
+from .layout import Layout, Sizes
+from .objects import describe_shape, kind_of
 
 
 class Tree:
     """Explicit cuts for objects of one shape. Get one from `from_cuts`, `from_sizes` or `Profile.tree`.
 
     A level is all the joins at one depth below the root, whatever their widths. Joins are listed deepest
-    level first, then in reading order.
+    level first, then in reading order. `layout` holds the nodes as arrays.
     """
 
     def __init__(self, spans: Indices, depths: Indices, first_part: Indices, parts: Indices) -> None:
-        """Takes a `Layout`."""
-        arrays = layout.checked(spans, depths, first_part, parts)
-        self._spans, self._depths, self._first_part, self._parts = map(frozen, arrays)
-        self._joins = np.flatnonzero(np.diff(self._first_part))
+        """Takes the four arrays of a `layout`, and checks them."""
+        self.layout = layout.checked(spans, depths, first_part, parts)
 
     @classmethod
     def from_sizes(cls, sizes: Sequence[Sizes]) -> Tree:
         """A tree over a sequence, from nested lists of its leaves' lengths: `[[4, 4], [3, 5, 6]]`."""
         if not isinstance(sizes, list | tuple):
             raise TypeError(f"give a tree's sizes as nested lists, such as [[4, 4], 8], not {sizes!r}")
-        return cls(*layout.nested(sizes))
+        return tree_of(layout.nested(sizes))
 
     @classmethod
     def from_cuts(cls, cuts: NestedCuts) -> Tree:
@@ -53,19 +51,20 @@ class Tree:
         if len(self.shape) > 1:
             raise ValueError("only a sequence's tree is a list of cuts; for an image's, read join_spans")
         nodes: list[list[Any]] = []
-        for span, (first, last) in zip(self._spans[:, 0].tolist(), pairwise(self._first_part), strict=True):
+        spans = self.layout.spans[:, 0].tolist()
+        for span, (first, last) in zip(spans, pairwise(self.layout.first_part), strict=True):
             nodes.append(nodes[first:last] or span)
         return nodes[-1]
 
     @cached_property
     def shape(self) -> tuple[int, ...]:
         """(length,) of a sequence, or (height, width) of an image."""
-        return tuple(self._spans[-1, :, 1].tolist())
+        return tuple(self.layout.spans[-1, :, 1].tolist())
 
     @cached_property
     def join_spans(self) -> Indices:
         """(join, axis, 2): where each join's whole starts and stops."""
-        return frozen(self._spans[self._joins])
+        return frozen(self.layout.spans[self.layout.joins])
 
     @cached_property
     def join_sizes(self) -> Indices:
@@ -76,28 +75,13 @@ class Tree:
     @cached_property
     def level_joins(self) -> Indices:
         """The number of joins in each level."""
-        return frozen(np.bincount(self._depths[self._joins])[::-1].astype(np.int64))
+        return frozen(np.bincount(self.layout.depths[self.layout.joins])[::-1].astype(np.int64))
 
     @cached_property
     def level_widths(self) -> Floats:
         """The mean width of each level's wholes."""
         widths = np.diff(self.join_spans)[:, -1, 0]
-        return frozen(np.bincount(self._depths[self._joins], widths)[::-1] / self.level_joins)
-
-    @cached_property
-    def _join_of(self) -> Indices:
-        """Per node that has parts: its place among the joins."""
-        return frozen(np.cumsum(np.diff(self._first_part) > 0, dtype=np.int64) - 1)
-
-    @cached_property
-    def _work(self) -> int:
-        """The symbols or pixels in all nodes together: those that a walk fits."""
-        return int(np.diff(self._spans)[..., 0].prod(axis=1).sum())
-
-    @cached_property
-    def _is_chain(self) -> bool:
-        """Whether each join adds one leaf to all that is before it."""
-        return np.array_equal(self._first_part[1:], np.arange(len(self._spans)) // 2 * 2)
+        return frozen(np.bincount(self.layout.depths[self.layout.joins], widths)[::-1] / self.level_joins)
 
     def tile(self, shape: tuple[int, ...]) -> Tree:
         """This tree, if it covers an object of that shape exactly."""
@@ -108,52 +92,18 @@ class Tree:
             )
         return self
 
-    @cached_property
-    def _root_alone(self) -> Tree:
-        """The tree without any join: a walk of it just fits the root."""
-        return Tree(self._spans[-1:], np.zeros(1, np.int64), np.zeros(2, np.int64), np.zeros(0, np.int64))
-
-    def _to_lists(self) -> dict[str, Any]:
-        """What `_from_lists` needs: flat lists, since JSON readers refuse deep nesting."""
-        if len(self.shape) > 1:  # an image's tree is always a recipe's
-            if self._is_chain:
-                return {"shape": list(self.shape), "strips": len(self.level_joins) + 1}
-            branching = math.isqrt(int(self._first_part[-1] - self._first_part[-2]))
-            saved = {"shape": list(self.shape), "depth": len(self.level_joins)}
-            return saved if branching == 2 else saved | {"branching": branching}
-        leaves = np.flatnonzero(np.diff(self._first_part) == 0)
-        sizes = np.diff(self._spans[leaves, 0])[:, 0]
-        return {"parts": np.diff(self._first_part).tolist(), "leaves": sizes.tolist()}
-
-    @classmethod
-    def _from_lists(cls, **saved: Any) -> Tree:
-        if "shape" in saved:
-            shape = tuple(whole_number("a side", side, least=1, most=2**14) for side in saved["shape"][:2])
-            if "strips" in saved:
-                strips = whole_number("strips", saved["strips"], least=2, most=shape[0])
-                return cls(*layout.chain(layout.even_cuts(shape[0], strips), shape[1:]))
-            branching = whole_number("branching", saved.get("branching", 2), least=2)
-            deepest = layout.grid_depth(min(shape), branching, 1)
-            return _grid(shape, branching, whole_number("depth", saved["depth"], least=1, most=deepest))
-        leaves, waiting = deque(saved["leaves"]), deque[Any]()
-        for count in saved["parts"]:
-            waiting.append([waiting.popleft() for _ in range(count)] if count else leaves.popleft())
-        if leaves or len(waiting) != 1:
-            raise ValueError("its tree's parts and leaves do not match")
-        return cls.from_sizes(waiting[0])
-
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tree, (self._spans, self._depths, self._first_part, self._parts)  # frozen again on arrival
+        return Tree, self.layout.arrays
 
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Tree)
-            and np.array_equal(self._spans, other._spans)
-            and np.array_equal(self._depths, other._depths)
+            and np.array_equal(self.layout.spans, other.layout.spans)
+            and np.array_equal(self.layout.depths, other.layout.depths)
         )
 
     def __hash__(self) -> int:
-        return hash(self._spans.tobytes())
+        return hash(self.layout.spans.tobytes())
 
     def __repr__(self) -> str:
         joins = self.level_joins
@@ -182,13 +132,10 @@ class BalancedTree:
             object.__setattr__(self, "leaf", whole_number("leaf", self.leaf, least=1))
         object.__setattr__(self, "branching", whole_number("branching", self.branching, least=2))
 
-    def _leaf_for(self, shape: tuple[int, ...]) -> int:
-        return self.leaf or (4 if len(shape) == 1 else 8)
-
     def tile(self, shape: tuple[int, ...]) -> Tree:
         """The cuts for a sequence of shape (length,) or an image of shape (height, width)."""
         build = _remembered_balanced if math.prod(shape) <= 2**14 else _balanced
-        return build(shape, self.branching, self._leaf_for(shape))
+        return build(shape, self.branching, self.leaf or kind_of(shape).balanced_leaf)
 
     def over(self, cuts: ArrayLike) -> Tree:
         """A tree whose leaves are a sequence's own pieces; `cuts` run from 0 to its length.
@@ -199,27 +146,32 @@ class BalancedTree:
         return Tree.from_sizes(grouped(np.diff(piece_cuts(cuts, self.leaf or 1)).tolist(), self.branching))
 
 
-def describe_shape(shape: tuple[int, ...]) -> str:
-    if len(shape) == 1:
-        return f"{shape[0]:,} symbol{'s' * (shape[0] != 1)}"
-    return f"{'×'.join(map(str, shape))} pixels"
+def tree_of(built: Layout) -> Tree:
+    """The tree of a layout that this package has built, and that therefore needs no check."""
+    tree = Tree.__new__(Tree)
+    tree.layout = built
+    return tree
+
+
+@lru_cache(maxsize=128)
+def root_alone(shape: tuple[int, ...]) -> Tree:
+    """The tree without any join. A walk of it just fits the root."""
+    spans = np.array([[(0, side) for side in shape]], np.int64)
+    return tree_of(Layout(spans, np.zeros(1, np.int64), np.zeros(2, np.int64), np.zeros(0, np.int64)))
 
 
 def too_short(shape: tuple[int, ...], parts: int, least: tuple[int, ...]) -> ValueError:
+    """The error for an object that is smaller than `least`, the smallest with a join."""
     return ValueError(
         f"too short to measure: got {describe_shape(shape)}, and one join of "
         f"{'two' if parts == 2 else parts} leaves needs at least {describe_shape(least)}"
     )
 
 
-def _grid(shape: tuple[int, ...], branching: int, deepest: int) -> Tree:
-    return Tree(*layout.grid(shape, branching, deepest))
-
-
 def _balanced(shape: tuple[int, ...], branching: int, leaf: int) -> Tree:
     if min(shape) < branching * leaf:
         raise too_short(shape, branching, (branching * leaf,) * len(shape))
-    return _grid(shape, branching, layout.grid_depth(min(shape), branching, leaf))
+    return tree_of(layout.grid(shape, branching, layout.grid_depth(min(shape), branching, leaf)))
 
 
 # Building a small tree takes longer than scoring a string on it.

@@ -1,6 +1,5 @@
 """Any tree, walked with any coder: fit every node, and price every join."""
 
-import inspect
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._util.checks import Codes, Floats, Indices
-from .._util.parallel import allowing_workers
+from .._util.parallel import allowing_workers, chunks
 from .._util.progress import Advance, task
-from .coder import Coder, M, Part
+from .coder import Coder, M, Part, fit_all, join_all, shortcut
 from .tree import Tree
 
 BATCH_SIZE = 2**19
@@ -18,6 +17,8 @@ BATCH_SIZE = 2**19
 
 
 class Walk(NamedTuple):
+    """What a walk finds for a stack of objects. A coder's `profile_batch` gives these three arrays."""
+
     bits: Floats  # (object, join)
     model_bits: Floats  # (object,), of the root
     data_bits: Floats
@@ -28,122 +29,70 @@ class Walk(NamedTuple):
 
 
 def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
-    """Walk a stack of objects, by the coder's own fused `_walk` if it has one."""
-    fused = fused_walk(coder)
-    if fused is not None:
-        result: Walk = fused(objects, tree, boundaries, workers)
-        return result
-    return plain_walk(coder, objects, tree, boundaries, workers)
+    """Walk a stack of objects, by the coder's own `profile_batch` if it has one."""
+    own = shortcut(coder, "profile_batch")
+    if own is None:
+        return plain_walk(coder, objects, tree, boundaries, workers)
+    result = own(objects, tree, boundaries=boundaries, workers=workers)
+    # A Walk comes from this package's kernels. Checking it would cost a tenth of one short string's time.
+    return result if type(result) is Walk else _checked(result, coder, len(objects), tree)
 
 
 def plain_walk(
     coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int
 ) -> Walk:
-    """By `fit` and `join`, with progress at every depth."""
+    """Walk a stack of objects through the coder's `fit` and `join`, with progress at every depth."""
     result = Walk.empty(len(objects), tree)
-    step = max(1, BATCH_SIZE // int(np.prod(tree.shape)))
-    with allowing_workers(workers), task(len(objects) * tree._work) as advance:
-        for start in range(0, len(objects), step):
-            rows = slice(start, start + step)
+    with allowing_workers(workers), task(len(objects) * tree.layout.work) as advance:
+        for rows in chunks(len(objects), BATCH_SIZE // math.prod(tree.shape)):
             out = Walk(*(field[rows] for field in result))
             _walk_levels(coder, objects[rows], tree, boundaries, out, advance)
     return result
 
 
-def check_shape(coder: Coder[Any], shape: tuple[int, ...]) -> None:
-    """Let a coder refuse a root now, and not after its tree is built and all its parts are fitted."""
-    if hasattr(coder, "_check_shape"):
-        coder._check_shape(shape)
+def boundaries_within(boundaries: Indices, start: int, stop: int) -> Indices:
+    """The boundaries inside a piece of the root, counted from the piece's start."""
+    first, last = np.searchsorted(boundaries, [start + 1, stop])
+    return boundaries[first:last] - start
 
 
-def check_values(coder: Coder[Any], objects: Codes) -> None:
-    if objects.size and hasattr(coder, "_check_values"):
-        coder._check_values(objects)
-
-
-def takes_boundaries(coder: Coder[Any]) -> bool:
-    accepted = inspect.signature(coder.fit).parameters
-    return "boundaries" in accepted or any(p.kind == p.VAR_KEYWORD for p in accepted.values())
-
-
-def fit_all(coder: Coder[M], objects: Sequence[Codes], boundaries: Sequence[Indices] | None) -> Sequence[M]:
-    """`coder.fit`, held to its contract."""
-    if boundaries is None:
-        models = coder.fit(objects)
-    else:
-        if not takes_boundaries(coder):
-            raise TypeError(f"{type(coder).__name__}.fit takes no boundaries; leave them out")
-        models = coder.fit(objects, boundaries=boundaries)  # type: ignore[call-arg]
-    if len(models) != len(objects):
-        raise ValueError(f"{type(coder).__name__}.fit gave {len(models)} models for {len(objects)} objects")
-    for model in models:
-        for name in ("model_bits", "data_bits"):
-            try:
-                valid = 0 <= (bits := getattr(model, name, None)) < math.inf  # type: ignore[operator]
-            except (TypeError, ValueError):
-                valid = False
-            if not valid:
-                raise ValueError(
-                    f"{type(coder).__name__}.fit gave a model whose {name} is {bits}; "
-                    "it must be a finite number and not negative"
-                )
-    return models
-
-
-def join_all(coder: Coder[M], wholes: Sequence[M], parts: Sequence[Sequence[Part[M]]]) -> Floats:
-    """`coder.join`, held to its contract."""
-    bits = np.asarray(coder.join(wholes, parts), np.float64)
-    name = type(coder).__name__
-    if bits.shape != (len(wholes),):
-        raise ValueError(f"{name}.join gave shape {bits.shape} for {len(wholes)} joins; give one price each")
-    valid = np.isfinite(bits) & (bits >= 0)
-    if not valid.all():
-        raise ValueError(f"{name}.join gave {bits[~valid][0]} bits; a price must be finite and not negative")
-    return bits
-
-
-def fused_walk(coder: Coder[Any]) -> Any:
-    """The fused walk, unless a subclass has replaced the `fit` or `join` that it stands for."""
-    for cls in type(coder).__mro__:
-        if "_walk" in vars(cls):
-            return coder._walk  # type: ignore[attr-defined]
-        if "fit" in vars(cls) or "join" in vars(cls):
-            break
-    return None
+def _checked(result: Any, coder: object, objects: int, tree: Tree) -> Walk:
+    arrays = [np.array(array, np.float64, order="C") for array in result]
+    shapes = [(objects, len(tree.join_sizes)), (objects,), (objects,)]
+    name = f"{type(coder).__name__}.profile_batch"
+    if [array.shape for array in arrays] != shapes:
+        raise ValueError(f"{name} must give arrays of the shapes {shapes}, not {[a.shape for a in arrays]}")
+    if not all((np.isfinite(array) & (array >= 0)).all() for array in arrays):
+        raise ValueError(f"{name} must give bits that are finite and not negative")
+    return Walk(*arrays)
 
 
 def _walk_levels(
     coder: Coder[M], objects: Codes, tree: Tree, boundaries: Indices | None, out: Walk, advance: Advance
 ) -> None:
     """One call of `fit` and one of `join` per depth, from the leaves up, for all objects together."""
-    spans = tree._spans
+    layout, count = tree.layout, len(objects)
+    spans = layout.spans
     below: dict[int, Sequence[M]] = {}  # per node of the depth below: each object's model
     priced = 0
-    for nodes in np.split(np.arange(len(spans)), np.flatnonzero(np.diff(tree._depths)) + 1):
+    for nodes in np.split(np.arange(len(spans)), np.flatnonzero(np.diff(layout.depths)) + 1):
         pieces = [x[place] for place in map(_slices, spans[nodes]) for x in objects]
         inner = None
         if boundaries is not None:
             inner = [
-                cuts
-                for start, stop in spans[nodes, 0]
-                for cuts in [boundaries[(start < boundaries) & (boundaries < stop)] - start] * len(objects)
+                cuts for span in spans[nodes, 0] for cuts in [boundaries_within(boundaries, *span)] * count
             ]
-        fitted = fit_all(coder, pieces, inner)
-        models = {node: fitted[i * len(objects) : (i + 1) * len(objects)] for i, node in enumerate(nodes)}
-
-        wholes: list[M] = []
-        parts: list[list[Part[M]]] = []
+        parts: list[list[Part[M]]] = []  # per piece; a leaf has none
         for node in nodes:
-            children = tree._parts[tree._first_part[node] : tree._first_part[node + 1]]
-            if len(children):
-                places = {child: _slices(spans[child] - spans[node, :, :1]) for child in children}
-                wholes += models[node]
-                parts += [[Part(below[c][i], at) for c, at in places.items()] for i in range(len(objects))]
-        if wholes:
-            bits = join_all(coder, wholes, parts).reshape(-1, len(objects)).T
-            out.bits[:, priced : priced + bits.shape[1]] = bits
-            priced += bits.shape[1]
-        below = models
+            places = {part: _slices(spans[part] - spans[node, :, :1]) for part in layout.parts_of(node)}
+            parts += [[Part(below[part][i], at) for part, at in places.items()] for i in range(count)]
+        models = fit_all(coder, pieces, inner, parts)
+
+        if joined := [i for i, own in enumerate(parts) if own]:
+            bits = join_all(coder, [models[i] for i in joined], [parts[i] for i in joined])
+            out.bits[:, priced : priced + len(joined) // count] = bits.reshape(-1, count).T
+            priced += len(joined) // count
+        below = {node: models[i * count : (i + 1) * count] for i, node in enumerate(nodes)}
         advance(sum(math.prod(piece.shape[:2]) for piece in pieces))
 
     roots = below[len(spans) - 1]

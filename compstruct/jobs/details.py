@@ -11,12 +11,13 @@ from .._util.parallel import allowing_workers, worker_count
 from ..analysis.significance import Significance, significance
 from ..analysis.windows import Windows, windows
 from ..api import fit
-from ..api.explain import explains
+from ..coders.common.grammar import Grammar
 from ..coders.context import ContextCoder
-from ..coders.grammar import Grammar, GrammarCoder, JoinedRule
-from ..core.coder import Coder
+from ..coders.grammar import GrammarCoder
+from ..core.coder import Coder, explains
 from ..core.objects import Object
 from ..core.profile import Join, Profile, Span
+from ..core.rules import JoinedRule
 from ..core.tree import BalancedTree
 
 STATUSES = ("new", "modified", "reused")
@@ -124,7 +125,7 @@ def portrait(
 ) -> PageDetails:
     """Only the package's fast coders get shuffles and windows unasked; another's cost is unknown."""
     is_fast = explains(coder) or isinstance(coder, ContextCoder)
-    surrogates = min(_NULL_WORK // profile.tree._work, _SURROGATES[-1])
+    surrogates = min(_NULL_WORK // profile.tree.layout.work, _SURROGATES[-1])
     width = min(max(1 << (len(x) // 256).bit_length(), _WINDOW[0]), _WINDOW[-1])
     common: dict[str, Any] = {"coder": coder, "p": profile.p, "workers": workers, "progress": True}
     has_windows = is_fast and len(x) >= 8 * width and profile.tree == BalancedTree().tile((len(x),))

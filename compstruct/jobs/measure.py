@@ -17,17 +17,18 @@ from ..analysis.maximal_tree import maximal_tree
 from ..analysis.robustness import Repeats, Robustness, Spread, image_profiles, robustness
 from ..analysis.significance import LONGEST_KMER, MOST_SURROGATES, Significance, significance
 from ..analysis.windows import Windows, windows
-from ..api.measure import AnyTree
+from ..api.trees import AnyTree, tile
 from ..cluster import Pool
-from ..coders.grammar import Grammar, GrammarCoder
+from ..coders.common.grammar import Grammar
+from ..coders.grammar import GrammarCoder
 from ..coders.patch import PatchCoder
-from ..coders.registry import check_suits
+from ..coders.registry import estimate_of
 from ..core.budget import refusal, step_seconds
 from ..core.chain import ChainTree
-from ..core.coder import Coder
+from ..core.coder import Coder, check_kind, check_shape
+from ..core.objects import SEQUENCE
 from ..core.profile import Profile
 from ..core.tree import BalancedTree, Tree
-from ..core.walk import check_shape
 from ..io.records import Failure, ImageRecord, Input, Record, Symbols
 from .details import JoinHighlight, highlights
 
@@ -144,7 +145,7 @@ class MeasureOptions:
             if (value := getattr(self, name)) is not None:
                 whole_number(name, value, least=least, most=most)
         if self.window is not None:
-            check_suits(self.coder, image=False)
+            check_kind(self.coder, "sequence")
             check_shape(self.coder, (self.window,))
             if self.null is not None or self.explain or self.grammar or self.robustness:
                 raise ValueError(
@@ -170,7 +171,8 @@ class MeasureOptions:
         width = self.window or length
         profiles = max(0, (length - width) // (self.step or width or 1) + 1) + (self.null or 0)
         try:
-            return profiles * float(step_seconds(self._tree(record).tile((width,)).join_sizes).sum())
+            sizes = tile(self._tree(record), self.coder, (width,)).join_sizes
+            return profiles * float(step_seconds(estimate_of(self.coder, SEQUENCE), sizes).sum())
         except ValueError:  # measuring it will say why
             return 0.0
 
@@ -190,7 +192,7 @@ class MeasureOptions:
         try:
             if isinstance(record, ImageRecord):
                 return self._image(record)
-            check_suits(self.coder, image=False)
+            check_kind(self.coder, "sequence")
             if (seconds := self.uneven_seconds(record)) > self.budget:
                 remedy = "choose a larger --leaf or --step, or a smaller --null"
                 raise refusal("all its chains", seconds, self.budget, remedy)
@@ -230,7 +232,7 @@ class MeasureOptions:
             raise ValueError("an image cannot be cut at a pattern; measure it without that option")
         if not self.takes_images:
             raise ValueError("an image has neither windows nor a grammar; measure it without those options")
-        check_suits(self.images.coder, image=True)
+        check_kind(self.images.coder, "image")
         varied = self._robustness(record.image.pixels, self.images.coder, self.tree)
         if varied is None or self.images.count > 1:
             profile, spread = self.images.measure(record.image.pixels, tree=self.tree, workers=self.workers)

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ..analysis.compare_coders import CoderTrial, Comparison
+from ..analysis.compare_coders import CoderTrial, Comparison, inputs_of, score_rows
+from ..core.objects import kind_of
 from .json import FORMAT_VERSION, Fields, profile_fields
 
 _LONGEST_COLUMN = 16
@@ -18,7 +19,7 @@ def trial_fields(trial: CoderTrial) -> Fields:
         "size": trial.profile.size,
         **profile_fields(trial.profile),
         **{name: getattr(trial, name) for name in own},
-        "settings": trial._settings,
+        "settings": trial.settings,
     }
 
 
@@ -26,9 +27,9 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
     coders, columns = headings(comparison)
     yield from _table(_summary_rows(comparison))
     yield ""
-    scores = ([name, *(f"{score:.4f}" for score in row)] for name, row in comparison._score_rows())
+    scores = ([name, *(f"{score:.4f}" for score in row)] for name, row in score_rows(comparison))
     yield from _table([["score", *columns], *scores])
-    if len(coders) > 1 and len(comparison._inputs) > 2:
+    if len(coders) > 1 and len(inputs_of(comparison)) > 2:
         yield ""
         pairs = zip(coders, comparison.agreement.tolist(), strict=True)
         rows = ([coder, *("-" if math.isnan(rho) else f"{rho:.2f}" for rho in row)] for coder, row in pairs)
@@ -45,7 +46,7 @@ def headings(comparison: Comparison) -> tuple[list[str], list[str]]:
 
 
 def _summary_rows(comparison: Comparison) -> list[list[str]]:
-    unit = comparison._unit
+    unit = kind_of(inputs_of(comparison)[0].profile.tree.shape).unit
     summaries = dict(zip(headings(comparison)[0], comparison.summaries.values(), strict=True))
     rows = [["coder", f"{unit}s/s", f"bits/{unit}"]]
     rows += [

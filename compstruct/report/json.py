@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.significance import Significance
-from ..api.settings import coder_to_json
-from ..coders.grammar import Grammar
+from ..coders.common.grammar import Grammar
+from ..coders.registry import coder_to_json
 from ..core.coder import Coder
 from ..core.profile import Profile
 from ..core.tree import Tree

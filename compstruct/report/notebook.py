@@ -3,8 +3,8 @@
 from html import escape
 
 from .._util.errors import MissingExtraError
-from ..coders.grammar import Grammar
-from ..core.profile import Profile
+from ..coders.common.grammar import Grammar
+from ..core.profile import Profile, measured_object
 from ..search import CPPN
 from .page import drawings
 from .page.drawings import Drawn
@@ -22,5 +22,5 @@ def as_html(value: Profile | Grammar | CPPN) -> str:
 
 def _figure(value: Profile | Grammar | CPPN) -> Drawn:
     if isinstance(value, Profile):
-        return drawings.profile(value, getattr(value._explain, "sequence", None))
+        return drawings.profile(value, measured_object(value))
     return drawings.brackets(value) if isinstance(value, Grammar) else drawings.network(value, None)

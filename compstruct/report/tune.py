@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from .._util.checks import Codes, Indices, positive
-from ..analysis.batches import sequence_codes
-from ..core.objects import Alphabet, Object, as_object
+from ..core.objects import Alphabet, Object, as_object, encode_sequence
 
 _PENTATONIC = np.array([0, 2, 4, 7, 9])  # semitones; any two of these sound well together
 _NOTES = 20  # four octaves
@@ -28,7 +27,7 @@ def write_tune(x: object, path: str | os.PathLike[str], *, tempo: float = 6) -> 
 
 def tune(x: Object, *, tempo: float = 6, rate: int = 22_050) -> bytes:
     """16-bit mono, at `rate` samples a second."""
-    codes, tempo = sequence_codes(x, "write_tune"), positive("tempo", tempo)
+    codes, tempo = encode_sequence(x, None, "write_tune"), positive("tempo", tempo)
     if not len(codes):
         raise ValueError("an empty sequence has no tune; give at least one symbol")
     if not 0.5 <= tempo <= 100:

@@ -15,6 +15,7 @@ from .._util.checks import Floats
 from .._util.errors import TooLittleTimeError
 from .._util.units import Deadline
 from ..api import Objective
+from ..api.objective import coder_for
 from ..cluster import WORKERS_OR_EXECUTOR, Pool, Spreader
 from ..search import Search, StringSearch
 from ..search.base import checked_rewards, real_rewards
@@ -36,7 +37,7 @@ class Scorer:
     def __init__(self, objective: Reward, search: Search, pool: Pool | None) -> None:
         self.objective = objective
         self._search = search
-        coder = objective._coder_for(search._shape) if isinstance(objective, Objective) else None
+        coder = coder_for(objective, search._shape) if isinstance(objective, Objective) else None
         self.environment = environment_of(search, coder, remote=pool is not None)
         self._spreader = None if pool is None else Spreader(pool)
         if pool is not None:

@@ -10,11 +10,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..api import Objective
-from ..api.settings import coder_from_json, coder_to_json, tree_from_json
+from ..api.objective import coder_for, tree_for
+from ..api.trees import tree_from_json
 from ..coders.patch import PatchCoder
+from ..coders.registry import coder_from_json, coder_to_json, estimate_of
 from ..core.budget import refusal, step_seconds
 from ..core.chain import ChainTree
 from ..core.coder import Coder
+from ..core.objects import kind_of
 from ..search import Search
 
 Reward: TypeAlias = Callable[[Any], ArrayLike]
@@ -25,19 +28,20 @@ def describe(objective: Reward, search: Search) -> dict[str, Any]:
     if isinstance(objective, type) or not callable(objective):
         raise TypeError(f"objective must be an Objective(...) or a function of a batch, not {objective!r}")
     if type(objective) is Objective:
-        objective._check_shape(search._shape)  # before a population of such candidates fills the memory
+        tree_for(objective, search._shape)  # before a population of such candidates fills the memory
         settings = objective.settings(np.broadcast_to(0, search._shape))
         if isinstance(tree := tree_from_json(settings["tree"]), ChainTree):
-            _check_budget(tree, search)
+            _check_budget(tree, objective, search)
         return settings
     while isinstance(objective, partial):
         objective = objective.func
     return {"function": getattr(objective, "__qualname__", type(objective).__qualname__)}
 
 
-def _check_budget(chain: ChainTree, search: Search) -> None:
-    shape, population = search._shape[:2], search.settings["population"]
-    seconds = population * float(step_seconds(chain.tile(shape).join_sizes, image=len(shape) > 1).sum())
+def _check_budget(chain: ChainTree, objective: Objective, search: Search) -> None:
+    shape, population = search._shape, search.settings["population"]
+    estimate = estimate_of(coder_for(objective, shape), kind_of(shape))
+    seconds = population * float(step_seconds(estimate, tree_for(objective, shape).join_sizes).sum())
     if seconds > chain.budget:
         remedy = "choose a larger leaf, or a smaller size or population"
         raise refusal(f"one generation of {population:,} chains", seconds, chain.budget, remedy)
@@ -89,7 +93,7 @@ def relocated(objective: Reward, search: Search, *, workers: int | None, device:
             raise ValueError("workers applies to a cs.Objective, not to your own function; leave it out")
         objective = replace(objective, workers=workers)
     if device is not None:
-        coder = objective._coder_for(search._shape) if isinstance(objective, Objective) else None
+        coder = coder_for(objective, search._shape) if isinstance(objective, Objective) else None
         if not isinstance(objective, Objective) or not isinstance(coder, PatchCoder):
             raise ValueError("device applies to images under the patch coder, not to this run; leave it out")
         objective = replace(objective, coder=replace(coder, device=device))

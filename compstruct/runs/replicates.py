@@ -16,8 +16,8 @@ from .._util.errors import TooLittleTimeError
 from .._util.files import locked, write_atomically
 from .._util.units import Duration
 from ..api import Objective, profiles
-from ..api.measure import choose_coder
 from ..coders.patch import PatchCoder
+from ..coders.registry import choose_coder
 from ..core.coder import Coder
 from ..core.objects import as_object, shape_of
 from ..core.profile import DEFAULT_POWER, Profiles

@@ -1,6 +1,5 @@
 """The contract between the measure and a coder, as checks."""
 
-import inspect
 import math
 from collections.abc import Callable, Iterable, Sequence
 from numbers import Real
@@ -10,10 +9,10 @@ import numpy as np
 
 from .._util.checks import Codes, Floats
 from ..analysis.suites import sequence_suite
-from ..api.measure import check_coder as check_methods
-from ..core.coder import Coder, Part
+from ..core.coder import Coder, Part, check_is_coder, fit_takes
 from ..core.objects import as_batch, as_object, encode, tree_shape
 from ..core.tree import BalancedTree
+from .capabilities import check_capabilities
 
 _Places = list[tuple[slice, ...]]
 
@@ -31,17 +30,17 @@ def check_coder(
     - `fit` and `join` give one result each, in finite bits that are not negative, and change no input.
     - The same call gives the same bits, and so does any other batch, to within the share `rtol`.
     - A model given itself costs at most `overhead` bits.
-    - `boundaries` and `reseeded`, where offered, keep to the same terms.
+    - Each optional capability that the coder offers agrees with its `fit` and `join`.
 
     The checks run on generated sequences, or on your `objects` and their halves or quadrants; a coder of
     images needs those.
     """
     if coder is None:
         raise TypeError("check_coder needs a coder, such as cs.GrammarCoder()")
-    check_methods(coder)
+    check_is_coder(coder)
     if not (overhead >= 0 and rtol >= 0):
         raise ValueError(f"overhead and rtol must be 0 or more, not {overhead} and {rtol}")
-    wholes = _samples() if objects is None else [encode(as_object(x)) for x in as_batch(objects)]
+    wholes = _samples() if objects is None else [encode(as_object(x), coder) for x in as_batch(objects)]
     if len(wholes) < 2:
         raise ValueError("give two objects or more, so that there are batches to compare")
     cases = [_Case(whole, _halves(whole)) for whole in wholes]
@@ -49,11 +48,12 @@ def check_coder(
     checker = _Checker(coder, rtol)
     checker.check_batches(cases)
     checker.check_given_itself(wholes, overhead)
-    if "boundaries" in inspect.signature(coder.fit).parameters and wholes[0].ndim == 1:
+    if fit_takes(coder, "boundaries") and wholes[0].ndim == 1:
         checker.check_boundaries(wholes)
     if hasattr(coder, "reseeded"):
         first, second = (_Checker(coder.reseeded(1), rtol).fit_bits(wholes) for _ in range(2))
         checker.compare(first, second, "reseeded(1).fit", "when it is made again")
+    check_capabilities(coder, wholes, rtol)
 
 
 class _Checker:
@@ -125,9 +125,10 @@ class _Checker:
         return bits.astype(np.float64)
 
     def _join_halves(self, cases: list[_Case]) -> Floats:
-        wholes = self._fit([case.whole for case in cases])
         models = iter(self._fit([case.whole[place] for case in cases for place in case.places]))
         parts = [[Part(next(models), place) for place in case.places] for case in cases]
+        options = {"parts": parts} if fit_takes(self._coder, "parts") else {}
+        wholes = self._fit([case.whole for case in cases], **options)
         bits = self._join(wholes, parts)
         self.compare(bits, self._join(wholes, parts), "join", "for the same models; seed it, and change none")
         return bits
@@ -143,7 +144,7 @@ class _Checker:
 def _halves(whole: Codes) -> _Places:
     shape = tree_shape(whole.shape)
     tree = BalancedTree(leaf=max(1, min(shape) // 2)).tile(shape)
-    return [tuple(slice(*ends) for ends in span) for span in tree._spans[:-1].tolist()]
+    return [tuple(slice(*ends) for ends in span) for span in tree.layout.spans[:-1].tolist()]
 
 
 def _samples() -> list[Codes]:

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from ..._util.checks import Codes, Floats, Indices
-from ..sequence import Cuts
+from ..common.sequence import Cuts
 from .coder import ContextTree
 
 class Workspace:

@@ -2,18 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._util.checks import Codes, Floats, Indices, whole_number
-from ..._util.parallel import allowed_workers, run_chunks
+from ..._util.parallel import allowed_workers, chunks, run_chunks
 from ..._util.progress import task
-from ...core.coder import Part
+from ..._util.units import plural
+from ...core.coder import DataclassParams, Part
 from ...core.tree import Tree
 from ...core.walk import Walk, plain_walk
-from ..sequence import check_sequence_shape, checked_codes, cuts_at, cuts_of_each
+from ..common.sequence import check_sequence_shape, checked_batch, cuts_at
 from ._kernel import Workspace
+
+_MAX_DEPTH = 255  # the kernel counts a position's history in a byte
+_DEEP = 500  # levels; one call for such a chain would take long and show no progress
+_CHUNK = 32_768  # symbols per task
 
 # The structs of csrc/context/store.pxi.
 _CONTEXT = np.dtype([("symbol", "i4"), ("size", "i4"), ("first", "i4"), ("kinds", "i4"), ("bits", "f8", 2)])
@@ -31,10 +37,10 @@ class ContextTree:
     data_bits: float
     """The bits of the sequence, each symbol under its longest context."""
     _alphabet: int
-    """Above every code."""
+    """The alphabet's size."""
 
     def _counts(self) -> dict[tuple[int, ...], dict[int, int]]:
-        """By context, in reading order, and then by successor."""
+        """For each context, in reading order, the count of each symbol that follows it."""
         successors = np.frombuffer(self._successors, _SUCCESSOR).tolist()
         counts = {}
         above: list[tuple[int, tuple[int, ...]]] = []  # the ancestors, and where their subtrees end
@@ -50,23 +56,20 @@ class ContextTree:
         lengths = [len(context) for context in self._counts() if context]
         longest = f", the longest of {max(lengths)}" if lengths else ""
         return (
-            f"<Context tree of {len(lengths):,} context{'s' * (len(lengths) != 1)}{longest}: "
+            f"<Context tree of {plural(len(lengths), 'context')}{longest}: "
             f"model {self.model_bits:,.1f} bits, data {self.data_bits:,.1f} bits>"
         )
 
 
-_MAX_DEPTH = 255  # the kernel counts a position's history in a byte
-_DEEP = 500  # levels; one call for such a chain would take long and show no progress
-_CHUNK = 32_768  # symbols per task
-
-
 @dataclass(frozen=True, kw_only=True)
-class ContextCoder:
+class ContextCoder(DataclassParams):
     """Codes a sequence by a context tree, pruned to the shortest two-part code, and a join by the contexts
     and probabilities that its parts' trees do not supply."""
 
     depth: int = 16
     """The longest context, in symbols."""
+
+    input_kind: ClassVar[str] = "sequence"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "depth", whole_number("depth", self.depth, least=1, most=_MAX_DEPTH))
@@ -75,10 +78,7 @@ class ContextCoder:
         self, objects: Sequence[Codes], /, *, boundaries: Sequence[ArrayLike] | None = None
     ) -> list[ContextTree]:
         """A tree for each array of codes. No context reaches across a boundary."""
-        sequences = [checked_codes(x, self) for x in objects]
-        for x in sequences:
-            self._check_shape(x.shape)
-        cuts = cuts_of_each(boundaries, sequences)
+        sequences, cuts = checked_batch(self, objects, boundaries)
         alphabets, longest = [int(x.max()) + 1 for x in sequences], max(map(len, sequences), default=1)
         trees: dict[int, ContextTree] = {}
 
@@ -88,7 +88,7 @@ class ContextCoder:
                 trees[i] = ContextTree(*workspace.fit(sequences[i], cuts[i]), alphabets[i])
 
         workers = allowed_workers()
-        run_chunks(work, _chunks(len(sequences), longest, workers), workers)
+        run_chunks(work, _shares(len(sequences), longest, workers), workers)
         return [trees[i] for i in range(len(sequences))]
 
     def join(self, wholes: Sequence[ContextTree], parts: Sequence[Sequence[Part[ContextTree]]], /) -> Floats:
@@ -107,28 +107,32 @@ class ContextCoder:
         run_chunks(work, [max((tree._alphabet for tree in trees), default=0)], 1)
         return bits
 
-    def _check_shape(self, shape: tuple[int, ...]) -> None:
+    def estimate_seconds(self, sizes: Floats) -> tuple[Floats, Floats]:
+        """The CPU seconds of a fit and of a join, as measured on English text."""
+        return 3e-7 * sizes, 1e-8 * sizes
+
+    def check_input_shape(self, shape: tuple[int, ...]) -> None:
+        """Refuse all but sequences that it can fit."""
         check_sequence_shape(shape, self)
 
-    def _walk(self, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
-        """The numbers of core's walk, with no Python between the fits and joins."""
+    def profile_batch(self, objects: Codes, tree: Tree, *, boundaries: Indices | None, workers: int) -> Walk:
+        """The bits that `fit` and `join` give on a whole tree, with no Python between them."""
         if len(tree.level_joins) > _DEEP:
             return plain_walk(self, objects, tree, boundaries, workers)
         count, length = objects.shape
-        result, cuts = Walk.empty(count, tree), cuts_at(boundaries, length)
+        result, cuts, layout = Walk.empty(count, tree), cuts_at(boundaries, length), tree.layout
         with task(count) as advance:
 
             def work(rows: slice, cancelled: Codes) -> None:
                 stack = objects[rows]
                 Workspace(self.depth, length, int(stack.max()) + 1, cancelled).walk(
-                    stack, cuts, tree._spans, tree._first_part, tree._parts, *(a[rows] for a in result)
+                    stack, cuts, layout.spans, layout.first_part, layout.parts, *(a[rows] for a in result)
                 )
                 advance(len(stack))
 
-            run_chunks(work, _chunks(count, length, workers), workers)
+            run_chunks(work, _shares(count, length, workers), workers)
         return result
 
 
-def _chunks(count: int, length: int, workers: int) -> list[slice]:
-    step = max(1, min(_CHUNK // length, -(-count // workers)))
-    return [slice(start, start + step) for start in range(0, count, step)]
+def _shares(count: int, length: int, workers: int) -> list[slice]:
+    return chunks(count, min(_CHUNK // length, -(-count // workers)))

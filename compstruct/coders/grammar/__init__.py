@@ -2,7 +2,5 @@
 
 from .coder import GrammarCoder
 from .decodable import DecodableCoder
-from .explain import JoinedRule
-from .model import Grammar, GrammarStatistics, RuleName
 
-__all__ = ["DecodableCoder", "Grammar", "GrammarCoder", "GrammarStatistics", "JoinedRule", "RuleName"]
+__all__ = ["DecodableCoder", "GrammarCoder"]

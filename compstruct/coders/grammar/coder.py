@@ -1,32 +1,31 @@
-"""The grammar coder: settings, checks, and threads around the kernels."""
+"""The paper's grammar coder: its settings, and the capabilities that it offers."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import partial
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._util.checks import Codes, Floats, Indices, whole_number
-from ..._util.parallel import allowed_workers
 from ..._util.progress import task
-from ...core.coder import Part
+from ...core.coder import DataclassParams, Part
+from ...core.rules import PricedRule
 from ...core.tree import Tree
-from ...core.walk import Walk
-from ..sequence import check_sequence_shape, checked_codes, cuts_at, cuts_of_each
+from ...core.walk import Walk, boundaries_within
+from ..common.grammar import Grammar
+from ..common.sequence import check_sequence_shape, checked_batch, cuts_at
 from . import _kernel, fitting
 from .fitting import EXACT_UP_TO, Edits
-from .fused import walk
-from .model import Grammar, Method
+from .fused import SubstringJoins, walk
 
 _MAX_EXACT = 2_000_000
 _EXACT_SECONDS = 16 / 150_000**2  # × length², as measured on a profile of English
 
-_Result = TypeVar("_Result")
-
 
 @dataclass(frozen=True, kw_only=True)
-class GrammarCoder:
+class GrammarCoder(DataclassParams):
     """Codes a sequence as rules and a residual, and a join as edits to its parts' rules (§4.1, §D.1).
 
     The defaults are the paper's.
@@ -53,6 +52,9 @@ class GrammarCoder:
     refine: bool = False
     """Improve the alignment by swapping partners, for as long as that lowers the join's price."""
 
+    input_kind: ClassVar[str] = "sequence"
+    model_type: ClassVar[type] = Grammar
+
     def __post_init__(self) -> None:
         for name in ("exact", "plain", "levenshtein", "refine"):
             if not isinstance(getattr(self, name), bool):
@@ -70,48 +72,21 @@ class GrammarCoder:
         self, objects: Sequence[Codes], /, *, boundaries: Sequence[ArrayLike] | None = None
     ) -> list[Grammar]:
         """A grammar for each array of codes. For text or tokens, call `compstruct.fit`."""
-        sequences = [checked_codes(x, self) for x in objects]
-        for x in sequences:
-            self._check_shape(x.shape)
-        cuts = cuts_of_each(boundaries, sequences)
+        sequences, cuts = checked_batch(self, objects, boundaries)
         with task(sum(map(len, sequences))) as advance:
 
             def fit_one(i: int, cancelled: Codes) -> Grammar:
                 return fitting.fit(self, sequences[i], cuts[i], cancelled, advance)
 
-            return _each(fit_one, list(map(len, sequences)))
+            return fitting.each(fit_one, list(map(len, sequences)))
 
     def join(self, wholes: Sequence[Grammar], parts: Sequence[Sequence[Part[Grammar]]], /) -> Floats:
         """The bits of each whole's rules given its parts' rules. All must share their codes."""
-        return np.array([edits.bits for edits in self._edit(wholes, parts)], np.float64)
+        found = fitting.edit_all(self, wholes, [[part.model for part in own] for own in parts])
+        return np.array([edits.bits for edits in found], np.float64)
 
-    def _edit(self, wholes: Sequence[Grammar], parts: Sequence[Sequence[Part[Grammar]]]) -> list[Edits]:
-        """`join`, rule by rule."""
-        if len(wholes) != len(parts):
-            raise ValueError(f"got parts for {len(parts)} of {len(wholes)} wholes")
-        joins = [[whole, *(part.model for part in own)] for whole, own in zip(wholes, parts, strict=True)]
-        if not all(isinstance(g, Grammar) and g._alphabet is None for join in joins for g in join):
-            raise TypeError(
-                "GrammarCoder.join takes grammars from GrammarCoder.fit, since those of cs.fit each number "
-                "their symbols differently; to join sequences, call cs.join_bits"
-            )
-
-        def edit_one(i: int, cancelled: Codes) -> Edits:
-            return fitting.edit(self, joins[i][0], joins[i][1:], cancelled)
-
-        return _each(edit_one, [len(whole._symbols) + len(whole._residual) for whole in wholes])
-
-    def _method(self, length: int) -> Method:
-        return "exact" if self.exact or length <= EXACT_UP_TO else "fast"
-
-    def _level_methods(self, tree: Tree) -> tuple[str, ...]:
-        if self._method(tree.shape[0]) == "exact":
-            return ("exact",) * len(tree.level_joins)
-        levels = np.split(tree.join_sizes, np.cumsum(tree.level_joins)[:-1])
-        ends = [(self._method(sizes.min()), self._method(sizes.max())) for sizes in levels]
-        return tuple(shortest if shortest == longest else "mixed" for shortest, longest in ends)
-
-    def _check_shape(self, shape: tuple[int, ...]) -> None:
+    def check_input_shape(self, shape: tuple[int, ...]) -> None:
+        """Refuse all but sequences that it can fit."""
         check_sequence_shape(shape, self)
         if self.exact and shape[0] > _MAX_EXACT:
             raise ValueError(
@@ -120,18 +95,74 @@ class GrammarCoder:
                 f"{_MAX_EXACT:,}; leave out exact, or measure an excerpt"
             )
 
-    def _walk(self, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
-        """The numbers of core's walk, with no Python between the small fits and joins."""
+    def estimate_seconds(self, sizes: Floats) -> tuple[Floats, Floats]:
+        """The CPU seconds of a fit and of a join, as measured on English text.
+
+        A fit is quadratic while the exact method runs, and linear beyond.
+        """
+        per_symbol = 3e-7 + 5e-10 * sizes
+        fit = sizes * (per_symbol if self.exact else np.minimum(per_symbol, 3e-6))
+        return fit, np.minimum(sizes * (1e-8 + 1e-10 * sizes), 2e-3 + 4e-8 * sizes)
+
+    def profile_batch(self, objects: Codes, tree: Tree, *, boundaries: Indices | None, workers: int) -> Walk:
+        """The bits that `fit` and `join` give on a whole tree, with no Python between the small ones."""
         return walk(self, objects, tree, cuts_at(boundaries, objects.shape[1]), workers)
 
+    def level_methods(self, tree: Tree) -> tuple[str, ...]:
+        """Per level, whether its wholes get the "exact" method, the "fast" one, or are "mixed"."""
+        method = partial(fitting.method_for, self)
+        if method(tree.shape[0]) == "exact":
+            return ("exact",) * len(tree.level_joins)
+        levels = np.split(tree.join_sizes, np.cumsum(tree.level_joins)[:-1])
+        ends = [(method(sizes.min()), method(sizes.max())) for sizes in levels]
+        return tuple(shortest if shortest == longest else "mixed" for shortest, longest in ends)
 
-def _each(job: Callable[[int, Codes], _Result], sizes: list[int]) -> list[_Result]:
-    """The result of each numbered job; on threads if the jobs are long enough to leave the GIL free."""
-    results: dict[int, _Result] = {}
+    def substring_pricer(self, length: int) -> Callable[[Codes, Indices, int], SubstringJoins] | None:
+        """What prices all the splits of a sequence's substrings, if the exact method takes that length."""
+        return partial(SubstringJoins, self) if length <= EXACT_UP_TO else None
 
-    def work(i: int, cancelled: Codes) -> None:
-        results[i] = job(i, cancelled)
+    def explain_joins(
+        self, codes: Codes, tree: Tree, joins: Sequence[int], *, boundaries: Indices | None
+    ) -> list[list[PricedRule]]:
+        """The rules of each join's whole, with the edits that make them from its parts' rules."""
+        layout = tree.layout
+        families = [[node, *layout.parts_of(node)] for node in layout.joins[list(joins)]]
+        spans = {node: layout.spans[node, 0].tolist() for family in families for node in family}
+        inner = None if boundaries is None else [boundaries_within(boundaries, *s) for s in spans.values()]
+        fitted = self.fit([codes[start:stop] for start, stop in spans.values()], boundaries=inner)
+        grammars = dict(zip(spans, fitted, strict=True))
+        found = fitting.edit_all(
+            self,
+            [grammars[whole] for whole, *_ in families],
+            [[grammars[p] for p in f[1:]] for f in families],
+        )
+        return [
+            _priced_rules([(grammars[node], spans[node][0]) for node in family], edits)
+            for family, edits in zip(families, found, strict=True)
+        ]
 
-    workers = allowed_workers() if sum(sizes) > 256 * len(sizes) else 1
-    fitting.run(work, range(len(sizes)), symbols=sum(sizes), workers=workers)
-    return [results[i] for i in range(len(sizes))]
+
+def _priced_rules(family: list[tuple[Grammar, int]], edits: Edits) -> list[PricedRule]:
+    """`family` holds the whole's grammar and then its parts', each with its start in the root."""
+    (whole, offset), *parts = family
+    rules = []
+    sources = zip(edits.edits.tolist(), edits.source_part.tolist(), edits.source_rule.tolist(), strict=True)
+    for index, (count, part, source) in enumerate(sources):
+        span = None
+        if part >= 0:
+            grammar, start = parts[part]
+            start += int(grammar.positions(source)[0])
+            span = (start, start + int(grammar.lengths[source]))
+        rules.append(
+            PricedRule(
+                count * edits.edit_bits,
+                whole.positions(index) + offset,
+                int(whole.lengths[index]),
+                status="new" if part < 0 else "modified" if count else "reused",
+                body=whole.rules[index],  # type: ignore[arg-type]
+                edits=count,
+                source_part=None if part < 0 else part,
+                source_span=span,
+            )
+        )
+    return rules

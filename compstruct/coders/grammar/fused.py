@@ -1,29 +1,25 @@
-"""Many fits and joins in one call of the kernel: whole trees, and all the substrings of a sequence."""
+"""Many fits and joins in one call of the kernel: whole trees, and all the substrings of a sequence.
 
-from __future__ import annotations
+One call walks a short piece's whole subtree. The long pieces above those are fitted and joined one by one,
+so that threads can share a single sequence.
+"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._util.checks import Codes, Floats, Indices
-from ..._util.parallel import run_chunks
+from ..._util.parallel import chunks, run_chunks
 from ..._util.progress import Advance, task
 from ...core.tree import Tree
 from ...core.walk import Walk
-from ..sequence import Cuts
+from ..common.grammar import Grammar
+from ..common.sequence import BRIEF, Cuts
 from . import _kernel, fitting
-from .fitting import EXACT_UP_TO
-from .model import Grammar
-
-# The grammar coder's own walk. A kernel call does a short piece's whole subtree; long pieces, above
-# those, are fitted and joined one by one, so that threads can share a single sequence.
-
-if TYPE_CHECKING:
-    from .coder import GrammarCoder
+from .fitting import EXACT_UP_TO, Settings
 
 _CHUNK = 2**18  # symbols per task; the more rows, the more equal pieces among them
 _LEAST_CHUNK = 2**12
@@ -38,16 +34,15 @@ class _Piece(NamedTuple):
     node: int
 
 
-def walk(coder: GrammarCoder, objects: Codes, tree: Tree, cuts: Cuts, workers: int) -> Walk:
+def walk(coder: Settings, objects: Codes, tree: Tree, cuts: Cuts, workers: int) -> Walk:
     """The profiles of a stack of sequences."""
     count, length = objects.shape
-    result, root = Walk.empty(count, tree), len(tree._spans) - 1
+    result, root = Walk.empty(count, tree), len(tree.layout.spans) - 1
     if length > _longest_short(tree):
         long = _LongWalk(coder, objects, tree, cuts, result)
         with task(count * long.work) as advance:
-            step = max(1, _HELD // max(length, long.work // 16))
-            for start in range(0, count, step):
-                long.run(range(start, min(start + step, count)), workers, advance)
+            for rows in chunks(count, _HELD // max(length, long.work // 16)):
+                long.run(range(count)[rows], workers, advance)
         return result
 
     # Codes are numbered by first appearance, so they stay below the length.
@@ -55,18 +50,18 @@ def walk(coder: GrammarCoder, objects: Codes, tree: Tree, cuts: Cuts, workers: i
         fitting.workspace_for(coder, length, length, cuts, cancelled).walk(
             objects[rows],
             cuts,
-            tree._spans,
-            tree._first_part,
-            tree._join_of,
+            tree.layout.spans,
+            tree.layout.first_part,
+            tree.layout.join_of,
             root,
             *(a[rows] for a in result),
         )
 
-    fitting.run(work, _chunks(count, length, workers), symbols=count * length, workers=workers)
+    run_chunks(work, _shrinking_chunks(count, length, workers), workers, brief=count * length <= BRIEF)
     return result
 
 
-def _chunks(count: int, length: int, workers: int) -> Iterator[slice]:
+def _shrinking_chunks(count: int, length: int, workers: int) -> Iterator[slice]:
     """Large ones first, for their equal pieces; then ever smaller ones, so that threads end together."""
     start = 0
     while start < count:
@@ -81,12 +76,14 @@ def _longest_short(tree: Tree) -> int:
 
 
 class _LongWalk:
-    def __init__(self, coder: GrammarCoder, objects: Codes, tree: Tree, cuts: Cuts, result: Walk) -> None:
+    """The walk of sequences that are too long for one call of the kernel."""
+
+    def __init__(self, coder: Settings, objects: Codes, tree: Tree, cuts: Cuts, result: Walk) -> None:
         self._coder, self._objects, self._tree, self._cuts, self._result = coder, objects, tree, cuts, result
         self._alphabet = int(objects.max(initial=0)) + 1
-        self._root = len(tree._spans) - 1
+        self._root = len(tree.layout.spans) - 1
         self._short = _longest_short(tree)
-        long = np.flatnonzero(tree._spans[:, 0, 1] - tree._spans[:, 0, 0] > self._short).tolist()
+        long = np.flatnonzero(tree.layout.spans[:, 0, 1] - tree.layout.spans[:, 0, 0] > self._short).tolist()
         self._joins = [node for node in long[::-1] if self._parts(node)]
         fits = [self._root, *(part for node in self._joins for part in self._parts(node))]
         self._fits = sorted(fits, key=self._length, reverse=True)  # so that threads end together
@@ -102,7 +99,7 @@ class _LongWalk:
         def join(piece: _Piece, cancelled: Codes) -> None:
             parts = [grammars[_Piece(piece.row, part)] for part in self._parts(piece.node)]
             bits = fitting.edit(self._coder, grammars[piece], parts, cancelled).bits
-            self._result.bits[piece.row, self._tree._join_of[piece.node]] = bits
+            self._result.bits[piece.row, self._tree.layout.join_of[piece.node]] = bits
 
         run_chunks(fit, [_Piece(row, node) for node in self._fits for row in rows], workers)
         run_chunks(join, [_Piece(row, node) for node in self._joins for row in rows], workers)
@@ -112,38 +109,35 @@ class _LongWalk:
 
     def _fit(self, piece: _Piece, cancelled: Codes, advance: Advance) -> Grammar:
         """For a short piece, this also prices all the joins within it."""
-        tree, length, place = self._tree, self._length(piece.node), slice(*self._tree._spans[piece.node, 0])
+        layout = self._tree.layout
+        length, place = self._length(piece.node), slice(*layout.spans[piece.node, 0])
         cuts = None if self._cuts is None else self._cuts[place]
         if length > self._short:
             return fitting.fit(self._coder, self._objects[piece.row, place], cuts, cancelled, advance)
         row = slice(piece.row, piece.row + 1)
         workspace = fitting.workspace_for(self._coder, length, self._alphabet, cuts, cancelled)
         workspace.walk(
-            self._objects[row], self._cuts, tree._spans, tree._first_part, tree._join_of, piece.node,
+            self._objects[row], self._cuts, layout.spans, layout.first_part, layout.join_of, piece.node,
             self._result.bits[row], np.empty(1), np.empty(1),
         )  # fmt: skip
         advance(length)
         return fitting.fitted(workspace, "exact")
 
     def _parts(self, node: int) -> range:
-        return range(self._tree._first_part[node], self._tree._first_part[node + 1])
+        return range(self._tree.layout.first_part[node], self._tree.layout.first_part[node + 1])
 
     def _length(self, node: int) -> int:
-        return int(self._tree._spans[node, 0, 1] - self._tree._spans[node, 0, 0])
+        return int(self._tree.layout.spans[node, 0, 1] - self._tree.layout.spans[node, 0, 0])
 
 
-if TYPE_CHECKING:
-    from .coder import GrammarCoder
-
-
-class RecordedJoins:
-    """For a sequence that the exact method takes. Cell i is codes[cuts[i]:cuts[i + 1]].
+class SubstringJoins:
+    """Prices every split of every run of cells, where cell i is codes[cuts[i]:cuts[i + 1]].
 
     Runs that differ by a cell mostly have the same rules, so each distinct grammar is recorded once,
     and a join is priced only where it differs from the one a cut earlier.
     """
 
-    def __init__(self, coder: GrammarCoder, codes: Codes, cuts: Indices, workers: int) -> None:
+    def __init__(self, coder: Settings, codes: Codes, cuts: Indices, workers: int) -> None:
         self._coder, self._codes, self._cuts, self._workers = coder, codes, cuts, workers
         self._alphabet = int(codes.max()) + 1
         self._records = bytearray()
@@ -171,7 +165,7 @@ class RecordedJoins:
             workspace = _kernel.Workspace(self._coder, longest, self._alphabet, cancelled)
             found[rows] = workspace.records(self._codes, starts[rows], stops[rows])
 
-        fitting.run(work, self._shares(len(starts)), symbols=len(starts) * longest, workers=self._workers)
+        self._run_shared(work, len(starts), longest)
         for record in found:
             if record not in self._offsets:
                 self._offsets[record] = len(self._records) // 4
@@ -186,10 +180,10 @@ class RecordedJoins:
             workspace = _kernel.Workspace(self._coder, 0, self._alphabet, cancelled)
             workspace.price_records(records, joins[rows], bits[rows])
 
-        fitting.run(work, self._shares(len(joins)), symbols=len(joins) * length, workers=self._workers)
+        self._run_shared(work, len(joins), length)
         return bits
 
-    def _shares(self, count: int) -> list[slice]:
-        """A few for each thread, since some joins take far longer than others."""
-        step = max(1, -(-count // (4 * self._workers)))
-        return [slice(start, start + step) for start in range(0, count, step)]
+    def _run_shared(self, work: Callable[[slice, Codes], None], count: int, length: int) -> None:
+        """Each thread gets a few chunks, since some joins take far longer than others."""
+        shares = chunks(count, math.ceil(count / (4 * self._workers)))
+        run_chunks(work, shares, self._workers, brief=count * length <= BRIEF)

@@ -9,20 +9,23 @@ import numpy as np
 
 from ..._util.checks import Codes, Floats, positive, whole_number
 from ..._util.errors import require_image_extra
-from ...core.coder import Part, other_seed
+from ...core.coder import DataclassParams, Part, other_seed
 from .pricing import Draws, Fit, Join, PatchJoin, PatchModel, digest_of
-from .schedule import train_all
+from .schedule import device_name, train_all
 from .tasks import RECORD_EVERY, Box, Outcome, Recipe
 
 MIN_PIXELS = 32
 """Half of a patch is held out, and a loss over fewer than 16 pixels says too little."""
 MAX_PIXELS = 1024 * 1024
 
+_PIXEL_SECONDS = 5e-4  # to train on one pixel at the paper's settings
+_PIXEL_OVERHEAD = 1_000  # a pixel's activations and softmax cost about as much as this many weights
+
 _Key = TypeVar("_Key", bound=Hashable)
 
 
 @dataclass(frozen=True, kw_only=True)
-class PatchCoder:
+class PatchCoder(DataclassParams):
     """Codes an image by what a small network takes to learn it, and a join by what the parts' networks
     take to learn the whole's (§4.2, §D.2). The defaults are the paper's. It needs the extra `[image]`.
     """
@@ -44,6 +47,7 @@ class PatchCoder:
     learning_rate: float = 4e-3
     """At the first step; it falls along a cosine toward a tenth of that."""
 
+    input_kind: ClassVar[str] = "image"
     _dtype: ClassVar[str] = "float32"
 
     def __post_init__(self) -> None:
@@ -75,8 +79,8 @@ class PatchCoder:
         """A model for each (H, W, C) patch. Equal patches are fitted once."""
         patches = [np.asarray(patch) for patch in objects]
         for patch in patches:
-            self._check_shape(patch.shape)
-            self._check_values(patch)
+            self.check_input_shape(patch.shape)
+            self.check_input_values(patch)
         digests = [digest_of(patch) for patch in patches]
         draws = Draws(self.seed, self._recipe)
         fits = {
@@ -117,7 +121,18 @@ class PatchCoder:
         tasks = {key: job.task for key, job in jobs.items() if job.task is not None}
         return dict(zip(tasks, train_all(list(tasks.values()), self._recipe, self.device), strict=True))
 
-    def _check_shape(self, shape: tuple[int, ...]) -> None:
+    def estimate_seconds(self, sizes: Floats) -> tuple[Floats, Floats]:
+        """The CPU seconds of a fit and of a join, as measured on photographs. Both train a network."""
+        share = _training_work(self._recipe) / _training_work(PatchCoder()._recipe)
+        return (_PIXEL_SECONDS * share * sizes,) * 2
+
+    def hardware_name(self) -> str:
+        """What it trains on: "cpu", or the model of the GPU."""
+        require_image_extra("torch")
+        return device_name(self.device)
+
+    def check_input_shape(self, shape: tuple[int, ...]) -> None:
+        """Refuse all but images of a size that it can fit."""
         if len(shape) != 3 or not shape[2]:
             raise ValueError(f"PatchCoder takes (H, W, C) images with a channel or more, not shape {shape}")
         if not MIN_PIXELS <= shape[0] * shape[1] <= MAX_PIXELS:
@@ -126,7 +141,8 @@ class PatchCoder:
                 "resize the image, or change the tree's leaf"
             )
 
-    def _check_values(self, stack: Codes) -> None:
+    def check_input_values(self, stack: Codes) -> None:
+        """Refuse pixels outside its intensities."""
         if stack.dtype.kind not in "iub":
             raise TypeError(f"pixels must be integers, not {stack.dtype}; call cs.quantize first")
         least, most = int(stack.min()), int(stack.max())
@@ -157,3 +173,8 @@ class PatchCoder:
         if (covered != 1).any():
             raise ValueError("the parts overlap or leave a gap; their places must tile the whole")
         return tuple(boxes)
+
+
+def _training_work(recipe: Recipe) -> int:
+    """What one pixel costs at most, in multiplications by a weight."""
+    return recipe.steps * (_PIXEL_OVERHEAD + sum(a * b for a, b in recipe.layer_shapes(12)))

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..._util.checks import Floats
-from ...analysis.compare_coders import Comparison
+from ...analysis.compare_coders import Comparison, inputs_of, score_rows
+from ...core.objects import kind_of
 from ..comparison import headings, known_answers
 from .style import BLUE, GREY, LITERAL, expect, name_label, saving
 
@@ -28,7 +29,7 @@ def plot_comparison(comparison: Comparison) -> Figure:
     expect("plot_comparison", comparison, Comparison)
     from matplotlib.figure import Figure
 
-    count, rows = len(comparison.trials), min(len(comparison._score_rows()), _MOST_ROWS)
+    count, rows = len(comparison.trials), min(len(score_rows(comparison)), _MOST_ROWS)
     heights = [_ROW_INCHES * (count + 2) + 0.7, _ROW_INCHES * max(rows, 1.5 * count) + 1.5]
     figure = Figure(figsize=(max(11, 5 + 1.2 * count), sum(heights)), layout="constrained")
     grid = figure.add_gridspec(2, 1, height_ratios=heights)
@@ -49,7 +50,11 @@ def write_figure(comparison: Comparison, path: Path) -> None:
 
 
 def _summaries(panels: Sequence[Axes], comparison: Comparison) -> None:
-    unit, summaries, baselines = comparison._unit, comparison.summaries.values(), comparison.baselines
+    unit, summaries, baselines = (
+        kind_of(inputs_of(comparison)[0].profile.tree.shape).unit,
+        comparison.summaries.values(),
+        comparison.baselines,
+    )
     lengths = [summary.code_length for summary in summaries] + list(baselines.values())
     _bars(panels[0], f"Bits per {unit}", lengths, "{:.2f}", coders=len(summaries))
     speeds = [float(f"{summary.speed:.2g}") for summary in summaries]
@@ -73,7 +78,7 @@ def _bars(axes: Axes, title: str, values: list[float], style: str, *, coders: in
 
 
 def _scores(axes: Axes, comparison: Comparison) -> None:
-    rows = comparison._score_rows()
+    rows = score_rows(comparison)
     names, scores = [name for name, _ in rows[:_MOST_ROWS]], np.array([row for _, row in rows[:_MOST_ROWS]])
     shown = f" of the first {_MOST_ROWS} of {len(rows):,} inputs" * (len(rows) > _MOST_ROWS)
     axes.set_title(f"Scores{shown}, shaded within each coder", loc="left")

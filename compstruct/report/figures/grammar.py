@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..._util.checks import Indices, whole_number
-from ...coders.grammar import Grammar
+from ...coders.common.grammar import Grammar
 from ...io.raster import INKS
 from .graph_layout import Drawing, draw_route, layered
 from .style import (

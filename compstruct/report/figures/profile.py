@@ -12,9 +12,9 @@ from ..._util.checks import Floats
 from ...analysis.significance import Significance
 from ...analysis.windows import Windows
 from ...core.layout import even_cuts
-from ...core.objects import Object, as_object, shape_of, tree_shape
+from ...core.objects import Object, as_object, describe_shape, shape_of, tree_shape
 from ...core.profile import Profile, Profiles, level_density, level_slices
-from ...core.tree import Tree, describe_shape
+from ...core.tree import Tree
 from ...io.raster import INKS
 from ...runs import Run
 from .runs import Tiles, as_rgb, runs_of

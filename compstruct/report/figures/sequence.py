@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..._util.checks import Floats, Indices, whole_number
-from ...analysis.batches import sequence_codes
 from ...core.layout import even_cuts
-from ...core.objects import as_object
+from ...core.objects import as_object, encode_sequence
 from ...core.profile import Profile, level_density, level_slices
 from ...io.raster import binned_matches, dots, extended, min_match_length, rare_length
 from .style import GREY, axis_or_new, colour_bar, heat_scale, label_positions, symbol_colours
@@ -27,7 +26,7 @@ def plot_dots(x: object, *, least: int | None = None, cells: int = 384, ax: Axes
         cells: A longer sequence is drawn in this many cells a side, shaded by their number of matches.
     """
     x, cells = as_object(x), whole_number("cells", cells, least=8, most=2048)
-    codes = sequence_codes(x, "plot_dots")
+    codes = encode_sequence(x, None, "plot_dots")
     if not len(codes):
         raise ValueError("cannot draw an empty sequence; give at least one symbol")
     if least is not None:
@@ -77,7 +76,7 @@ def plot_hilbert(x: object, *, ax: Axes | None = None) -> Axes:
     """
     if isinstance(x, Profile) and len(x.tree.shape) > 1:
         raise ValueError("plot_hilbert takes a sequence's profile, not an image's; call plot_profile")
-    length = x.size if isinstance(x, Profile) else len(sequence_codes(x, "plot_hilbert"))
+    length = x.size if isinstance(x, Profile) else len(encode_sequence(x, None, "plot_hilbert"))
     if not length:
         raise ValueError("cannot draw an empty sequence; give at least one symbol")
     ax, cells = axis_or_new(ax, 5.4, 5), min(length, _MOST_CELLS)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...coders.grammar import Grammar
+from ...coders.common.grammar import Grammar
 from ...core.objects import Object, encode
 from ...io.raster import INKS
 

@@ -92,15 +92,15 @@ def _joins(profile: Profile, most: int) -> dict[str, Any]:
     tree = profile.tree
     counts = tree.level_joins[np.cumsum(tree.level_joins[::-1])[::-1] <= most]
     first = len(profile.bits) - int(counts.sum())
-    wholes = tree._joins[first:]
-    parts = tree._parts[tree._first_part[wholes[0]] :]
+    wholes = tree.layout.joins[first:]
+    parts = tree.layout.parts[tree.layout.first_part[wholes[0]] :]
     return {
         "first": first,
         "levels": len(tree.level_joins),
         "counts": counts.tolist(),
         "starts": np.diff(tree.join_spans[first:, 0, 0], prepend=0).tolist(),
-        "parts": np.diff(tree._first_part)[wholes].tolist(),
-        "sizes": np.diff(tree._spans[parts, 0])[:, 0].tolist(),
+        "parts": np.diff(tree.layout.first_part)[wholes].tolist(),
+        "sizes": np.diff(tree.layout.spans[parts, 0])[:, 0].tolist(),
         "bits": profile.bits[first:].round(1).tolist(),
     }
 

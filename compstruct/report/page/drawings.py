@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...analysis.windows import Windows
-from ...coders.grammar import Grammar
+from ...coders.common.grammar import Grammar
 from ...core.objects import Object
 from ...core.profile import Profile
 from ...search import CPPN

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ...analysis.significance import Significance
 from ...analysis.windows import Windows
-from ...coders.grammar import Grammar
-from ...coders.sequence import MAX_LENGTH
+from ...coders.common.grammar import Grammar
+from ...coders.common.sequence import MAX_LENGTH
 from ...core.objects import Object
 from ...core.profile import Join, Profile
 from ...io.raster import image_png
@@ -78,7 +78,7 @@ def sequence_section(
         "levels": _levels(seen.significance or profile),
         "dots": drawings.dots(x),
     }
-    if len(x) <= _SHORT or not profile.tree._is_chain:  # a chain's joins all cover the start
+    if len(x) <= _SHORT or not profile.tree.layout.is_chain:  # a chain's joins all cover the start
         folded = x if len(x) <= _SHORT else profile
         section.figures["hilbert"] = draw(lambda ax: figures.plot_hilbert(folded, ax=ax), HALF, 3.4)
     if seen.windows is not None:

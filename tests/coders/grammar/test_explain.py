@@ -82,7 +82,7 @@ def test_a_profile_still_explains_after_its_input_changes_and_after_a_pickle():
 def test_another_coders_joins_have_spans_but_no_rules():
     join = cs.profile(TEXT, coder=Unfused(cs.GrammarCoder())).joins[-1]
     assert join.span == (0, 67)
-    with pytest.raises(TypeError, match="only the joins of a GrammarCoder"):
+    with pytest.raises(TypeError, match="coder has no rules to show"):
         _ = join.rules
 
 

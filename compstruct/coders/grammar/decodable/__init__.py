@@ -1,7 +1,7 @@
 """The paper's grammars under a code that can be written and read back.
 
-Stored bytes must decode in every later release: a change to what `whole` or `given` write, or to the
-probabilities in `choices`, needs a new `frame.FORMAT_VERSION` beside a reader for the old one.
+Stored bytes must decode in every later release: a change to what `messages` writes, or to the
+probabilities in `entropy`, needs a new `entropy.FORMAT_VERSION` beside a reader for the old one.
 """
 
 from .coder import DecodableCoder

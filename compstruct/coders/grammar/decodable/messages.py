@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import comb, log2
 from typing import NamedTuple, TypeAlias
 
-from ...sequence import MAX_LENGTH
+from ...common.sequence import MAX_LENGTH
 from .entropy import MalformedError, Meter, Reader, Urn, Writer, number_bits
 
 Body: TypeAlias = Sequence[int]
@@ -19,7 +19,7 @@ def alphabet_of(bodies: Iterable[Body]) -> int:
     return max([-1, *map(max, bodies)]) + 1
 
 
-class Speller:
+class SymbolModel:
     """One urn for the terminals and the rules defined so far, so that no table of frequencies is sent."""
 
     def __init__(self, alphabet: int) -> None:
@@ -68,22 +68,22 @@ def write_grammar(sinks: Sinks, bodies: Sequence[Body], residual: Body) -> None:
     alphabet = alphabet_of([*bodies, residual])
     sinks.data.number(alphabet - 1)
     sinks.data.number(int(bool(bodies)))
-    speller = Speller(alphabet)
+    symbol_model = SymbolModel(alphabet)
     if bodies:
         sinks.model.number(len(bodies) - 1)
     for body in bodies:
-        speller.write_all(sinks.model, body)
-        speller.define_rule()
-    speller.write_all(sinks.data, residual, 1)
+        symbol_model.write_all(sinks.model, body)
+        symbol_model.define_rule()
+    symbol_model.write_all(sinks.data, residual, 1)
 
 
 def read_grammar(reader: Reader) -> tuple[list[list[int]], list[int]]:
-    speller = Speller(1 + reader.number(MAX_LENGTH - 1))
+    symbol_model = SymbolModel(1 + reader.number(MAX_LENGTH - 1))
     bodies = []
     for _ in range(reader.number(1) and 1 + reader.number(MAX_LENGTH)):
-        bodies.append(speller.read_all(reader))
-        speller.define_rule()
-    return bodies, speller.read_all(reader, 1)
+        bodies.append(symbol_model.read_all(reader))
+        symbol_model.define_rule()
+    return bodies, symbol_model.read_all(reader, 1)
 
 
 def grammar_bits(bodies: Sequence[Body], residual: Body) -> tuple[float, float]:
@@ -160,69 +160,71 @@ def write_rules(sink: Sink, bodies: Sequence[Body], library: Library, hints: Seq
     alphabet = max(library.alphabet, alphabet_of(bodies))
     sink.number(len(bodies) - 1)
     sink.number(alphabet - library.alphabet)
-    speller, urns, expected = Speller(alphabet), _Urns.of(library), 0
+    symbol_model, urns, expected = SymbolModel(alphabet), _Urns.of(library), 0
     for rule, (body, hint) in enumerate(zip(bodies, hints, strict=True)):
         entry, shift = library.find(body), None
         if entry is None and hint is not None:
-            shift = _paying_shift(body, library.body(hint), log2(speller.choices), log2(len(library)))
+            shift = _paying_shift(body, library.body(hint), log2(symbol_model.choices), log2(len(library)))
             entry = None if shift is None else hint
         sink.draw(urns.mode, _AFRESH if entry is None else _COPIED if shift is None else _EDITED)
         if entry is None:
-            speller.write_all(sink, body)
+            symbol_model.write_all(sink, body)
         else:
             sink.draw(urns.follows, int(entry == expected))
             if entry != expected:
                 sink.draw(urns.source, entry)
             if shift is not None:
-                _write_edits(sink, body, library.body(entry), shift, speller, urns.differs)
+                _write_edits(sink, body, library.body(entry), shift, symbol_model, urns.differs)
             library.pair(entry, rule, copied=shift is None)
             expected = entry + 1
-        speller.define_rule()
+        symbol_model.define_rule()
 
 
 def read_rules(reader: Reader, library: Library) -> list[list[int]]:
     count = 1 + reader.number(MAX_LENGTH)
-    speller = Speller(library.alphabet + reader.number(MAX_LENGTH - library.alphabet))
+    symbol_model = SymbolModel(library.alphabet + reader.number(MAX_LENGTH - library.alphabet))
     bodies, urns, expected = [], _Urns.of(library), 0
     for rule in range(count):
         mode = reader.draw(urns.mode)
         if mode == _AFRESH:
-            bodies.append(speller.read_all(reader))
+            bodies.append(symbol_model.read_all(reader))
         else:
             entry = expected if reader.draw(urns.follows) else reader.draw(urns.source)
             if entry == len(library):
                 raise MalformedError
             source = library.body(entry)
             if mode == _EDITED:
-                bodies.append(_read_edits(reader, source, speller, urns.differs))
+                bodies.append(_read_edits(reader, source, symbol_model, urns.differs))
             else:
                 bodies.append([symbol for symbol in source if symbol is not None])
-                if speller.expect(len(source)) != len(bodies[-1]):
+                if symbol_model.expect(len(source)) != len(bodies[-1]):
                     raise MalformedError
             library.pair(entry, rule, copied=mode == _COPIED)
             expected = entry + 1
-        speller.define_rule()
+        symbol_model.define_rule()
     return bodies
 
 
-def _write_edits(sink: Sink, body: Body, source: _Source, shift: int, speller: Speller, differs: Urn) -> None:
+def _write_edits(
+    sink: Sink, body: Body, source: _Source, shift: int, symbol_model: SymbolModel, differs: Urn
+) -> None:
     sink.number(_folded(shift))
     sink.number(_folded(len(body) - len(source)))
     for symbol, facing in zip(body, _slid(source, shift, len(body)), strict=True):
         if facing is not None:
             sink.draw(differs, int(symbol != facing))
         if symbol != facing:
-            speller.write(sink, symbol)
+            symbol_model.write(sink, symbol)
 
 
-def _read_edits(reader: Reader, source: _Source, speller: Speller, differs: Urn) -> list[int]:
+def _read_edits(reader: Reader, source: _Source, symbol_model: SymbolModel, differs: Urn) -> list[int]:
     shift = _unfolded(reader.number(2 * _SLIDE))
     length = len(source) + _unfolded(reader.number(2 * MAX_LENGTH))
     if length < SHORTEST_BODY:
         raise MalformedError
     return [
-        speller.read(reader) if facing is None or reader.draw(differs) else facing
-        for facing in _slid(source, shift, speller.expect(length))
+        symbol_model.read(reader) if facing is None or reader.draw(differs) else facing
+        for facing in _slid(source, shift, symbol_model.expect(length))
     ]
 
 

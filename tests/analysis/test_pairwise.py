@@ -5,7 +5,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import compstruct as cs
-from compstruct.analysis import batches
 from tests.coders.grammar import texts
 from tests.toy import PairCoder
 
@@ -32,7 +31,7 @@ def test_halves_from_one_library_share_much_and_show_no_novelty():
 
 @pytest.mark.parametrize("options", [{}, {"separate": True}, {"coder": PairCoder()}])
 def test_the_matrices_hold_each_ordered_pair(options, monkeypatch):
-    monkeypatch.setattr(batches, "_STEP_SYMBOLS", 300)
+    monkeypatch.setattr("compstruct.analysis.pairwise.STEP_SYMBOLS", 300)
     items = texts.samples([texts.motifs, texts.nested], [30, 70])
     found = cs.pairwise(items, **options)
     assert_allclose(found.join_bits, [[cs.join_bits([a, b], **options) for b in items] for a in items])

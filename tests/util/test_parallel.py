@@ -54,11 +54,11 @@ def test_ctrl_c_stops_a_running_kernel_and_the_package_works_afterwards(call):
     # The kernel's own InterruptedError shows that it gave up, rather than ran to its end.
     script = f"""
 import os, signal, threading, numpy as np, compstruct as cs
-from compstruct.coders.grammar import fitting
+from compstruct._util import parallel
 signal.signal({signal.SIGINT}, signal.default_int_handler)
-rng, run_chunks, once, gave_up = np.random.default_rng(0), fitting.run_chunks, threading.Lock(), []
+rng, run_chunks, once, gave_up = np.random.default_rng(0), parallel.run_chunks, threading.Lock(), []
 
-def watched(work, chunks, workers):
+def watched(work, chunks, workers, **options):
     def interrupted(rows, cancelled):
         if once.acquire(blocking=False):
             threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
@@ -66,9 +66,9 @@ def watched(work, chunks, workers):
             work(rows, cancelled)
         except InterruptedError:
             gave_up.append(rows)
-    run_chunks(interrupted, chunks, workers)
+    run_chunks(interrupted, chunks, workers, **options)
 
-fitting.run_chunks = watched
+parallel.run_chunks = watched  # before any coder imports it
 try:
     {call}
 except KeyboardInterrupt:

@@ -6,7 +6,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 import compstruct as cs
-from compstruct.analysis import batches
 from tests.coders.grammar import texts
 from tests.toy import PairCoder
 
@@ -25,7 +24,7 @@ def added(items):
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(batches, "_STEP_SYMBOLS", 400)
+    monkeypatch.setattr("compstruct.analysis.curriculum.STEP_SYMBOLS", 400)
 
 
 def test_each_item_adds_the_bits_of_its_join_with_all_before():

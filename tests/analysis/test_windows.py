@@ -17,7 +17,7 @@ def test_each_window_is_measured_as_it_would_be_alone(step, starts):
 
 
 def test_the_track_finds_a_structured_stretch_in_noise(monkeypatch):
-    monkeypatch.setattr("compstruct.analysis.batches._BATCH_SYMBOLS", 3000)
+    monkeypatch.setattr("compstruct.analysis.windows._BATCH_SYMBOLS", 3000)
     x = np.random.default_rng(0).integers(27, size=8192)
     x[5120:6144] = prose(1024)
     track = cs.windows(x, 1024)

@@ -1,0 +1,117 @@
+"""The tree of a call: chosen, cut to an object's shape, and saved as JSON values."""
+
+import math
+from collections import deque
+from dataclasses import asdict, fields, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .._util.checks import typed, whole_number
+from ..coders.registry import estimating
+from ..core import layout
+from ..core.chain import ChainTree
+from ..core.coder import Coder, check_shape
+from ..core.objects import kind_of, tree_shape
+from ..core.tree import BalancedTree, Tree, tree_of
+
+AnyTree: TypeAlias = Tree | BalancedTree | ChainTree
+
+_PAPER_TREE = BalancedTree()
+_CHAIN = ChainTree()
+
+
+def choose_tree(tree: AnyTree | None, objective: str = "compositionality") -> AnyTree:
+    """The given tree, or else the paper's for that objective."""
+    if tree is None:
+        return _CHAIN if objective == "accumulation" else _PAPER_TREE
+    if not isinstance(tree, AnyTree):
+        raise TypeError(
+            f"tree must be a cs.BalancedTree(), a cs.ChainTree() or a cs.Tree.from_cuts(...), not {tree!r}"
+        )
+    return tree
+
+
+def tile(tree: AnyTree, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:
+    """The cuts for objects of this shape, if the coder takes such objects."""
+    if all(tree_shape(shape)):  # for an empty one, the tree has the better message
+        check_shape(coder, shape)
+    if isinstance(tree, ChainTree):
+        return tree.tile(tree_shape(shape), coder=estimating(coder, kind_of(shape)))
+    return tree.tile(tree_shape(shape))
+
+
+def with_default_leaf(tree: AnyTree, shape: tuple[int, ...]) -> AnyTree:
+    """The tree, with the leaf that it takes for objects of this shape written out."""
+    if isinstance(tree, Tree) or tree.leaf:
+        return tree
+    kind = kind_of(shape)
+    return replace(tree, leaf=kind.chain_leaf if isinstance(tree, ChainTree) else kind.balanced_leaf)
+
+
+def tree_to_json(tree: AnyTree | None) -> dict[str, Any] | None:
+    if tree is None:
+        return None
+    if isinstance(tree, Tree):
+        return {"name": "explicit", **_explicit_to_json(tree)}
+    # Other options are written only where they are set, so that a run from before them is still the same run.
+    usual = asdict(type(tree)())
+    changed = {option: value for option, value in asdict(tree).items() if value != usual[option]}
+    return {"name": "chain" if isinstance(tree, ChainTree) else "balanced", "leaf": tree.leaf, **changed}
+
+
+def tree_from_json(saved: dict[str, Any] | None) -> AnyTree | None:
+    if saved is None:
+        return None
+    options = dict(typed("its tree", saved, dict))
+    name = typed("its tree's name", options.pop("name"), str)
+    if name == "explicit":
+        return _image_tree(options) if "shape" in options else _sequence_tree(options)
+    if name not in ("balanced", "chain"):
+        raise ValueError(f"its tree, {name!r}, is unknown")
+    cls = ChainTree if name == "chain" else BalancedTree
+    if unknown := options.keys() - {field.name for field in fields(cls)}:  # it may change the scores
+        raise ValueError(f"its tree has no setting {min(unknown)!r}; correct it, or upgrade compstruct")
+    return cls(**options)
+
+
+def _explicit_to_json(tree: Tree) -> dict[str, Any]:
+    """Flat lists, since JSON readers refuse deep nesting. An image's tree is saved as its recipe."""
+    counts = np.diff(tree.layout.first_part)
+    if len(tree.shape) == 1:
+        return {"parts": counts.tolist(), "leaves": np.diff(tree.layout.spans[counts == 0, 0])[:, 0].tolist()}
+    if tree.layout.is_chain:
+        return {"shape": list(tree.shape), "strips": len(tree.level_joins) + 1}
+    branching = math.isqrt(int(counts[-1]))
+    saved = {"shape": list(tree.shape), "depth": len(tree.level_joins)}
+    return saved if branching == 2 else saved | {"branching": branching}
+
+
+def _image_tree(saved: dict[str, Any]) -> Tree:
+    shape = tuple(whole_number("a side", side, least=1, most=2**14) for side in _counts(saved, "shape")[:2])
+    if not shape:
+        raise ValueError("its tree's shape is empty")
+    if "strips" in saved:
+        strips = whole_number("strips", saved["strips"], least=2, most=shape[0])
+        return tree_of(layout.chain(layout.even_cuts(shape[0], strips), shape[1:]))
+    branching = whole_number("branching", saved.get("branching", 2), least=2)
+    depth = whole_number("depth", saved["depth"], least=1, most=layout.grid_depth(min(shape), branching, 1))
+    return tree_of(layout.grid(shape, branching, depth))
+
+
+def _sequence_tree(saved: dict[str, Any]) -> Tree:
+    counts, leaves, waiting = _counts(saved, "parts"), deque(_counts(saved, "leaves")), deque[Any]()
+    mismatch = ValueError("its tree's parts and leaves do not match")
+    try:
+        for count in counts:
+            waiting.append([waiting.popleft() for _ in range(count)] if count else leaves.popleft())
+    except IndexError:
+        raise mismatch from None
+    if leaves or len(waiting) != 1:
+        raise mismatch
+    return Tree.from_sizes(waiting[0])
+
+
+def _counts(saved: dict[str, Any], name: str) -> list[int]:
+    numbers = typed(f"its tree's {name}", saved[name], list)
+    return [whole_number(f"a number in its tree's {name}", number, least=0) for number in numbers]

@@ -1,0 +1,1 @@
+"""What several coders share: the checks on sequences, and the `Grammar` model."""

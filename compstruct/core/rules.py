@@ -1,0 +1,155 @@
+"""A join's price, rule by rule: what a coder says about it, and what the user sees."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._util.checks import Codes, Indices, frozen
+from .._util.parallel import allowing_workers
+from .objects import Alphabet, Object, encode
+from .tree import Tree
+
+Status: TypeAlias = Literal["reused", "modified", "new"]
+
+_SHOWN_SYMBOLS = 60
+
+
+@dataclass(frozen=True)
+class RuleName:
+    """Stands for `rules[index]` in a body or the residual; it equals no token of the user's."""
+
+    index: int
+
+    def __repr__(self) -> str:
+        return f"R{self.index}"
+
+
+@dataclass(frozen=True, eq=False)
+class PricedRule:
+    """One rule of a whole, as a coder's `explain_joins` gives it. Places count from the start of the root."""
+
+    bits: float
+    """Its part of the join's bits."""
+    positions: ArrayLike
+    """Where each use starts: one position or more, or for an image (row, column) pairs."""
+    size: int | tuple[int, int]
+    """The symbols that one use covers, or for an image its height and width."""
+    _: KW_ONLY
+    status: Status = "new"
+    body: Sequence[int | RuleName] | None = None
+    """Its codes and the names of other rules. By default, the codes that it covers."""
+    edits: int = 0
+    """How many symbols or pieces are paid for."""
+    source_part: int | None = None
+    """The part whose rule it is reused or modified from."""
+    source_span: tuple[int, ...] | None = None
+    """One use of that rule: (start, stop), or (top, bottom, left, right)."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class JoinedRule:
+    """One rule of a whole, and what it costs given the parts' rules."""
+
+    index: int
+    """Among the whole's rules."""
+    _priced: PricedRule
+    _explainer: Explainer
+
+    @property
+    def status(self) -> Status:
+        """Reused from a part at no cost, modified from a rule that was known, or new."""
+        return self._priced.status
+
+    @property
+    def text(self) -> Any:
+        """Its expansion: a str, bytes, list or array, as the input was. For an image, its pixels."""
+        return self._explainer.excerpt(self._first_use)
+
+    @property
+    def body(self) -> tuple[Hashable, ...]:
+        """Its tokens, and the `RuleName`s of the rules in it."""
+        body: Any = self._priced.body
+        if body is None:
+            body = self._explainer.codes[self._first_use].ravel().tolist()
+        return tuple(s if isinstance(s, RuleName) else self._explainer.tokens[s] for s in body)
+
+    @property
+    def edits(self) -> int:
+        """How many of its symbols or pieces are paid for."""
+        return int(self._priced.edits)
+
+    @property
+    def bits(self) -> float:
+        """Its part of the join's bits."""
+        return float(self._priced.bits)
+
+    @cached_property
+    def positions(self) -> Indices:
+        """Where each of its uses starts in the input, those within other rules included."""
+        return frozen(np.array(self._priced.positions, np.int64))
+
+    @property
+    def source_part(self) -> int | None:
+        """The part whose rule it is reused or modified from, counted from 0."""
+        return self._priced.source_part
+
+    @property
+    def source_text(self) -> Any:
+        """That rule's expansion, or None. It may differ even from a reused rule's, through modified rules."""
+        span = self._priced.source_span
+        return None if span is None else self._explainer.excerpt(tuple(map(slice, span[::2], span[1::2])))
+
+    @property
+    def _first_use(self) -> tuple[slice, ...]:
+        starts = np.atleast_1d(self.positions[0])
+        return tuple(map(slice, starts.tolist(), (starts + self._priced.size).tolist()))
+
+    def __repr__(self) -> str:
+        text = self.text
+        shown = f"{text[:_SHOWN_SYMBOLS]!r}{' ...' * (len(text) > _SHOWN_SYMBOLS)}"
+        if self.positions.ndim > 1:
+            shown = f"{text.shape[0]}×{text.shape[1]} pixels"
+        return (
+            f"<R{self.index} = {shown}: {self.status}, {self.bits:,.1f} bits, {len(self.positions):,} uses>"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Explainer:
+    """What a profile keeps of its input, so that its coder can explain a join when asked."""
+
+    coder: Any
+    x: Object
+    tree: Tree
+    boundaries: Indices | None
+    workers: int
+
+    def rules(self, joins: Sequence[int]) -> list[tuple[JoinedRule, ...]]:
+        """The rules of each join, which is given by its place in `Profile.bits`."""
+        with allowing_workers(self.workers):
+            priced = self.coder.explain_joins(self.codes, self.tree, list(joins), boundaries=self.boundaries)
+        if len(priced) != len(joins):
+            name = type(self.coder).__name__
+            raise ValueError(f"{name}.explain_joins gave {len(priced)} lists of rules for {len(joins)} joins")
+        return [tuple(JoinedRule(i, rule, self) for i, rule in enumerate(rules)) for rules in priced]
+
+    def excerpt(self, place: tuple[slice, ...]) -> Any:
+        """A piece of the input, in the user's own symbols."""
+        return self.x[place].copy() if isinstance(self.x, np.ndarray) else self.x[place[0]]
+
+    @cached_property
+    def codes(self) -> Codes:
+        return frozen(encode(self.x, self.coder))
+
+    @cached_property
+    def tokens(self) -> dict[int, Hashable]:
+        """The user's symbol for each code."""
+        codes, firsts = np.unique(self.codes, return_index=True)
+        symbols = self.x.ravel() if isinstance(self.x, np.ndarray) else self.x
+        return dict(zip(codes.tolist(), Alphabet(Alphabet(symbols).decode(firsts)).tokens(), strict=True))

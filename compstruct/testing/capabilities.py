@@ -1,0 +1,187 @@
+"""Checks of a coder's optional capabilities, each against its own `fit` and `join`."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._util.checks import Codes, Indices
+from ..core.coder import Coder, Part, explains, fit_all, fit_takes, join_all, params_of, shortcut, with_params
+from ..core.objects import kind_of, tree_shape
+from ..core.rules import PricedRule
+from ..core.tree import BalancedTree, Tree
+from ..core.walk import Walk, plain_walk, walk
+
+_ROUNDING = 1e-9  # a shortcut may sum the same bits in another order
+
+
+def check_capabilities(coder: Coder[Any], objects: list[Codes], rtol: float) -> None:
+    """Raise an AssertionError for the first capability that breaks its contract on these objects."""
+    checker = _Checker(coder, objects, max(rtol, _ROUNDING))
+    checks: dict[str, tuple[object, Callable[[], None]]] = {
+        "input_kind": (hasattr(coder, "input_kind"), checker.kind),
+        "original_symbols": (hasattr(coder, "original_symbols"), checker.original_symbols),
+        "check_input_shape": (hasattr(coder, "check_input_shape"), checker.shapes),
+        "check_input_values": (hasattr(coder, "check_input_values"), checker.values),
+        "model_type": (hasattr(coder, "model_type"), checker.model_type),
+        "estimate_seconds": (hasattr(coder, "estimate_seconds"), checker.estimate),
+        "with_params": (hasattr(coder, "with_params"), checker.params),
+        "hardware_name": (hasattr(coder, "hardware_name"), checker.hardware),
+        "profile_batch": (shortcut(coder, "profile_batch"), checker.profile_batch),
+        "level_methods": (hasattr(coder, "level_methods"), checker.level_methods),
+        "substring_pricer": (shortcut(coder, "substring_pricer"), checker.substrings),
+        "explain_joins": (explains(coder), checker.explanations),
+    }
+    for name, (offered, check) in checks.items():
+        try:
+            if offered:
+                check()
+        except (_BrokenError, TypeError, ValueError) as error:
+            verb = "" if isinstance(error, _BrokenError) else "fails on valid input: "
+            raise AssertionError(f"{type(coder).__name__}.{name} {verb}{error}") from error
+
+
+class _BrokenError(Exception):
+    """How a capability breaks its contract, as a sentence without its subject."""
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise _BrokenError(otherwise)
+
+
+class _Checker:
+    def __init__(self, coder: Any, objects: list[Codes], rtol: float) -> None:
+        self._coder, self._objects, self._rtol = coder, objects, rtol
+
+    def kind(self) -> None:
+        kind = kind_of(self._objects[0].shape).name
+        _require(self._coder.input_kind == kind, f"is {self._coder.input_kind!r}, but it fits each {kind}")
+
+    def original_symbols(self) -> None:
+        _require(isinstance(self._coder.original_symbols, bool), "must be True or False")
+
+    def shapes(self) -> None:
+        for x in self._objects:
+            self._coder.check_input_shape(x.shape)
+
+    def values(self) -> None:
+        for x in self._objects:
+            self._coder.check_input_values(x[None])
+
+    def model_type(self) -> None:
+        [model] = self._coder.fit(self._objects[:1])
+        _require(isinstance(model, self._coder.model_type), f"is not the class of a model, {type(model)}")
+
+    def estimate(self) -> None:
+        sizes = 2.0 ** np.arange(5, 21)
+        for seconds in np.broadcast_arrays(*self._coder.estimate_seconds(sizes), sizes)[:2]:
+            _require(np.isfinite(seconds).all() and seconds[0] >= 0, "must give finite seconds, not negative")
+            _require((np.diff(seconds) >= 0).all(), "must not give a larger size fewer seconds")
+
+    def params(self) -> None:
+        _require(hasattr(self._coder, "get_params"), "needs get_params beside it")
+        params = params_of(self._coder)
+        again = self._coder.with_params(**params)
+        _require(type(again) is type(self._coder), "must give a coder of the same class")
+        _require(again is not self._coder or not params, "must give a copy, and leave the coder as it is")
+        _require(_shown(params_of(again)) == _shown(params), "changes the parameters that get_params gave")
+        for x in self._objects[:2]:
+            found, expected = (self._walk(plain_walk, coder, x) for coder in (again, self._coder))
+            self._compare_walks(found, expected, "gives a coder with other bits, for the same parameters")
+
+    def hardware(self) -> None:
+        _require(isinstance(self._coder.hardware_name(), str), "must give a str")
+
+    def profile_batch(self) -> None:
+        """A coder with `distinct` set counts a discovery once per level, so its later joins may cost less."""
+        distinct = params_of(self._coder).get("distinct") is True
+        own = with_params(self._coder, distinct=False) if distinct else self._coder
+        for x in self._objects:
+            for boundaries in self._boundaries(x):
+                expected = self._walk(plain_walk, own, x, boundaries)
+                found = self._walk(walk, own, x, boundaries)
+                self._compare_walks(found, expected, "gives other bits than fit and join")
+                if distinct:
+                    bits = self._walk(walk, self._coder, x, boundaries).bits
+                    _require((bits <= expected.bits * (1 + self._rtol)).all(), "charges more if distinct")
+            stack = np.stack([np.flip(x, 0), x])
+            together = walk(self._coder, stack, _tree(x), None, 2)
+            alone = self._walk(walk, self._coder, x)
+            self._compare_walks(Walk(*(rows[1:] for rows in together)), alone, "depends on its batch")
+
+    def level_methods(self) -> None:
+        tree = _tree(self._objects[0])
+        methods = list(self._coder.level_methods(tree))
+        _require(list(map(type, methods)) == [str] * len(tree.level_joins), "must give one str per level")
+
+    def substrings(self) -> None:
+        for x in self._objects:
+            if len(x) < 3 or (pricer := self._coder.substring_pricer(len(x))) is None:
+                continue
+            cuts = np.arange(4) * len(x) // 3
+            joins = pricer(x, cuts, 1)
+            found = [joins.prices(width) for width in (1, 2, 3)][-1]
+            expected = []
+            for cut in cuts[1:3]:
+                whole, left, right = fit_all(self._coder, [x, x[:cut], x[cut:]])
+                parts = [Part(left, (slice(0, cut),)), Part(right, (slice(cut, len(x)),))]
+                expected.append(join_all(self._coder, [whole], [parts])[0])
+            self._compare(found, [expected], "gives other bits than fit and join")
+
+    def explanations(self) -> None:
+        for x in self._objects:
+            for boundaries in self._boundaries(x):
+                tree, bits = _tree(x), self._walk(walk, self._coder, x, boundaries).bits[0]
+                joins = list(reversed(range(len(bits))))
+                explained = self._coder.explain_joins(x, tree, joins, boundaries=boundaries)
+                _require(len(explained) == len(joins), "must give one list of rules per join")
+                for join, rules in zip(joins, explained, strict=True):
+                    _require(all(isinstance(rule, PricedRule) for rule in rules), "must give cs.PricedRule")
+                    total = sum(rule.bits for rule in rules)
+                    _require(
+                        total <= bits[join] * (1 + self._rtol) + _ROUNDING,
+                        f"gives rules of {total:g} bits for a join of {bits[join]:g}",
+                    )
+                    for rule in rules:
+                        _check_uses(rule, x, tree.join_spans[join])
+
+    def _boundaries(self, x: Codes) -> list[Indices | None]:
+        takes = x.ndim == 1 and len(x) > 2 and fit_takes(self._coder, "boundaries")
+        return [None, np.array([len(x) // 3])] if takes else [None]
+
+    def _walk(
+        self, how: Callable[..., Walk], coder: Any, x: Codes, boundaries: Indices | None = None
+    ) -> Walk:
+        return how(coder, x[None], _tree(x), boundaries, 1)
+
+    def _compare_walks(self, found: Walk, expected: Walk, otherwise: str) -> None:
+        for own, other in zip(found, expected, strict=True):
+            self._compare(own, other, otherwise)
+
+    def _compare(self, found: ArrayLike, expected: ArrayLike, otherwise: str) -> None:
+        same = np.shape(found) == np.shape(expected) and np.allclose(found, expected, self._rtol, _ROUNDING)
+        _require(same, f"{otherwise}: {np.ravel(found).tolist()}, not {np.ravel(expected).tolist()}")
+
+
+def _check_uses(rule: PricedRule, x: Codes, span: Indices) -> None:
+    """A rule's uses lie within its join's whole, and all cover the same symbols or pixels."""
+    starts = np.reshape(rule.positions, (-1, len(span)))
+    stops = starts + rule.size
+    _require(len(starts) and (starts < stops).all() and rule.bits >= 0, "gives a rule no use, size or price")
+    _require((span[:, 0] <= starts).all() and (stops <= span[:, 1]).all(), "places a rule outside its join")
+    uses = {x[tuple(map(slice, start, stop))].tobytes() for start, stop in zip(starts, stops, strict=True)}
+    _require(len(uses) == 1, "gives one rule places that hold different things")
+
+
+def _tree(x: Codes) -> Tree:
+    """A tree of two levels where the object has room for them, and of one otherwise."""
+    shape = tree_shape(x.shape)
+    least = kind_of(shape).balanced_leaf
+    return BalancedTree(leaf=max(1, min(shape) // (4 if min(shape) >= 4 * least else 2))).tile(shape)
+
+
+def _shown(params: dict[str, Any]) -> str:
+    return json.dumps(params, sort_keys=True, default=lambda value: type(value).__name__)
