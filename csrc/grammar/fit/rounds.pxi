@@ -7,10 +7,10 @@
 # Needs model.pxi, code_length.pxi, suffix_array.pxi, suffix_search.pxi, induction.pxi, queue.pxi and
 # pair_index.pxi.
 
-from libc.stdint cimport int32_t, uint8_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memset
 
-from common.buffers cimport AHEAD, prefetch, release
+from common.buffers cimport release
 from common.cancel cimport check_cancelled
 from common.checks cimport require
 
@@ -84,23 +84,26 @@ cdef int rank_suffixes(const Residual* residual, Suffixes* suffixes, int32_t n) 
     cdef const int32_t* text = residual.text
     cdef const int32_t* order = suffixes.order
     cdef int32_t* rank = suffixes.rank
-    cdef int32_t i, a, b, k
-    cdef bint in_order = True
+    cdef Py_ssize_t i, a, b, k
+    cdef bint outside = False
+    for i in range(n):
+        outside |= <uint32_t>order[i] >= <uint32_t>residual.length - 1
+    require(not outside, "a suffix does not start with a pair of the residual")
     memset(rank, 0, residual.length * sizeof(int32_t))
     for i in range(n):
-        require(0 <= order[i] < residual.length - 1, "a suffix does not start with a pair of the residual")
-        rank[order[i]] = i
+        rank[order[i]] = <int32_t>i
+
     for i in range(1, n):
-        if i + AHEAD < n:
-            prefetch(text + order[i + AHEAD])
-            prefetch(rank + order[i + AHEAD])
         a, b = order[i - 1], order[i]
-        k = 0 if text[a] != text[b] else 1 if text[a + 1] != text[b + 1] else 2
-        if text[a + k] != text[b + k]:
-            in_order &= sorts_before(text[a + k], text[b + k])
+        if text[a] == text[b] and text[a + 1] == text[b + 1] and text[a + 2] == text[b + 2]:
+            if rank[a + 1] < rank[b + 1] and (rank[a + 1] > 0 or order[0] == a + 1):
+                continue
         else:
-            in_order &= rank[a + 1] < rank[b + 1] and (rank[a + 1] > 0 or order[0] == a + 1)
-    return require(in_order, "the suffixes are not sorted, or some are missing")
+            k = 0 if text[a] != text[b] else 1 if text[a + 1] != text[b + 1] else 2
+            if sorts_before(text[a + k], text[b + k]):
+                continue
+        require(False, "the suffixes are not sorted, or some are missing")
+    return 0
 
 
 cdef int list_repeats(Rounds* rounds, Inducer* inducer) except -1 nogil:
