@@ -121,6 +121,16 @@ def test_a_workspace_stays_usable_after_it_refuses_a_sequence():
     assert workspace.grammar()[4] == cs.fit(CODES).model_bits
 
 
+def test_a_run_that_rules_have_shortened_is_priced_within_the_table_of_logarithms():
+    """The pair's count of copies is then out of date. Only a sanitized build would see a stray read."""
+    runs = np.repeat([1, 0] * 4, [227, 19, 33, 21, 12, 39, 12, 2])
+    x = np.concatenate([runs, 100 + np.arange(4_200)])
+    grammar = cs.fit(x)
+    assert grammar.method == "fast"
+    assert np.array_equal(grammar.expand(), x)
+    assert grammar.model_bits == pytest.approx(377.32900884994217)
+
+
 def with_entry(place, value):
     def change(array):
         array = array.copy()

@@ -16,13 +16,16 @@ cdef inline double gain_on_total(const Pool* pool, int32_t m, int32_t k) noexcep
 
 
 cdef inline double gain(Pool* pool, const int32_t* pattern, int32_t m, int32_t k) noexcept nogil:
-    """Bits saved by a rule for k disjoint copies of a pattern of m symbols."""
+    """Bits saved by a rule for k disjoint copies of a pattern of m symbols.
+
+    `requeue_pairs` estimates gains from an earlier k, which may be more than the counts now allow.
+    """
     cdef const double* xlogx = pool.xlogx
     cdef double saved = gain_on_total(pool, m, k)
     cdef int32_t j, count
     for j in range(m):
         count = pool.count[pattern[j]]
-        saved += xlogx[count - (k - 1)] - xlogx[count]
+        saved += xlogx[max(0, count - (k - 1))] - xlogx[count]
         pool.count[pattern[j]] = count - (k - 1)  # the pattern may hold this symbol again
     for j in range(m):
         pool.count[pattern[j]] += k - 1
