@@ -107,7 +107,7 @@ _NEEDS = {
     "--offsets": "--robustness",
 }
 
-_SEQUENCES = {"text", "bytes", "fasta", "table", "numbers", "npy"}
+_SEQUENCES = APPLIES_TO["format"]
 _SCOPES = {
     **{f"--{name}": formats for name, formats in APPLIES_TO.items()},
     **dict.fromkeys(["--exact", "--explain", "--null"], _SEQUENCES),

@@ -62,13 +62,13 @@ def looks_like_header(rows: list[Row]) -> bool | None:
     return None
 
 
-def column_index(column: str | int | None, names: Row | None, width: int) -> int:
+def column_index(column: str | int | None, names: Row | None, width: int, *, noun: str = "column") -> int:
     """The column's index from 0. Digits are a number if there are that many columns; "#2" always is."""
-    choices = f"by number, 1 to {width:,}" + (f", or by name: {_listed(names)}" if names else "")
+    choices = column_choices(names, width)
     if column is None:
         if width == 1:
             return 0
-        raise ValueError(f"it has {width:,} columns; give --format text, or pick one with --column {choices}")
+        raise ValueError(f"it has {width:,} {noun}s; {choices}")
     named = _columns_named(column, names) if names and isinstance(column, str) else []
     digits = _NUMBER.fullmatch(str(column))
     if digits and 1 <= (number := int(digits[1])) <= width:
@@ -82,10 +82,14 @@ def column_index(column: str | int | None, names: Row | None, width: int) -> int
         numbers = " and ".join(str(index + 1) for index in named)
         raise ValueError(f"columns {numbers} are named {column!r}; give --column the number of one")
     if not named:
-        raise ValueError(
-            f"it has no column {column!r}; pass over a title with --skip, or pick one with --column {choices}"
-        )
+        title = "pass over a title with --skip, or " * (noun == "column")
+        raise ValueError(f"it has no {noun} {column!r}; {title}{choices}")
     return named[0]
+
+
+def column_choices(names: Row | None, width: int) -> str:
+    by_name = f", or by name: {_listed(names)}" if names else ""
+    return f"pick one with --column by number, 1 to {width:,}{by_name}"
 
 
 def _columns_named(column: str, names: Row) -> list[int]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
-from functools import partial
+from itertools import filterfalse, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from .._util.checks import Codes
 from .options import DecimalMark, Missing, ReadOptions
 from .records import Parsed, counted, quoted
-from .tokens import interned, line_at, words
+from .tokens import interned
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 """The words, in lower case, that stand for a missing value among numbers."""
@@ -27,11 +27,7 @@ _GROUPS = "' \xa0\u202f\u2019"
 _MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
 _ASCII = {ord("−"): ord("-")} | {code + 0xFEE0: code for code in b"+,-.0123456789"}  # from full width
 _NEGATIVE = re.compile(r"-(.+)|(.+)-|\((.+)\)")  # the last two are accountants'
-_LEAST_SHARE = 0.9
 _LONGEST = 400  # characters; no float has more, and int() refuses thousands
-_SAMPLE = 2**12  # characters
-_MOST_TITLES = 3  # lines, comments and blank lines aside
-_LONGEST_WORD = 20  # digits of a 64-bit integer
 
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
 _PADDED = re.compile(r"\r0\d+\r")
@@ -83,8 +79,9 @@ def is_number(cell: str) -> bool:
 
 def mostly_numbers(cells: Iterable[str]) -> bool:
     """Whether nine in ten values are numbers. A stray word among them is a fault, not a sign of text."""
-    numbers = [is_number(cell) for cell in cells if cell.lower() not in MISSING]
-    return bool(numbers) and sum(numbers) >= _LEAST_SHARE * len(numbers)
+    values = [cell for cell in cells if cell.lower() not in MISSING]
+    words = islice(filterfalse(is_number, values), len(values) // 10, None)
+    return bool(values) and next(words, None) is None
 
 
 def _infer_decimal(batches: Iterable[list[str]]) -> tuple[DecimalMark | None, str | None]:
@@ -159,8 +156,8 @@ class Cells(NamedTuple):
 
     packed: list[str]
     """The cells in batches, as `pack` joins them."""
-    line_of: Callable[[str], int]
-    """The first line on which a cell has this text."""
+    where: Callable[[str], str]
+    """Where a cell first has this text, such as "line 3"."""
     usual_decimal: DecimalMark | None
     """What 1.234 means if no other cell tells; None where both are usual."""
 
@@ -172,7 +169,7 @@ class Cells(NamedTuple):
         return (batch.split("\r") for batch in self.packed if "." in batch or "," in batch)
 
     def place(self, cell: str) -> str:
-        return f"line {self.line_of(cell):,} holds {quoted(cell) if cell else 'no value'}"
+        return f"{self.where(cell)} holds {quoted(cell) if cell else 'no value'}"
 
 
 class NotANumberError(ValueError):
@@ -226,6 +223,11 @@ def as_tokens(cells: Cells, options: ReadOptions) -> Parsed:
         raise ValueError(f"{cells.place('')}; {MISSING_REMEDY}")
     kept = tokens if options.missing == "keep" else list(filter(None, tokens))
     return Parsed(kept, "value", (_missing_note(empty, options.missing),))
+
+
+def padded_cell(cells: Cells) -> str | None:
+    """The first cell like 007, which may be a code whose zeros count."""
+    return _first(_PADDED, cells.packed)
 
 
 def code_cell(cells: Cells) -> str | None:
@@ -283,57 +285,3 @@ def _parse(batch: list[str], decimal: DecimalMark, cells: Cells) -> tuple[NDArra
             raise NotANumberError(f"{cells.place(cell)}, which is no number with a decimal {decimal}")
     numbers = [known[cell] for cell in batch if cell in known]
     return np.array(numbers, None if numbers else int), np.array([cell not in known for cell in batch])
-
-
-def look_like_numbers(text: str, options: ReadOptions) -> bool:
-    """Whether this is a list of numbers. A run of digits, as of π, is text even if it is wrapped."""
-    start = _start(text, options.skip)
-    sample = text[start : start + _SAMPLE].split()
-    if len(sample) < 2 or any(len(word) > _LONGEST_WORD and word.isdigit() for word in sample[:2]):
-        return False
-    titles = [line for line in text[:start].split("\n") if not line.startswith("#")]
-    if not options.skip and len(" ".join(titles).split()) > len(sample):
-        return False
-    return mostly_numbers(sample)
-
-
-def read_numbers(text: str, options: ReadOptions) -> Parsed:
-    start = _start(text, options.skip)
-    if options.skip and options.skip >= (last := line_at(text, start)):
-        raise ValueError(f"it has only {counted(last, 'line')}; give a lower --skip")
-    cells = Cells(pack(words(text[start:])), partial(_line_of, text, start), "point")
-    if options.format is None and options.bins is None and (padded := _first(_PADDED, cells.packed)):
-        raise ValueError(
-            f"{cells.place(padded)}, so these may be groups of digits; give --format numbers or --format text"
-        )
-    try:
-        parsed = as_numbers(cells, options)
-    except NotANumberError as error:
-        raise ValueError(
-            f"{error}; correct it, pick a table's column with --column, or give --format text"
-        ) from None
-    skipped = sum(bool(line.strip()) for line in text[:start].split("\n"))
-    return parsed.after(f"{counted(skipped, 'title line')} skipped") if skipped else parsed
-
-
-def _start(text: str, skip: int | None) -> int:
-    """Where the numbers start: after `skip` lines, or by default after comments and a title."""
-    position = lines = titles = 0
-    while lines != skip and (end := text.find("\n", position)) >= 0:
-        sample = text[position : min(end, position + _SAMPLE)].split()
-        if skip is None and sample and not sample[0].startswith("#"):
-            titles += 1
-            if titles > _MOST_TITLES or not _is_title(sample):
-                break
-        position, lines = end + 1, lines + 1
-    return position
-
-
-def _is_title(line: list[str]) -> bool:
-    values = [is_number(word) or word.lower() in MISSING for word in line]
-    return not values[0] and 2 * sum(values) <= len(values)
-
-
-def _line_of(text: str, start: int, word: str) -> int:
-    found = re.compile(rf"(?<!\S){re.escape(word)}(?!\S)").search(text, start)
-    return line_at(text, found.start() if found else start)

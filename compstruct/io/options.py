@@ -9,17 +9,20 @@ from .._util.checks import whole_number
 from .tokens import lexer_named
 
 Unit: TypeAlias = Literal["char", "word", "line", "byte", "token"]
-Format: TypeAlias = Literal["text", "fasta", "table", "numbers", "npy"]
+Format: TypeAlias = Literal["text", "fasta", "fastq", "genbank", "embl", "table", "numbers", "json", "npy"]
 Missing: TypeAlias = Literal["skip", "keep"]
 DecimalMark: TypeAlias = Literal["point", "comma"]
 
+_RESIDUES = {"fasta", "fastq", "genbank", "embl"}
+_JSON = {"json", "jsonl"}
 APPLIES_TO = {
-    "unit": {"text", "bytes", "fasta"},
-    "language": {"text"},
-    "encoding": {"text", "fasta", "table", "numbers"},
-    "column": {"table", "npy"},
-    "bins": {"table", "numbers", "npy"},
-    "missing": {"table", "numbers", "npy"},
+    "format": {"text", "bytes", "table", "numbers", "npy", *_RESIDUES, *_JSON},
+    "unit": {"text", "bytes", *_RESIDUES, *_JSON},
+    "language": {"text", *_JSON},
+    "encoding": {"text", "table", "numbers", *_RESIDUES, *_JSON},
+    "column": {"table", "npy", *_JSON},
+    "bins": {"table", "numbers", "npy", *_JSON},
+    "missing": {"table", "numbers", "npy", *_JSON},
     "decimal": {"table", "numbers"},
     "delimiter": {"table"},
     "header": {"table"},
@@ -72,8 +75,11 @@ class ReadOptions:
         scopes = {f"--{name}": scope for name, scope in APPLIES_TO.items() if getattr(self, name) is not None}
         if self.unit not in (None, "char"):
             del scopes["--unit"]
-            scopes[f"--unit {self.unit}"] = {"bytes" if self.unit == "byte" else "text"}
+            scopes[f"--unit {self.unit}"] = {"bytes"} if self.unit == "byte" else {"text", *_JSON}
+        if self.unit is not None and self.bins is not None:
+            raise ValueError("--unit and --bins do not go together; leave one out")
         if self.format is not None:
+            del scopes["--format"]
             scopes[f"--format {self.format}"] = {self.format}
         for first, second in product(scopes, repeat=2):
             if not scopes[first] & scopes[second]:

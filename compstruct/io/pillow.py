@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image, ImageCms, TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
-from .formats import IMAGE_FORMATS, image_format
 from .samples import Samples, as_samples, has_alpha, white_of
+from .signatures import IMAGE_FORMATS, image_format, refuse_binary_format
 
 _GREY_MODES = {"1", "L", "LA", "La"}
 _WHITE_IS_ZERO = 0  # a TIFF's photometric interpretation
@@ -36,6 +36,7 @@ def decode(data: bytes) -> tuple[str, Picture]:
     """The format of an image file, and its first frame."""
     name = image_format(data)
     if name is None:
+        refuse_binary_format(data)
         raise ValueError(f"this is not an image; give a {IMAGE_FORMATS} file")
     with _decoding():
         image = Image.open(io.BytesIO(data), formats=[name.upper()])

@@ -5,18 +5,21 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
-from typing import Any, TypeAlias
+from pathlib import PurePath
+from typing import Any, TypeAlias, get_args
 
-from . import fasta, npy
-from .formats import IMAGE_FORMATS, IMAGE_SUFFIXES, image_format, text_format
-from .numbers import read_numbers
+from . import biosequences, npy
+from .formats import text_format
+from .json import read_json
+from .number_lists import read_numbers
 from .options import DecimalMark, Format, Missing, ReadOptions, Unit
 from .quantize import Quantizer
-from .records import Failure, ImageRecord, Input, Parsed, QuantizedFile, Record
+from .records import Failure, ImageRecord, Input, Named, Parsed, QuantizedFile, Record
 from .samples import LEAST_SIDE
-from .sources import gunzip, inner_name, is_gzip, list_files, read_bytes
+from .signatures import IMAGE_FORMATS, IMAGE_SUFFIXES, image_format, refuse_binary_format
+from .sources import inner_name, list_files, read_bytes, unpacked
 from .tables import read_column
-from .text import Text, decode_text, literal_text
+from .text import decode_text, normalized
 from .tokens import split_text
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -25,7 +28,9 @@ LITERAL = "--text"
 """The source of an input that was typed on the command line."""
 
 _NAMES = "|".join(option.name for option in fields(ReadOptions))
-_VALUES = "text|fasta|table|numbers|npy|char|word|line|byte|token|skip|keep|point|comma|cp1251"
+_VALUES = "|".join(
+    [*(value for kind in (Format, Unit, Missing, DecimalMark) for value in get_args(kind)), "cp1251"]
+)
 _FLAG = re.compile(rf"(?<!\S)--({_NAMES})\b(?: ({_VALUES})\b)?")
 
 
@@ -43,14 +48,17 @@ def read(
     skip: int | None = None,
     missing: Missing | None = None,
     decimal: DecimalMark | None = None,
+    exclude: str | Iterable[str] = (),
     on_error: Callable[[ValueError], object] | None = None,
 ) -> list[Record]:
-    """The sequences in a file, a folder or a list of those: one for each file, or for each FASTA record.
+    """The sequences in a file, a folder or a list of those: one for each file, or for each record in it.
 
     Text is cut by `unit`, into characters by default; for tokens, `language` names a Pygments lexer.
-    A table gives its `column`, by name or by number from 1, and `bins` groups numbers into that many
-    bins of equal count. Files may be gzipped. The other options settle what a file leaves open, and an
-    error names the one that is needed; docs/inputs.md has them all.
+    FASTA, FASTQ, GenBank, EMBL and JSON Lines hold several records. A table gives its `column`, by name
+    or by number from 1, and so does JSON; `bins` groups numbers into that many bins of equal count.
+    Files may be packed by gzip, bzip2 or xz. Within folders, paths that match a glob in `exclude` are
+    skipped. The other options settle what a file leaves open, and an error names the one that is needed;
+    docs/inputs.md has them all.
 
     A file or record that cannot be read raises a ValueError; or that is passed to `on_error`, and the
     rest are still read.
@@ -64,7 +72,8 @@ def read(
         raise ValueError(_with_keywords(str(error))) from None
 
     records = []
-    for found in read_files(list_files(_paths(source)), options, quantizer=None):
+    files = list_files(_paths(source), exclude=[exclude] if isinstance(exclude, str) else list(exclude))
+    for found in read_files(files, options, quantizer=None):
         if isinstance(found, Record):
             records.append(found)
         elif isinstance(found, Failure):
@@ -109,23 +118,22 @@ def read_literals(literals: Iterable[str], options: ReadOptions) -> Iterator[Rec
     """The inputs that were typed on the command line."""
     for literal in literals:
         try:
-            yield from _records_in_literal(literal, LITERAL, options)
+            yield from _records_in_literal(literal, options)
         except ValueError as error:
             yield Failure(LITERAL, str(error))
 
 
 def _read_file(source: str, options: ReadOptions, quantizer: Quantizer | None) -> Iterable[Input | Failure]:
-    data = read_bytes(source)
-    if packed := is_gzip(data):
-        data = gunzip(data)
+    data, notes = unpacked(read_bytes(source))
     if options.unit != "byte" and options.format is None:
         if image_format(data):
             return [ImageRecord(source, _image(data, quantizer))]
+        refuse_binary_format(data)
         if inner_name(source).suffix.lower() in IMAGE_SUFFIXES:  # such as a failed download
             raise ValueError(
                 f"despite its name it is no {IMAGE_FORMATS} image; get it again, or give --format text"
             )
-    return _records_in_bytes(data, source, options, ("gzipped",) * packed)
+    return _records_in_bytes(data, source, options, notes)
 
 
 def _image(data: bytes, quantizer: Quantizer | None) -> QuantizedFile:
@@ -141,53 +149,53 @@ def _image(data: bytes, quantizer: Quantizer | None) -> QuantizedFile:
 
 def _records_in_bytes(
     data: bytes, source: str, options: ReadOptions, notes: tuple[str, ...]
-) -> Iterable[Record | Failure]:
+) -> Iterator[Record | Failure]:
     if not data:
         raise ValueError("it is empty; give some text")
     if options.unit == "byte":
-        return [_record(Parsed(data, "byte", notes), source, "bytes", None)]
+        return _records([(None, Parsed(data, "byte"))], source, "bytes", None, notes)
     name = inner_name(source)
     if options.format == "npy" or (options.format is None and npy.is_npy(data, name)):
-        return [_record(npy.read_array(data, options).after(*notes), source, "npy", None)]
-    text = decode_text(data, options.encoding)
-    return _records_in_text(text, source, text_format(text.characters, name, options), options, notes)
+        return _records([(None, npy.read_array(data, options))], source, "npy", None, notes)
+    text, encoding = decode_text(data, options.encoding)
+    format = text_format(text, name.suffix.lower(), options)
+    return _records(_parsed(text, name, format, options), source, format, encoding, notes)
 
 
-def _records_in_literal(literal: str, source: str, options: ReadOptions) -> Iterable[Record | Failure]:
+def _records_in_literal(literal: str, options: ReadOptions) -> Iterator[Record | Failure]:
     """What was typed is text, whatever it looks like, unless an option says otherwise."""
     if options.unit == "byte" or options.format == "npy":
-        return _records_in_bytes(literal.encode(errors="surrogateescape"), source, options, ())
-    implied: Format = "table" if options.column is not None else "numbers" if options.bins else "text"
-    return _records_in_text(literal_text(literal), source, options.format or implied, options, ())
+        return _records_in_bytes(literal.encode(errors="surrogateescape"), LITERAL, options, ())
+    text = normalized(literal)
+    format = text_format(text, "", options) if options.format or options.column or options.bins else "text"
+    return _records(_parsed(text, PurePath(), format, options), LITERAL, format, None, ())
 
 
-def _records_in_text(
-    text: Text, source: str, format: Format, options: ReadOptions, notes: tuple[str, ...]
-) -> Iterable[Record | Failure]:
-    characters, encoding = text
-    if format == "fasta":
-        return (
-            Failure(f"{source}, record {name}", str(found))
-            if isinstance(found, ValueError)
-            else _record(found.after(*notes), source, format, encoding, name)
-            for name, found in fasta.read_records(characters)
-        )
-    if format == "table":
-        parsed = read_column(characters, options)
-    elif format == "numbers":
-        parsed = read_numbers(characters, options)
-    else:
-        parsed = split_text(characters, inner_name(source).name, options.unit, options.language)
-    return [_record(parsed.after(*notes), source, format, encoding)]
+def _parsed(text: str, name: PurePath, format: str, options: ReadOptions) -> Iterable[Named]:
+    match format:
+        case "text":
+            if options.column is not None:
+                raise ValueError(
+                    f"--unit {options.unit} and --column do not go together, except for JSON; leave one out"
+                )
+            return [(None, split_text(text, name.name, options.unit, options.language))]
+        case "table":
+            return [(None, read_column(text, name.suffix.lower(), options))]
+        case "numbers":
+            return [(None, read_numbers(text, options))]
+        case "json" | "jsonl":
+            return read_json(text, options, per_line=format == "jsonl")
+    return biosequences.read_records(text, format)
 
 
-def _record(
-    parsed: Parsed, source: str, format: str, encoding: str | None, name: str | None = None
-) -> Record:
-    return Record(
-        source=source,
-        name=name or inner_name(source).name,
-        format=format,
-        encoding=encoding,
-        **parsed._asdict(),
-    )
+def _records(
+    found: Iterable[Named], source: str, format: str, encoding: str | None, notes: tuple[str, ...]
+) -> Iterator[Record | Failure]:
+    for name, parsed in found:
+        if isinstance(parsed, ValueError):
+            yield Failure(f"{source}, record {name}", str(parsed))
+        else:
+            yield Record(
+                source=source, name=name or inner_name(source).name, format=format, encoding=encoding,
+                **parsed.after(*notes)._asdict(),
+            )  # fmt: skip

@@ -19,9 +19,9 @@ class Record:
     source: str
     """The path of its file."""
     name: str
-    """A FASTA record's id; otherwise the file's name, without its folder and `.gz`."""
+    """Its id or line, in a file of records; otherwise the file's name, without its folder and `.gz`."""
     format: str
-    """One of text, bytes, fasta, table, numbers and npy."""
+    """One of text, bytes, fasta, fastq, genbank, embl, table, numbers, json, jsonl and npy."""
     unit: str
     """What one symbol is: char, word, line, byte, token, residue, value or bin."""
     encoding: str | None
@@ -32,7 +32,8 @@ class Record:
     @property
     def label(self) -> str:
         """A name that tells this record from the others of a batch."""
-        return f"{self.source}, record {self.name}" if self.format == "fasta" else self.source
+        several = self.unit == "residue" or (self.format.startswith("json") and self.name.isdecimal())
+        return f"{self.source}, record {self.name}" if several else self.source
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,6 +80,10 @@ class Parsed(NamedTuple):
     def after(self, *notes: str) -> "Parsed":
         """A copy with the notes of an earlier step in front of its own."""
         return self._replace(notes=(*notes, *self.notes))
+
+
+Named: TypeAlias = tuple[str | None, Parsed | ValueError]
+"""One of a file's records, or what is wrong with it. The name is None if it stands for the whole file."""
 
 
 def counted(count: int, noun: str) -> str:

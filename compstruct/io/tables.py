@@ -1,146 +1,96 @@
-"""One column of a CSV table."""
+"""Read one column of a table."""
 
-import csv
 import re
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from operator import itemgetter
-from typing import NamedTuple
 
-from .headers import Row, column_index, count_titles, filled_width, has_header, looks_like_header, usual_width
+from .dialects import (
+    DELIMITERS,
+    LEAST_WRAPPED,
+    SUFFIXES,
+    Dialect,
+    Grid,
+    cells_of_any_length,
+    find_dialect,
+    find_grid,
+)
+from .headers import (
+    Row,
+    column_choices,
+    column_index,
+    count_titles,
+    filled_width,
+    has_header,
+    looks_like_header,
+    usual_width,
+)
 from .numbers import (
     Cells,
     NotANumberError,
     as_numbers,
     as_tokens,
     code_cell,
+    is_number,
     mostly_numbers,
     pack,
-    parse_number,
 )
 from .options import ReadOptions
 from .records import Parsed, counted, quoted
-from .tokens import lines
-
-DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
-"""Where two fit equally the first wins, since cells hold commas far more often than tabs or semicolons."""
 
 _SAMPLE_ROWS = 200
+_DELIMITER_NAMES = DELIMITERS | {" ": "spaces"}
 _BATCH = 2**16  # cells
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.IGNORECASE)
-_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)  # Excel's first line
-_BARE_QUOTE = re.compile(r'"(?<![^\t\n]")(?=[\t\n]|$)')
 
 
-def read_column(text: str, options: ReadOptions) -> Parsed:
-    with _cells_of_any_length():
+def read_column(text: str, suffix: str, options: ReadOptions) -> Parsed:
+    with cells_of_any_length():
         text = text.replace("\xa0", " ")  # what is pasted into a cell looks no different with these
         dialect = find_dialect(text, options)
+        if options.delimiter is None and (grid := find_grid(text, suffix, options)):
+            if grid.delimiter == " " and (grid.is_numeric or dialect.delimiter is None):
+                text = _without_comments(text, grid, options).replace("\t", " ")
+                dialect, grid = Dialect(" ", dialect.skip), find_grid(text, suffix, options) or grid
+            elif grid.is_numeric and suffix not in SUFFIXES:
+                dialect = dialect._replace(delimiter=grid.delimiter)
+            if options.column is None and options.format is None and suffix not in SUFFIXES:
+                width = max(map(filled_width, grid.rows))
+                names = [name.strip() for name in grid.rows[0]] if looks_like_header(grid.rows) else None
+                raise ValueError(
+                    f"it has {width:,} columns; {column_choices(names, width)}{_other_reading(grid)}"
+                )
         body = _without_totals(text, dialect)
         column = _Column.find(body, dialect, options)
         parsed = _symbols(column.cells(), options)
     return parsed.after(*column.notes(), *["last row, of totals, skipped"] * (len(body) < len(text)))
 
 
-class Dialect(NamedTuple):
-    """How a table's text is cut into rows and cells."""
-
-    delimiter: str | None
-    """None for a single column."""
-    skip: int
-    """Lines before the table."""
-    quoting: bool = True
-
-    def rows(self, text: str) -> Iterator[tuple[int, Row]]:
-        """The rows that are not empty, each with the number of its last line."""
-        reader = csv.reader(
-            (line + "\n" for line in islice(chain.from_iterable(lines(text)), self.skip, None)),
-            delimiter=self.delimiter or "\x1f",
-            quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
-            skipinitialspace=True,
-            strict=True,
-        )
-        line = self.skip
-        try:
-            for row in reader:
-                line = self.skip + reader.line_num
-                if row and (row[0].strip() or "".join(row).strip()):
-                    yield line, row
-        except csv.Error:
-            raise QuotingError(
-                f"the row at line {line + 1:,} has a stray or unclosed quote; correct it, "
-                "or name the delimiter with --delimiter"
-            ) from None
-
-    def sample(self, text: str) -> list[Row]:
-        """The first rows, trimmed. A bad quote ends them, and is reported when the table is read."""
-        rows = []
-        with suppress(QuotingError):
-            for _, row in islice(self.rows(text), _SAMPLE_ROWS):
-                rows.append([cell.strip() for cell in row])
-        return rows
+def _other_reading(grid: Grid) -> str:
+    """For a table that is known by its rows alone: what else they may be, as the end of an error message."""
+    if not grid.is_numeric:
+        return "; if it is no table, give --format text"
+    if grid.delimiter == "," and (mark := grid.as_one_number()):
+        count = "two" if len(grid.rows[1]) == 2 else "several"
+        doubt = f"; a row such as {quoted(','.join(grid.rows[1]))} could be {count} columns"
+        if grid.has_names and not grid.rows[0][1].startswith(" "):  # unlike the heading "Height, cm"
+            return f"{doubt}, so it is not read as one number"
+        return f"{doubt}, but if it is one number, give --decimal {mark}"
+    if grid.has_names or len(grid.rows[0]) < LEAST_WRAPPED:
+        return ""
+    return "; if its rows are one sequence that was wrapped, give --format numbers"
 
 
-class QuotingError(ValueError):
-    """A row has a stray or unclosed quote."""
-
-
-@contextmanager
-def _cells_of_any_length() -> Iterator[None]:
-    """Lift the csv module's global limit on a cell's length, since another column may hold documents."""
-    limit = csv.field_size_limit(2**31 - 1)
-    try:
-        yield
-    finally:
-        csv.field_size_limit(limit)
-
-
-def find_dialect(text: str, options: ReadOptions) -> Dialect:
-    delimiter, skip = options.delimiter, options.skip or 0
-    if hint := _HINT.match(text):
-        delimiter, skip = delimiter or hint[1], skip or 1
-    if delimiter is not None:
-        return _dialect(text, delimiter, skip)
-    best, best_fit = Dialect(None, skip), (0, 0)
-    for dialect in (_dialect(text, each, skip) for each in DELIMITERS if each in text):
-        rows = dialect.sample(text)
-        if dialect.delimiter == "," and _are_decimal_commas(rows, options):
-            continue
-        if (fit := _fit(rows)) > best_fit:
-            best, best_fit = dialect, fit
-    return best
-
-
-def _dialect(text: str, delimiter: str, skip: int) -> Dialect:
-    """Many TSV files quote nothing, so that a quote is a character like any other."""
-    dialect = Dialect(delimiter, skip)
-    if delimiter != "\t" or '"' not in text:
-        return dialect
-    try:
-        multiline = any("\n" in cell for _, row in dialect.rows(text) for cell in row)
-    except QuotingError:
-        return dialect._replace(quoting=False)
-    return dialect._replace(quoting=not (multiline and _BARE_QUOTE.search(text)))
-
-
-def _fit(rows: list[Row]) -> tuple[int, int]:
-    """How many rows a delimiter has cut, and how many of those equally; zeros if it has cut few."""
-    widths = [len(row) for row in rows if len(row) > 1]
-    if 2 * len(widths) > len(rows) or (len(widths) > 1 and len(rows[0]) > 1):
-        return len(widths), Counter(widths).most_common(1)[0][1]
-    return 0, 0
-
-
-def _are_decimal_commas(rows: list[Row], options: ReadOptions) -> bool:
-    """Under a heading of one cell, 1,5 is one number."""
-    return (
-        bool(rows)
-        and (len(rows[0]) == 1 or options.decimal == "comma")
-        and all(parse_number(",".join(row), "comma") is not None for row in rows if len(row) > 1)
-    )
+def _without_comments(text: str, grid: Grid, options: ReadOptions) -> str:
+    """Blank the comments above the table. The last may be its header, as numpy.savetxt writes it."""
+    *above, rest = text.split("\n", grid.first_line)
+    kept = ["" if line.lstrip().startswith("#") else line for line in above]
+    names = above[-1].lstrip("# ").split() if above and not kept[-1] else []
+    is_header = len(names) == len(grid.rows[0]) and not any(map(is_number, names))
+    if is_header and options.header is not False and not grid.has_names:
+        kept[-1] = " ".join(names)
+    return "\n".join([*kept, rest])
 
 
 def _without_totals(text: str, dialect: Dialect) -> str:
@@ -185,12 +135,13 @@ class _Column:
         rows = rows[titles:]
         if len(rows) < 2:
             list(islice(dialect.rows(text), titles + 2))  # a bad quote is the better explanation
-            raise ValueError("it has fewer than two rows; put each value in a row, or give --format text")
+            raise ValueError("it has fewer than two rows; put each value in a row of its own")
         width = min(len(rows[0]), max(map(filled_width, rows)))
         if options.header is False or (options.skip is not None and looks_like_header(rows) is False):
             width = max(width, usual_width(rows))  # values, unlike a header, may stop short
-        if options.column is None:
-            column_index(None, rows[0][:width], width)  # which column comes before whether there is a header
+        if options.column is None and width > 1:  # which column comes before whether there is a header
+            names = None if looks_like_header(rows) is False else rows[0][:width]
+            raise ValueError(f"it has {width:,} columns; {column_choices(names, width)}")
         header = has_header(rows, options.column) if options.header is None else options.header
         names = rows[0][:width] if header else None
         return cls(text, dialect, titles, names, width, column_index(options.column, names, width))
@@ -199,7 +150,7 @@ class _Column:
         values = map(itemgetter(1), self._values())
         return Cells(
             packed=pack(iter(lambda: list(islice(values, _BATCH)), [])),
-            line_of=lambda wanted: next(line for line, cell in self._values() if cell == wanted),
+            where=lambda wanted: next(f"line {line:,}" for line, cell in self._values() if cell == wanted),
             usual_decimal=None if self.dialect.delimiter == ";" else "point",
         )
 
@@ -207,7 +158,7 @@ class _Column:
         name = self.names[self.index] if self.names else ""
         yield f"column {quoted(name) if name else self.index + 1}"
         if delimiter := self.dialect.delimiter:
-            yield f"separated by {DELIMITERS.get(delimiter, repr(delimiter))}"
+            yield f"separated by {_DELIMITER_NAMES.get(delimiter, repr(delimiter))}"
         if self.names is None:
             yield "no header"
         if self.titles:

@@ -1,7 +1,6 @@
-"""Turn a file's bytes into text."""
+"""Turn a file's bytes into text. charset-normalizer is slow to import, and plain UTF-8 does not need it."""
 
 import codecs
-import re
 import unicodedata
 from typing import NamedTuple
 
@@ -18,16 +17,6 @@ _MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes firs
 _CONTROL = bytes([*range(0x00, 0x07), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
 _MOST_CONTROL = 0.03
 _MOST_ACCENTED = 0.4  # other scripts fill far more of their bytes than this, and Western languages far fewer
-_HIGH_BYTE = re.compile(rb"[\x80-\xff]")
-# In Windows-1252 a word's last letter and the punctuation after it can form a UTF-8 character. These are
-# the ones that would be out of place there: a small letter after capitals, or another script after Latin.
-_CLOSING = rb"[\x85\x91-\x94\x96\x97\x99\x8b\x9b\xa0\xab\xae\xbb]"  # quotes, dashes, … ™ ®, no-break space
-_BY_CHANCE = re.compile(
-    rb"(?<=[A-Z]{2})[\xc7-\xcb\xcd\xd2-\xdc]%b(?![A-Za-z]{2})"  # CAFÉ”
-    rb"|(?<=[A-Za-z])\xdf%b"  # Spaß…
-    rb"|(?<=[a-z])(?!\xe1\xbb)[\xe0\xe1\xe8-\xed]%b{2}"  # café…”, but not Vietnamese
-    % (_CLOSING, _CLOSING, _CLOSING)
-)
 
 
 class Text(NamedTuple):
@@ -38,11 +27,11 @@ class Text(NamedTuple):
 
 
 def decode_text(data: bytes, encoding: str | None = None) -> Text:
-    """The text in a file's bytes. A byte-order mark overrules `encoding`; without either, it is inferred."""
+    """The text in a file's bytes. A byte-order mark overrules `encoding`; without either, it is detected."""
     if len(data) > _MOST_BYTES:
         raise ValueError(f"it is larger than {_MOST_BYTES // 2**20} MiB; give an excerpt")
     known = next((name for mark, name in _MARKS.items() if data.startswith(mark)), encoding)
-    encoding = known or _likely_encoding(data)
+    encoding = known or _detected_encoding(data)
     try:
         characters = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -56,15 +45,10 @@ def decode_text(data: bytes, encoding: str | None = None) -> Text:
         raise ValueError(
             "it is neither Unicode nor Western European text; name its encoding, such as --encoding cp1251"
         )
-    return Text(_normalized(characters), encoding)
+    return Text(normalized(characters), encoding)
 
 
-def literal_text(characters: str) -> Text:
-    """Text that was typed or pasted, made equal to the same text read from a file."""
-    return Text(_normalized(characters), None)
-
-
-def _normalized(characters: str) -> str:
+def normalized(characters: str) -> str:
     """Composed characters (NFC) and LF line ends, without a byte-order mark or final newlines."""
     characters = characters.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
     if not characters:
@@ -72,40 +56,19 @@ def _normalized(characters: str) -> str:
     return unicodedata.normalize("NFC", characters)
 
 
-def _likely_encoding(data: bytes) -> str:
-    # Unmarked UTF-16 in a Latin script has a zero in most high bytes and in hardly any low one.
-    if 0 in data:
-        units, even, odd = len(data) // 2, data[0::2].count(0), data[1::2].count(0)
-        if max(even, odd) > units / 2 and min(even, odd) < units / 16:
-            return "utf-16-le" if odd > even else "utf-16-be"
-    if data.isascii():
-        return "utf-8"
+def _detected_encoding(data: bytes) -> str:
+    # The library takes coloured logs for unmarked UTF-16, so that is on offer only where zero bytes abound.
+    wide = 4 * data.count(0) > len(data)
+    if not wide:
+        valid = data.decode(errors="ignore")
+        if len(data) - len(valid.encode()) <= _non_ascii(valid) // 2:
+            return "utf-8"  # perhaps damaged, which must be an error: any other reading would garble it
 
-    # Other encodings seldom form UTF-8's multi-byte characters by chance. Where those outnumber the
-    # invalid bytes, this is damaged UTF-8, and reading it as anything else would garble it silently.
-    valid = data.decode("utf-8", errors="ignore")
-    invalid = len(data) - len(valid.encode())
-    if not invalid:
-        _refuse_chance(data)
-        return "utf-8"
-    if invalid > _non_ascii(valid):
-        return "windows-1252"
-    meant = _BY_CHANCE.sub(b" ", data).decode("utf-8", errors="ignore")
-    return "utf-8" if invalid <= _non_ascii(meant) else "windows-1252"
+    from charset_normalizer import from_bytes
 
-
-def _refuse_chance(data: bytes) -> None:
-    """Valid UTF-8 is in doubt if all of it that is not ASCII reads better as Windows-1252."""
-    first, position = None, 0
-    while high := _HIGH_BYTE.search(data, position):
-        if not (chance := _BY_CHANCE.match(data, high.start())):
-            return
-        first, position = first or chance, chance.end()
-    if first:
-        raise ValueError(
-            f"byte {first.start():,} starts {first[0].decode('cp1252')!r} in windows-1252, "
-            f"but {first[0].decode()!r} in utf-8; name the one that is meant with --encoding"
-        )
+    choices = ["utf-16-le", "utf-16-be"] if wide else ["utf-8", "windows-1252"]
+    match = from_bytes(data, cp_isolation=choices, threshold=10, preemptive_behaviour=False).best()
+    return "utf-8" if match is None else match.encoding.replace("_", "-").replace("cp", "windows-")
 
 
 def _non_ascii(characters: str) -> int:

@@ -20,6 +20,14 @@ _SAMPLE = 2**12  # characters that decide between the languages that share a suf
 _NEWLINE = re.compile("\n")
 _SPACE = re.compile(r"\s")
 _GENERIC = re.compile(r"\w+|\S")  # a word or a sign, in no particular language
+_OPERATORS = "== != <> <= >= <=> === !== && || ++ -- ** // << >> >>> -> => :: := ?. ?? += -= *= /= %= &= |="
+_OPERATORS += " ^= @= **= //= <<= >>= >>>= ??="
+_NO_OPERATORS = {  # signs that stand side by side without being one operator: x[::2], **pointer, List<>
+    "python": {"::", "++", "--"},
+    "java": {"<>"},
+    **{name: {"**", "<>"} for name in ("c", "cpp", "cuda", "objective-c", "csharp", "go", "rust")},
+    **{name: {"<>", "//"} for name in ("html", "xml")},
+}
 
 
 def split_text(text: str, filename: str, unit: str | None, language: str | None) -> Parsed:
@@ -35,15 +43,15 @@ def split_text(text: str, filename: str, unit: str | None, language: str | None)
 
 def words(text: str) -> Iterator[list[str]]:
     """`text.split()`, in batches."""
-    return (piece.split() for piece in _pieces(text))
+    return (piece.split() for piece in pieces(text))
 
 
 def lines(text: str) -> Iterator[list[str]]:
     """`text.split("\\n")`, in batches."""
-    return (piece.split("\n") for piece in _pieces(text, _NEWLINE))
+    return (piece.split("\n") for piece in pieces(text, _NEWLINE))
 
 
-def _pieces(text: str, separator: re.Pattern[str] = _SPACE) -> Iterator[str]:
+def pieces(text: str, separator: re.Pattern[str] = _SPACE) -> Iterator[str]:
     """The text, cut at some of its separators, which are dropped."""
     start = 0
     while cut := separator.search(text, start + _PIECE):
@@ -70,7 +78,7 @@ def _tokenize(code: str, filename: str, language: str | None) -> Parsed:
     """The tokens without the space between them. In an unknown language, each word and each sign is one."""
     lexer = _lexer_for(filename, code) if language is None else lexer_named(language)
     if lexer is None or "text" in lexer.aliases:
-        return Parsed(interned(map(_GENERIC.findall, _pieces(code))), "token", ("cut into words and signs",))
+        return Parsed(interned(map(_GENERIC.findall, pieces(code))), "token", ("cut into words and signs",))
     return Parsed(interned(_lexed(code, lexer)), "token", (f"lexed as {lexer.name}",))
 
 
@@ -97,11 +105,22 @@ def _lexer_for(filename: str, code: str) -> Lexer | None:
 
 
 def _lexed(code: str, lexer: Lexer) -> Iterator[list[str]]:
-    from pygments.token import Comment, Generic, Other, String, Text
+    from pygments.token import Comment, Generic, Operator, Other, Punctuation, String, Text
 
+    operators = set(_OPERATORS.split()).difference(*(_NO_OPERATORS.get(alias, ()) for alias in lexer.aliases))
+    operator = ""  # many lexers give an operator such as -> a character at a time
     for kind, text in lexer.get_tokens(code):
+        is_sign = (kind in Operator or kind in Punctuation) and not any(map(str.isspace, text))
+        if is_sign and operator + text in operators:
+            operator += text
+            continue
+        if operator:
+            yield [operator]
+        operator = text if is_sign else ""
         # Lexers pass prose and directives on in lumps, which would hide all that repeats within them.
         if kind in Comment or kind in String.Doc or kind in Text or kind in Other or kind in Generic:
             yield _GENERIC.findall(text)
-        else:
+        elif not is_sign:
             yield [text] if kind in String else text.split()
+    if operator:
+        yield [operator]

@@ -1,12 +1,15 @@
 """Cases for the readers of people's files. Each takes a random generator and an empty folder."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
+import textwrap
 import unicodedata
 import warnings
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from PIL import Image, ImageCms
@@ -15,6 +18,7 @@ import compstruct as cs
 from tests.fuzz.contract import command
 from tests.fuzz.mutations import mutated_bytes
 from tests.io.files import GREY, RGB, saved
+from tests.io.test_biosequences import EMBL, FASTQ, GENBANK
 
 PROSE = "Le café d'à côté, “Spaß” für 5 €.\nthe cat sat on the mat; the cat sat on the hat\n" * 2
 CODE = 'def f(x):\n    """Twice."""\n    return [x, "a\\n", 0x1F]  # done\nint g() { /* c */ return 1; }\n'
@@ -24,6 +28,7 @@ TABLE = "day,event,amount,n\n" + "".join('{},"{}",{},{}\n'.format(*row) for row 
 TABLES = [TABLE, "Shop log\n\n" + TABLE.replace(",", ";").replace(".", ","), TABLE.replace(",", "\t")]
 TABLES += ["n\n" + "1\n20\n3\n" * 4, "sep=|\nevent|n\n" + "a|$1,200\nb|(3)\n" * 5 + "Total|9\n"]
 NUMBERS = ["# counts\n" + "1 2 30\n" * 4, "Height\n" + "1,5\n2,25\n-3\n" * 4, f"{2**64} 1 {2**53} 7.0\n" * 3]
+NUMBERS += ["1,2,30," * 4, "tensor([" + "1, 2,\n30, " * 4 + "5])", "# t n\n" + "0.5  2\n" * 9]
 VALUES = {"bins": [2, 5], "missing": ["skip", "keep"]}
 WRITTEN = VALUES | {"decimal": ["point", "comma"], "skip": [0, 1, 2, 50]}
 COLUMNS = {"header": [True, False], "delimiter": [",", ";", "tab", "space"]}
@@ -69,9 +74,14 @@ def saved_text(rng, folder):
     assert found in (None, [expected]) or len(written) < 8, "misread"
 
 
+def _xz(content):
+    return lzma.compress(content, preset=0)
+
+
 def packed(rng, folder):
     content = rng.choice([PROSE.encode(), rng.randbytes(50)])
-    data = gzip.compress(content, rng.choice([0, 9]), mtime=0)
+    pack = rng.choice([partial(gzip.compress, compresslevel=rng.choice([0, 9]), mtime=0), bz2.compress, _xz])
+    data = pack(content)
     assert _read(rng, folder / "a.gz", data, unit="byte") == [list(content)]
     data = mutated_bytes(rng, data, STRETCH)
     assert _read(rng, folder / "a.gz", data, unit="byte") in (None, [list(content)], [list(data)]), "misread"
@@ -82,10 +92,41 @@ def code(rng, folder):
     _read(rng, folder / name, mutated_bytes(rng, CODE.encode(), [300]), unit="token")
 
 
-def fasta(rng, folder):
-    data = mutated_bytes(rng, FASTA.encode(), STRETCH)
-    for residues in _read(rng, folder / "a.fa", data) or ():
+def biosequences(rng, folder):
+    suffix, content = rng.choice([("fa", FASTA), ("fq", FASTQ), ("gb", GENBANK), ("embl", EMBL)])
+    for residues in _read(rng, folder / f"a.{suffix}", mutated_bytes(rng, content.encode(), STRETCH)) or ():
         assert set(residues) <= set("ABCDEFGHIJKLMNOPQRSTUVWXYZ*-."), "misread"
+
+
+def saved_reads(rng, folder):
+    """Whatever the qualities are, FASTQ gives the residues that were written."""
+    reads = ["".join(rng.choices("ACGT", k=rng.randint(8, 40))) for _ in range(rng.randint(1, 5))]
+    width = rng.choice([7, 99])
+    lines = []
+    for read in reads:
+        qualities = "".join(rng.choices("@+>#;IA", k=len(read)))
+        lines += ["@read", *textwrap.wrap(read, width), "+", *textwrap.wrap(qualities, width)]
+    found = _read(rng, folder / "a", "\n".join(lines).encode(rng.choice(ENCODINGS)))
+    assert found == list(map(list, reads)), "misread"
+
+
+def json_records(rng, folder):
+    rows = [{"n": n, "text": PROSE[n : n + 20], "ids": [n, 2, 3.0, 4] * 2} for n in range(8)]
+    content = rng.choice(["\n".join(map(json.dumps, rows)), json.dumps(rows, indent=1), json.dumps(rows[0])])
+    options = _some(rng, VALUES) | {"column": rng.choice(["n", "text", "ids", 3])}
+    name = rng.choice(["a.json", "a.jsonl", "a.txt"])
+    _read(rng, folder / name, mutated_bytes(rng, content.encode(), STRETCH), **options)
+
+
+def saved_numbers(rng, folder):
+    """One row of numbers is read as it was written, and rows of equal width are never read as one."""
+    width, separator = rng.randint(2, 6), rng.choice([" ", "\t", ",", ", ", ";", "|"])
+    rows = [[rng.randint(-9, 1200) for _ in range(width)] for _ in range(rng.randint(8, 12))]
+    lines, path = [separator.join(map(str, row)) for row in rows], folder / "a.txt"
+    listed = rng.choice(["{}", "[{}]", "array([{}])", "Counts\n{}"]).format(separator.join(lines))
+    assert _read(rng, path, listed.encode()) == [[n for row in rows for n in row]], "misread"
+    assert _read(rng, path, "\n".join(lines).encode()) is None, "misread"
+    assert _read(rng, path, "\n".join(lines).encode(), column=2) == [[row[1] for row in rows]], "misread"
 
 
 def table(rng, folder):
@@ -111,7 +152,7 @@ def saved_table(rng, folder):
 
 
 def numbers(rng, folder):
-    options = _some(rng, WRITTEN | {"format": ["numbers"]})
+    options = _some(rng, WRITTEN | rng.choice([{"format": ["numbers"]}, {"column": [1, "n"]}]))
     _read(rng, folder / "a.txt", mutated_bytes(rng, rng.choice(NUMBERS).encode(), STRETCH), **options)
 
 
@@ -183,4 +224,5 @@ def image(rng, folder):
         assert not data.startswith(b"\x89PNG") or np.array_equal(found, quantized(data)), "misread"
 
 
-CASES = [text, saved_text, packed, code, fasta, table, saved_table, numbers, npy, image]
+CASES = [text, saved_text, packed, code, biosequences, saved_reads, json_records]
+CASES += [table, saved_table, numbers, saved_numbers, npy, image]

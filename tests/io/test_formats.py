@@ -3,6 +3,7 @@ import io
 import numpy as np
 import pytest
 
+from compstruct.io.formats import text_format
 from compstruct.io.options import ReadOptions
 from compstruct.io.quantize import Quantizer
 from compstruct.io.read import read_files
@@ -35,13 +36,6 @@ def test_images_are_known_by_their_content(read, kind):
     assert (image.format, image.width, image.height, image.notes) == (kind, 28, 20, ())
 
 
-@pytest.mark.parametrize("start", ["GIF8", "GIF89a", "II*", "MM", "RIFF....WEBPVP8", "ÿØÿà", "BM", "P6\n"])
-@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16-le"])
-def test_words_that_begin_like_an_image_are_text(read, start, encoding):
-    text = f"{start} is how such a file begins"
-    assert read(text.encode(encoding)).sequence == text
-
-
 def test_a_dash_is_standard_input(monkeypatch):
     def piped(data):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
@@ -51,10 +45,13 @@ def test_a_dash_is_standard_input(monkeypatch):
     assert np.array_equal(piped(saved(RGB)).pixels, RGB // 85)
 
 
-@pytest.mark.parametrize("kind", ["BMP", "PPM"])
-def test_bare_pixels_do_not_pass_for_text(read, kind):
-    with pytest.raises(ValueError, match="not read; save it as PNG"):
-        read(saved(np.full((64, 64, 3), 200, np.uint8), kind))
+@pytest.mark.parametrize(
+    ("content", "format"),
+    [("1 2\n3 4\n5 6", "table"), ('{"a": "b"}\n{"a": "c"}', "jsonl"), ("@r\nAC\n+\nII", "fastq")],
+)
+def test_any_text_can_be_measured_as_it_is(record, content, format):
+    assert text_format(content, ".txt", ReadOptions()) == format
+    assert record("a.txt", content, format="text").sequence == content
 
 
 def test_text_under_an_image_name_is_refused(read):

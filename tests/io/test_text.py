@@ -1,11 +1,13 @@
 import gzip
 import random
+import subprocess
+import sys
 import unicodedata
 
 import pytest
 
 from compstruct.io import text as text_module
-from compstruct.io.text import decode_text, literal_text
+from compstruct.io.text import decode_text, normalized
 
 CONTENT = "“Café crème,” she said.\n\n\tNaïve — but only 5 €."
 
@@ -30,7 +32,7 @@ def test_decomposed_accents_are_composed():
 
 def test_literal_text_is_normalised_like_a_file():
     typed = unicodedata.normalize("NFD", CONTENT).replace("\n", "\r\n") + "\r\n"
-    assert literal_text(typed) == (CONTENT, None)
+    assert normalized(typed) == CONTENT
 
 
 @pytest.mark.parametrize(
@@ -46,11 +48,18 @@ def test_utf8_by_chance_is_no_sign_of_damaged_utf8(content, encoding):
     assert decode_text(content.encode(encoding)) == (content, encoding)
 
 
-@pytest.mark.parametrize("content", ["the CAFÉ” is here", "Viel Spaß…"])
-def test_text_that_is_all_utf8_by_chance_needs_its_encoding_named(content):
-    with pytest.raises(ValueError, match=r"windows-1252.*utf-8.*--encoding"):
-        decode_text(content.encode("cp1252"))
-    assert decode_text(content.encode("cp1252"), "cp1252").characters == content
+@pytest.mark.parametrize("encoding", ["utf-8", "windows-1252", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("content", ["\x1b[31mé\x1b[0m ok\n\x1b[1mend!", "ACGTé" * 20, "0 1 2 3 € 5 6 7"])
+def test_coloured_logs_and_text_in_no_language_are_read_as_they_were_saved(content, encoding):
+    assert decode_text(content.encode(encoding)) == (content, encoding)
+
+
+def test_plain_text_loads_no_library_of_detection(tmp_path):
+    (path := tmp_path / "a.txt").write_text(CONTENT, "utf-8")
+    code = "import sys, compstruct; compstruct.read(sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code, path], text=True).split()
+    assert "compstruct.io.text" in loaded
+    assert not {"charset_normalizer", "filetype", "pygments", "PIL"} & set(loaded)
 
 
 @pytest.mark.parametrize("content", ["Nguyễn", "Kɔ fie", "SŒUR", "PKCλ", "AVÔ", "CAFɔ é"])
@@ -76,7 +85,7 @@ def test_another_script_needs_its_encoding_named():
         (gzip.compress(CONTENT.encode(), mtime=0), "binary"),
         (CONTENT.encode()[:-2], "not valid utf-8"),
         (CONTENT.encode("utf-16")[:-1], "not valid utf-16"),
-        (b"unassigned \x81", "byte 11 is not valid windows-1252"),
+        (b"unassigned \x81", "byte 11 is not valid"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from compstruct.io import tokens
@@ -28,9 +25,19 @@ def test_equal_words_share_their_memory(record):
     assert first is third
 
 
-def test_pygments_is_not_loaded_with_the_package():
-    code = "import sys, compstruct; print('pygments' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"False"
+@pytest.mark.parametrize(
+    ("name", "code", "expected"),
+    [
+        ("a.c", "if (q->n == 0 && p != 0) q->n++;", "if ( q -> n == 0 && p != 0 ) q -> n ++ ;"),
+        ("a.c", "int **p; x=-z; a- -b; y<<=2; i+++j", "int * * p ; x = - z ; a - - b ; y <<= 2 ; i ++ + j"),
+        ("a.cpp", "a::b<=>c", "a :: b <=> c"),
+        ("a.py", "def f()->a: a**=b//c>=x[::2]", "def f ( ) -> a : a **= b // c >= x [ : : 2 ]"),
+        ("a.java", "a->b::c>>>=d", "a -> b :: c >>>= d"),
+        ("a.rs", "a=>b!=c&&d", "a => b != c && d"),
+    ],
+)
+def test_an_operator_is_one_token(record, name, code, expected):
+    assert record(name, code, unit="token").sequence == expected.split()
 
 
 def test_code_is_lexed_by_its_name_or_the_given_language(record):

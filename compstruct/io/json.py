@@ -1,0 +1,140 @@
+"""JSON and JSON Lines: an array of symbols, or one field of each record."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from .headers import column_index
+from .numbers import Cells, NotANumberError, as_numbers, pack
+from .options import ReadOptions
+from .records import Named, Parsed, quoted
+from .text import normalized
+from .tokens import interned, lines, split_text
+
+SUFFIXES = {".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+
+_MOST_CHARACTERS = 64 * 2**20  # of one value, which takes up to thirty times its size once it is parsed
+_SAMPLE = 100  # records in which the fields' names are sought
+_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_OPENING = re.compile(rf"[\s\[]*+\{{\s*+{_STRING}\s*+:|\s*+\[[\s\[]*+{_STRING}\s*+[,\]]")
+_ROWS = re.compile(r"\s*+\[\s*+\[\s*+[-\d.]++\s*+,|\s*+\[\s*+[-\d.]++\s*+,[^\]\n]*+\]\s*\n\s*+\[")
+_TITLED_LINES = re.compile(r'(?:(?![\[{]).*+\n){1,3}(?:\{".*+(?<=\})(?:\n|$)){3}')
+_FIRST_LINE = re.compile(r"\s*+(.++)\s++\S")
+
+
+def looks_like_json(text: str) -> bool:
+    """Whether it opens as JSON does. One flat array of numbers is left to the reader of numbers."""
+    return bool(_OPENING.match(text) or _ROWS.match(text) or _TITLED_LINES.match(text))
+
+
+def has_a_value_per_line(text: str, suffix: str) -> bool:
+    """Whether this is JSON Lines. A file so named may instead hold one value, spread over its lines."""
+    first = _FIRST_LINE.match(text)
+    if first and (not isinstance(_loaded(first[1], 1), ValueError) or _TITLED_LINES.match(text)):
+        return True
+    return SUFFIXES.get(suffix) == "jsonl" and not re.match(r"\s*(?:\[|\{ *\n)", text)
+
+
+def read_json(text: str, options: ReadOptions, *, per_line: bool) -> Iterator[Named]:
+    """Records that are named by their line or their place in an array, or one sequence without a name."""
+    if per_line:
+        numbered = enumerate(chain.from_iterable(lines(text)), 1)
+        return _records(((n, _loaded(line, n)) for n, line in numbered if line.strip(" \t\x1a")), options)
+    value = _loaded(text, 1)
+    if isinstance(value, ValueError):
+        raise value
+    notes: list[str] = []
+    if isinstance(value, dict):
+        name = _field_name([value], options.column)
+        value, notes, column = value[name], [f"field {quoted(name)}"], None
+    else:
+        column = options.column
+    while isinstance(value, list) and len(value) == 1 and isinstance(value[0], list):
+        [value] = value  # a batch of one, as tokenizers give
+    if isinstance(value, list) and value and all(isinstance(item, list) for item in value):
+        if notes or len(widths := set(map(len, value))) > 1:
+            return _records(enumerate(value, 1), options)
+        if column is None:
+            raise ValueError(
+                f"its {len(value):,} arrays are of equal length, so they may be a table's rows; pick a "
+                "column with --column, or save them as JSON Lines to measure each"
+            )
+        index = column_index(column, None, widths.pop())
+        value, notes = [row[index] for row in value], [f"column {index + 1}"]
+    elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        if notes:
+            raise ValueError(f"its {notes[0]} holds objects; save them as JSON Lines, and give --column")
+        return _records(enumerate(value, 1), options)
+    return iter([(None, _sequence(value, options).after(*notes))])
+
+
+def _records(values: Iterable[tuple[int, Any]], options: ReadOptions) -> Iterator[Named]:
+    """A record for each text or array. Single numbers form one sequence, as a table's column does."""
+    values = iter(values)
+    first = list(islice(values, _SAMPLE))
+    objects = [value for _, value in first if isinstance(value, dict)]
+    name = _field_name(objects, options.column) if objects else None
+    notes, others, count = [] if name is None else [f"field {quoted(name)}"], [], 0
+    for number, value in chain(first, values):
+        if isinstance(value, dict):
+            value = value.get(name)
+        if not isinstance(value, str | list | dict | ValueError):
+            others.append((number, value))
+            continue
+        count += not isinstance(value, ValueError)
+        try:
+            if isinstance(value, ValueError):
+                raise value
+            found: Parsed | ValueError = _sequence(value, options).after(*notes)
+        except ValueError as error:
+            found = error
+        yield str(number), found
+    if others and not count:
+        yield None, _sequence([value for _, value in others], options).after(*notes)
+    elif others:
+        problem = ValueError(f"it has no text or array{''.join(f' in {note}' for note in notes)}; remove it")
+        yield from ((str(number), problem) for number, _ in others)
+
+
+def _loaded(text: str, first_line: int) -> Any:
+    """The value, or a ValueError in its place."""
+    if len(text) > _MOST_CHARACTERS:
+        return ValueError(
+            f"it holds a JSON value of over {_MOST_CHARACTERS // 2**20} MiB; save it as JSON Lines or .npy"
+        )
+    try:
+        return json.loads(text.strip("\ufeff\x1a"), strict=False)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        return ValueError(f"line {line:,} is not valid JSON ({error.msg.removesuffix(' at')}); correct it")
+    except (RecursionError, ValueError):
+        return ValueError("its JSON is nested too deeply, or holds an enormous number; simplify it")
+
+
+def _field_name(objects: list[dict[str, Any]], column: str | int | None) -> str:
+    names = list(dict.fromkeys(chain.from_iterable(objects)))
+    if not names:
+        raise ValueError("its JSON holds no field; check the file")
+    return column if column in names else names[column_index(column, names, len(names), noun="field")]
+
+
+def _sequence(value: Any, options: ReadOptions) -> Parsed:
+    if isinstance(value, str) and options.bins is None:
+        return split_text(normalized(value), "", options.unit, options.language)
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], list):
+        [value] = value
+    kinds = set(map(type, value)) if isinstance(value, list) else set()
+    if kinds == {str} and options.bins is None:
+        return Parsed(interned([value]), "value")
+    if not kinds or kinds & {str, list, dict}:
+        wanted = "numbers" if options.bins else "text, an array of numbers or an array of strings"
+        raise ValueError(f"it holds other things than {wanted}; pick another field with --column")
+    cells = [str(int(item)) if isinstance(item, bool) else json.dumps(item) for item in value]
+    try:
+        return as_numbers(
+            Cells(pack([cells]), lambda cell: f"item {cells.index(cell) + 1:,}", "point"), options
+        )
+    except NotANumberError as error:
+        raise ValueError(f"{error}; correct it") from None
