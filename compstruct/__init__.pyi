@@ -37,7 +37,7 @@ from .report.figures import (
 )
 from .report.tune import write_tune
 from .runs import Run, Winner, evolve, resume
-from .search import CPPN, CPPNStatistics, ImageSearch, StringSearch
+from .search import CPPN, CPPNStatistics, ImageSearch, Search, StringSearch
 
 __all__ = [
     "CPPN",
@@ -73,6 +73,7 @@ __all__ = [
     "Robustness",
     "RuleName",
     "Run",
+    "Search",
     "Significance",
     "StringSearch",
     "Tree",

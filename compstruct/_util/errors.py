@@ -1,6 +1,7 @@
 """The package's own exceptions, the check for optional dependencies, and the notebook hook."""
 
 import sys
+import warnings
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -19,6 +20,11 @@ class RunWarning(UserWarning):
 
 class MissingExtraError(ModuleNotFoundError):
     """A library that comes with one of the package's extras is not installed."""
+
+
+def warn(message: str) -> None:
+    """Tell the user that a run goes on, but not quite as it would have."""
+    warnings.warn(message, RunWarning, stacklevel=2)
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -1,22 +1,32 @@
-"""Progress of long calls. The work reports it; whoever started the call decides whether it is shown."""
+"""Progress of calls and runs. The work reports it, and whoever started it decides whether it is shown."""
 
+import math
+import shutil
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import timedelta
 from typing import TypeAlias
+
+from .units import format_duration
 
 Advance: TypeAlias = Callable[[float], None]
 
 _QUIET_SECONDS = 1.0  # most calls end before anyone wonders
 _TERMINAL_SECONDS = 0.2  # between updates
 _LOG_SECONDS = 10.0
+_STEP_LOG_SECONDS = 60.0  # runs last for days, and a tenth of the steps gets a line anyway
 _CELLS = 30
 
 _label: ContextVar[str | None] = ContextVar("progress", default=None)
+
+
+def announce(line: str) -> None:
+    """Print a line on standard error."""
+    if sys.stderr is not None:
+        print(line, file=sys.stderr, flush=True)
 
 
 def ignore(amount: float) -> None:
@@ -40,40 +50,71 @@ def task(total: float) -> Iterator[Advance]:
     if label is None or sys.stderr is None:
         yield ignore
         return
-    meter = _Meter(label, total)
+    display, lock, done = _Display(_LOG_SECONDS), threading.Lock(), 0.0
+
+    def advance(amount: float) -> None:
+        nonlocal done
+        with lock:
+            done += amount
+            if done and display.is_due():
+                share = min(1.0, done / max(total, 1))
+                display.draw(label if display.live else f"{label}: {share:.0%}", share, progress=share)
+
     try:
         with showing(None):
-            yield meter.advance
+            yield advance
     finally:
-        meter.erase()
+        display.erase()
 
 
-class _Meter:
-    """A line that rewrites itself on a terminal; elsewhere, a new line now and then."""
+@contextmanager
+def counting(noun: str, done: int, last: int, *, visible: bool) -> Iterator[Callable[[int, str], None]]:
+    """A function that shows each numbered step after `done`, up to `last`, with a remark."""
+    if not visible or sys.stderr is None:
+        yield lambda step, remark: None
+        return
+    display, tenth = _Display(_STEP_LOG_SECONDS), max(1, math.ceil(last / 10))
 
-    def __init__(self, label: str, total: float) -> None:
-        self._label, self._total, self._done, self._drawn = label, total, 0.0, 0
-        self._live = sys.stderr.isatty()
-        self._started = time.monotonic()
-        self._due = self._started + (_QUIET_SECONDS if self._live else _LOG_SECONDS)
-        self._lock = threading.Lock()
+    def show(step: int, remark: str) -> None:
+        if step % tenth == 0 or step == last or display.is_due():
+            # Step 0 has another cost than the rest, so it predicts nothing.
+            progress = (step - done) / (last - done) if 0 < step < last else None
+            display.draw(f"{noun} {step}/{last}, {remark}", step / max(last, 1), progress=progress)
 
-    def advance(self, amount: float) -> None:
-        with self._lock:
-            self._done += amount
-            now, share = time.monotonic(), min(1.0, self._done / max(self._total, 1))
-            if now < self._due or not share:
-                return
-            self._due = now + (_TERMINAL_SECONDS if self._live else _LOG_SECONDS)
-            left = timedelta(seconds=round((now - self._started) * (1 - share) / share))
-            if self._live:
-                line = (
-                    f"{self._label} [{'#' * round(share * _CELLS):{_CELLS}}] {share:.0%}, about {left} left"
-                )
-                print(f"\r{line:{self._drawn}}", end="", file=sys.stderr, flush=True)
-                self._drawn = len(line)
-            else:
-                print(f"{self._label}: {share:.0%}, about {left} left", file=sys.stderr, flush=True)
+    try:
+        if display.live:
+            display.draw(f"{noun} {max(done, 0)}/{last}", max(done, 0) / max(last, 1), progress=None)
+        yield show
+    finally:
+        display.erase()
+
+
+class _Display:
+    """A line with a bar that rewrites itself on a terminal. Elsewhere it is a new line now and then."""
+
+    def __init__(self, log_seconds: float) -> None:
+        self.live, self._started, self._drawn = sys.stderr.isatty(), time.monotonic(), 0
+        self._interval = _TERMINAL_SECONDS if self.live else log_seconds
+        self._due = self._started + (_QUIET_SECONDS if self.live else log_seconds)
+
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due
+
+    def draw(self, text: str, share: float, *, progress: float | None) -> None:
+        """`share` fills the bar. `progress` is the share done since the display began."""
+        now, left = time.monotonic(), ""
+        self._due = now + self._interval
+        if progress:
+            seconds = math.ceil((now - self._started) * (1 - progress) / progress)
+            left = f", about {format_duration(seconds)} left"
+        if not self.live:
+            announce(text + left)
+            return
+        width = shutil.get_terminal_size().columns - 1  # a line that wraps cannot be rewritten
+        cells = max(1, min(_CELLS, width - len(f"{text} [] 100%{left}")))
+        line = f"{text} [{'#' * round(share * cells):{cells}}] {share:.0%}{left}"[:width]
+        print(f"\r{line:{self._drawn}}", end="", file=sys.stderr, flush=True)
+        self._drawn = len(line)
 
     def erase(self) -> None:
         if self._drawn:

@@ -25,7 +25,9 @@ COMMANDS = {
     "coders": "Compare coders on your files or on a generated suite.",
     "demo": "Take a short tour.",
 }
-"""Each is the function or group of that name, in the module of that name."""
+"""Each is the function or group of that name, in the module of that name or in that of `MODULES`."""
+
+MODULES = {"resume": "evolve"}
 
 
 def _print_version(asked: bool) -> None:
@@ -56,7 +58,9 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
     for name, summary in COMMANDS.items():
         if name != named:
             app.command(name, short_help=summary)(lambda: None)
-        elif isinstance(command := getattr(import_module(f".{name}", __package__), name), typer.Typer):
+        elif isinstance(
+            command := getattr(import_module(f".{MODULES.get(name, name)}", __package__), name), typer.Typer
+        ):
             app.add_typer(command, name=name, short_help=summary)
         else:
             app.command(short_help=summary)(command)

@@ -1,4 +1,4 @@
-"""``compstruct evolve``."""
+"""``compstruct evolve strings``, ``compstruct evolve images`` and ``compstruct resume``."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,12 +14,19 @@ from ..coders.registry import load_coder
 from ..core.coder import Coder, check_kind
 from ..runs import Run
 from ..runs.evolve import CHECKPOINT_EVERY, IMAGE_PRESETS, STRING_PRESETS
-from ..runs.folder import CONTACT_SHEET, DOTPLOT, SUMMARY, read_result, winner_files
+from ..runs.folder import (
+    CONTACT_SHEET,
+    DOTPLOT,
+    SUMMARY,
+    holds_replicates,
+    read_result,
+    resume_command,
+    saved_objective,
+    winner_files,
+)
 from ..runs.loop import RunOptions
-from ..runs.notices import resume_command
-from ..runs.objectives import own_coder
-from ..runs.plan import Plan
-from ..runs.replicates import Summary, start_replicates
+from ..runs.plan import Plan, check_given_params
+from ..runs.replicates import Summary, resume_replicates, start_replicates
 from ..search import CPPN, ImageSearch, Search, StringSearch
 from .evolve_options import Notation, ObjectiveOptions, written
 from .options import (
@@ -37,102 +44,13 @@ from .options import (
     for_images,
     grouping,
     intensities_of,
+    named_coder,
     numbers_in,
     sequence_coder,
 )
 from .output import note, say, say_json
 
-
-def say_run(run: Run, folder: Path, *, as_json: bool) -> None:
-    if as_json:
-        _say_result(folder)
-    elif run.winners:
-        _say_images(run, folder)
-    else:
-        _say_string(run, folder)
-    if run.stop_reason == "time_limit":
-        _note_time_limit(folder)
-
-
-def say_replicates(summary: Summary, folder: Path, *, as_json: bool) -> None:
-    rows = summary["runs"]
-    if as_json:
-        for row in rows:
-            if row["generation"] is not None:
-                _say_result(folder / row["folder"])
-    else:
-        say(f"{'seed':>6}  {'generation':>10}  best score")
-        for row in rows:
-            score = "not started" if row["generation"] is None else f"{row['best_score']:#.4g}"
-            say(f"{row['seed']:>6}  {'-' if row['generation'] is None else row['generation']:>10}  {score}")
-        figures = [(name, summary[key]) for name, key in [("mean", "mean_score"), ("sd", "sd")]]
-        spread = "".join(f", {name} {value:#.4g}" for name, value in figures if value is not None)
-        say(f"{summary['finished']} of {len(rows)} finished{spread}; the summary is {folder / SUMMARY}")
-    if summary["finished"] < len(rows):
-        _note_time_limit(folder)
-
-
-def _say_result(folder: Path) -> None:
-    say_json(read_result(folder) | {"folder": str(folder)})
-
-
-def _say_string(run: Run, folder: Path) -> None:
-    say(f"best {run.settings['objective']['name']} {run.best_score:#.4g} after generation {run.generation}")
-    say(written(run.best, run.settings["search"]), f"saved in {folder}; the dot plot is {folder / DOTPLOT}")
-
-
-def _say_images(run: Run, folder: Path) -> None:
-    seeds = len(run.winners[0].fresh_scores)
-    basis = f"mean and sd over {seeds} fresh seeds" if seeds > 1 else "by single scores, which luck inflates"
-    say(f"best {run.settings['objective']['name']} after generation {run.generation}, {basis}:")
-    for rank, winner in enumerate(run.winners, start=1):
-        spread = "" if winner.sd is None else f" sd {winner.sd:<7.3g}"
-        say(f"  {winner.score:<#7.4g}{spread}  {folder / winner_files(rank).large_image}")
-    say(f"saved in {folder}; {folder / CONTACT_SHEET} shows the first generation beside the last")
-
-
-def _note_time_limit(folder: Path) -> None:
-    note(f"Stopped for the time limit; to continue, run: {resume_command(folder)}")
-
-
 _MOST_SEEDS = 10_000
-
-
-def run_searches(
-    for_seed: Callable[[int], tuple[Search, Objective]],
-    *,
-    seed: int | None,
-    seeds: str | None,
-    generations: int,
-    out: Path,
-    time_limit: str | None,
-    checkpoint_every: str,
-    cluster: str | None,
-    as_json: bool,
-) -> None:
-    """One run, or with `seeds` a replicate for each."""
-    if seeds is None:
-        run = runs.evolve(
-            *for_seed(seed or 0),
-            generations=generations,
-            out=out,
-            time_limit=time_limit,
-            checkpoint_every=checkpoint_every,
-            executor=cluster,
-            progress=True,
-        )
-        say_run(run, out, as_json=as_json)
-        return
-    if seed is not None:
-        raise ValueError("--seed and --seeds exclude each other; give one")
-    deadline, plans = Deadline(time_limit), {}
-    for own in numbers_in("--seeds", seeds, most=_MOST_SEEDS):
-        search, objective = for_seed(own)
-        plans[own] = Plan.of(search, objective, generations, checkpoint_every)
-    with connected(cluster) as pool:
-        sitting = RunOptions(deadline=deadline, progress=True, pool=pool)
-        summary = start_replicates(out, plans, sitting, coder=own_coder(objective), workers=objective.workers)
-    say_replicates(summary, out, as_json=as_json)
 
 
 @grouping(goal=ObjectiveOptions, trees=TreeOptions, coder=sequence_coder)
@@ -276,3 +194,148 @@ def images(
 evolve = typer.Typer(help="Search for objects with compositional structure.")
 evolve.command()(strings)
 evolve.command()(images)
+
+
+def resume(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out of an earlier evolve.")],
+    generations: Annotated[
+        int | None, typer.Option(metavar="N", help="The total to reach, not extra.  [default: as before]")
+    ] = None,
+    time_limit: TimeLimit = None,
+    checkpoint_every: Annotated[
+        str | None, typer.Option(metavar="TIME", help="The time between saves.  [default: as before]")
+    ] = None,
+    device: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For images: auto, cpu, cuda or cuda:N.  [default: as before]"),
+    ] = None,
+    coder_name: Annotated[
+        str | None,
+        typer.Option(
+            "--coder", metavar="NAME", help="A coder of your own again. It gets its saved settings."
+        ),
+    ] = None,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: AsJson = False,
+) -> None:
+    """Continue a run or its replicates as if never stopped, or extend them."""
+    coder = named_coder(coder_name)
+    if coder_name is not None and coder is not None:
+        typed = [setting.partition("=")[0].strip() for setting in coder_name.split(",")[1:]]
+        check_given_params(saved_objective(folder), coder, typed)
+    if holds_replicates(folder):
+        deadline = Deadline(time_limit)
+        with connected(cluster) as pool:
+            summary = resume_replicates(
+                folder,
+                RunOptions(deadline=deadline, progress=True, pool=pool),
+                generations=generations,
+                checkpoint_every=checkpoint_every,
+                coder=coder,
+                workers=workers,
+                device=device,
+            )
+        say_replicates(summary, folder, as_json=as_json)
+        return
+    run = runs.resume(
+        folder,
+        generations=generations,
+        time_limit=time_limit,
+        checkpoint_every=checkpoint_every,
+        coder=coder,
+        workers=workers,
+        device=device,
+        executor=cluster,
+        progress=True,
+    )
+    say_run(run, folder, as_json=as_json)
+
+
+def run_searches(
+    for_seed: Callable[[int], tuple[Search, Objective]],
+    *,
+    seed: int | None,
+    seeds: str | None,
+    generations: int,
+    out: Path,
+    time_limit: str | None,
+    checkpoint_every: str,
+    cluster: str | None,
+    as_json: bool,
+) -> None:
+    """Make and print one run, or with `seeds` a replicate for each."""
+    if seeds is None:
+        run = runs.evolve(
+            *for_seed(seed or 0),
+            generations=generations,
+            out=out,
+            time_limit=time_limit,
+            checkpoint_every=checkpoint_every,
+            executor=cluster,
+            progress=True,
+        )
+        say_run(run, out, as_json=as_json)
+        return
+    if seed is not None:
+        raise ValueError("--seed and --seeds exclude each other; give one")
+    deadline, plans, objectives = Deadline(time_limit), {}, {}
+    for own in numbers_in("--seeds", seeds, most=_MOST_SEEDS):
+        search, objectives[own] = for_seed(own)
+        plans[own] = Plan.of(search, objectives[own], generations, checkpoint_every)
+    with connected(cluster) as pool:
+        options = RunOptions(deadline=deadline, progress=True, pool=pool)
+        summary = start_replicates(out, plans, objectives, options)
+    say_replicates(summary, out, as_json=as_json)
+
+
+def say_run(run: Run, folder: Path, *, as_json: bool) -> None:
+    if as_json:
+        _say_result(folder)
+    elif run.winners:
+        _say_images(run, folder)
+    else:
+        _say_string(run, folder)
+    if run.stop_reason == "time_limit":
+        _note_time_limit(folder)
+
+
+def say_replicates(summary: Summary, folder: Path, *, as_json: bool) -> None:
+    rows = summary["runs"]
+    if as_json:
+        for row in rows:
+            if row["generation"] is not None:
+                _say_result(folder / row["folder"])
+    else:
+        say(f"{'seed':>6}  {'generation':>10}  best score")
+        for row in rows:
+            score = "not started" if row["generation"] is None else f"{row['best_score']:#.4g}"
+            say(f"{row['seed']:>6}  {'-' if row['generation'] is None else row['generation']:>10}  {score}")
+        figures = [(name, summary[key]) for name, key in [("mean", "mean_score"), ("sd", "sd")]]
+        spread = "".join(f", {name} {value:#.4g}" for name, value in figures if value is not None)
+        say(f"{summary['finished']} of {len(rows)} finished{spread}; the summary is {folder / SUMMARY}")
+    if summary["finished"] < len(rows):
+        _note_time_limit(folder)
+
+
+def _say_result(folder: Path) -> None:
+    say_json(read_result(folder) | {"folder": str(folder)})
+
+
+def _say_string(run: Run, folder: Path) -> None:
+    say(f"best {run.settings['objective']['name']} {run.best_score:#.4g} after generation {run.generation}")
+    say(written(run.best, run.settings["search"]), f"saved in {folder}; the dot plot is {folder / DOTPLOT}")
+
+
+def _say_images(run: Run, folder: Path) -> None:
+    seeds = len(run.winners[0].fresh_scores)
+    basis = f"mean and sd over {seeds} fresh seeds" if seeds > 1 else "by single scores, which luck inflates"
+    say(f"best {run.settings['objective']['name']} after generation {run.generation}, {basis}:")
+    for rank, winner in enumerate(run.winners, start=1):
+        spread = "" if winner.sd is None else f" sd {winner.sd:<7.3g}"
+        say(f"  {winner.score:<#7.4g}{spread}  {folder / winner_files(rank).large_image}")
+    say(f"saved in {folder}; {folder / CONTACT_SHEET} shows the first generation beside the last")
+
+
+def _note_time_limit(folder: Path) -> None:
+    note(f"Stopped for the time limit; to continue, run: {resume_command(folder)}")

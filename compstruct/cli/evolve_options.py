@@ -6,11 +6,31 @@ from typing import Annotated, Any
 
 from ..api import Objective
 from ..core.coder import Coder
-from ..search.string_space import Spelled, Symbol
+from ..search.string_space import Decoded, Symbol
 from .options import TreeOptions, numbers_in, offsets_in, value
 
 GLYPHS = digits + ascii_letters
 """A character for each of the first integer symbols."""
+
+Name = Annotated[
+    str,
+    value(
+        "NAME",
+        "compositionality (or nested): new structure at every scale. scale:32: at that width alone. "
+        "accumulation: in every piece of a chain. target:0,0.5,...: these levels, finest first. "
+        "structure: just the size of the whole's model.",
+    ),
+]
+Power = Annotated[
+    float | None,
+    value("P", "The lower, the more the worst level counts.  [default: 0.75; 0.25 for accumulation]", "--p"),
+]
+Weights = Annotated[str | None, value("LIST", "How much each level counts, finest first: 0,1,1,2,2.")]
+Offsets = Annotated[
+    str | None, value("LIST", "Take the mean over these rotations, which shift the cuts: 0,13,26,39.")
+]
+
+_PLAIN = ("compositionality", "structure", "accumulation")
 
 
 class Notation:
@@ -59,7 +79,7 @@ class Notation:
         return fixed
 
 
-def written(string: Spelled, settings: dict[str, Any]) -> str:
+def written(string: Decoded, settings: dict[str, Any]) -> str:
     """A string of a search with these settings, as --start takes it."""
     if isinstance(string, str):
         return string
@@ -70,27 +90,6 @@ def written(string: Spelled, settings: dict[str, Any]) -> str:
 
 def _words(text: str) -> list[str]:
     return text.replace(",", " ").split()
-
-
-Name = Annotated[
-    str,
-    value(
-        "NAME",
-        "compositionality (or nested): new structure at every scale. scale:32: at that width alone. "
-        "accumulation: in every piece of a chain. target:0,0.5,...: these levels, finest first. "
-        "structure: just the size of the whole's model.",
-    ),
-]
-Power = Annotated[
-    float | None,
-    value("P", "The lower, the more the worst level counts.  [default: 0.75; 0.25 for accumulation]", "--p"),
-]
-Weights = Annotated[str | None, value("LIST", "How much each level counts, finest first: 0,1,1,2,2.")]
-Offsets = Annotated[
-    str | None, value("LIST", "Take the mean over these rotations, which shift the cuts: 0,13,26,39.")
-]
-
-_PLAIN = ("compositionality", "structure", "accumulation")
 
 
 class ObjectiveOptions:

@@ -165,6 +165,19 @@ def image_png(image: NDArray[np.int64], intensities: int) -> bytes:
     return _png(_picture(image, intensities))
 
 
+def grid_png(image: NDArray[np.int64]) -> bytes:
+    """A small image, enlarged. Three channels are RGB; otherwise each distinct pixel gets an ink."""
+    from PIL import Image
+
+    if image.shape[2] == 3 and 0 <= image.min() <= image.max() < 256:
+        picture = _picture(image, max(2, int(image.max()) + 1))
+    else:
+        numbers = np.unique(image.reshape(-1, image.shape[2]), axis=0, return_inverse=True)[1]
+        picture = Image.fromarray(INKS[numbers.reshape(image.shape[:2]) % len(INKS)])
+    scale = max(1, LARGE_SIDE // max(picture.size))
+    return _png(picture.resize((picture.width * scale, picture.height * scale), Image.Resampling.NEAREST))
+
+
 def contact_sheet_png(panels: Sequence[tuple[str, Sequence[NDArray[np.int64]]]], intensities: int) -> bytes:
     """The panels from left to right. Each is a title above a grid of square images, in reading order."""
     from PIL import Image, ImageDraw

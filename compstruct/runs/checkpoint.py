@@ -1,4 +1,4 @@
-"""Checksummed archives, and the blocks of a run's history."""
+"""The files that resuming depends on: JSON and archives with checksums, and the blocks of the history."""
 
 import io
 import itertools
@@ -15,17 +15,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.checks import frozen, typed
+from .._util.errors import warn
 from .._util.files import write_atomically
 from ..io.npy import array_in
-from .notices import warn
+from ..search.base import json_value
 
-HISTORY = "history.csv"
-HISTORY_BLOCKS = "history"
+Rows: TypeAlias = NDArray[np.void]
 
 FORMAT_VERSION = 1
+HISTORY = "history.csv"
+HISTORY_BLOCKS = "history"
+BLOCK_ROWS = 1024
 
 _VALUES = "state.json"
-_SEAL = 64  # hexadecimal digits
+_CHECKSUM_DIGITS = 64
+_NO_ROWS: Rows = np.empty(0, [("generation", "<i8"), ("best_score", "<f8"), ("mean_score", "<f8")])
 
 
 class DamagedError(ValueError):
@@ -64,7 +68,7 @@ def reading(path: Path) -> Iterator[None]:
 def json_file(fields: Mapping[str, Any]) -> bytes:
     """One field a line: json's own indentation would give each symbol of a string a line."""
     fields = {"format_version": FORMAT_VERSION, **fields}
-    lines = ",\n".join(f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items())
+    lines = ",\n".join(f"  {json.dumps(k)}: {json.dumps(v, default=json_value)}" for k, v in fields.items())
     return f"{{\n{lines}\n}}\n".encode()
 
 
@@ -85,18 +89,18 @@ def sealed_archive(values: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]
     """An .npz file that ends, as its ZIP comment, with the SHA-256 of all the bytes before."""
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        archive.comment = bytes(_SEAL)
+        archive.comment = bytes(_CHECKSUM_DIGITS)
         archive.writestr(zipfile.ZipInfo(_VALUES), json_file(values))  # undated, so equal states match
         for name, array in arrays.items():
             archive.writestr(zipfile.ZipInfo(f"{name}.npy"), array_file(array))
-    body = file.getvalue()[:-_SEAL]
+    body = file.getvalue()[:-_CHECKSUM_DIGITS]
     return body + sha256(body).hexdigest().encode()
 
 
 def read_sealed_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     with reading(path):
         content = path.read_bytes()
-        if content[-_SEAL:] != sha256(content[:-_SEAL]).hexdigest().encode():
+        if content[-_CHECKSUM_DIGITS:] != sha256(content[:-_CHECKSUM_DIGITS]).hexdigest().encode():
             raise ValueError("its checksum does not match")
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             values = _versioned(archive.read(_VALUES), path)
@@ -127,12 +131,6 @@ def _versioned(content: bytes, path: Path) -> dict[str, Any]:
 
 def _digest(fields: Mapping[str, Any]) -> str:
     return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
-
-
-Rows: TypeAlias = NDArray[np.void]
-
-BLOCK_ROWS = 1024
-_NO_ROWS: Rows = np.empty(0, [("generation", "<i8"), ("best_score", "<f8"), ("mean_score", "<f8")])
 
 
 class History:
@@ -167,7 +165,7 @@ class HistoryFiles:
         self._blocks: list[dict[str, Any]] = []
         self._table_rows, self._table_bytes = 0, -1
 
-    def seal(self, rows: Rows) -> tuple[list[dict[str, Any]], Rows]:
+    def write_blocks(self, rows: Rows) -> tuple[list[dict[str, Any]], Rows]:
         """Write the blocks that have filled. Return the list of all blocks, and the rows after them."""
         done = sum(block["rows"] for block in self._blocks)
         while len(rows) - done >= BLOCK_ROWS:
@@ -179,18 +177,15 @@ class HistoryFiles:
         return self._blocks, rows[done:]
 
     def load(self, blocks: list[dict[str, Any]], rest: Rows) -> Rows:
-        """The inverse of `seal`."""
+        """The inverse of `write_blocks`."""
         parts, start, intact = [], 0, True
         for block in blocks:
             count = typed("a block's rows", block["rows"], int)
             try:
                 with reading(self._path(start)):
                     rows = read_array(self._path(start).read_bytes())
-                    if (rows.dtype, rows.shape, _block_digest(rows)) != (
-                        rest.dtype,
-                        (count,),
-                        block["sha256"],
-                    ):
+                    same_layout = rows.dtype == rest.dtype and rows.shape == (count,)
+                    if not same_layout or _block_digest(rows) != block["sha256"]:
                         raise ValueError("its checksum does not match")
             except DamagedError as error:
                 rows, intact = self._from_table(start, count, rest.dtype), False

@@ -5,21 +5,33 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from .._util.errors import warn
 from .._util.files import locked
 from .._util.units import Deadline, Duration
 from ..cluster import Executor, connected
 from ..coders.patch import PatchCoder
 from ..core.coder import Coder
-from ..search import ImageSearch, Search, StringSearch
-from .environment import differences
-from .folder import check_holds_run, check_vacant, claiming
+from ..search.base import Search, check_is_search
+from ..search.registry import SavedSearch
+from .folder import RunFolder, check_holds_run, check_vacant, claiming, hinting
 from .loop import Callback, Loop, RunOptions, Scorer
-from .notices import advising, warn
-from .objectives import Reward, another_objective, describe, own_part, recover, relocated
-from .plan import Plan
-from .records import Record, record_of
+from .plan import (
+    Plan,
+    Reward,
+    another_objective,
+    describe_objective,
+    environment_changes,
+    missing_resume_argument,
+    recover_objective,
+    relocated,
+)
 from .run import Run
-from .store import Store
+from .state import RunState
+
+CHECKPOINT_EVERY = "60s"
+_SAME_SCORE = 1e-4  # relative; single precision may round differently in a batch of one
 
 
 class StringPreset(NamedTuple):
@@ -42,18 +54,12 @@ STRING_PRESETS = {
 
 IMAGE_PRESETS = {
     "quick": ImagePreset(
-        size=32,
-        population=64,
-        generations=80,
-        coder=PatchCoder(width=16, learning_rate=0.01),
+        size=32, population=64, generations=80, coder=PatchCoder(width=16, learning_rate=0.01)
     ),
     "paper": ImagePreset(size=64, population=200, generations=10_000, coder=PatchCoder()),
 }
 
 DEMO_IMAGES = IMAGE_PRESETS["quick"]._replace(population=16, generations=8)
-
-
-CHECKPOINT_EVERY = "60s"
 
 
 def evolve(
@@ -74,7 +80,8 @@ def evolve(
     under fresh seeds and ranked by their means. A plain function is called once a generation and no more.
 
     Args:
-        search: A `StringSearch` or `ImageSearch`. It is advanced in place, from wherever it stands.
+        search: A `StringSearch`, an `ImageSearch` or any other `Search`. It is advanced in place, from
+            wherever it stands.
         objective: An `Objective`, which is reseeded with each generation's number, or any function
             from a batch of candidates to one finite number each. Larger is better.
         generations: The generation to stop after. The starting population is generation 0.
@@ -89,29 +96,25 @@ def evolve(
         progress: Show the best score and the time left on standard error. For images under an
             `Objective`, first time a sample and say how long the run will take.
     """
-    sitting = RunOptions(deadline=Deadline(time_limit), callback=callback, progress=progress)
-    if not isinstance(search, StringSearch | ImageSearch):
-        raise TypeError(f"search must be a StringSearch(...) or an ImageSearch(...), not {search!r}")
+    options = RunOptions(deadline=Deadline(time_limit), callback=callback, progress=progress)
+    check_is_search(search)
     plan = Plan.of(search, objective, generations, checkpoint_every)
     if plan.generations <= search.generation:
         raise ValueError(
             f"the search has already scored generation {search.generation}; "
             "generations counts from its start, so pass a larger number or a new search"
         )
-    folder = None
+    path = None
     if out is not None:
         check_vacant(Path(out))  # before a cluster is waited for
-        folder = Path(out).absolute()  # the objective or callback may change directory
+        path = Path(out).absolute()  # the objective or callback may change directory
     with connected(executor) as pool:
-        record, scorer = record_of(search, plan), Scorer(objective, search, pool)
-        if folder is None:
-            return Loop(record, scorer, None, sitting).run()
-        store = Store(folder, record)
-        with advising(store.advice), claiming(store.folder):
-            return Loop(record, scorer, store, sitting).run()
-
-
-_SAME_SCORE = 1e-4  # relative; single precision may round differently in a batch of one
+        state, scorer = RunState(search, plan), Scorer(objective, search, pool)
+        if path is None:
+            return Loop(state, scorer, None, options).run()
+        folder = RunFolder(path, state)
+        with hinting(folder.resume_hint), claiming(path):
+            return Loop(state, scorer, folder, options).run()
 
 
 def resume(
@@ -120,6 +123,7 @@ def resume(
     generations: int | None = None,
     objective: Reward | None = None,
     coder: Coder[Any] | None = None,
+    search: Search | None = None,
     workers: int | None = None,
     device: str | None = None,
     callback: Callback | None = None,
@@ -136,42 +140,47 @@ def resume(
     Args:
         generations: The generation to stop after, counted from the run's start; by default, as before.
         objective: The run's objective, if it is a function of your own. A folder stores no code.
-        coder: Likewise, the run's coder, if it is your own.
+        coder: Likewise, the run's coder, if it is your own. It gets back the parameters that were saved.
+        search: Likewise, a new search like the run's, if it is your own. It gets the saved state.
         workers: Threads for an `Objective`, in this call.
-        device: Where the patch coder trains, in this call.
+        device: The coder's `device`, in this call.
         checkpoint_every: The time between saves; by default, as before.
     """
     folder, deadline = Path(folder), Deadline(time_limit)
     check_holds_run(folder)
     folder = folder.absolute()  # the objective or callback may change directory
     with locked(folder), connected(executor) as pool:
-        sitting = RunOptions(deadline=deadline, callback=callback, progress=progress, pool=pool)
-        store = Store.open(folder)
-        store.record.plan = store.record.plan.amended(generations, checkpoint_every)
-        loop = reopened(store, sitting, objective=objective, coder=coder, workers=workers, device=device)
-        with advising(store.advice):
+        options = RunOptions(deadline=deadline, callback=callback, progress=progress, pool=pool)
+        saved = RunFolder.open(folder)
+        saved.state.plan = saved.state.plan.amended(generations, checkpoint_every)
+        if search is not None:
+            _adopt(saved.state, search)
+        loop = resumed_loop(saved, options, objective=objective, coder=coder, workers=workers, device=device)
+        with hinting(saved.resume_hint):
             return loop.run()
 
 
-def reopened(
-    store: Store,
-    sitting: RunOptions,
+def resumed_loop(
+    folder: RunFolder,
+    options: RunOptions,
     *,
     objective: Reward | None = None,
     coder: Coder[Any] | None = None,
-    workers: int | None,
-    device: str | None,
+    workers: int | None = None,
+    device: str | None = None,
 ) -> Loop:
     """The loop that continues an opened run, once all is checked."""
-    record, search, plan = store.record, store.record.search, store.record.plan
-    check_reachable(plan.generations, search.generation, store.folder)
-    objective = recover(plan.objective, search, objective, coder)
-    scorer = Scorer(relocated(objective, search, workers=workers, device=device), search, sitting.pool)
-    if record.environments and (changes := differences(record.environments[-1], scorer.environment)):
+    state, search, plan = folder.state, folder.state.search, folder.state.plan
+    if isinstance(search, SavedSearch):
+        raise search.absence()
+    check_reachable(plan.generations, search.generation, folder.path)
+    objective = recover_objective(plan.objective, search, objective, coder)
+    scorer = Scorer(relocated(objective, search, workers=workers, device=device), search, options.pool)
+    if state.environments and (changes := environment_changes(state.environments[-1], scorer.environment)):
         warn(f"{'; '.join(changes)}; the run goes on, but may differ from one that never stopped")
-    if own_part(plan.objective):
-        _check_scores(record, scorer)
-    return Loop(record, scorer, store, sitting)
+    if missing_resume_argument(plan.objective):
+        _check_scores(state, scorer)
+    return Loop(state, scorer, folder, options)
 
 
 def check_reachable(generations: int, reached: int, folder: Path) -> None:
@@ -182,9 +191,22 @@ def check_reachable(generations: int, reached: int, folder: Path) -> None:
         )
 
 
-def _check_scores(record: Record[Any], scorer: Scorer) -> None:
+def _adopt(state: RunState, search: Search) -> None:
+    """Put the caller's search in the place of the saved one."""
+    state.plan.check_search(search)
+    if (reached := state.search.generation) >= 0:
+        search.restore(state.search.state())
+    if search.generation != reached:
+        raise ValueError(
+            f"the run is at generation {reached}, but the search is at {search.generation}; "
+            "pass a new search, whose restore() sets its generation"
+        )
+    state.search = search
+
+
+def _check_scores(state: RunState, scorer: Scorer) -> None:
     """Catch the wrong function or coder by the score that it gives the run's best."""
-    rows, search, saved = record.history.rows, record.search, record.plan.objective
+    rows, search, saved = state.history.rows, state.search, state.plan.objective
     if not len(rows):
         return
     first = int(rows["best_score"].argmax())
@@ -192,14 +214,15 @@ def _check_scores(record: Record[Any], scorer: Scorer) -> None:
         return
 
     def probe() -> float:
-        return float(scorer(search.top(1), int(rows["generation"][first]), "checking the objective")[0])
+        batch = np.array([search.best]) if isinstance(search.best, np.ndarray) else [search.best]
+        return float(scorer(batch, int(rows["generation"][first]), "checking the objective")[0])
 
     score = probe()
     if math.isclose(score, search.best_score, rel_tol=_SAME_SCORE, abs_tol=1e-12):
         return
     evidence = f"the best candidate scored {search.best_score:.6g}, and now scores {score:.6g}"
     # A function may be noisy, or depend on its batch, so its name gets the benefit of the doubt.
-    namesake = "function" in saved and describe(scorer.objective, search) == saved
+    namesake = "function" in saved and describe_objective(scorer.objective, search) == saved
     if not namesake or (saved["function"].endswith("<lambda>") and probe() == score):
-        raise ValueError(another_objective(evidence))
+        raise another_objective(evidence)
     warn(f"{evidence}; unless the objective is noisy or depends on its batch, it has changed")

@@ -1,17 +1,39 @@
-"""The names in a run folder, and who may write there."""
+"""The run folder: its files, who may write there, opening and saving it, and the hint on how to resume."""
 
 import itertools
 import json
 import os
-from collections.abc import Iterator
+import shlex
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from .._util.errors import TooLittleTimeError
-from .._util.files import DRAFTS, LOCK, locked
-from .checkpoint import DamagedError, read_sealed_json, reading
-from .notices import resume_command
+import numpy as np
+
+from .._util.checks import finite, whole_number
+from .._util.errors import TooLittleTimeError, warn
+from .._util.files import DRAFTS, LOCK, locked, write_atomically
+from .._util.progress import announce
+from ..core.objects import SEQUENCE, as_object, kind_of, shape_of
+from ..io.raster import LARGE_SIDE, TILE_SIDE, contact_sheet_png, dotplot_png, grid_png, image_png
+from ..search.base import string_codes
+from ..search.cppn import CPPN
+from ..search.registry import CUSTOM, search_from_json
+from .checkpoint import (
+    DamagedError,
+    History,
+    HistoryFiles,
+    json_file,
+    read_sealed_archive,
+    read_sealed_json,
+    reading,
+    sealed_archive,
+    sealed_json,
+)
+from .plan import Plan, missing_resume_argument
+from .state import RunState, Winner
 
 PLAN = "run.json"
 CHECKPOINT = "checkpoint.npz"
@@ -21,8 +43,178 @@ REPLICATES = "replicates.json"
 # These are for people and their programs, and can be written again from those above.
 RESULT = "result.json"
 DOTPLOT = "dotplot.png"
+BEST_IMAGE = "best.png"
 CONTACT_SHEET = "generations.png"
 SUMMARY = "summary.json"
+
+_OWN_ARRAYS = "search/"  # starts the names of a user's arrays in a checkpoint, so that none meets ours
+
+
+class RunFolder:
+    """A run's state and the folder that it is saved in. Whoever saves must hold the folder's lock."""
+
+    def __init__(self, path: Path, state: RunState) -> None:
+        self.path, self.state = path, state
+        self._history = HistoryFiles(path)
+        self._saved_plan: Plan | None = None
+        self._saved_generation = -1
+        self._sound = False  # whether CHECKPOINT is known to be whole, and so fit to replace PREVIOUS
+        self._large: dict[CPPN, bytes] = {}  # slow to draw, and winners seldom change between saves
+
+    @classmethod
+    def unstarted(cls, path: Path, plan: Plan) -> Self:
+        return cls(path, RunState(search_from_json(plan.kind, plan.search), plan))
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """The run at its last whole checkpoint. Nothing is written, and damage is told in a warning."""
+        check_holds_run(path)
+        plan, faults = None, []
+        try:
+            with reading(path / PLAN):
+                plan = Plan.from_json(read_sealed_json(path / PLAN))
+                if not any((path / name).exists() for name in (CHECKPOINT, PREVIOUS, RESULT)):
+                    return cls.unstarted(path, plan)
+        except DamagedError as error:
+            faults.append(str(error))  # a checkpoint has the plan too
+
+        for name in (CHECKPOINT, PREVIOUS):
+            try:
+                folder = cls._from_checkpoint(path / name)
+            except DamagedError as error:
+                faults.append(str(error))
+                continue
+            if plan is not None:
+                if not plan.is_same_run(folder.state.plan):
+                    raise ValueError(f"{path / name} is from another run than {PLAN}; move it away")
+                folder.state.plan = folder._saved_plan = plan
+            if faults:
+                warn(f"{'; '.join(faults)}; falling back on {name}, at generation {folder._saved_generation}")
+            return folder
+        raise ValueError(
+            f"{'; '.join(dict.fromkeys(faults))}; restore a copy, or start again in a new folder"
+        )
+
+    def save(self) -> None:
+        """Write what resuming needs, then what people read. result.json is last, so it is never ahead."""
+        state = self.state
+        if state.search.generation >= 0:
+            self._write_checkpoint()
+        if state.plan != self._saved_plan:
+            write_atomically(self.path / PLAN, sealed_json(asdict(state.plan)))
+            self._saved_plan = state.plan
+        if state.search.generation >= 0:
+            best, best_score, winners = state.outcome()
+            self._history.write_table(state.history.rows)
+            files = self._winner_files(winners) if winners else self._picture(best)
+            for name, content in (files | {RESULT: self._result(best, best_score, winners)}).items():
+                write_atomically(self.path / name, content)
+
+    def resume_hint(self) -> str | None:
+        """What is saved, and how to go on from there."""
+        if self._saved_generation >= 0:
+            saved = f"generation {self._saved_generation} is saved in {self.path}"
+        elif self._saved_plan is not None and (self.path / PLAN).exists():
+            saved = f"the settings are saved in {self.path}"
+        else:
+            return None
+        plan = self.state.plan
+        needed = [
+            name
+            for name in (plan.kind == CUSTOM and "search", missing_resume_argument(plan.objective))
+            if name
+        ]
+        keywords = "".join(f", {name}=..." for name in needed)
+        ways = [f"call cs.resume({str(self.path)!r}{keywords})"] if needed else []
+        if needed in ([], ["coder"]):
+            ways.append(f"run: {resume_command(self.path)}")
+        return f"{saved}; to continue, {', or '.join(ways)}"
+
+    def _write_checkpoint(self) -> None:
+        state, search, path = self.state, self.state.search, self.path / CHECKPOINT
+        own, prefix = search.state(), _OWN_ARRAYS * (state.plan.kind == CUSTOM)
+        arrays = {prefix + name: value for name, value in own.items() if isinstance(value, np.ndarray)}
+        blocks, arrays["history"] = self._history.write_blocks(state.history.rows)
+        values = {
+            "plan": asdict(state.plan),
+            "search": {name: value for name, value in own.items() if not isinstance(value, np.ndarray)},
+            "record": state.to_json(),
+            "history_blocks": blocks,
+        }
+        if state.plan.kind == CUSTOM:  # then the folder also opens without the user's code
+            values["reached"] = {"generation": search.generation, "best_score": search.best_score}
+            (arrays if isinstance(search.best, np.ndarray) else values)["best"] = search.best
+        content = sealed_archive(values, arrays)
+        sound = self._sound and path.exists()
+        if not sound or path.read_bytes() != content:
+            write_atomically(path, content, keep_as=self.path / PREVIOUS if sound else None)
+        self._sound, self._saved_generation = True, search.generation
+
+    @classmethod
+    def _from_checkpoint(cls, path: Path) -> Self:
+        values, arrays = read_sealed_archive(path)
+        with reading(path):
+            folder = cls.unstarted(path.parent, Plan.from_json(values["plan"]))
+            state, search = folder.state, folder.state.search
+            state.history = History(folder._history.load(values["history_blocks"], arrays.pop("history")))
+            if state.plan.kind == CUSTOM:
+                search.generation = whole_number("generation", values["reached"]["generation"], least=0)
+                search.best_score = finite("best_score", values["reached"]["best_score"])
+                search.best = arrays.pop("best") if "best" in arrays else values["best"]
+            search.restore(values["search"] | {k.removeprefix(_OWN_ARRAYS): v for k, v in arrays.items()})
+            state.restore(values["record"])
+        folder._sound, folder._saved_generation = path.name == CHECKPOINT, search.generation
+        return folder
+
+    def _picture(self, best: object) -> dict[str, bytes]:
+        try:
+            best = as_object(best)
+            if kind_of(shape_of(best)) is SEQUENCE:
+                return {DOTPLOT: dotplot_png(string_codes(self.state.search, best))}
+            return {BEST_IMAGE: grid_png(np.asarray(best, np.int64))}
+        except (TypeError, ValueError):  # a user's candidates need not be sequences or images
+            return {}
+
+    def _winner_files(self, winners: tuple[Winner, ...]) -> dict[str, bytes]:
+        intensities, files = self.state.plan.search["intensities"], {}
+        self._large = {
+            genome: self._large.get(genome)
+            or image_png(genome.render(LARGE_SIDE, intensities=intensities), intensities)
+            for genome in (winner.genome for winner in winners)
+        }
+        for rank, winner in enumerate(winners, start=1):
+            names = winner_files(rank)
+            files[names.genome] = winner.genome.to_json().encode()
+            files[names.image] = image_png(winner.image, intensities)
+            files[names.large_image] = self._large[winner.genome]
+        if panels := [
+            (title, [genome.render(TILE_SIDE, intensities=intensities) for genome in genomes])
+            for title, genomes in self.state.panels
+        ]:
+            files[CONTACT_SHEET] = contact_sheet_png(panels, intensities)
+        return files
+
+    def _result(self, best: object, best_score: float, winners: tuple[Winner, ...]) -> bytes:
+        state = self.state
+        described = [
+            {name: getattr(winner, name) for name in ("score", "sd", "fresh_scores", "search_score")}
+            | winner_files(rank)._asdict()
+            for rank, winner in enumerate(winners, start=1)
+        ]
+        latest = state.environments[-1] if state.environments else {}
+        return json_file(
+            {
+                "kind": state.plan.kind,
+                "generation": state.search.generation,
+                "stop_reason": state.stop_reason,
+                "best_score": best_score,
+                "best": best,
+                **({"winners": described} if winners else {}),
+                "settings": state.plan.settings,
+                "versions": latest.get("versions", {}),
+                "hardware": latest.get("hardware", {}),
+            }
+        )
 
 
 class WinnerFiles(NamedTuple):
@@ -98,14 +290,36 @@ def read_result(folder: Path) -> dict[str, Any]:
     return result
 
 
-def own_coder_class(folder: Path) -> str | None:
-    """The ``module:Class`` that scores the run or the replicates there, if it is not built in."""
+def saved_objective(folder: Path) -> dict[str, Any]:
+    """The objective of the run or of the first replicate there. It is empty if it cannot be read."""
     path = folder / (REPLICATES if holds_replicates(folder) else PLAN)
     with suppress(OSError, ValueError), reading(path):
         saved = read_sealed_json(path)
-        plan = saved["runs"][0]["plan"] if "runs" in saved else saved
-        return str(plan["objective"]["coder"]["class"])
-    return None
+        return Plan.from_json(saved["runs"][0]["plan"] if "runs" in saved else saved).objective
+    return {}
+
+
+def resume_command(folder: Path) -> str:
+    """The command that continues the run or the replicates there."""
+    command, coder = f"compstruct resume {shlex.quote(str(folder))}", saved_objective(folder).get("coder", {})
+    if "class" not in coder:
+        return command
+    unsaved = "" if "params" in coder else " (with any settings that it had)"
+    return f"{command} --coder {shlex.quote(str(coder['class']))}{unsaved}"
+
+
+@contextmanager
+def hinting(hint: Callable[[], str | None]) -> Iterator[None]:
+    """If the block is cut short, say how to go on: in a note on an error, and aloud after a signal."""
+    try:
+        yield
+    except BaseException as error:
+        if (line := hint()) is not None:
+            if isinstance(error, Exception):
+                error.add_note(line)
+            else:
+                announce(f"Interrupted; {line}")
+        raise
 
 
 def _is_unused(folder: Path) -> bool:

@@ -1,5 +1,6 @@
-"""The loop of a run: ask, score, tell and save."""
+"""The loop of a run: ask, score, tell and save. It also forecasts how long images will take."""
 
+import math
 import reprlib
 import time
 from collections import deque
@@ -13,31 +14,54 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._util.checks import Floats
 from .._util.errors import TooLittleTimeError
-from .._util.units import Deadline
+from .._util.progress import announce, counting
+from .._util.units import Deadline, format_duration
 from ..api import Objective
 from ..api.objective import coder_for
 from ..cluster import WORKERS_OR_EXECUTOR, Pool, Spreader
-from ..search import Search, StringSearch
-from ..search.base import checked_rewards, real_rewards
-from .environment import environment_of
-from .objectives import Reward
-from .progress import announce, showing_progress
-from .records import WINNERS, ImageRecord, Record
-from .run import Run, StopReason
+from ..core.objects import keeps_symbols
+from ..search.base import Search, candidate_shape, checked_rewards, real_rewards
+from .folder import RunFolder
+from .plan import Reward, environment_of
+from .run import Run, snapshot
 from .signals import Interruptions, OutOfTime
-from .store import Store
+from .state import WINNERS, RunState, StopReason
+
+Callback: TypeAlias = Callable[[Run], object]
+_Score: TypeAlias = Callable[[NDArray[np.int64]], object]
+
+FRESH_SEEDS = 5
+_SLACK = 1.25  # a step may take this much longer than the slowest of its kind so far
+_LEAST_SHARE = 0.25  # of a generation's time, for a call with just the winners: much of its cost is fixed
+
+_SAMPLE_SHARE = 0.03  # of the run's images, in the forecast's largest sample
+_LONG_ENOUGH = 0.5  # seconds; the time of a shorter sample is mostly noise
+_DRIFT = (0.8, 2.0)  # evolved images tend to cost more than the first: fewer of their patches are flat
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring, _BRIEF.maxlist = 160, 32
 
 
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """The options of one call, none of which the folder keeps."""
+
+    deadline: Deadline
+    callback: Callback | None = None
+    progress: bool = False
+    pool: Pool | None = None
+
+    def __post_init__(self) -> None:
+        if self.callback is not None and not callable(self.callback):
+            raise TypeError(f"callback must be a function of a Run, not {self.callback!r}")
+
+
 class Scorer:
-    """An objective, set to work for one search."""
+    """Gets a search's batches and scores them, in this process or on an executor."""
 
     def __init__(self, objective: Reward, search: Search, pool: Pool | None) -> None:
         self.objective = objective
-        self._search = search
-        coder = coder_for(objective, search._shape) if isinstance(objective, Objective) else None
+        coder = coder_for(objective, candidate_shape(search)) if isinstance(objective, Objective) else None
         self.environment = environment_of(search, coder, remote=pool is not None)
         self._spreader = None if pool is None else Spreader(pool)
         if pool is not None:
@@ -47,11 +71,9 @@ class Scorer:
         self.noisy = hasattr(coder, "reseeded")
         """Whether scores are known to vary with the draw."""
 
-    def ask(self) -> Any:
-        """The search's next batch. An `Objective` is blind to the names of symbols, so it gets the codes."""
-        if type(self.objective) is Objective and isinstance(self._search, StringSearch):
-            return self._search._ask_codes()
-        return self._search.ask()
+        # Most coders never see the names of symbols, and codes are quicker to make and to read.
+        blind = type(objective) is Objective and not keeps_symbols(coder)
+        self.ask: Callable[[], Any] = getattr(search, "ask_codes", search.ask) if blind else search.ask
 
     def __call__(self, batch: Any, draw: int, occasion: str) -> Floats:
         """One finite reward for each candidate.
@@ -73,6 +95,124 @@ class Scorer:
         return self._spreader(partial(_score_chunk, objective), batch)
 
 
+class Loop:
+    """Takes a run from where it stands toward the end of its plan, and saves it whatever happens."""
+
+    def __init__(
+        self, state: RunState, scorer: Scorer, folder: RunFolder | None, options: RunOptions
+    ) -> None:
+        self._state, self._scorer, self._folder, self._options = state, scorer, folder, options
+        self._search, self._last = state.search, state.plan.generations
+        self._path = None if folder is None else folder.path
+        self._rescores = scorer.noisy and state.has_winners
+        self._interruptions = Interruptions()
+        self._paces = deque([0.0], maxlen=8)  # seconds, of the latest generations
+        self._saving_seconds, self._saved_at, self._save_failed = 0.0, time.monotonic(), False
+
+    def run(self) -> Run:
+        reason: StopReason
+        with self._interruptions:
+            try:
+                reason = self._evolve() if self._search.generation < self._last else "generations"
+                self._rescore()
+            except OutOfTime:
+                reason = "time_limit"
+            except BaseException as error:
+                reason = "error" if isinstance(error, Exception) else "interrupt"
+                raise
+            finally:
+                if not self._save_failed:
+                    self._save(reason)
+        if self._search.generation < 0:
+            raise TooLittleTimeError("the time limit came before generation 0 was scored; allow more time")
+        return snapshot(self._state, self._path)
+
+    def _evolve(self) -> StopReason:
+        self._save()  # finds out now, not hours later, if the folder cannot be written
+        if self._options.progress:
+            self._forecast()
+        with counting(
+            "generation", self._search.generation, self._last, visible=self._options.progress
+        ) as show:
+            while self._search.generation < self._last:
+                if self._seconds_left() < self._next_seconds():
+                    return "time_limit"
+                self._step()
+                due = time.monotonic() - self._saved_at >= self._state.plan.checkpoint_every
+                if due or self._search.generation == 0:
+                    self._save()
+                show(self._search.generation, f"best {self._search.best_score:#.4g}")
+                if self._callback_says_stop() and self._search.generation < self._last:
+                    return "callback"
+        return "generations"
+
+    def _step(self) -> None:
+        started, generation = time.monotonic(), self._search.generation + 1
+        batch = self._interruptions.during(self._scorer.ask)
+        rewards = self._score(batch, generation, f"generation {generation}")
+        self._search.tell(rewards.copy())
+        if self._search.generation != generation:
+            raise ValueError(
+                f"the search's generation is {self._search.generation} after tell(), not {generation}"
+            )
+        self._state.add(rewards, self._scorer.environment)
+        self._paces.append(time.monotonic() - started)
+
+    def _rescore(self) -> None:
+        """Score the winners under fresh seeds, since the largest of many noisy scores is partly luck."""
+        state = self._state
+        if self._rescores and self._search.generation >= 0 and len(state.fresh_scores) < FRESH_SEEDS:
+            self._save()
+            images, seconds = np.array([image for image, *_ in self._search.cppn_winners(WINNERS)]), 0.0
+            if self._options.progress:
+                announce(f"scoring the best {len(images)} again under {FRESH_SEEDS} fresh seeds")
+            for n in range(len(state.fresh_scores), FRESH_SEEDS):
+                if self._seconds_left() < _SLACK * seconds:
+                    raise OutOfTime
+                started, draw = time.monotonic(), self._search.generation + 1 + n
+                state.fresh_scores.append(self._score(images, draw, "rescoring the winners").tolist())
+                seconds = time.monotonic() - started
+
+    def _forecast(self) -> None:
+        if self._state.has_winners and isinstance(self._scorer.objective, Objective):
+            batch = self._interruptions.during(self._scorer.ask)
+            images = len(batch) * (self._last - self._search.generation)
+            images += min(WINNERS, len(batch)) * FRESH_SEEDS
+            announce(forecast(partial(self._score, draw=0, occasion="the forecast"), batch, images))
+
+    def _score(self, batch: Any, draw: int, occasion: str) -> Floats:
+        return self._interruptions.during(partial(self._scorer, batch, draw, occasion), self._seconds_left())
+
+    def _callback_says_stop(self) -> bool:
+        if self._options.callback is None:
+            return False
+        answer = self._interruptions.during(
+            partial(self._options.callback, snapshot(self._state, self._path))
+        )
+        # Not any true value: a callback that logs may return whatever `write` did.
+        return isinstance(answer, bool | np.bool_) and bool(answer)
+
+    def _save(self, reason: StopReason | None = None) -> None:
+        self._state.stop_reason = reason
+        if self._folder is not None:
+            started, self._save_failed = time.monotonic(), True
+            self._folder.save()
+            self._saved_at, self._save_failed = time.monotonic(), False
+            self._saving_seconds = max(self._saving_seconds, self._saved_at - started)
+
+    def _seconds_left(self) -> float:
+        """The time left for work, if the last save is to end in time."""
+        return self._options.deadline.left - _SLACK * self._saving_seconds
+
+    def _next_seconds(self) -> float:
+        """What one more generation would take, with the rescoring after it."""
+        pace = _SLACK * max(self._paces)
+        if not self._rescores or not pace:
+            return pace
+        share = min(1, max(_LEAST_SHARE, WINNERS / self._state.plan.search.get("population", WINNERS)))
+        return pace * (1 + FRESH_SEEDS * share) + self._saving_seconds
+
+
 def _score_chunk(objective: Reward, chunk: Any) -> Floats:
     """A reward that is not finite is left to the caller, who knows the candidate's number."""
     return real_rewards(objective(chunk), len(chunk))
@@ -86,25 +226,12 @@ def _name(index: int, candidate: Any) -> str:
     return f"candidate {index} ({_BRIEF.repr(candidate)})"
 
 
-_Score: TypeAlias = Callable[[NDArray[np.int64]], object]
-
-_SAMPLE_SHARE = 0.03  # of the run's images, in the largest sample
-_LONG_ENOUGH = 0.5  # seconds; anything shorter is mostly noise
-_DRIFT = (0.8, 2.0)  # evolved images tend to cost more than the first: fewer of their patches are flat
-_UNITS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
-
-
 def forecast(score: _Score, batch: NDArray[np.int64], images: int) -> str:
     """A line on the time that `images` will take, in batches like this one."""
     seconds = images / len(batch) * _batch_seconds(score, batch, most=int(images * _SAMPLE_SHARE))
-    return f"{images:,} images to score: expect {time_span(*(seconds * drift for drift in _DRIFT))}"
-
-
-def time_span(least: float, most: float) -> str:
-    """Seconds as words, to two figures, in the largest unit of which there are two or more."""
-    unit = next((unit for unit, seconds in _UNITS.items() if least >= 2 * seconds), "seconds")
-    low, high = (max(1, round(float(f"{seconds / _UNITS[unit]:.2g}"))) for seconds in (least, most))
-    return f"{low:,} to {max(high, low + 1):,} {unit}"
+    least, most = (math.ceil(seconds * drift) for drift in _DRIFT)
+    span = f"{format_duration(least)} to {format_duration(max(most, least + 1))}"
+    return f"{images:,} images to score: expect {span}"
 
 
 def _batch_seconds(score: _Score, batch: NDArray[np.int64], most: int) -> float:
@@ -128,134 +255,3 @@ def _seconds(score: _Score, sample: NDArray[np.int64]) -> float:
     started = time.perf_counter()
     score(sample)
     return time.perf_counter() - started
-
-
-Callback: TypeAlias = Callable[[Run], object]
-
-FRESH_SEEDS = 5
-_SLACK = 1.25  # a step may take this much longer than the slowest of its kind so far
-_LEAST_SHARE = 0.25  # of a generation's time, for a call with just the winners: much of its cost is fixed
-
-
-@dataclass(frozen=True, kw_only=True)
-class RunOptions:
-    """The options of one call, none of which the folder keeps."""
-
-    deadline: Deadline
-    callback: Callback | None = None
-    progress: bool = False
-    pool: Pool | None = None
-
-    def __post_init__(self) -> None:
-        if self.callback is not None and not callable(self.callback):
-            raise TypeError(f"callback must be a function of a Run, not {self.callback!r}")
-
-
-class Loop:
-    """Takes a record from where it stands toward the end of its plan, and saves it whatever happens."""
-
-    def __init__(self, record: Record[Any], scorer: Scorer, store: Store | None, sitting: RunOptions) -> None:
-        self._record, self._scorer, self._store, self._sitting = record, scorer, store, sitting
-        self._search, self._last = record.search, record.plan.generations
-        self._folder = None if store is None else store.folder
-        self._rescores = scorer.noisy and isinstance(record, ImageRecord)
-        self._interruptions = Interruptions()
-        self._paces = deque([0.0], maxlen=8)  # seconds, of the latest generations
-        self._saving_seconds, self._saved_at, self._save_failed = 0.0, time.monotonic(), False
-
-    def run(self) -> Run:
-        reason: StopReason
-        with self._interruptions:
-            try:
-                reason = self._evolve() if self._search.generation < self._last else "generations"
-                self._rescore()
-            except OutOfTime:
-                reason = "time_limit"
-            except BaseException as error:
-                reason = "error" if isinstance(error, Exception) else "interrupt"
-                raise
-            finally:
-                if not self._save_failed:
-                    self._save(reason)
-        if self._search.generation < 0:
-            raise TooLittleTimeError("the time limit came before generation 0 was scored; allow more time")
-        return self._record.run(self._folder)
-
-    def _evolve(self) -> StopReason:
-        self._save()  # finds out now, not hours later, if the folder cannot be written
-        if self._sitting.progress:
-            self._forecast()
-        with showing_progress(self._search.generation, self._last, visible=self._sitting.progress) as show:
-            while self._search.generation < self._last:
-                if self._seconds_left() < self._next_seconds():
-                    return "time_limit"
-                self._step()
-                due = time.monotonic() - self._saved_at >= self._record.plan.checkpoint_every
-                if due or self._search.generation == 0:
-                    self._save()
-                show(self._search.generation, self._search.best_score)
-                if self._callback_says_stop() and self._search.generation < self._last:
-                    return "callback"
-        return "generations"
-
-    def _step(self) -> None:
-        started, generation = time.monotonic(), self._search.generation + 1
-        batch = self._interruptions.during(self._scorer.ask)
-        rewards = self._score(batch, generation, f"generation {generation}")
-        self._search.tell(rewards)
-        self._record.add(rewards, self._scorer.environment)
-        self._paces.append(time.monotonic() - started)
-
-    def _rescore(self) -> None:
-        """Give the winners a fair verdict: the largest of many noisy scores is partly luck."""
-        record = self._record
-        if not (self._rescores and isinstance(record, ImageRecord)) or self._search.generation < 0:
-            return
-        if len(record.fresh_scores) < FRESH_SEEDS:
-            self._save()
-            images, seconds = record.search.top(WINNERS), 0.0
-            if self._sitting.progress:
-                announce(f"scoring the best {len(images)} again under {FRESH_SEEDS} fresh seeds")
-            for n in range(len(record.fresh_scores), FRESH_SEEDS):
-                if self._seconds_left() < _SLACK * seconds:
-                    raise OutOfTime
-                started, draw = time.monotonic(), self._search.generation + 1 + n
-                record.fresh_scores.append(self._score(images, draw, "rescoring the winners").tolist())
-                seconds = time.monotonic() - started
-
-    def _forecast(self) -> None:
-        if isinstance(self._record, ImageRecord) and isinstance(self._scorer.objective, Objective):
-            batch = self._interruptions.during(self._scorer.ask)
-            images = len(batch) * (self._last - self._search.generation)
-            images += min(WINNERS, len(batch)) * FRESH_SEEDS
-            announce(forecast(partial(self._score, draw=0, occasion="the forecast"), batch, images))
-
-    def _score(self, batch: Any, draw: int, occasion: str) -> Floats:
-        return self._interruptions.during(partial(self._scorer, batch, draw, occasion), self._seconds_left())
-
-    def _callback_says_stop(self) -> bool:
-        if self._sitting.callback is None:
-            return False
-        answer = self._interruptions.during(partial(self._sitting.callback, self._record.run(self._folder)))
-        # Not any true value: a callback that logs may return whatever `write` did.
-        return isinstance(answer, bool | np.bool_) and bool(answer)
-
-    def _save(self, reason: StopReason | None = None) -> None:
-        self._record.stop_reason = reason
-        if self._store is not None:
-            started, self._save_failed = time.monotonic(), True
-            self._store.save()
-            self._saved_at, self._save_failed = time.monotonic(), False
-            self._saving_seconds = max(self._saving_seconds, self._saved_at - started)
-
-    def _seconds_left(self) -> float:
-        """For work, if the last save is to end in time."""
-        return self._sitting.deadline.left - _SLACK * self._saving_seconds
-
-    def _next_seconds(self) -> float:
-        """What one more generation would take, with the rescoring after it."""
-        pace = _SLACK * max(self._paces)
-        if not self._rescores or not pace:
-            return pace
-        share = min(1, max(_LEAST_SHARE, WINNERS / self._record.plan.search["population"]))
-        return pace * (1 + FRESH_SEEDS * share) + self._saving_seconds

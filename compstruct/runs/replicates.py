@@ -3,38 +3,172 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any, TypeAlias
 
 from .._util.checks import finite, typed
-from .._util.errors import TooLittleTimeError
+from .._util.errors import TooLittleTimeError, warn
 from .._util.files import locked, write_atomically
+from .._util.progress import announce
 from .._util.units import Duration
 from ..api import Objective, profiles
-from ..coders.patch import PatchCoder
 from ..coders.registry import choose_coder
-from ..core.coder import Coder
+from ..core.coder import Coder, params_of, with_params
 from ..core.objects import as_object, shape_of
 from ..core.profile import DEFAULT_POWER, Profiles
 from .checkpoint import DamagedError, json_file, read_sealed_json, reading, sealed_json
-from .evolve import check_reachable, reopened
-from .folder import REPLICATES, SUMMARY, check_vacant, claiming, holds_run, read_result
-from .loop import RunOptions
-from .notices import advising, resume_command, warn
-from .objectives import own_part
-from .plan import Plan
-from .progress import announce
-from .records import record_of
+from .evolve import check_reachable, resumed_loop
+from .folder import (
+    REPLICATES,
+    SUMMARY,
+    RunFolder,
+    check_vacant,
+    claiming,
+    hinting,
+    holds_run,
+    read_result,
+    resume_command,
+)
+from .loop import Loop, RunOptions
+from .plan import Plan, missing_resume_argument
 from .run import Run
 from .signals import Interruptions
-from .store import Store
+
+Summary: TypeAlias = dict[str, Any]
+"""The contents of summary.json."""
 
 _SUBFOLDER = re.compile(r"seed-(0|[1-9][0-9]*)")
+_DEEPEST = 3
+
+
+def start_replicates(
+    folder: Path, plans: Mapping[int, Plan], objectives: Mapping[int, Objective], options: RunOptions
+) -> Summary:
+    """Run the plan of each seed under that seed's objective."""
+
+    def loop_of(seed: int, saved: RunFolder) -> Loop:
+        return resumed_loop(saved, options, objective=objectives[seed])
+
+    folder, first = folder.absolute(), next(iter(plans))
+    loop_of(first, RunFolder.unstarted(folder, plans[first]))  # refuses before anything is written
+    with claiming(folder):
+        return _run_all(folder, plans, options, loop_of, exactly=True)
+
+
+def resume_replicates(
+    folder: Path,
+    options: RunOptions,
+    *,
+    generations: int | None,
+    checkpoint_every: Duration | None,
+    coder: Coder[Any] | None,
+    workers: int | None,
+    device: str | None,
+) -> Summary:
+    """Continue those that are unfinished, and start those that never started."""
+
+    def loop_of(seed: int, saved: RunFolder) -> Loop:
+        return resumed_loop(saved, options, coder=coder, workers=workers, device=device)
+
+    folder = folder.absolute()
+    with locked(folder):
+        plans = {
+            seed: plan.amended(generations, checkpoint_every) for seed, plan in read_plans(folder).items()
+        }
+        if generations is not None:
+            for seed in plans:
+                reached = _summary_row(folder, seed)["generation"] or 0
+                check_reachable(generations, reached, subfolder(folder, seed))
+        return _run_all(folder, plans, options, loop_of, exactly=generations is not None)
+
+
+def _run_all(
+    folder: Path,
+    plans: Mapping[int, Plan],
+    options: RunOptions,
+    loop_of: Callable[[int, RunFolder], Loop],
+    *,
+    exactly: bool,
+) -> Summary:
+    """Unless `exactly` is set, a replicate that was extended on its own keeps its later end."""
+
+    def run_one(seed: int, plan: Plan) -> bool:
+        """Whether the replicate finished."""
+        own = subfolder(folder, seed)
+        if not holds_run(own):
+            check_vacant(own)
+            own.mkdir(exist_ok=True)
+        with locked(own):
+            saved = RunFolder.open(own) if holds_run(own) else RunFolder.unstarted(own, plan)
+            state = saved.state
+            if not plan.is_same_run(state.plan):
+                raise ValueError(f"{own} holds another run than {REPLICATES} lists; move it away")
+            last = plan.generations if exactly else max(plan.generations, state.plan.generations)
+            state.plan = plan.amended(last, None)
+            if state.stop_reason == "generations" and state.search.generation == last:
+                saved.save()  # restores the files for people, and needs no objective or device
+                return True
+            with suppress(TooLittleTimeError):
+                return loop_of(seed, saved).run().stop_reason == "generations"
+        return False
+
+    finished = {seed for seed, plan in plans.items() if _is_finished(_summary_row(folder, seed), plan)}
+    # The finished ones come last, so that a time limit goes to those with work left.
+    queue = sorted(enumerate(plans, start=1), key=lambda entry: entry[1] in finished)
+    with hinting(partial(_resume_hint, folder)), Interruptions() as interruptions:
+        write_plans(folder, plans)
+        try:
+            for n, seed in queue:
+                if options.deadline.left <= 0:
+                    break
+                if options.progress and seed not in finished:
+                    announce(f"seed {seed} ({n} of {len(plans)})")
+                if not interruptions.during(partial(run_one, seed, plans[seed])):
+                    break
+        finally:
+            summary = _summarise(folder, plans)
+            write_atomically(folder / SUMMARY, json_file(summary))
+    return summary
+
+
+def _resume_hint(folder: Path) -> str | None:
+    if not (folder / REPLICATES).exists():
+        return None
+    return f"the replicates are saved in {folder}; to continue, run: {resume_command(folder)}"
+
+
+def _summary_row(folder: Path, seed: int) -> dict[str, Any]:
+    """A replicate's row of the summary; all None, if it has no readable result."""
+    row = dict.fromkeys(("generation", "stop_reason", "best_score"))
+    with suppress(OSError, DamagedError), reading(own := subfolder(folder, seed)):
+        result = read_result(own)
+        row = {
+            "generation": typed("generation", result["generation"], int),
+            "stop_reason": result["stop_reason"],
+            "best_score": finite("best_score", result["best_score"]),
+        }
+    return {"seed": seed, "folder": subfolder(folder, seed).name, **row}
+
+
+def _is_finished(row: Mapping[str, Any], plan: Plan) -> bool:
+    return bool(row["stop_reason"] == "generations" and row["generation"] >= plan.generations)
+
+
+def _summarise(folder: Path, plans: Mapping[int, Plan]) -> Summary:
+    rows = [_summary_row(folder, seed) for seed in plans]
+    scores = [row["best_score"] for row in rows if _is_finished(row, plans[row["seed"]])]
+    return {
+        "kind": "replicates",
+        "finished": len(scores),
+        "mean_score": fmean(scores) if scores else None,
+        "sd": stdev(scores) if len(scores) > 1 else None,
+        "runs": rows,
+    }
 
 
 def subfolder(folder: Path, seed: int) -> Path:
@@ -47,7 +181,7 @@ def write_plans(folder: Path, plans: Mapping[int, Plan]) -> None:
 
 
 def read_plans(folder: Path) -> dict[int, Plan]:
-    """If the file is damaged, those of the subfolders, with a warning."""
+    """Each seed's plan. If the list is damaged, they come from the subfolders, with a warning."""
     try:
         with reading(folder / REPLICATES):
             saved = read_sealed_json(folder / REPLICATES)["runs"]
@@ -58,7 +192,7 @@ def read_plans(folder: Path) -> dict[int, Plan]:
     listed = _summarised_seeds(folder)
     found = sorted(int(name[1]) for path in folder.iterdir() if (name := _SUBFOLDER.fullmatch(path.name)))
     plans = {
-        seed: Store.open(own).record.plan
+        seed: RunFolder.open(own).state.plan
         for seed in dict.fromkeys(listed + found)
         if holds_run(own := subfolder(folder, seed))
     }
@@ -77,9 +211,6 @@ def _summarised_seeds(folder: Path) -> list[int]:
     with suppress(OSError, DamagedError), reading(folder / SUMMARY):
         return [int(row["seed"]) for row in json.loads((folder / SUMMARY).read_bytes())["runs"]]
     return []
-
-
-_DEEPEST = 3
 
 
 def run_folders(folder: Path) -> list[Path]:
@@ -109,7 +240,7 @@ def replicates_of(runs: Iterable[Run]) -> list[list[Run]]:
     copies = Counter[tuple[str, int]]()
     for run in runs:
         shared = json.dumps(shared_settings(run), sort_keys=True)
-        copies[own := (shared, run.settings["search"]["seed"])] += 1
+        copies[own := (shared, run.settings["search"].get("seed"))] += 1
         groups.setdefault((shared, copies[own]), []).append(run)
     return list(groups.values())
 
@@ -121,152 +252,13 @@ def shared_settings(run: Run) -> dict[str, Any]:
 def measure_winners(runs: Sequence[Run], *, workers: int | None) -> tuple[Profiles, Coder[Any]]:
     """The profiles of replicates' winners, and the coder: their own if a folder stores it, or the paper's."""
     saved, shape = runs[0].settings["objective"], shape_of(as_object(runs[0].best))
-    objective = Objective() if own_part(saved) else Objective.from_json(json.dumps(saved))
+    objective = Objective() if missing_resume_argument(saved) else Objective.from_json(json.dumps(saved))
     coder = choose_coder(objective.coder, shape)
-    if isinstance(coder, PatchCoder):
-        intensities = max(coder.intensities, runs[0].settings["search"]["intensities"])
-        coder = replace(coder, device="auto", intensities=intensities)
+    params = params_of(coder)
+    if "device" in params:  # the run's device may not be on this machine
+        coder = with_params(coder, device="auto")
+    if "intensities" in params:
+        drawn = runs[0].settings["search"].get("intensities") or 1 + max(int(run.best.max()) for run in runs)
+        coder = with_params(coder, intensities=max(params["intensities"], drawn))
     p = saved["p"] if saved.get("name") == "compositionality" else DEFAULT_POWER
     return profiles([run.best for run in runs], coder=coder, tree=objective.tree, p=p, workers=workers), coder
-
-
-Summary: TypeAlias = dict[str, Any]
-
-
-def start_replicates(
-    folder: Path,
-    plans: Mapping[int, Plan],
-    sitting: RunOptions,
-    *,
-    coder: Coder[Any] | None,
-    workers: int | None,
-) -> Summary:
-    """Run the plan of each seed."""
-    folder, first = folder.absolute(), next(iter(plans.values()))
-    # This refuses before any writing.
-    reopened(_unstarted(folder, first), sitting, coder=coder, workers=workers, device=None)
-    with claiming(folder):
-        return _run_all(folder, plans, sitting, coder=coder, workers=workers, device=None, exactly=True)
-
-
-def resume_replicates(
-    folder: Path,
-    sitting: RunOptions,
-    *,
-    generations: int | None,
-    checkpoint_every: Duration | None,
-    coder: Coder[Any] | None,
-    workers: int | None,
-    device: str | None,
-) -> Summary:
-    """Continue those that are unfinished, and start those that never started."""
-    folder = folder.absolute()
-    with locked(folder):
-        plans = {
-            seed: plan.amended(generations, checkpoint_every) for seed, plan in read_plans(folder).items()
-        }
-        if generations is not None:
-            for seed in plans:
-                check_reachable(
-                    generations, _standing(folder, seed)["generation"] or 0, subfolder(folder, seed)
-                )
-        return _run_all(
-            folder,
-            plans,
-            sitting,
-            coder=coder,
-            workers=workers,
-            device=device,
-            exactly=generations is not None,
-        )
-
-
-def _run_all(
-    folder: Path,
-    plans: Mapping[int, Plan],
-    sitting: RunOptions,
-    *,
-    coder: Coder[Any] | None,
-    workers: int | None,
-    device: str | None,
-    exactly: bool,
-) -> Summary:
-    """Unless `exactly`, a replicate that was extended on its own keeps its later end."""
-
-    def run_one(seed: int, plan: Plan) -> bool:
-        own = subfolder(folder, seed)
-        if not holds_run(own):
-            check_vacant(own)
-            own.mkdir(exist_ok=True)
-        with locked(own):
-            store = Store.open(own) if holds_run(own) else _unstarted(own, plan)
-            if not plan.is_same_run(saved := store.record.plan):
-                raise ValueError(f"{own} holds another run than {REPLICATES} lists; move it away")
-            last = plan.generations if exactly else max(plan.generations, saved.generations)
-            store.record.plan = plan.amended(last, None)
-            if store.record.stop_reason == "generations" and store.record.search.generation == last:
-                store.save()  # restores the files for people, and needs no objective or device
-                return True
-            with suppress(TooLittleTimeError):
-                return (
-                    reopened(store, sitting, coder=coder, workers=workers, device=device).run().stop_reason
-                    == "generations"
-                )
-        return False
-
-    finished = {seed for seed, plan in plans.items() if _is_finished(_standing(folder, seed), plan)}
-    # The finished ones come last, so that a time limit goes to those with work left.
-    queue = sorted(enumerate(plans, start=1), key=lambda entry: entry[1] in finished)
-    with advising(partial(advice, folder)), Interruptions() as interruptions:
-        write_plans(folder, plans)
-        try:
-            for n, seed in queue:
-                if sitting.deadline.left <= 0:
-                    break
-                if sitting.progress and seed not in finished:
-                    announce(f"seed {seed} ({n} of {len(plans)})")
-                if not interruptions.during(partial(run_one, seed, plans[seed])):
-                    break
-        finally:
-            summary = _summarise(folder, plans)
-            write_atomically(folder / SUMMARY, json_file(summary))
-    return summary
-
-
-def advice(folder: Path) -> str | None:
-    if not (folder / REPLICATES).exists():
-        return None
-    return f"the replicates are saved in {folder}; to continue, run: {resume_command(folder)}"
-
-
-def _unstarted(folder: Path, plan: Plan) -> Store:
-    return Store(folder, record_of(plan.new_search(), plan))
-
-
-def _standing(folder: Path, seed: int) -> dict[str, Any]:
-    """A replicate's row of the summary; all None, if it has no readable result."""
-    row = dict.fromkeys(("generation", "stop_reason", "best_score"))
-    with suppress(OSError, DamagedError), reading(own := subfolder(folder, seed)):
-        result = read_result(own)
-        row = {
-            "generation": typed("generation", result["generation"], int),
-            "stop_reason": result["stop_reason"],
-            "best_score": finite("best_score", result["best_score"]),
-        }
-    return {"seed": seed, "folder": subfolder(folder, seed).name, **row}
-
-
-def _is_finished(row: Mapping[str, Any], plan: Plan) -> bool:
-    return bool(row["stop_reason"] == "generations" and row["generation"] >= plan.generations)
-
-
-def _summarise(folder: Path, plans: Mapping[int, Plan]) -> Summary:
-    rows = [_standing(folder, seed) for seed in plans]
-    scores = [row["best_score"] for row in rows if _is_finished(row, plans[row["seed"]])]
-    return {
-        "kind": "replicates",
-        "finished": len(scores),
-        "mean_score": fmean(scores) if scores else None,
-        "sd": stdev(scores) if len(scores) > 1 else None,
-        "runs": rows,
-    }

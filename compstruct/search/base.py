@@ -1,23 +1,92 @@
-"""What all searches share."""
+"""What `evolve` asks of a search, and what searches share: checks on rewards, and a diverse top few."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._util.checks import Floats, whole_number
+from .._util.checks import Floats, Indices, whole_number
+from ..core.objects import as_object, encode
+
+NOT_SCORED = "nothing has been scored yet; call tell() with the rewards of ask() first"
+
+_REQUIRED = ("ask", "tell", "generation", "best", "best_score", "state", "restore")
 
 
-class State(NamedTuple):
-    """All that a search's future depends on, besides its settings, as of its last `tell`.
+class Search(Protocol):
+    """Proposes batches of candidates, and learns from their rewards. `evolve` runs and saves any such object.
 
-    These names and layouts are part of the run folder's format: later releases must go on reading them.
+    These members are optional, and docs/evolving.md describes them:
+
+    - `shape` is that of one candidate. An `Objective` needs it.
+    - `settings` holds the JSON values that, with `state`, decide what the search does.
+    - `statistics` gives more columns of the history, for the last generation told.
+    - `ask_codes()` and `codes_of(string)` give strings as integers, for a search that has an alphabet.
+    - `cppn_winners(k)` and `genomes` give the CPPNs behind the best images and behind the last batch.
     """
 
-    values: dict[str, Any]
-    """JSON values."""
-    arrays: dict[str, NDArray[Any]]
+    def ask(self) -> Any:
+        """The batch to score. Until `tell`, each call gives the same one."""
+
+    def tell(self, rewards: Floats, /) -> None:
+        """Take one finite reward for each candidate asked. Larger is better."""
+
+    @property
+    def generation(self) -> int:
+        """The last generation told: 0 for the first batch, and -1 before it."""
+
+    @property
+    def best(self) -> Any:
+        """The candidate with the largest reward so far."""
+
+    @property
+    def best_score(self) -> float:
+        """The reward of `best`."""
+
+    def state(self) -> dict[str, Any]:
+        """All that the search's future depends on as of its last `tell`, as NumPy arrays and JSON values."""
+
+    def restore(self, state: dict[str, Any], /) -> None:
+        """Take up the `state` of a search with the same settings."""
+
+
+def check_is_search(search: object) -> None:
+    if isinstance(search, type):
+        raise TypeError(f"search must be an instance; write {search.__name__}()")
+    present = dir(search)  # not hasattr, since `best` may raise before the first `tell`
+    if missing := [name for name in _REQUIRED if name not in present]:
+        raise TypeError(
+            f"search must be a StringSearch(...), an ImageSearch(...) or another cs.Search, "
+            f"but {search!r} lacks {', '.join(missing)}"
+        )
+
+
+def candidate_shape(search: Search) -> tuple[int, ...]:
+    if not hasattr(search, "shape"):
+        raise TypeError(
+            f"a cs.Objective needs the shape of one candidate; give {type(search).__name__} "
+            "an attribute shape, such as (64,) or (32, 32, 3)"
+        )
+    return tuple(search.shape)
+
+
+def string_codes(search: Search, string: object) -> Indices:
+    """One of the search's strings as integers. Where it has an alphabet, a symbol always has the same one."""
+    codes = search.codes_of(string) if hasattr(search, "codes_of") else encode(as_object(string))
+    return np.asarray(codes, np.int64)
+
+
+def json_value(value: object) -> Any:
+    """For the `default` of `json.dumps`: NumPy's values and bytes, as JSON can hold them."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, bytes):
+        return list(value)
+    raise TypeError(
+        f"a run folder cannot hold a {type(value).__name__}; "
+        "make the search's settings, state and best of NumPy arrays and JSON values"
+    )
 
 
 def checked_rewards(
@@ -35,7 +104,7 @@ def checked_rewards(
 
 
 def real_rewards(rewards: ArrayLike, asked: int) -> Floats:
-    """The same, but they need not be finite."""
+    """`rewards` as a new float64 array, provided they are `asked` real numbers, finite or not."""
     remedy = "pass one number for each, in ask() order"
     if isinstance(rewards, np.ma.MaskedArray) and np.ma.getmaskarray(rewards).any():
         raise ValueError(f"some rewards for the {asked} candidates are masked; {remedy}")

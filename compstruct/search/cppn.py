@@ -13,10 +13,15 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from .._util.checks import check_version, parsed, whole_number
+from .._util.checks import load_versioned, whole_number
 from .._util.errors import Displayed
+from .._util.units import plural
 from .cppn_graph import INPUTS, OUTPUTS, Connection, Node, Wiring, checked_connections, checked_nodes, wire
 from .cppn_render import LONGEST_SIDE, render
+
+FORMAT_VERSION = 1
+KIND = "cppn"
+MOST_INTENSITIES = 256
 
 
 class CPPNStatistics(NamedTuple):
@@ -43,6 +48,98 @@ class CPPNStatistics(NamedTuple):
     """The most connections out of one hidden node."""
     activations: int
     """Different activation functions among the hidden nodes."""
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class CPPN(Displayed):
+    """A feed-forward network from a point (x, y) to its colour: an image without a resolution (§4.2).
+
+    Args:
+        nodes: A ``(key, activation, bias, response)`` for each. Keys 0, 1 and 2 are the outputs, red,
+            green and blue, which use tanh. Hidden nodes may also use identity, sigmoid or gauss.
+        connections: A ``(source, target, weight)`` for each. The sources −1 and −2 are x and y.
+    """
+
+    nodes: tuple[Node, ...]
+    connections: tuple[Connection, ...]
+    _wiring: Wiring = field(compare=False)
+
+    def __init__(self, *, nodes: Iterable[Iterable[Any]], connections: Iterable[Iterable[Any]]) -> None:
+        object.__setattr__(self, "nodes", checked_nodes(nodes))
+        object.__setattr__(self, "connections", checked_connections(connections, self.nodes))
+        object.__setattr__(self, "_wiring", wire(self.nodes, self.connections))
+
+    def render(self, size: int | tuple[int, int] = 64, *, intensities: int | None = 4) -> NDArray[Any]:
+        """The (H, W, 3) image. x runs from −1 at the left to 1 at the right, and y from top to bottom.
+
+        Args:
+            size: The side of a square, or (height, width).
+            intensities: Pixels are the integers below this. None gives smooth floats from 0 to 1.
+        """
+        sides = size if isinstance(size, tuple | list) else (size, size)
+        if len(sides) != 2:
+            raise ValueError(f"size must be a side or (height, width), not {size!r}")
+        height, width = (whole_number("size", side, least=1, most=LONGEST_SIDE) for side in sides)
+        if intensities is not None:
+            intensities = whole_number("intensities", intensities, least=2, most=MOST_INTENSITIES)
+        image: NDArray[Any] = render_all([self], height, width, intensities)[0]
+        return image
+
+    @property
+    def statistics(self) -> CPPNStatistics:
+        return statistics_of(self._wiring, nodes=len(self.nodes), connections=len(self.connections))
+
+    def to_json(self) -> str:
+        """A line for each node and connection, so that people can read, edit and compare the files."""
+
+        def table(rows: Sequence[Node] | Sequence[Connection]) -> str:
+            return "[" + ",".join(f"\n    {json.dumps(row._asdict())}" for row in rows) + "\n  ]"
+
+        return (
+            f'{{\n  "format_version": {FORMAT_VERSION},\n  "kind": "{KIND}",\n'
+            f'  "nodes": {table(self.nodes)},\n  "connections": {table(self.connections)}\n}}\n'
+        )
+
+    @classmethod
+    def from_json(cls, text: str) -> CPPN:
+        """Read what `to_json` wrote. Any damage is a ValueError that names it."""
+        return cls._read(text, "this CPPN")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write `to_json` to a file."""
+        Path(path).write_bytes(self.to_json().encode())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> CPPN:
+        """Read what `save` wrote, or a genome in a run folder."""
+        return cls._read(Path(path).read_bytes(), f"{path} as a CPPN")
+
+    @classmethod
+    def _read(cls, text: str | bytes, what: str) -> CPPN:
+        with load_versioned(text, what, FORMAT_VERSION, version_optional=True) as saved:
+            if saved.get("kind") != KIND:
+                raise ValueError(f'it is not an object with "kind": "{KIND}", as CPPN.save writes')
+            whole_number("format_version", saved.get("format_version"), least=1)
+            nodes = _rows(saved, "nodes", Node._fields)
+            return cls(nodes=nodes, connections=_rows(saved, "connections", Connection._fields))
+
+    def __repr__(self) -> str:
+        shape = self.statistics
+        return f"<CPPN: {shape.nodes} nodes, {plural(shape.connections, 'connection')}, depth {shape.depth}>"
+
+
+def as_rows(genome: CPPN) -> dict[str, list[list[Any]]]:
+    """The keywords that make `genome` again, as JSON values."""
+    return {"nodes": list(map(list, genome.nodes)), "connections": list(map(list, genome.connections))}
+
+
+def wiring_of(genome: CPPN) -> Wiring:
+    return genome._wiring
+
+
+def render_all(genomes: Iterable[CPPN], height: int, width: int, intensities: int | None) -> NDArray[Any]:
+    """The images, with the axes (genome, row, column, RGB)."""
+    return render([genome._wiring for genome in genomes], height, width, intensities)
 
 
 def statistics_of(wiring: Wiring, *, nodes: int, connections: int) -> CPPNStatistics:
@@ -87,31 +184,6 @@ def _share(part: int, whole: int) -> float:
     return part / whole if whole else 0.0
 
 
-FORMAT_VERSION = 1
-KIND = "cppn"
-
-
-def dumps(nodes: Sequence[Node], connections: Sequence[Connection]) -> str:
-    """A line for each node and connection, so that people can read, edit and compare the files."""
-
-    def table(rows: Sequence[Node] | Sequence[Connection]) -> str:
-        return "[" + ",".join(f"\n    {json.dumps(row._asdict())}" for row in rows) + "\n  ]"
-
-    return (
-        f'{{\n  "format_version": {FORMAT_VERSION},\n  "kind": "{KIND}",\n'
-        f'  "nodes": {table(nodes)},\n  "connections": {table(connections)}\n}}\n'
-    )
-
-
-def loads(text: str | bytes) -> tuple[list[list[Any]], list[list[Any]]]:
-    """The rows of the nodes and of the connections, their values not yet checked."""
-    saved = parsed(text)
-    if not isinstance(saved, dict) or saved.get("kind") != KIND:
-        raise ValueError(f'it is not an object with "kind": "{KIND}", as CPPN.save writes')
-    check_version(whole_number("format_version", saved.get("format_version"), least=1), FORMAT_VERSION)
-    return _rows(saved, "nodes", Node._fields), _rows(saved, "connections", Connection._fields)
-
-
 def _rows(saved: dict[str, Any], name: str, columns: Sequence[str]) -> list[list[Any]]:
     rows = saved.get(name)
     if not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
@@ -120,86 +192,3 @@ def _rows(saved: dict[str, Any], name: str, columns: Sequence[str]) -> list[list
         return [[row[column] for column in columns] for row in rows]
     except KeyError as error:
         raise ValueError(f"one of its {name} lacks the field {error}") from None
-
-
-MOST_INTENSITIES = 256
-
-
-@dataclass(frozen=True, init=False, repr=False)
-class CPPN(Displayed):
-    """A feed-forward network from a point (x, y) to its colour: an image without a resolution (§4.2).
-
-    Args:
-        nodes: A ``(key, activation, bias, response)`` for each. Keys 0, 1 and 2 are the outputs, red,
-            green and blue, which use tanh. Hidden nodes may also use identity, sigmoid or gauss.
-        connections: A ``(source, target, weight)`` for each. The sources −1 and −2 are x and y.
-    """
-
-    nodes: tuple[Node, ...]
-    connections: tuple[Connection, ...]
-    _wiring: Wiring = field(compare=False)
-
-    def __init__(self, *, nodes: Iterable[Iterable[Any]], connections: Iterable[Iterable[Any]]) -> None:
-        object.__setattr__(self, "nodes", checked_nodes(nodes))
-        object.__setattr__(self, "connections", checked_connections(connections, self.nodes))
-        object.__setattr__(self, "_wiring", wire(self.nodes, self.connections))
-
-    def render(self, size: int | tuple[int, int] = 64, *, intensities: int | None = 4) -> NDArray[Any]:
-        """The (H, W, 3) image. x runs from −1 at the left to 1 at the right, and y from top to bottom.
-
-        Args:
-            size: The side of a square, or (height, width).
-            intensities: Pixels are the integers below this. None gives smooth floats from 0 to 1.
-        """
-        sides = size if isinstance(size, tuple | list) else (size, size)
-        if len(sides) != 2:
-            raise ValueError(f"size must be a side or (height, width), not {size!r}")
-        height, width = (whole_number("size", side, least=1, most=LONGEST_SIDE) for side in sides)
-        if intensities is not None:
-            intensities = whole_number("intensities", intensities, least=2, most=MOST_INTENSITIES)
-        image: NDArray[Any] = render_all([self], height, width, intensities)[0]
-        return image
-
-    @property
-    def statistics(self) -> CPPNStatistics:
-        return statistics_of(self._wiring, nodes=len(self.nodes), connections=len(self.connections))
-
-    def to_json(self) -> str:
-        return dumps(self.nodes, self.connections)
-
-    @classmethod
-    def from_json(cls, text: str) -> CPPN:
-        """Read what `to_json` wrote. Any damage is a ValueError that names it."""
-        return cls._read(text, "this CPPN")
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write `to_json` to a file."""
-        Path(path).write_bytes(self.to_json().encode())
-
-    @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> CPPN:
-        """Read what `save` wrote, or a genome in a run folder."""
-        return cls._read(Path(path).read_bytes(), f"{path} as a CPPN")
-
-    @classmethod
-    def _read(cls, text: str | bytes, what: str) -> CPPN:
-        try:
-            nodes, connections = loads(text)
-            return cls(nodes=nodes, connections=connections)
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"cannot read {what}: {error}") from None
-
-    def __repr__(self) -> str:
-        shape = self.statistics
-        plural = "" if shape.connections == 1 else "s"
-        return f"<CPPN: {shape.nodes} nodes, {shape.connections} connection{plural}, depth {shape.depth}>"
-
-
-def as_rows(genome: CPPN) -> dict[str, list[list[Any]]]:
-    """The keywords that make `genome` again, as JSON values."""
-    return {"nodes": list(map(list, genome.nodes)), "connections": list(map(list, genome.connections))}
-
-
-def render_all(genomes: Iterable[CPPN], height: int, width: int, intensities: int | None) -> NDArray[Any]:
-    """(genome, row, column, RGB)."""
-    return render([genome._wiring for genome in genomes], height, width, intensities)

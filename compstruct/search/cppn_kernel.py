@@ -17,7 +17,7 @@ from .._util.checks import Floats, Indices
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 _BLOCK = 256  # pixels; the registers of a usual network then stay in the processor's cache
-_IDENTITY, _SIGMOID, _TANH, _GAUSS = range(4)  # as in graph.ACTIVATIONS
+_IDENTITY, _SIGMOID, _TANH, _GAUSS = range(4)  # as in cppn_graph.ACTIVATIONS
 _HALVINGS = 6
 _TAYLOR = tuple(1 / math.factorial(n) for n in range(9, 0, -1))
 

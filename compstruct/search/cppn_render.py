@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .._util.checks import Floats, Indices
 from .._util.errors import require_image_extra
+from .._util.parallel import chunks
 from .cppn_graph import ACTIVATIONS, INPUTS, OUTPUTS, Wiring
 
 LONGEST_SIDE = 2**14
@@ -35,9 +36,7 @@ def render(wirings: Sequence[Wiring], height: int, width: int, intensities: int 
     programs = [_assemble(wiring) for wiring in wirings]
     images = np.empty((len(programs), height, width, len(OUTPUTS)), np.int64 if intensities else np.float64)
     xs, ys = np.linspace(-1, 1, width), np.linspace(-1, 1, height)
-    step = max(1, _STRIP // width)
-    for top in range(0, height, step):
-        rows = slice(top, top + step)
+    for rows in chunks(height, _STRIP // width):
         x, y = (axis.ravel() for axis in np.meshgrid(xs, ys[rows]))
         colours = np.empty((len(x), len(OUTPUTS)))
         for program, image in zip(programs, images, strict=True):

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._util.checks import whole_number
 from .._util.errors import require_image_extra
-from .base import State, checked_rewards, spread_out
+from .base import NOT_SCORED, checked_rewards, spread_out
 from .cppn import CPPN, MOST_INTENSITIES, as_rows, render_all, summarise
 from .cppn_render import LONGEST_SIDE
 
+if TYPE_CHECKING:
+    from .neat import Generation
+
 
 class Leader(NamedTuple):
+    """One of the best images so far."""
+
     reward: float
     genome: CPPN
     digest: bytes
-    """Of its pixels. The genome draws them again when they are wanted."""
+    """The hash of its pixels, which are not kept: the genome draws them again when they are wanted."""
 
 
 def digest_of(image: NDArray[np.uint8]) -> bytes:
@@ -33,10 +38,6 @@ def best_distinct(entrants: Iterable[Leader], most: int) -> tuple[Leader, ...]:
     for entrant in sorted(entrants, key=lambda entrant: -entrant.reward):
         distinct.setdefault(entrant.digest, entrant)
     return tuple(distinct.values())[:most]
-
-
-if TYPE_CHECKING:
-    from .neat import Generation
 
 
 class _Asked(NamedTuple):
@@ -177,11 +178,24 @@ class ImageSearch:
             return f"<ImageSearch({settings}), not started>"
         return f"<ImageSearch({settings}), generation {self.generation}, best score {self.best_score:.4g}>"
 
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """A new search from `settings` that have been through JSON."""
+        return cls(**{**settings, "start": [CPPN(**rows) for rows in settings.get("start", ())]})
+
+    def cppn_winners(self, k: int) -> list[tuple[NDArray[np.int64], CPPN, float]]:
+        """The pixels, the CPPN and the reward of each of the `k` best images."""
+        leaders = self._scored().leaders[:k]
+        images = self._render(leader.genome for leader in leaders)
+        return [(image, own.genome, own.reward) for image, own in zip(images, leaders, strict=True)]
+
     @property
-    def _shape(self) -> tuple[int, ...]:
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one image."""
         return self._size, self._size, 3
 
-    def _state(self) -> State:
+    def state(self) -> dict[str, Any]:
+        """The last generation told and the best images so far."""
         from .neat import generation_to_json
 
         told = self._scored()
@@ -189,18 +203,20 @@ class ImageSearch:
             {"reward": reward, "genome": as_rows(genome), "digest": digest.hex()}
             for reward, genome, digest in told.leaders
         ]
-        values = {"neat": generation_to_json(told.generation), "leaders": leaders}
-        return State(values, {"rewards": np.array(told.rewards)})
+        # These names and layouts are part of the run folder's format.
+        neat = generation_to_json(told.generation)
+        return {"neat": neat, "leaders": leaders, "rewards": np.array(told.rewards)}
 
-    def _restore(self, state: State) -> None:
+    def restore(self, state: dict[str, Any]) -> None:
+        """Take up the `state` of a search with the same settings."""
         from .neat import generation_from_json
 
-        generation = generation_from_json(state.values["neat"])
+        generation = generation_from_json(state["neat"])
         genomes = generation.cppns()
-        rewards = checked_rewards(state.arrays["rewards"], len(genomes)).tolist()
+        rewards = checked_rewards(state["rewards"], len(genomes)).tolist()
         leaders = tuple(
             Leader(float(saved["reward"]), CPPN(**saved["genome"]), bytes.fromhex(saved["digest"]))
-            for saved in state.values["leaders"]
+            for saved in state["leaders"]
         )
         if not (genomes and leaders):
             raise ValueError("its population is empty")
@@ -209,11 +225,11 @@ class ImageSearch:
 
     def _scored(self) -> _Told:
         if self._told is None:
-            raise RuntimeError("nothing has been scored yet; call tell() with the rewards of ask() first")
+            raise RuntimeError(NOT_SCORED)
         return self._told
 
     def _breed(self) -> Generation:
-        from .neat import first_generation, next_generation  # not at the top: it loads neat
+        from .neat import first_generation, next_generation  # loads neat-python, an extra
 
         if self._told is None:
             return first_generation(self._population, self._seed, self._start)

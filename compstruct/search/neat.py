@@ -1,4 +1,8 @@
-"""One step of NEAT through neat-python, its settings and its saved state. Importing this loads neat."""
+"""One step of NEAT through neat-python, its settings and its saved state. Importing this loads neat.
+
+neat-python's stateful objects last for one step alone. All that carries over is in `Generation`, so nothing
+accumulates, and an interrupted step can be repeated.
+"""
 
 from collections.abc import Iterable, Sequence
 from copy import copy
@@ -12,7 +16,7 @@ from neat.reporting import ReporterSet
 from neat.species import DefaultSpeciesSet, Species
 from neat.stagnation import DefaultStagnation
 
-from . import neat_rng as isolation
+from . import neat_rng
 from .cppn import CPPN
 from .cppn_graph import ACTIVATIONS, INPUTS, OUTPUT_ACTIVATION, OUTPUTS
 from .neat_rng import drawing_from
@@ -58,13 +62,12 @@ GENOME = {
 SPECIES = {"compatibility_threshold": 2.8}
 STAGNATION = {"species_fitness_func": "max", "max_stagnation": 30, "species_elitism": 3}
 REPRODUCTION = {"elitism": 2, "survival_threshold": 0.25, "min_species_size": 2}
+ROOM_PER_SPECIES = 3  # two elites and a child
+
+_COUNTERS = ("number", "next_genome", "next_species", "next_node", "last_innovation")
 
 
-ROOM_PER_SPECIES = 3
-"""Two elites and a child."""
-
-
-class Genome(isolation.genome.DefaultGenome):  # type: ignore[misc]
+class Genome(neat_rng.genome.DefaultGenome):  # type: ignore[misc]
     def mutate(self, config: Any) -> None:
         super().mutate(config)
         for key in OUTPUTS:
@@ -84,7 +87,7 @@ class Stagnation(DefaultStagnation):  # type: ignore[misc]
         return [(key, species, key not in spared) for key, species, _ in verdicts]
 
 
-class Reproduction(isolation.reproduction.DefaultReproduction):  # type: ignore[misc]
+class Reproduction(neat_rng.reproduction.DefaultReproduction):  # type: ignore[misc]
     def compute_spawn(self, fitnesses: list[float], sizes: list[int], total: int, least: int) -> list[int]:
         """Trim a surplus from the largest species first, as neat-python does, but for more than one round."""
         spawn: list[int] = super().compute_spawn(fitnesses, sizes, total, least)
@@ -117,11 +120,6 @@ def rows_of(genome: Genome) -> dict[str, Any]:
             (*key, gene.weight, gene.enabled, gene.innovation) for key, gene in genome.connections.items()
         ],
     }
-
-
-# One step of NEAT. neat-python's stateful objects last for that step alone.
-#
-# All that carries over is in `Generation`, so nothing accumulates, and an interrupted step can be repeated.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -223,9 +221,6 @@ class _Step:
             next_node=next(self.config.genome_config.node_indexer),
             last_innovation=self.reproduction.innovation_tracker.global_counter,
         )
-
-
-_COUNTERS = ("number", "next_genome", "next_species", "next_node", "last_innovation")
 
 
 def generation_to_json(generation: Generation) -> dict[str, Any]:

@@ -15,48 +15,48 @@ Strings: TypeAlias = NDArray[np.unsignedinteger[Any]]
 """(string, position), C-contiguous, in the narrowest type that holds the alphabet."""
 
 Symbol: TypeAlias = str | int
-Spelled: TypeAlias = Any
-"""A string or a batch of them. The alphabet decides the type: int64 arrays, str, or lists of symbols."""
+Decoded: TypeAlias = Any
+"""A string or a batch in the user's symbols. The alphabet decides: int64 arrays, str, or lists."""
 
 _PAPER_SYMBOLS = 8
 _MOST_SYMBOLS = 2**31 - 1
 
 
-class Spelling:
+class StringAlphabet:
     """An alphabet: the characters of a str, a list of symbols, or else the integers below `symbols`."""
 
     def __init__(self, symbols: int | None, alphabet: str | Iterable[Symbol] | None) -> None:
-        self.alphabet = None if alphabet is None else _checked(alphabet)
-        self._codes = {symbol: code for code, symbol in enumerate(self.alphabet or ())}
+        self.names = None if alphabet is None else _checked(alphabet)
+        self._codes = {symbol: code for code, symbol in enumerate(self.names or ())}
         if symbols is None:
             symbols = len(self._codes) or _PAPER_SYMBOLS
         self.symbols = whole_number("symbols", symbols, least=2, most=_MOST_SYMBOLS)
         if self._codes and self.symbols != len(self._codes):
             raise ValueError(f"symbols is {symbols}, but the alphabet has {len(self._codes)}; leave it out")
 
-    def spell(self, codes: NDArray[Any]) -> Spelled:
-        """(string, position) as a new batch."""
-        if self.alphabet is None:
+    def decode(self, codes: NDArray[Any]) -> Decoded:
+        """Codes of shape (string, position) as a new batch in the user's symbols."""
+        if self.names is None:
             return codes.astype(np.int64)
-        strings = np.array(list(self.alphabet), object)[codes].tolist()
-        return list(map("".join, strings)) if isinstance(self.alphabet, str) else strings
+        strings = np.array(list(self.names), object)[codes].tolist()
+        return list(map("".join, strings)) if isinstance(self.names, str) else strings
 
     def symbol(self, code: int) -> Symbol:
-        return code if self.alphabet is None else self.alphabet[code]
+        return code if self.names is None else self.names[code]
 
     def code(self, symbol: object, where: str) -> int:
         symbol = int(symbol) if isinstance(symbol, Integral) else symbol
         if isinstance(symbol, str | int) and symbol in self._codes:
             return self._codes[symbol]
-        if self.alphabet is None and isinstance(symbol, int) and 0 <= symbol < self.symbols:
+        if self.names is None and isinstance(symbol, int) and 0 <= symbol < self.symbols:
             return symbol
-        if self.alphabet is None:
+        if self.names is None:
             remedy = f"use the integers from 0 to {self.symbols - 1}, or give an alphabet"
         else:
-            remedy = f"use only the symbols of the alphabet, {self.alphabet!r}"
+            remedy = f"use only the symbols of the alphabet, {self.names!r}"
         raise ValueError(f"{where} is {symbol!r}; {remedy}")
 
-    def read(self, strings: Iterable[Spelled]) -> list[list[int]]:
+    def encode(self, strings: Iterable[Decoded]) -> list[list[int]]:
         """The codes of the starting strings."""
         rows = _plain(strings)
         if not isinstance(rows, list) or not all(isinstance(_plain(row), str | list) for row in rows):
@@ -100,7 +100,9 @@ class Template:
         start: The codes of the starting strings, which must fit.
     """
 
-    def __init__(self, length: int, fixed: Fixed, spelling: Spelling, start: Sequence[Sequence[int]]) -> None:
+    def __init__(
+        self, length: int, fixed: Fixed, alphabet: StringAlphabet, start: Sequence[Sequence[int]]
+    ) -> None:
         if isinstance(fixed, str) or not isinstance(fixed, Iterable):
             raise TypeError(f"fixed must be {{position: symbol}} or a list of positions, not {fixed!r}")
         for n, string in enumerate(start):
@@ -112,7 +114,7 @@ class Template:
         for given in fixed:
             position = whole_number("a fixed position", given, least=0, most=length - 1)
             if isinstance(fixed, Mapping):
-                code = spelling.code(fixed[given], f"fixed position {position}")
+                code = alphabet.code(fixed[given], f"fixed position {position}")
             elif start:
                 code = start[0][position]
             else:
@@ -120,8 +122,8 @@ class Template:
             for n, string in enumerate(start):
                 if string[position] != code:
                     raise ValueError(
-                        f"starting string {n} has {spelling.symbol(string[position])!r} at position "
-                        f"{position}, which is fixed to {spelling.symbol(code)!r}; make them agree"
+                        f"starting string {n} has {alphabet.symbol(string[position])!r} at position "
+                        f"{position}, which is fixed to {alphabet.symbol(code)!r}; make them agree"
                     )
             self.fixed[position] = code
         self.free = length - len(self.fixed)
@@ -143,7 +145,7 @@ class Template:
 def distinct_strings(rng: np.random.Generator, count: int, length: int, symbols: int) -> Strings:
     """`count` uniformly random strings, no two equal, even if that is all the strings there are."""
     strings = rng.integers(symbols, size=(count, length), dtype=np.min_scalar_type(symbols - 1))
-    # As many leading symbols as fit in an int64 spell a number that is drawn without replacement.
+    # As many leading symbols as fit in an int64 make a number that is drawn without replacement.
     digits = min(length, int(62 / math.log2(symbols)))
     numbers = rng.choice(symbols**digits, size=count, replace=False)
     strings[:, :digits] = numbers[:, None] // symbols ** np.arange(digits) % symbols

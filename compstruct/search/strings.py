@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from copy import copy
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, ClassVar, NamedTuple, cast
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from .._util.checks import Floats, whole_number
-from .base import State, checked_rewards, spread_out
+from .._util.checks import Floats, frozen, whole_number
+from .base import NOT_SCORED, checked_rewards, spread_out
 from .string_space import (
+    Decoded,
     Fixed,
-    Spelled,
-    Spelling,
+    StringAlphabet,
     Strings,
     Symbol,
     Template,
@@ -24,6 +24,11 @@ from .string_space import (
     mutate,
     tournament,
 )
+
+# Even if half of all children were duplicates, this many rounds would leave none to replace.
+_BREEDING_ROUNDS = 24
+_LARGEST = 2**31 - 1
+_PAPER_LENGTH = 128
 
 
 def keys_of(strings: Strings) -> list[bytes]:
@@ -54,12 +59,6 @@ class Population:
         entering, leaving = kept[kept >= len(self)], dropped[dropped < len(self)]
         keys = self.keys.symmetric_difference(keys_of(strings[np.concatenate([entering, leaving])]))
         return Population(strings[kept], rewards[kept], keys)
-
-
-# Even if half of all children were duplicates, this many rounds would leave none to replace.
-_BREEDING_ROUNDS = 24
-_LARGEST = 2**31 - 1
-_PAPER_LENGTH = 128
 
 
 class _Asked(NamedTuple):
@@ -106,7 +105,7 @@ class StringSearch:
         length: int | None = None,
         symbols: int | None = None,
         alphabet: str | Iterable[Symbol] | None = None,
-        start: Iterable[Spelled] | None = None,
+        start: Iterable[Decoded] | None = None,
         fixed: Fixed | None = None,
         population: int = 10_000,
         offspring: int = 5_000,
@@ -114,12 +113,12 @@ class StringSearch:
         mutation: float | None = None,
         seed: int = 0,
     ) -> None:
-        self._spelling = Spelling(symbols, alphabet)
-        given = [] if start is None else self._spelling.read(start)
+        self._alphabet = StringAlphabet(symbols, alphabet)
+        given = [] if start is None else self._alphabet.encode(start)
         if length is None:
             length = len(given[0]) if given else _PAPER_LENGTH
         length = whole_number("length", length, least=2, most=_LARGEST)
-        self._template = Template(length, () if fixed is None else fixed, self._spelling, given)
+        self._template = Template(length, () if fixed is None else fixed, self._alphabet, given)
         self._population = whole_number("population", population, least=1, most=_LARGEST)
         self._offspring = whole_number("offspring", offspring, least=1, most=_LARGEST)
         self._check_room()
@@ -133,7 +132,7 @@ class StringSearch:
             raise ValueError(
                 f"{len(distinct):,} starting strings exceed the population of {population:,}; raise that"
             )
-        narrowest = np.min_scalar_type(self._spelling.symbols - 1)
+        narrowest = np.min_scalar_type(self._alphabet.symbols - 1)
         self._start = self._template.strip(np.array(distinct, narrowest).reshape(-1, length))
 
         # Each is replaced rather than changed, so an interrupt never finds the search half updated.
@@ -141,13 +140,13 @@ class StringSearch:
         nobody = Population(self._start[:0], np.empty(0), frozenset())
         self._told = _Told(-1, nobody, np.random.PCG64(self._seed).state)
 
-    def ask(self) -> Spelled:
+    def ask(self) -> Decoded:
         """The strings to score: first the starting population, from then on offspring.
 
         They differ from each other and from every member. Until `tell`, each call returns a copy of
         the same batch.
         """
-        return self._spelling.spell(self._ask_codes())
+        return self._alphabet.decode(self.ask_codes())
 
     def tell(self, rewards: ArrayLike) -> None:
         """Take one finite reward for each string asked, and keep the best of old and new.
@@ -167,7 +166,7 @@ class StringSearch:
         return self._told.generation
 
     @property
-    def best(self) -> Spelled:
+    def best(self) -> Decoded:
         """The string with the largest reward so far; the earliest, if several have it."""
         return self.top(1)[0]
 
@@ -176,26 +175,28 @@ class StringSearch:
         """The reward of `best`."""
         return float(self._ranked().rewards[0])
 
-    def top(self, k: int, *, min_distance: int = 1) -> Spelled:
+    def top(self, k: int, *, min_distance: int = 1) -> Decoded:
         """A batch of the `k` best members, best first; fewer, if the population has no more.
 
         Each differs from all better ones in the batch at `min_distance` positions or more.
         """
-        return self._spelling.spell(self._top_codes(k, min_distance))
+        strings = self._ranked().strings
+        chosen = strings[spread_out(strings[..., None], k, min_distance)]
+        return self._alphabet.decode(self._template.fill(chosen))
 
     @property
     def settings(self) -> dict[str, Any]:
         """The keyword arguments that start this search again."""
-        spelling, template = self._spelling, self._template
-        start = spelling.spell(template.fill(self._start))
+        alphabet, template = self._alphabet, self._template
+        start = alphabet.decode(template.fill(self._start))
         steering = {
-            "alphabet": copy(spelling.alphabet),
-            "start": start.tolist() if spelling.alphabet is None else start,
-            "fixed": {position: spelling.symbol(code) for position, code in sorted(template.fixed.items())},
+            "alphabet": copy(alphabet.names),
+            "start": start.tolist() if alphabet.names is None else start,
+            "fixed": {position: alphabet.symbol(code) for position, code in sorted(template.fixed.items())},
         }
         return {
             "length": template.length,
-            "symbols": spelling.symbols,
+            "symbols": alphabet.symbols,
             "population": self._population,
             "offspring": self._offspring,
             "crossover": self._crossover,
@@ -210,31 +211,54 @@ class StringSearch:
             return f"<StringSearch({settings}), not started>"
         return f"<StringSearch({settings}), generation {self.generation}, best score {self.best_score:.4g}>"
 
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """A new search from `settings` that have been through JSON."""
+        fixed = {int(position): symbol for position, symbol in settings.get("fixed", {}).items()}
+        return cls(**{**settings, "fixed": fixed})
+
     @property
-    def _shape(self) -> tuple[int, ...]:
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one string."""
         return (self._template.length,)
 
-    def _state(self) -> State:
-        generation, members, random_state = self._told
-        return State(
-            {"generation": generation, "random_state": random_state},
-            {"strings": members.strings, "rewards": members.rewards},
-        )
+    def ask_codes(self) -> Strings:
+        """The batch of `ask`, with each symbol as its place in the alphabet."""
+        if self._asked is None:
+            rng = _generator(self._told.random_state)
+            strings = self._first(rng) if self.generation < 0 else self._next(rng)
+            self._asked = _Asked(frozen(strings), rng.bit_generator.state)
+        return self._template.fill(self._asked.strings)
 
-    def _restore(self, state: State) -> None:
-        strings = np.ascontiguousarray(state.arrays["strings"], self._start.dtype)
-        if strings.max(initial=0) >= self._spelling.symbols:
+    def codes_of(self, string: Decoded) -> list[int]:
+        """Each symbol's place in the alphabet."""
+        return self._alphabet.encode([string])[0]
+
+    def state(self) -> dict[str, Any]:
+        """The population and the random generator, as of the last `tell`."""
+        members = self._ranked()
+        return {  # These names and layouts are part of the run folder's format.
+            "generation": self.generation,
+            "random_state": self._told.random_state,
+            "strings": members.strings,
+            "rewards": members.rewards,
+        }
+
+    def restore(self, state: dict[str, Any]) -> None:
+        """Take up the `state` of a search with the same settings."""
+        strings = np.ascontiguousarray(state["strings"], self._start.dtype)
+        if strings.max(initial=0) >= self._alphabet.symbols:
             raise ValueError("its population has symbols outside the alphabet")
         if strings.shape != (self._population, self._template.free):
             raise ValueError(f"its population has the shape {strings.shape}")
-        rewards = checked_rewards(state.arrays["rewards"], len(strings))
+        rewards = checked_rewards(state["rewards"], len(strings))
         members = Population(strings, rewards, frozenset(keys_of(strings)))
-        generation = whole_number("generation", state.values["generation"], least=0)
-        random_state = _generator(state.values["random_state"]).bit_generator.state
+        generation = whole_number("generation", state["generation"], least=0)
+        random_state = _generator(state["random_state"]).bit_generator.state
         self._asked, self._told = None, _Told(generation, members, random_state)
 
     def _check_room(self) -> None:
-        free, symbols = self._template.free, self._spelling.symbols
+        free, symbols = self._template.free, self._alphabet.symbols
         space = symbols ** min(free, 64)  # exact wherever it could be too small
         if space < self._population + self._offspring:
             raise ValueError(
@@ -245,19 +269,8 @@ class StringSearch:
 
     def _ranked(self) -> Population:
         if self.generation < 0:
-            raise RuntimeError("nothing has been scored yet; call tell() with the rewards of ask() first")
+            raise RuntimeError(NOT_SCORED)
         return self._told.members
-
-    def _top_codes(self, k: int, min_distance: int = 1) -> Strings:
-        strings = self._ranked().strings
-        return self._template.fill(strings[spread_out(strings[..., None], k, min_distance)])
-
-    def _ask_codes(self) -> Strings:
-        if self._asked is None:
-            rng = _generator(self._told.random_state)
-            strings = self._first(rng) if self.generation < 0 else self._next(rng)
-            self._asked = _Asked(strings, rng.bit_generator.state)
-        return self._template.fill(self._asked.strings)
 
     def _first(self, rng: Generator) -> Strings:
         if not len(self._start):
@@ -265,7 +278,7 @@ class StringSearch:
 
         def mutants(count: int) -> Strings:
             strings = self._start[rng.integers(len(self._start), size=count)]
-            mutate(rng, strings, self._spelling.symbols, self._mutation)
+            mutate(rng, strings, self._alphabet.symbols, self._mutation)
             return strings
 
         others = self._novel(rng, mutants, self._population - len(self._start), set(keys_of(self._start)))
@@ -277,7 +290,7 @@ class StringSearch:
         def children(count: int) -> Strings:
             strings = tournament(rng, members.strings, count)
             cross(rng, strings, tournament(rng, members.strings, count), self._crossover)
-            mutate(rng, strings, self._spelling.symbols, self._mutation)
+            mutate(rng, strings, self._alphabet.symbols, self._mutation)
             return strings
 
         return self._novel(rng, children, self._offspring, members.keys)
@@ -301,7 +314,7 @@ class StringSearch:
         return np.frombuffer(b"".join(found), self._start.dtype).reshape(-1, self._template.free)[:count]
 
     def _random(self, rng: Generator, count: int) -> Strings:
-        return distinct_strings(rng, count, self._template.free, self._spelling.symbols)
+        return distinct_strings(rng, count, self._template.free, self._alphabet.symbols)
 
 
 def _generator(state: Mapping[str, Any]) -> Generator:

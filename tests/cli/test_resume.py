@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 import compstruct as cs
-from compstruct.runs.notices import resume_command
+from compstruct.runs.folder import resume_command
 from tests.runs.helpers import contents, outcome, result_in, shrink_files
 
 STRINGS = ("evolve", "strings", "--length", "32")

@@ -43,7 +43,7 @@ def stop_at(generation):
 
 def shrink_files(patch):
     """Small pictures, which are quick to save, and short blocks of history, so that a few rows fill some."""
-    patch("compstruct.runs.records.LARGE_SIDE", 40)
-    patch("compstruct.runs.records.TILE_SIDE", 16)
-    patch("compstruct.runs.records.dotplot_png", lambda string: dotplot(string).tobytes())
+    patch("compstruct.runs.folder.LARGE_SIDE", 40)
+    patch("compstruct.runs.folder.TILE_SIDE", 16)
+    patch("compstruct.runs.folder.dotplot_png", lambda string: dotplot(string).tobytes())
     patch("compstruct.runs.checkpoint.BLOCK_ROWS", 4)

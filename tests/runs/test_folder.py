@@ -1,5 +1,6 @@
 import gc
 import json
+import os
 import tracemalloc
 
 import numpy as np
@@ -143,3 +144,17 @@ def test_memory_and_checkpoints_stay_flat(tmp_path, monkeypatch):
         sizes.append((tmp_path / str(last) / "checkpoint.npz").stat().st_size)
     assert memory[1000] - memory[600] < 400 * 48  # a row has 24 bytes
     assert sizes[1] - sizes[0] < 500
+
+
+def test_a_run_stays_in_its_folder_when_the_directory_changes(tmp_path, monkeypatch):
+    other = tmp_path / "other"
+    cs.evolve(small_search(), total, generations=1, out=other / "run")
+    before = contents(other)
+
+    monkeypatch.chdir(tmp_path)
+    run = cs.evolve(small_search(), total, generations=3, out="run", callback=lambda run: os.chdir(other))
+    assert (run.folder, result_in(tmp_path / "run")["generation"]) == (tmp_path / "run", 3)
+
+    os.chdir(tmp_path)
+    cs.resume("run", generations=5, objective=lambda batch: os.chdir(other) or total(batch))
+    assert (result_in(tmp_path / "run")["generation"], contents(other)) == (5, before)

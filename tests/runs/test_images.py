@@ -1,10 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 from PIL import Image
 
 import compstruct as cs
-from compstruct.runs.loop import time_span
 from tests.runs.helpers import edges, result_in, small_image_search
 
 
@@ -77,13 +78,5 @@ def test_the_forecast_comes_first_and_changes_nothing(seeds, capsys):
         cs.evolve(small_image_search(), cs.Objective(), generations=2, progress=progress)
         for progress in (False, True)
     )
-    assert capsys.readouterr().err.startswith("44 images to score: expect ")
+    assert re.match(r"44 images to score: expect \d+ s to \d+ s\n", capsys.readouterr().err)
     assert_array_equal(quiet.history, loud.history)
-
-
-@pytest.mark.parametrize(
-    ("seconds", "words"),
-    [(0.01, "1 to 2 seconds"), (200, "3 to 7 minutes"), (9_000, "2 to 5 hours"), (3e7, "350 to 690 days")],
-)
-def test_time_spans_are_round(seconds, words):
-    assert time_span(seconds, 2 * seconds) == words

@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 
 import compstruct as cs
 from tests.runs.helpers import small_search, total
+from tests.toy import PairCoder
 
 
 def test_evolve_is_the_ask_tell_loop():
@@ -109,10 +110,11 @@ def test_progress_on_a_terminal_is_a_bar(monkeypatch):
     terminal = io.StringIO()
     terminal.isatty = lambda: True
     monkeypatch.setattr("sys.stderr", terminal)
-    monkeypatch.setattr("os.environ", {"TERM": "xterm", "COLUMNS": "100"})
+    monkeypatch.setattr("os.environ", {"COLUMNS": "60"})
     run = cs.evolve(small_search(), total, generations=3, progress=True)
-    for part in ("\x1b[", "generation 3/3", f"best {run.best_score:.2f}", "left"):
+    for part in ("###] 100%", "generation 3/3", f"best {run.best_score:.2f}", "left"):
         assert part in terminal.getvalue()
+    assert max(map(len, terminal.getvalue().split("\r"))) < 60
 
 
 def test_a_callback_sees_each_generation_and_only_true_stops():
@@ -145,3 +147,18 @@ def test_an_alphabet_renames_a_run_and_changes_no_score(alphabet):
     named, plain = (cs.evolve(own, cs.Objective(), generations=4) for own in (search, small_search()))
     assert list(named.best) == [alphabet[code] for code in plain.best]
     assert named.best_score == plain.best_score == cs.score([named.best])[0]
+
+
+def test_a_coder_that_wants_original_symbols_gets_those_of_the_alphabet():
+    seen = set()
+
+    class Keeping(PairCoder):
+        original_symbols = True
+
+        def fit(self, objects):
+            seen.update(np.concatenate(objects).tolist())
+            return super().fit(objects)
+
+    search = cs.StringSearch(length=16, alphabet=[500, 70], population=4, offspring=2)
+    cs.evolve(search, cs.Objective(coder=Keeping()), generations=1)
+    assert seen == {500, 70}

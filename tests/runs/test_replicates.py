@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from compstruct.cli import main
-from compstruct.runs.notices import resume_command
+from compstruct.runs.folder import resume_command
 from tests.runs.helpers import outcome, result_in
 
 START = ["evolve", "strings", "--length=16", "--population=6", "--offspring=3", "--generations=2"]

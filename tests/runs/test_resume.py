@@ -1,12 +1,15 @@
 import json
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import pytest
 from numpy.testing import assert_array_equal
 
 import compstruct as cs
+from compstruct.cli import main
+from compstruct.core.coder import DataclassParams
+from compstruct.runs.folder import resume_command
 from tests.runs.helpers import contents, edges, outcome, small_image_search, small_search, stop_at, total
 from tests.search.grown import grown
 from tests.toy import PairCoder
@@ -103,6 +106,55 @@ def test_a_coder_with_other_settings_is_caught_by_its_scores(tmp_path, monkeypat
         cs.resume(tmp_path, coder=replace(PairCoder(), bits_per_pair=2))
 
 
+@dataclass(frozen=True)
+class Tunable(DataclassParams, PairCoder):
+    device: str = "here"
+
+    def reseeded(self, n):
+        return self
+
+
+def evolve_tuned(folder, generations):
+    objective = cs.Objective(coder=Tunable(bits_per_pair=3))
+    return cs.evolve(small_search(), objective, generations=generations, out=folder)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"coder": Tunable()},
+        {"coder": Tunable(bits_per_pair=3, device="there")},
+        {"coder": Tunable(), "device": "there"},
+        {"objective": cs.Objective(coder=Tunable())},
+    ],
+)
+def test_a_coder_gets_its_saved_settings_back(tmp_path, given):
+    whole, _ = evolve_tuned(tmp_path / "whole", 5), evolve_tuned(tmp_path / "cut", 2)
+    cs.resume(tmp_path / "cut", generations=5, **given)
+    assert whole.settings["objective"]["coder"]["params"] == {"bits_per_pair": 3, "device": "here"}
+    assert outcome(tmp_path / "cut") == outcome(tmp_path / "whole")
+
+
+def test_a_setting_that_is_given_differently_is_refused(tmp_path, capsys):
+    evolve_tuned(tmp_path, 2)
+    with pytest.raises(ValueError, match="coder's bits_per_pair 3, not 2"):
+        cs.resume(tmp_path, coder=Tunable(bits_per_pair=2))
+    *_, option, name = resume_command(tmp_path).split()
+    assert (option, name) == ("--coder", "tests.runs.test_resume:Tunable")
+    assert main(["resume", str(tmp_path), option, f"{name},bits_per_pair=1"]) == 2  # the class's default
+    assert "coder's bits_per_pair 3, not 1" in capsys.readouterr().err
+    assert main(["resume", str(tmp_path), option, name, "--generations=3"]) == 0
+
+
+def test_a_folder_from_before_a_coder_had_parameters_resumes(tmp_path, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.delattr(DataclassParams, "get_params")
+        assert "params" not in evolve_tuned(tmp_path, 2).settings["objective"]["coder"]
+    with pytest.raises(ValueError, match="now scores"):
+        cs.resume(tmp_path, coder=Tunable())
+    assert cs.resume(tmp_path, coder=Tunable(bits_per_pair=3), generations=3).generation == 3
+
+
 def test_a_function_may_be_renamed_or_depend_on_its_batch(tmp_path):
     def centred(batch):
         return total(batch) - total(batch).mean()
@@ -127,12 +179,12 @@ def test_nothing_is_imported_because_a_folder_names_it(tmp_path, monkeypatch):
 
 def test_other_versions_and_hardware_are_named_once(tmp_path, monkeypatch):
     cs.evolve(small_search(), cs.Objective(), generations=1, out=tmp_path)
-    monkeypatch.setattr("compstruct.runs.environment.__version__", "99")
-    monkeypatch.setattr("compstruct.runs.environment._processor", lambda: "abacus")
-    with pytest.warns(UserWarning, match="compstruct was .* now 99; processor was .* now abacus"):
+    monkeypatch.setattr("numpy.__version__", "99")
+    monkeypatch.setattr("platform.machine", lambda: "abacus")
+    with pytest.warns(UserWarning, match="numpy was .* now 99; system was .* abacus"):
         cs.resume(tmp_path, generations=2)
     cs.resume(tmp_path, generations=3)
-    assert json.loads((tmp_path / "result.json").read_text())["versions"]["compstruct"] == "99"
+    assert json.loads((tmp_path / "result.json").read_text())["versions"]["numpy"] == "99"
 
 
 @pytest.mark.parametrize("call", [cs.resume, cs.Run.load])

@@ -5,15 +5,13 @@ import signal
 import subprocess
 import sys
 import time
-from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 import compstruct as cs
-from compstruct._util.units import seconds_in
-from compstruct.runs.records import Record
+from compstruct.runs.state import RunState
 from compstruct.search import strings
 from tests.runs.helpers import outcome, result_in, small_image_search, small_search, total
 
@@ -70,7 +68,7 @@ def test_a_forked_worker_does_not_keep_the_lock_of_a_killed_run(tmp_path):
 )
 @pytest.mark.parametrize(
     ("owner", "name", "saved"),
-    [(strings, "mutate", None), (cs.Objective, "__call__", 1), (Record, "add", 2), (os, "replace", 0)],
+    [(strings, "mutate", None), (cs.Objective, "__call__", 1), (RunState, "add", 2), (os, "replace", 0)],
     ids=["breeding", "scoring", "recording", "saving"],
 )
 def test_a_signal_at_any_stage_loses_nothing(tmp_path, monkeypatch, capsys, number, stop, owner, name, saved):
@@ -145,20 +143,3 @@ def test_a_generation_that_would_overrun_is_abandoned(tmp_path, clock, last):
     else:
         assert evolve().stop_reason == "time_limit"
     assert (search.generation, cs.resume(tmp_path, objective=total).generation) == (last, 5)
-
-
-@pytest.mark.parametrize(
-    ("duration", "seconds"),
-    [
-        ("90", 90), ("1.5h", 5400), ("1h30m", 5400), ("2D 3s", 172_803), ("90:05", 5405), ("2:00:01", 7201),
-        ("2-12", 216_000), ("1-00:30", 88_200), ("1-01:01:01", 90_061), (timedelta(minutes=2), 120),
-    ],
-)  # fmt: skip
-def test_durations_are_read_as_schedulers_write_them(duration, seconds):
-    assert seconds_in("limit", duration) == seconds
-
-
-@pytest.mark.parametrize("duration", ["", "h", "-5", "1:75", "30m1h", "5ms", "nan", float("inf")])
-def test_other_durations_are_refused(duration):
-    with pytest.raises(ValueError, match="limit must be a duration"):
-        seconds_in("limit", duration)

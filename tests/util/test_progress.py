@@ -1,4 +1,6 @@
 import io
+import itertools
+from types import SimpleNamespace
 
 import pytest
 
@@ -17,8 +19,8 @@ CALLS = {
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    for name in ("_QUIET_SECONDS", "_LOG_SECONDS", "_TERMINAL_SECONDS"):
-        monkeypatch.setattr(progress, name, 0)
+    """A minute passes between any two looks at the clock."""
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=itertools.count(0, 60).__next__))
 
 
 @pytest.mark.parametrize("label", CALLS)
@@ -38,7 +40,7 @@ def test_a_bar_on_a_terminal_is_erased_at_the_end(monkeypatch):
     cs.fit(prose(10_000), progress=True)
     *_, last, blank, end = terminal.getvalue().split("\r")
     assert "###] 100%" in last
-    assert (blank, end) == (" " * len(last), "")
+    assert (blank, end) == (" " * len(last.rstrip()), "")
 
 
 GROWING = [

@@ -13,6 +13,8 @@ from ..._util.checks import Floats, whole_number
 from ...io.raster import dotplot
 from ...runs import Run
 from ...search import CPPN, StringSearch
+from ...search.base import string_codes
+from ...search.cppn import wiring_of
 from ...search.cppn_graph import INPUTS, OUTPUTS
 from ...search.cppn_render import node_values
 from .graph_layout import Drawing, draw_route, layered
@@ -98,7 +100,7 @@ def plot_gallery(runs: Run | Iterable[Run], *, each: int = 1, ax: Axes | None = 
 
 def _tiles(run: Run, each: int) -> Iterator[tuple[NDArray[Any], str]]:
     if isinstance(run.search, StringSearch):
-        yield dotplot(np.array(run.search._spelling.read([run.best])[0])), rounded(run.best_score)
+        yield dotplot(string_codes(run.search, run.best)), rounded(run.best_score)
     for winner in run.winners[:each]:
         intensities = run.settings["search"]["intensities"]
         picture = as_rgb(winner.genome.render(_PIXELS, intensities=intensities), intensities)
@@ -148,7 +150,7 @@ def plot_cppn(genome: CPPN, *, intensities: int | None = 4, ax: Axes | None = No
         )
 
     names = {node.key: node.activation for node in genome.nodes} | _NAMES
-    for key, values in node_values(genome._wiring, _NODE_PIXELS).items():
+    for key, values in node_values(wiring_of(genome), _NODE_PIXELS).items():
         x, y = drawing.nodes[key][0] * pitch, drawing.nodes[key][1]
         values = np.nan_to_num(values).clip(-1e300, 1e300)
         spread = float(np.ptp(values))
@@ -170,9 +172,9 @@ def network_inches(genome: CPPN, width: float) -> float:
 
 def _layout(genome: CPPN) -> Drawing:
     """Outputs stand last; but one that feeds other nodes stands before those."""
-    edges = [(c.source, c.target) for incoming in genome._wiring.values() for c in incoming]
+    edges = [(c.source, c.target) for incoming in wiring_of(genome).values() for c in incoming]
     columns = dict.fromkeys(INPUTS, 0)
-    for node, incoming in genome._wiring.items():
+    for node, incoming in wiring_of(genome).items():
         columns[node.key] = 1 + max((columns[c.source] for c in incoming), default=0)
     sources, last = {source for source, _ in edges}, max(columns.values())
     return layered(columns | {key: last for key in OUTPUTS if key not in sources}, edges)

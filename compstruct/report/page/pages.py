@@ -18,7 +18,7 @@ from ...io.records import Failure
 from ...jobs.details import portrait
 from ...jobs.measure import ImageResult, MeasureOptions, Result, SequenceResult, TrackResult
 from ...runs import Run
-from ...runs.objectives import own_part
+from ...runs.plan import missing_resume_argument
 from ...runs.replicates import measure_winners, replicates_of, shared_settings
 from .. import figures
 from ..figures.style import rounded
@@ -202,7 +202,7 @@ def _group(runs: list[Run], workers: int | None) -> Group:
     except ValueError as error:
         group.notes.append(f"Its winners have no profile: {error}")
     else:
-        if own_part(group.settings["objective"]):
+        if missing_resume_argument(group.settings["objective"]):
             group.notes.append("A folder stores no code of yours, so the profiles are the paper's coder's.")
     return group
 

@@ -6,8 +6,7 @@ from configparser import ConfigParser
 import neat
 import pytest
 
-from compstruct.search import neat as rules
-from compstruct.search import neat as settings
+from compstruct.search import neat as breeding
 from compstruct.search.neat import first_generation, next_generation
 from tests.search.grown import grown, sizes
 
@@ -38,10 +37,10 @@ def stock_population(folder, size, seed):
                 "no_fitness_termination": True,
                 "reset_on_extinction": False,
             },
-            "TanhOutputs": settings.GENOME,
-            "DefaultSpeciesSet": settings.SPECIES,
-            "DefaultStagnation": settings.STAGNATION,
-            "DefaultReproduction": settings.REPRODUCTION,
+            "TanhOutputs": breeding.GENOME,
+            "DefaultSpeciesSet": breeding.SPECIES,
+            "DefaultStagnation": breeding.STAGNATION,
+            "DefaultReproduction": breeding.REPRODUCTION,
         }
     )
     with (folder / "neat.ini").open("w") as file:
@@ -57,7 +56,7 @@ def genes(genomes):
 
 
 def test_generations_equal_neat_pythons_own_run_even_when_interleaved_with_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(rules, "ROOM_PER_SPECIES", 2)  # neat-python's own limit
+    monkeypatch.setattr(breeding, "ROOM_PER_SPECIES", 2)  # neat-python's own limit
     stock, ours, species = stock_population(tmp_path, 60, seed=5), first_generation(60, seed=5), set()
 
     def evaluate(genomes, config):
@@ -97,7 +96,7 @@ def test_a_step_can_be_taken_again():
 
 @pytest.mark.parametrize("size", [3, 4, 7, 12])
 def test_a_small_population_keeps_its_size_and_breeds_however_many_species_arise(size, monkeypatch):
-    monkeypatch.setitem(settings.SPECIES, "compatibility_threshold", 0.5)
+    monkeypatch.setitem(breeding.SPECIES, "compatibility_threshold", 0.5)
     generation, noise = first_generation(size, seed=size), random.Random(0)
     for _ in range(40):
         parents, generation = (
@@ -109,11 +108,11 @@ def test_a_small_population_keeps_its_size_and_breeds_however_many_species_arise
 
 
 def test_a_surplus_too_large_for_one_round_of_trimming_is_trimmed():
-    reproduction = rules.Reproduction(None, None, None)
+    reproduction = breeding.Reproduction(None, None, None)
     assert reproduction.compute_spawn([1.0] + [0.0] * 9, [21] + [1] * 9, 30, 2) == [12] + [2] * 9
 
 
 def test_nothing_accumulates(monkeypatch):
     for growth in ("node_add_prob", "conn_add_prob"):
-        monkeypatch.setitem(settings.GENOME, growth, 0)
+        monkeypatch.setitem(breeding.GENOME, growth, 0)
     assert len(pickle.dumps(grown(6, 300))) < 1.2 * len(pickle.dumps(grown(6, 5)))

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.runs import checkpoint as sealed
+from compstruct.runs import checkpoint
 from tests.runs.helpers import contents, outcome, small_search, stop_at
 
 
@@ -78,9 +78,9 @@ def test_a_block_of_history_with_a_damaged_header_is_made_good(folder, whole, ol
     ],
 )
 def test_an_impossible_state_is_damage_whatever_its_checksum(folder, edit):
-    state = sealed.read_sealed_archive(folder / "checkpoint.npz")
+    state = checkpoint.read_sealed_archive(folder / "checkpoint.npz")
     edit(*state)
-    (folder / "checkpoint.npz").write_bytes(sealed.sealed_archive(*state))
+    (folder / "checkpoint.npz").write_bytes(checkpoint.sealed_archive(*state))
     with pytest.warns(UserWarning, match=r"checkpoint\.npz is damaged.*falling back"):
         assert cs.Run.load(folder).generation == 0
 
@@ -119,7 +119,7 @@ def test_without_a_sound_checkpoint_nothing_is_overwritten(folder, harm):
 @pytest.mark.parametrize("name", ["run.json", "checkpoint.npz"])
 def test_a_newer_format_is_refused_not_taken_for_damage(folder, tmp_path, monkeypatch, name):
     with monkeypatch.context() as later:
-        later.setattr(sealed, "FORMAT_VERSION", 2)
+        later.setattr(checkpoint, "FORMAT_VERSION", 2)
         evolve(tmp_path / "newer")
     shutil.copy(tmp_path / "newer" / name, folder)
     refused(folder, "format 2.*upgrade")
@@ -135,7 +135,7 @@ def test_a_pickled_array_is_not_loaded():
     file = io.BytesIO()
     np.save(file, np.array([{}]), allow_pickle=True)
     with pytest.raises(ValueError, match="pickled"):
-        sealed.read_array(file.getvalue())
+        checkpoint.read_array(file.getvalue())
 
 
 def test_windows_line_ends_are_no_damage(folder, whole):
