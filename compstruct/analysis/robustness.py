@@ -25,6 +25,7 @@ from ..core.objects import (
     shape_of,
     tree_shape,
 )
+from ..core.placeholders import Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, Profile
 from .compare_coders import Coders, named_coders
 
@@ -56,6 +57,7 @@ def robustness(
     seeds: int = DEFAULT_SEEDS,
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
+    placeholders: Placeholders = (),
     workers: int | None = None,
     progress: bool = False,
 ) -> Robustness:
@@ -69,7 +71,7 @@ def robustness(
     """
     x = as_object(x)
     own = choose_coder(coder, shape_of(x))
-    codes = encode(x, own)
+    codes, known = encode(x, own), known_symbols(x, placeholders)
     others = _default_coders(own, codes) if coders is None else named_coders(coders)
     shifts = default_offsets(codes.shape) if offsets is None else checked_offsets(offsets)
     reseeded = seeded(own, whole_number("seeds", seeds, least=1, most=1000))
@@ -80,13 +82,15 @@ def robustness(
     options: dict[str, Any] = {"tree": tree, "p": p, "workers": workers}
     count = 1 + len(others) + len(shifts) + len(reseeded)
     with showing("measuring", visible=progress), task(count) as advance:
-        unchanged = profile(x, coder=own, **options)
+        unchanged = profile(x, coder=own, placeholders=placeholders, **options)
         advance(1)
 
         def score(coder: Coder[Any], offset: int = 0) -> float:
             found = unchanged
             if offset or coder != own:
-                found = profile(rotated(encode(x, coder)[None], offset, coder)[0], coder=coder, **options)
+                turned = rotated(encode(x, coder)[None], offset, coder)[0]
+                unknown = () if known is None else np.unique(turned[~np.roll(known, -offset)])
+                found = profile(turned, coder=coder, placeholders=unknown, **options)
             advance(1)
             return found.score
 

@@ -1,7 +1,6 @@
 """Whether a profile is more than chance, judged by the profiles of shuffles."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,8 @@ from ..api.measure import profile
 from ..api.trees import AnyTree
 from ..coders.registry import choose_coder
 from ..core.coder import Coder, other_seed
-from ..core.objects import encode_sequence, number_symbols
+from ..core.objects import as_object, encode_sequence, number_symbols
+from ..core.placeholders import Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, Profile
 from . import _kernel
 from .windows import summarise_rows
@@ -104,23 +104,37 @@ def significance(
     coder: Coder[Any] | None = None,
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
+    placeholders: Placeholders = (),
     workers: int | None = None,
     progress: bool = False,
 ) -> Significance:
     """Compare each level of a sequence's profile with those of random sequences with its k-mer counts.
 
     With k = 1 the surrogates are plain shuffles; a larger k tests against a Markov chain of order k − 1.
-    The least possible p-value is 1 / (surrogates + 1). The other options are those of `profile`.
+    The least possible p-value is 1 / (surrogates + 1). `placeholders` stay where they are, and the rest is
+    shuffled around them. The other options are those of `profile`.
     """
     surrogates = whole_number("surrogates", surrogates, least=1, most=MOST_SURROGATES)
     k, seed = whole_number("k", k, least=1, most=LONGEST_KMER), whole_number("seed", seed, least=0)
     codes = encode_sequence(x, coder, "significance")
-    if k > len(codes) > 0:
-        raise ValueError(f"k is {k}, but the sequence has only {len(codes)} symbols; choose a smaller k")
-    own = profile(x, coder=coder, tree=tree, p=p, workers=workers, progress=progress)
-    shuffles, coder = partial(Shuffler(codes, k).draw, seed), choose_coder(coder, codes.shape)
+    known = known_symbols(as_object(x), placeholders)
+    movable = codes if known is None else codes[known]
+    if k > len(movable) > 0:
+        raise ValueError(f"k is {k}, but the sequence has only {len(movable)} symbols; choose a smaller k")
+    own = profile(
+        x, coder=coder, tree=tree, p=p, placeholders=placeholders, workers=workers, progress=progress
+    )
+    shuffler, coder = Shuffler(movable, k), choose_coder(coder, codes.shape)
+
+    def shuffles(numbers: range) -> Codes:
+        if known is None:
+            return shuffler.draw(seed, numbers)
+        rows = np.tile(codes, (len(numbers), 1))
+        rows[:, known] = shuffler.draw(seed, numbers)
+        return rows
+
     with showing("measuring shuffles", visible=progress):
-        null = summarise_rows(shuffles, surrogates, coder, own.tree, p, worker_count(workers))
+        null = summarise_rows(shuffles, surrogates, coder, own.tree, p, worker_count(workers), known)
     return Significance(profile=own, null_levels=null.levels, null_scores=null.score, k=k, seed=seed)
 
 

@@ -14,8 +14,9 @@ from ..api.measure import profiles
 from ..api.trees import AnyTree, choose_tree, tile
 from ..coders.registry import choose_coder
 from ..core.coder import Coder
-from ..core.objects import encode_sequence
-from ..core.profile import DEFAULT_POWER, level_methods
+from ..core.objects import as_object, encode_sequence
+from ..core.placeholders import KnownPart, Mask, Placeholders, known_symbols
+from ..core.profile import DEFAULT_POWER, level_methods, summarise
 from ..core.tree import Tree
 
 _BATCH_SYMBOLS = 2**19
@@ -55,13 +56,15 @@ def windows(
     coder: Coder[Any] | None = None,
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
+    placeholders: Placeholders = (),
     workers: int | None = None,
     progress: bool = False,
 ) -> Windows:
     """Measure the windows of `width` symbols that start at 0, `step`, 2·`step`, … and fit in the sequence.
 
     By default they do not overlap. A shorter piece at the end is left out, since its score would average
-    other levels. `tree` cuts one window; the other options are those of `profile`.
+    other levels; so is a window of nothing but `placeholders`. `tree` cuts one window; the other options
+    are those of `profile`.
     """
     width = whole_number("width", width, least=1)
     step = width if step is None else whole_number("step", step, least=1)
@@ -78,9 +81,13 @@ def windows(
 
     step = min(step, len(codes))
     rows = sliding_window_view(codes, width)[::step]
-    with showing("measuring windows", visible=progress):
-        found = summarise_rows(lambda numbers: rows[numbers], len(rows), coder, cuts, p, workers)
     starts = np.arange(len(rows), dtype=np.int64) * step
+    known = known_symbols(as_object(x), placeholders)
+    with showing("measuring windows", visible=progress):
+        if known is None:
+            found = summarise_rows(lambda numbers: rows[numbers], len(rows), coder, cuts, p, workers)
+        else:
+            starts, found = _around_placeholders(codes, known, starts, coder, cuts, p, workers)
     return Windows(
         starts=frozen(starts),
         stops=frozen(starts + width),
@@ -100,14 +107,57 @@ class Summaries(NamedTuple):
 
 
 def summarise_rows(
-    rows: Callable[[range], Codes], count: int, coder: Coder[Any], tree: Tree, p: float, workers: int
+    rows: Callable[[range], Codes],
+    count: int,
+    coder: Coder[Any],
+    tree: Tree,
+    p: float,
+    workers: int,
+    known: Mask | None = None,
 ) -> Summaries:
-    """Measure `count` sequences with only a few in memory at a time. `rows` makes them from their numbers."""
+    """Measure `count` sequences with only a few in memory at a time. `rows` makes them from their numbers.
+
+    If `known` is given, all of them have placeholders where it is false.
+    """
+    view = None if known is None else KnownPart(coder, known, tree, None)
     result = Summaries(np.empty((count, len(tree.level_joins))), *np.empty((3, count)))
     with task(count) as advance:
         for chunk in chunks(count, _BATCH_SYMBOLS // tree.shape[0]):
-            measured = profiles(rows(range(count)[chunk]), coder=coder, tree=tree, p=p, workers=workers)
+            stack = rows(range(count)[chunk])
+            if view is None:
+                measured = profiles(stack, coder=coder, tree=tree, p=p, workers=workers)
+            else:
+                measured = summarise(view.walk(stack, workers), tree, p, coder)
             for name, column in result._asdict().items():
                 column[chunk] = getattr(measured, name)
             advance(len(measured))
     return Summaries(*map(frozen, result))
+
+
+def _around_placeholders(
+    codes: Codes, known: Mask, starts: Indices, coder: Coder[Any], tree: Tree, p: float, workers: int
+) -> tuple[Indices, Summaries]:
+    """The starts of the windows that hold known symbols, and their measurements."""
+    width = tree.shape[0]
+    unknown = np.flatnonzero(~known)
+    counts = width - (np.searchsorted(unknown, starts + width) - np.searchsorted(unknown, starts))
+    if not counts.any():
+        raise ValueError("every window holds nothing but placeholders; choose another width or step")
+    starts, counts = starts[counts > 0], counts[counts > 0]
+    result = Summaries(np.empty((len(starts), len(tree.level_joins))), *np.empty((3, len(starts))))
+
+    def measure(chosen: Indices, mask: Mask | None) -> None:
+        rows = sliding_window_view(codes, width)
+        found = summarise_rows(lambda n: rows[starts[chosen[n]]], len(chosen), coder, tree, p, workers, mask)
+        for column, values in zip(result, found, strict=True):
+            column[chosen] = values
+
+    # Windows without placeholders are one batch. Each of the others has a tree of its own.
+    whole, broken = np.flatnonzero(counts == width), np.flatnonzero(counts < width)
+    with task(len(starts)) as advance:
+        measure(whole, None)
+        advance(len(whole))
+        for row in broken.tolist():
+            measure(np.array([row]), known[starts[row] : starts[row] + width])
+            advance(1)
+    return starts, Summaries(*map(frozen, result))

@@ -36,6 +36,7 @@ from ..core.objects import (
     rotated,
     shape_of,
 )
+from ..core.placeholders import KnownPart, Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, Profile, Profiles, no_profiles, summarise
 from ..core.rules import Explainer
 from ..core.tree import Tree, root_alone
@@ -61,13 +62,15 @@ def profile(
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
     boundaries: ArrayLike | None = None,
+    placeholders: Placeholders = (),
     workers: int | None = None,
     progress: bool = False,
 ) -> Profile:
     """The novel structure at every join of one object.
 
     `x` is a str, bytes, a list of hashable tokens, a 1-D integer array or an (H, W, C) image. `p` is the
-    power of the mean over levels. No rule spans a position in `boundaries`. With `progress`, a call that
+    power of the mean over levels. No rule spans a position in `boundaries`. The symbols in `placeholders`,
+    such as "N" in DNA, keep their positions, but the coder does not see them. With `progress`, a call that
     lasts shows a bar on standard error.
     """
     p, workers = positive("p", p), worker_count(workers)
@@ -75,11 +78,17 @@ def profile(
     shape = shape_of(x)
     coder = choose_coder(coder, shape)
     cuts, stack = tile(choose_tree(tree), coder, shape), encode(x, coder)[None]
-    check_values(coder, stack)
-    positions = _boundaries(boundaries, shape)
+    positions, known = _boundaries(boundaries, shape), known_symbols(x, placeholders)
+    view: Any = coder
     with showing("measuring", visible=progress):
-        walked = walk(coder, stack, cuts, positions, workers)
-    return summarise(walked, cuts, p, coder, _explainers(coder, [x], cuts, positions, workers))[0]
+        if known is None:
+            check_values(coder, stack)
+            walked = walk(coder, stack, cuts, positions, workers)
+        else:
+            view = KnownPart(coder, known, cuts, positions)
+            walked = view.walk(stack, workers)
+    explainers = _explainers(view, [x], cuts, positions, workers) if explains(coder) else None
+    return summarise(walked, cuts, p, coder, explainers)[0]
 
 
 def profiles(
