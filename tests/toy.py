@@ -41,6 +41,23 @@ class PairCoder:
         return replace(self, bits_per_pair=1.0 + n)
 
 
+class SlowPairCoder(PairCoder):
+    """Says that it takes a tenth of a second for each symbol."""
+
+    def estimate_seconds(self, sizes):
+        return 0.1 * sizes, 0 * sizes
+
+
+class ExplainingPairCoder(PairCoder):
+    """Has one rule in each join: the first two symbols of the whole, or its first 2×2 pixels."""
+
+    def explain_joins(self, codes, tree, joins, *, boundaries):
+        starts = tree.join_spans[joins, :, 0]
+        if codes.ndim == 1:
+            return [[cs.PricedRule(0.0, start, 2)] for start in starts]
+        return [[cs.PricedRule(0.0, [start], (2, 2))] for start in starts]
+
+
 class UnfusedGrammar(cs.GrammarCoder):
     """The paper's numbers, by the path of a foreign coder: one that replaces `fit` gets no shortcut."""
 

@@ -46,5 +46,5 @@ class Displayed:
     """Lets a notebook draw a result. This is the only place where a lower layer calls `report`."""
 
     def _repr_html_(self) -> str:
-        html: str = import_module("compstruct.report.notebook").as_html(self)
+        html: str = import_module("compstruct.report.page.drawings").notebook_html(self)
         return html

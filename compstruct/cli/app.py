@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -14,20 +14,28 @@ from .._util.errors import ClusterError, MissingExtraError, RunWarning, TooLittl
 from .._version import __version__
 from .output import BAD_INPUT, complain, say
 
-COMMANDS = {
-    "measure": "Measure text, code, FASTA, tables, numbers and images.",
-    "evolve": "Search for objects with compositional structure.",
-    "resume": "Continue or extend a run.",
-    "report": "Show runs side by side on one page.",
-    "decompose": "Find the tree whose joins have the most novel structure.",
-    "pairwise": "Compare every two inputs: novel and shared structure.",
-    "curriculum": "Order inputs by what each adds to those before it.",
-    "coders": "Compare coders on your files or on a generated suite.",
-    "demo": "Take a short tour.",
-}
-"""Each is the function or group of that name, in the module of that name or in that of `MODULES`."""
 
-MODULES = {"resume": "evolve"}
+class _Command(NamedTuple):
+    module: str
+    function: str
+    summary: str
+
+
+COMMANDS = {
+    "measure": _Command("measure", "measure", "Measure text, code, FASTA, tables, numbers and images."),
+    "evolve": _Command("evolve", "evolve", "Search for objects with compositional structure."),
+    "resume": _Command("evolve", "resume", "Continue or extend a run."),
+    "report": _Command("report", "report", "Show runs side by side on one page."),
+    "decompose": _Command(
+        "analyses", "run_decompose", "Find the tree whose joins have the most novel structure."
+    ),
+    "pairwise": _Command("analyses", "run_pairwise", "Compare every two inputs: novel and shared structure."),
+    "curriculum": _Command(
+        "analyses", "run_curriculum", "Order inputs by what each adds to those before it."
+    ),
+    "coders": _Command("analyses", "run_coders", "Compare coders on your files or on a generated suite."),
+    "demo": _Command("report", "demo", "Take a short tour."),
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -46,7 +54,7 @@ def _root(
 
 
 def _app(arguments: Sequence[str]) -> typer.Typer:
-    """Only the command that is named gets loaded; for the list of all, their summaries will do."""
+    """Load only the command that is named. The others are listed by their summaries, which is quicker."""
     # Plain help appears at once; Rich's takes longer to import than the rest of the program.
     app = typer.Typer(
         callback=_root,
@@ -55,15 +63,13 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     named = next((argument for argument in arguments if not argument.startswith("-")), None)
-    for name, summary in COMMANDS.items():
+    for name, (module, function, summary) in COMMANDS.items():
         if name != named:
             app.command(name, short_help=summary)(lambda: None)
-        elif isinstance(
-            command := getattr(import_module(f".{MODULES.get(name, name)}", __package__), name), typer.Typer
-        ):
+        elif isinstance(command := getattr(import_module(f".{module}", __package__), function), typer.Typer):
             app.add_typer(command, name=name, short_help=summary)
         else:
-            app.command(short_help=summary)(command)
+            app.command(name, short_help=summary)(command)
     return app
 
 
@@ -91,7 +97,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, error: BaseException) -> None:
-    """A run notes on its errors what is saved."""
+    """Add the error's notes, in which a run says what it has saved."""
     complain("; ".join([message, *getattr(error, "__notes__", ())]))
 
 
@@ -109,7 +115,7 @@ def _quiet_dask(arguments: Sequence[str]) -> Iterator[None]:
 
 @contextmanager
 def _plain_warnings() -> Iterator[None]:
-    """A run's warnings as lines of their own, without Python's file and source line."""
+    """Print a run's warnings as lines of their own, without Python's file and source line."""
     with warnings.catch_warnings(action="always", category=RunWarning):
         usual = warnings.showwarning
 

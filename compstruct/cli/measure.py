@@ -1,21 +1,19 @@
-"""``compstruct measure``."""
+"""The command `measure`: its options, the checks on how they combine, and the printing of results."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, islice
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import typer
 
 from .._util.errors import MissingExtraError
 from .._util.files import check_target
-from ..analysis.robustness import Repeats
 from ..api.trees import AnyTree
-from ..cluster import Pool, connected
-from ..coders.grammar import GrammarCoder
-from ..coders.patch import PatchCoder
+from ..cluster import connected
 from ..core.coder import Coder, explains
+from ..core.objects import SEQUENCE
 from ..core.tree import Tree
 from ..io.options import APPLIES_TO, ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
@@ -24,17 +22,15 @@ from ..io.sources import list_files
 from ..jobs.measure import (
     DEFAULT_JOINS,
     DEFAULT_RULES,
-    ImageResult,
+    Measurement,
     MeasureOptions,
-    Pieces,
+    PatternTree,
     Result,
-    SequenceResult,
-    TrackResult,
-    sweep,
-    sweep_on,
+    Track,
+    fits_grammars,
+    measure_all,
 )
-from ..report import csv as bedgraph
-from ..report.csv import Row, result_rows, table_lines
+from ..report.csv import Row, chromosome, csv_lines, intervals, result_rows
 from ..report.json import is_graph, result_fields, write_grammar
 from ..report.text import coverage, heading, result_lines
 from .inputs import Files, Inputs, Literals, read_inputs, read_options
@@ -52,9 +48,10 @@ from .options import (
     grouping,
     intensities_of,
     named_coder,
-    needs_grammar,
     offsets_in,
     switch,
+    typed_options,
+    unsuited,
     value,
 )
 from .output import BAD_INPUT, announce, complain, note, output_encoding, say, say_json, say_tabbed
@@ -85,7 +82,7 @@ Offsets = Annotated[
 Window = Annotated[int | None, value("W", "Give the score of each window of W symbols.")]
 Step = Annotated[int | None, value("S", "Start a window every S symbols.  [default: W]")]
 
-RepeatsOption = Annotated[int, value("N", "Measure images under N seeds, and give the mean and sd.")]
+Repeats = Annotated[int, value("N", "Measure images under N seeds, and give the mean and sd.")]
 Device = Annotated[str, value("NAME", "Where images are measured: auto, cpu, cuda or cuda:N.")]
 
 Report = Annotated[Path | None, value("PAGE.html", "Also write a page of figures that works offline.")]
@@ -107,6 +104,7 @@ _NEEDS = {
     "--offsets": "--robustness",
 }
 
+# The formats of input that an option applies to, and what a remark calls them.
 _SEQUENCES = APPLIES_TO["format"]
 _SCOPES = {
     **{f"--{name}": formats for name, formats in APPLIES_TO.items()},
@@ -114,160 +112,6 @@ _SCOPES = {
     **{name: {"image"} for name in ["--size", "--intensities", "--repeats", "--seed", "--device"]},
 }
 _KINDS = [("image", "an image"), ("bytes", "a sequence"), ("text", "text"), ("table", "a table")]
-
-
-def typed_options(context: typer.Context) -> list[str]:
-    """The options that were typed, even with their default value."""
-    sources = {
-        option.opts[0]: context.get_parameter_source(option.name or "") for option in context.command.params
-    }
-    return [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
-
-
-def check_together(typed: list[str], *, graph: bool) -> None:
-    for first, second in _EXCLUSIVE:
-        if first in typed and second in typed:
-            raise ValueError(f"{first} and {second} do not go together; leave one out")
-    for option, needed in (_NEEDS | ({} if graph else {"--rules": "--explain"})).items():
-        if option in typed and needed not in typed:
-            raise ValueError(f"{option} does nothing without {needed}; give both, or neither")
-
-
-def idle_options(typed: list[str], formats: set[str]) -> Iterator[str]:
-    """A remark on the options that bore on none of the inputs, which had these formats."""
-    idle: dict[str, list[str]] = {}
-    for option in typed:
-        scope = _SCOPES.get(option, formats)
-        if scope & formats or (option == "--seed" and "--null" in typed):
-            continue
-        kind = "text" if option == "--unit" else next(words for format, words in _KINDS if format in scope)
-        reason = f"no input is {kind}" + " and there is no --null" * (option == "--seed")
-        idle.setdefault(reason, []).append(option)
-    return (f"{', '.join(options)} changed nothing, since {reason}" for reason, options in idle.items())
-
-
-class Coders(NamedTuple):
-    sequences: Coder[Any]
-    images: Coder[Any]
-
-
-def chosen_coders(name: str | None, typed: list[str], *, exact: bool, **image_options: object) -> Coders:
-    """The paper's for each kind; or the named one for both, so that no input silently gets another."""
-    named = named_coder(name)
-    coder = for_sequences(named, exact=exact)
-    for option, able in ("--explain", explains(coder)), ("--grammar", isinstance(coder, GrammarCoder)):
-        if option in typed and not able:
-            raise needs_grammar(option, coder)
-    return Coders(coder, for_images(PatchCoder() if named is None else named, **image_options))
-
-
-class Printer:
-    """Takes the results one by one. A ValueError refuses that result alone."""
-
-    def show(self, result: Result) -> None:
-        raise NotImplementedError
-
-    def finish(self) -> None:
-        """Print what had to wait for the last result."""
-
-
-class TextPrinter(Printer):
-    def __init__(self) -> None:
-        self._gap: tuple[str, ...] = ()
-
-    def show(self, result: Result) -> None:
-        say(*self._gap, *result_lines(result, encoding=output_encoding()))
-        self._gap = ("",)
-
-
-class JsonPrinter(Printer):
-    def show(self, result: Result) -> None:
-        say_json(result_fields(result))
-
-
-class CsvPrinter(Printer):
-    """The columns depend on the longest input, so rows wait. Windows are of one length, and need not."""
-
-    def __init__(self) -> None:
-        self._waiting: list[Row] = []
-        self._started = False
-
-    def show(self, result: Result) -> None:
-        self._waiting += result_rows(result)
-        if isinstance(result, TrackResult):
-            note(f"{result.record.label}: {coverage(result)}")
-            self.finish()
-
-    def finish(self) -> None:
-        rows, self._waiting = self._waiting, []
-        say(*table_lines(rows, header=not self._started))
-        self._started = True
-
-
-class BedgraphPrinter(Printer):
-    def __init__(self) -> None:
-        self._chromosomes: set[str] = set()
-
-    def show(self, result: Result) -> None:
-        assert isinstance(result, TrackResult), "--bedgraph needs --window"
-        name = bedgraph.chromosome(result)
-        if name in self._chromosomes:
-            raise ValueError(f"the track already has a chromosome {name}; rename one, or measure them apart")
-        self._chromosomes.add(name)
-        note(f"{heading(result.record)}; {coverage(result)}")
-        say_tabbed(bedgraph.intervals(result))
-
-
-def run_batch(
-    survey: MeasureOptions,
-    inputs: Inputs,
-    printer: Printer,
-    save: Callable[[Result], None],
-    collect: Callable[[Result | Failure], None],
-    pool: Pool | None,
-) -> set[str] | None:
-    """The formats of the inputs; or None if any failed."""
-    formats, failed = set(), False
-    results = sweep(survey, _announced(inputs, survey)) if pool is None else sweep_on(pool, survey, inputs)
-    try:
-        for result in results:
-            outcome = result if isinstance(result, Failure) else _delivered(result, printer, save)
-            collect(outcome)
-            if isinstance(outcome, Failure):
-                complain(str(outcome))
-                failed = True
-            else:
-                formats.add("image" if isinstance(outcome, ImageResult) else outcome.record.format)
-    finally:
-        printer.finish()  # after Ctrl-C too
-    return None if failed else formats
-
-
-def only_one(inputs: Inputs) -> Inputs:
-    first = list(islice(inputs, 2))
-    if len(first) > 1:
-        raise ValueError("--grammar writes one sequence's grammar, but there are several inputs; give one")
-    return iter(first)
-
-
-def _delivered(result: Result, printer: Printer, save: Callable[[Result], None]) -> Result | Failure:
-    try:
-        save(result)
-        printer.show(result)
-    except ValueError as error:
-        return Failure(result.record.label, str(error))
-    return result
-
-
-def _announced(inputs: Inputs, survey: MeasureOptions) -> Inputs:
-    for found in inputs:
-        if isinstance(found, ImageRecord) and survey.takes_images:
-            with suppress(MissingExtraError, ValueError):  # the survey reports those
-                seconds = survey.image_seconds(found)
-                announce(f"Measuring {found.label}", seconds, "a lower --size")
-        elif isinstance(found, Record) and (seconds := survey.uneven_seconds(found)) <= survey.budget:
-            announce(f"Measuring {found.label}", seconds, "a larger --leaf")
-        yield found
 
 
 @grouping(reading=read_options, trees=TreeOptions)
@@ -293,7 +137,7 @@ def measure(
     step: Step = None,
     size: Size = DEFAULT_SIZE,
     intensities: Intensities = DEFAULT_INTENSITIES,
-    repeats: RepeatsOption = 1,
+    repeats: Repeats = 1,
     seed: Seed = 0,
     device: Device = "auto",
     as_json: AsJson = False,
@@ -309,14 +153,15 @@ def measure(
     value is the structure, in bits per symbol or pixel, that appears when its parts are joined; the score
     is a power mean of the levels.
     """
-    # These refuse bad options once, not for every input.
     typed = typed_options(context)
-    check_together(typed, graph=grammar is not None and is_graph(grammar))
-    coders = chosen_coders(coder_name, typed, exact=exact, intensities=intensities, seed=seed, device=device)
-    quantizer = Quantizer(size=size, intensities=intensities_of(coders.images, intensities))
-    survey = MeasureOptions(
-        coder=coders.sequences, tree=_tree(trees, cut_before),
-        images=Repeats(coders.images, repeats), robustness=robustness, offsets=offsets_in(offsets),
+    _check_together(typed, graph=grammar is not None and is_graph(grammar))
+    coder, image_coder = _coders(
+        coder_name, typed, exact=exact, intensities=intensities, seed=seed, device=device
+    )
+    quantizer = Quantizer(size=size, intensities=intensities_of(image_coder, intensities))
+    options = MeasureOptions(
+        coder=coder, image_coder=image_coder, intensities=quantizer.intensities, repeats=repeats,
+        tree=_tree(trees, cut_before), robustness=robustness, offsets=offsets_in(offsets),
         explain=explain, top=top, rules=DEFAULT_RULES if rules is None else rules,
         grammar=grammar is not None, null=null, kmer=kmer, seed=seed,
         window=window, step=step, workers=workers, progress=True,
@@ -327,35 +172,181 @@ def measure(
     listed = list_files(files or ())
     inputs = read_inputs(listed, literals, reading, quantizer)
     sources, page = [file for file in listed if isinstance(file, str)], None
-    if report is not None:
-        from ..report.page import MeasurementPage  # only if wanted: it adds a quarter to the start-up
+    if report is not None:  # pages are imported only now, since they add a quarter to the start-up
+        from ..jobs.pages import measurement_details
+        from ..report.page.pages import MeasurementPage, check_page
 
-        page = MeasurementPage(report, sources, survey, quantizer.intensities)
+        check_page(report, sources)
+        page = MeasurementPage()
     if grammar is not None:
         check_target(grammar, sources)
-        inputs = only_one(inputs)
-
-    def save(result: Result) -> None:
-        if grammar is not None and isinstance(result, SequenceResult) and result.grammar is not None:
-            write_grammar(result.grammar, grammar, rules=rules)
+        inputs = _only_one(inputs)
 
     printer = (
-        JsonPrinter if as_json else CsvPrinter if as_csv else BedgraphPrinter if as_bedgraph else TextPrinter
+        _JsonPrinter()
+        if as_json
+        else _CsvPrinter()
+        if as_csv
+        else _BedgraphPrinter()
+        if as_bedgraph
+        else _TextPrinter()
     )
+    formats, failed = set[str](), False
     with connected(cluster) as pool:
-        formats = run_batch(survey, inputs, printer(), save, page.add if page else lambda _: None, pool)
-    if page is not None and page.write():
+        try:
+            for result in measure_all(inputs if pool else _announced(inputs, options), options, pool):
+                outcome = _delivered(result, printer, grammar, rules)
+                if page is not None:
+                    page.add(outcome)
+                if isinstance(outcome, Failure):
+                    complain(str(outcome))
+                    failed = True
+                else:
+                    formats.add(outcome.record.format if isinstance(outcome.record, Record) else "image")
+        finally:
+            printer.finish()  # after Ctrl-C too
+    if report is not None and page is not None and page.drawn:
+        page.write(report, [measurement_details(result, options) for result in page.drawn])
         note(f"The page is {report}")
-    if formats is None:
+    if failed:
         raise typer.Exit(BAD_INPUT)
-    for remark in idle_options(typed, formats):
+    applied = {"--explain"} if explains(image_coder) else set()
+    for remark in _idle_options([option for option in typed if option not in applied], formats):
         complain(remark)
 
 
-def _tree(trees: TreeOptions, cut_before: str | None) -> AnyTree | Pieces:
+def _check_together(typed: list[str], *, graph: bool) -> None:
+    """Refuse options that exclude one another, and one that needs another."""
+    for first, second in _EXCLUSIVE:
+        if first in typed and second in typed:
+            raise ValueError(f"{first} and {second} do not go together; leave one out")
+    for option, needed in (_NEEDS | ({} if graph else {"--rules": "--explain"})).items():
+        if option in typed and needed not in typed:
+            raise ValueError(f"{option} does nothing without {needed}; give both, or neither")
+
+
+def _idle_options(typed: list[str], formats: set[str]) -> Iterator[str]:
+    """Remarks on the options that applied to none of the inputs, which had these formats."""
+    idle: dict[str, list[str]] = {}
+    for option in typed:
+        scope = _SCOPES.get(option, formats)
+        if scope & formats or (option == "--seed" and "--null" in typed):
+            continue
+        kind = "text" if option == "--unit" else next(words for format, words in _KINDS if format in scope)
+        reason = f"no input is {kind}" + " and there is no --null" * (option == "--seed")
+        idle.setdefault(reason, []).append(option)
+    return (f"{', '.join(options)} changed nothing, since {reason}" for reason, options in idle.items())
+
+
+def _coders(
+    name: str | None, typed: list[str], *, exact: bool, **image_options: object
+) -> tuple[Coder[Any], Coder[Any]]:
+    """The coders of sequences and of images. A named one serves both, so no input silently gets another."""
+    named = named_coder(name)
+    coder = for_sequences(named, exact=exact)
+    if "--explain" in typed and not explains(coder):
+        raise unsuited("--explain", "that names its rules", coder)
+    if "--grammar" in typed and not fits_grammars(coder):
+        raise unsuited("--grammar", "that fits grammars", coder)
+    if getattr(named, "input_kind", None) == SEQUENCE.name:  # --seed is then for the shuffles alone
+        image_options = {"device": image_options["device"]}
+    return coder, for_images(named, **image_options)
+
+
+def _tree(trees: TreeOptions, cut_before: str | None) -> AnyTree | PatternTree:
     tree = trees.chosen()
     if cut_before is None:
         return tree
     if isinstance(tree, Tree):
         raise ValueError("--cut-before and a --tree of explicit cuts do not go together; leave one out")
-    return Pieces(cut_before, tree)
+    return PatternTree(cut_before, tree)
+
+
+def _only_one(inputs: Inputs) -> Inputs:
+    first = list(islice(inputs, 2))
+    if len(first) > 1:
+        raise ValueError("--grammar writes one sequence's grammar, but there are several inputs; give one")
+    return iter(first)
+
+
+def _announced(inputs: Inputs, options: MeasureOptions) -> Inputs:
+    """The same inputs, with a warning before each one that will take long."""
+    for found in inputs:
+        if isinstance(found, ImageRecord) and options.takes_images:
+            with suppress(MissingExtraError, ValueError):  # measuring it will report those
+                announce(f"Measuring {found.label}", options.image_seconds(found), "a lower --size")
+        elif isinstance(found, Record) and (seconds := options.uneven_seconds(found)) <= options.budget:
+            announce(f"Measuring {found.label}", seconds, "a larger --leaf")
+        yield found
+
+
+class _Printer:
+    """Takes the results one by one. A ValueError refuses that result alone."""
+
+    def show(self, result: Result) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Print what had to wait for the last result."""
+
+
+class _TextPrinter(_Printer):
+    def __init__(self) -> None:
+        self._gap: tuple[str, ...] = ()
+
+    def show(self, result: Result) -> None:
+        say(*self._gap, *result_lines(result, encoding=output_encoding()))
+        self._gap = ("",)
+
+
+class _JsonPrinter(_Printer):
+    def show(self, result: Result) -> None:
+        say_json(result_fields(result))
+
+
+class _CsvPrinter(_Printer):
+    """Rows wait for the last input, since the longest sets the columns. Windows need not wait."""
+
+    def __init__(self) -> None:
+        self._waiting: list[Row] = []
+        self._started = False
+
+    def show(self, result: Result) -> None:
+        self._waiting += result_rows(result)
+        if isinstance(result, Track):
+            note(f"{result.record.label}: {coverage(result)}")
+            self.finish()
+
+    def finish(self) -> None:
+        rows, self._waiting = self._waiting, []
+        say(*csv_lines(rows, header=not self._started))
+        self._started = True
+
+
+class _BedgraphPrinter(_Printer):
+    def __init__(self) -> None:
+        self._chromosomes: set[str] = set()
+
+    def show(self, result: Result) -> None:
+        assert isinstance(result, Track), "--bedgraph needs --window"
+        name = chromosome(result)
+        if name in self._chromosomes:
+            raise ValueError(f"the track already has a chromosome {name}; rename one, or measure them apart")
+        self._chromosomes.add(name)
+        note(f"{heading(result.record)}; {coverage(result)}")
+        say_tabbed(intervals(result))
+
+
+def _delivered(
+    result: Result | Failure, printer: _Printer, grammar: Path | None, rules: int | None
+) -> Result | Failure:
+    """Write the result's grammar and print the result. It becomes a Failure if either is refused."""
+    if isinstance(result, Failure):
+        return result
+    try:
+        if grammar is not None and isinstance(result, Measurement) and result.grammar is not None:
+            write_grammar(result.grammar, grammar, rules=rules)
+        printer.show(result)
+    except ValueError as error:
+        return Failure(result.record.label, str(error))
+    return result

@@ -4,7 +4,6 @@ import inspect
 import json
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
@@ -12,21 +11,27 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from ..api.trees import AnyTree
-from ..coders.grammar import GrammarCoder
-from ..coders.patch import PatchCoder
-from ..coders.registry import BUILT_IN, load_coder
+from ..coders.registry import BUILT_IN, load_coder, paper_coder
 from ..core.budget import BUDGET_SECONDS
 from ..core.chain import ChainTree
-from ..core.coder import Coder, check_kind
+from ..core.coder import Coder, check_kind, params_of, with_params
+from ..core.objects import IMAGE, SEQUENCE
 from ..core.tree import BalancedTree, Tree
 from ..io.sources import read_bytes
 
+Command: TypeAlias = Callable[..., None]
+
+_MOST_NUMBERS = 1_000_000
+_MOST_OFFSETS = 4096
+
 
 def value(metavar: str, help: str, *names: str) -> Any:
+    """An option that takes a value."""
     return typer.Option(*names, metavar=metavar, help=help)
 
 
 def switch(name: str, help: str) -> Any:
+    """An option that is on or off."""
     return typer.Option(name, help=help, show_default=False)
 
 
@@ -60,11 +65,42 @@ CheckpointEvery = Annotated[
 ]
 
 
-Command: TypeAlias = Callable[..., None]
+_NAMES = (
+    f"{', '.join(BUILT_IN)}, an installed coder's name, or module:Class. "
+    "Settings follow after commas: context,depth=4."
+)
+
+CoderName = Annotated[
+    str | None,
+    typer.Option("--coder", metavar="NAME", help=f"{_NAMES}  [default: the paper's, or the preset's]"),
+]
+CoderNames = Annotated[
+    list[str] | None,
+    typer.Option("--coder", metavar="NAME", help=f"{_NAMES} Repeat for each.  [default: built-in ones]"),
+]
+Exact = Annotated[bool, switch("--exact", "Use the paper's exact method at any length.")]
+Size = Annotated[int, value("N", "Shrink images to N pixels on the shorter side.")]
+Intensities = Annotated[int, value("N", "Quantise images to N intensities a channel.")]
+
+TreeName = Annotated[
+    str | None,
+    value("TREE", "balanced (the default), chain, or nested cuts as JSON or in a file: [[0,8,20],[20,32]]."),
+]
+Leaf = Annotated[
+    int | None, value("N", "The least size of a leaf.  [default: 4 symbols, 16 on a chain; 8 pixels]")
+]
+Branching = Annotated[int | None, value("N", "The parts along each axis of a balanced join.  [default: 2]")]
+ChainBudget = Annotated[
+    float | None,
+    value("SECONDS", f"Refuse a chain estimated at more CPU time.  [default: {BUDGET_SECONDS:g}]"),
+]
 
 
 def grouping(**groups: Callable[..., object]) -> Callable[[Command], Command]:
-    """Show Typer each group's options in place of the parameter of that name, which gets its result."""
+    """Let commands share a group of options, which are the parameters of a function or a class.
+
+    Typer sees those in place of the command's parameter of the group's name, which gets the group's result.
+    """
 
     def decorate(command: Command) -> Command:
         options = {name: inspect.signature(build).parameters for name, build in groups.items()}
@@ -89,8 +125,12 @@ def grouping(**groups: Callable[..., object]) -> Callable[[Command], Command]:
     return decorate
 
 
-_MOST_NUMBERS = 1_000_000
-_MOST_OFFSETS = 4096
+def typed_options(context: typer.Context) -> list[str]:
+    """The options that were typed, even with their default value."""
+    sources = {
+        option.opts[0]: context.get_parameter_source(option.name or "") for option in context.command.params
+    }
+    return [name for name, source in sources.items() if source and source.name == "COMMANDLINE"]
 
 
 def numbers_in(option: str, text: str, *, most: int = _MOST_NUMBERS) -> list[int]:
@@ -110,90 +150,64 @@ def offsets_in(text: str | None) -> tuple[int, ...] | None:
     return None if text is None else tuple(numbers_in("--offsets", text, most=_MOST_OFFSETS))
 
 
-# The options that choose a coder.
-#
-# A name may import code, so only one that the user typed is ever loaded.
-
-_NAMES = (
-    f"{', '.join(BUILT_IN)}, an installed coder's name, or module:Class. "
-    "Settings follow after commas: context,depth=4."
-)
-
-CoderName = Annotated[
-    str | None,
-    typer.Option("--coder", metavar="NAME", help=f"{_NAMES}  [default: the paper's, or the preset's]"),
-]
-CoderNames = Annotated[
-    list[str] | None,
-    typer.Option("--coder", metavar="NAME", help=f"{_NAMES} Repeat for each.  [default: built-in ones]"),
-]
-Exact = Annotated[bool, switch("--exact", "Use the paper's exact method at any length.")]
-
-
 def named_coder(name: str | None) -> Coder[Any] | None:
+    """A name may import code, so pass only one that the user typed."""
     return None if name is None else load_coder(name)
 
 
 def sequence_coder(coder_name: CoderName = None, exact: Exact = False) -> Coder[Any]:
-    """For a command that takes only sequences."""
+    """The coder of a command that takes only sequences."""
     coder = for_sequences(named_coder(coder_name), exact=exact)
-    check_kind(coder, "sequence")
+    check_kind(coder, SEQUENCE.name)
     return coder
 
 
 def for_sequences(named: Coder[Any] | None, *, exact: bool) -> Coder[Any]:
-    coder = GrammarCoder() if named is None else named
-    if not exact:
-        return coder
-    if not isinstance(coder, GrammarCoder):
-        raise needs_grammar("--exact", coder)
-    return replace(coder, exact=True)
+    """The named coder or else the paper's, with --exact applied."""
+    coder = paper_coder(SEQUENCE) if named is None else named
+    if exact and "exact" not in params_of(coder):
+        raise unsuited("--exact", "with that setting", coder)
+    return with_params(coder, exact=True) if exact else coder
 
 
-def for_images(coder: Coder[Any], **options: object) -> Coder[Any]:
-    """A patch coder, with the settings that are also options of the command. Others have their own."""
-    if not isinstance(coder, PatchCoder):
-        if options["device"] != PatchCoder.device:
-            raise ValueError(f"--device is for the patch coder, not {type(coder).__name__}; leave it out")
-        return coder
-    changed: dict[str, Any] = {name: v for name, v in options.items() if v != getattr(PatchCoder, name)}
-    for name, value in changed.items():
-        if (own := getattr(coder, name)) not in (value, getattr(PatchCoder, name)):
-            raise ValueError(f"--coder has {name}={own}, but --{name} is {value}; give only one")
-    return replace(coder, **changed)
+def for_images(named: Coder[Any] | None, **options: object) -> Coder[Any]:
+    """The named coder or else the paper's, with those of --intensities, --seed and --device that it has.
+
+    The first two also concern the reading and the shuffles, so only --device is refused if it has none.
+    """
+    coder = paper_coder(IMAGE) if named is None else named
+    defaults, params = params_of(paper_coder(IMAGE)), params_of(coder)
+    given = {name: option for name, option in options.items() if option != defaults[name]}
+    if "device" in given and "device" not in params:
+        raise ValueError(f"{type(coder).__name__} has no setting for --device; leave it out")
+    changes = {name: option for name, option in given.items() if name in params}
+    for name, option in changes.items():
+        if params[name] not in (option, getattr(type(coder), name, defaults[name])):
+            raise ValueError(f"--coder has {name}={params[name]}, but --{name} is {option}; give only one")
+    return with_params(coder, **changes)
 
 
 def intensities_of(coder: Coder[Any], option: int) -> int:
-    """How many the coder's images have."""
-    return coder.intensities if isinstance(coder, PatchCoder) else option
+    """How many intensities to read images with: the coder's own, if it has that setting."""
+    return int(params_of(coder).get("intensities", option))
 
 
-def needs_grammar(option: str, coder: Coder[Any]) -> ValueError:
+def unsuited(option: str, ability: str, coder: Coder[Any]) -> ValueError:
+    """The error for an option that needs an ability which this coder lacks and the paper's has."""
     return ValueError(
-        f"{option} needs the grammar coder, not {type(coder).__name__}; "
-        "leave it out, or give --coder grammar, refined or levenshtein"
+        f"{option} needs a coder {ability}, not {type(coder).__name__}; leave it out, or give --coder grammar"
     )
 
 
-Name = Annotated[
-    str | None,
-    value("TREE", "balanced (the default), chain, or nested cuts as JSON or in a file: [[0,8,20],[20,32]]."),
-]
-Leaf = Annotated[
-    int | None, value("N", "The least size of a leaf.  [default: 4 symbols, 16 on a chain; 8 pixels]")
-]
-Branching = Annotated[int | None, value("N", "The parts along each axis of a balanced join.  [default: 2]")]
-ChainBudget = Annotated[
-    float | None,
-    value("SECONDS", f"Refuse a chain estimated at more CPU time.  [default: {BUDGET_SECONDS:g}]"),
-]
-
-
 class TreeOptions:
-    """As typed, since the default tree depends on the objective."""
+    """The tree's options, kept as they were typed because the default tree depends on the objective."""
 
     def __init__(
-        self, tree: Name = None, leaf: Leaf = None, branching: Branching = None, budget: ChainBudget = None
+        self,
+        tree: TreeName = None,
+        leaf: Leaf = None,
+        branching: Branching = None,
+        budget: ChainBudget = None,
     ) -> None:
         self._name = tree
         given = {"leaf": leaf, "branching": branching, "budget": budget}
@@ -212,7 +226,7 @@ class TreeOptions:
 
 
 def _explicit(given: str) -> Tree:
-    """Nested cuts, or an object that has them as `cuts`, as `decompose --json` prints."""
+    """The tree of nested cuts, or of an object that has them as `cuts`, as `decompose --json` prints."""
     inline = given.lstrip().startswith("[")
     try:
         text = given if inline else read_bytes(given)
@@ -228,7 +242,3 @@ def _explicit(given: str) -> Tree:
     except (TypeError, ValueError) as error:
         problem = str(error)
     raise ValueError(f"--tree{'' if inline else ' ' + given}: {problem}")
-
-
-Size = Annotated[int, value("N", "Shrink images to N pixels on the shorter side.")]
-Intensities = Annotated[int, value("N", "Quantise images to N intensities a channel.")]

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+from .._util.units import format_duration
+
 BAD_INPUT = 2
 
-_PATIENCE_SECONDS = 10
+_LONG_WAIT = 10  # seconds
 _STDERR = 2
 _ASCII_SIGNS = {"×": "x", "±": "+/-"}
 
@@ -23,7 +25,7 @@ def say_json(*records: dict[str, Any]) -> None:
 
 
 def say_tabbed(rows: Iterable[Iterable[str]]) -> None:
-    _print(sys.stdout, ("\t".join(_inert(cell, sys.stdout) for cell in row) for row in rows))
+    _print(sys.stdout, ("\t".join(_escaped(cell, sys.stdout) for cell in row) for row in rows))
 
 
 def output_encoding() -> str:
@@ -35,10 +37,9 @@ def note(line: str) -> None:
 
 
 def announce(work: str, seconds: float, quicker: str) -> None:
-    """Warn of a wait, if it is long enough to wonder at."""
-    if seconds >= _PATIENCE_SECONDS:
-        wait = f"{round(seconds, -1):.0f} s" if seconds < 100 else f"{seconds / 60:,.0f} min"
-        note(f"{work}: roughly {wait} on one CPU core; {quicker} is quicker")
+    """Warn of a long wait, and say what would be `quicker`."""
+    if seconds >= _LONG_WAIT:
+        note(f"{work}: roughly {format_duration(seconds)} on one CPU core; {quicker} is quicker")
 
 
 def complain(message: str) -> None:
@@ -62,7 +63,7 @@ def muted_stderr() -> Iterator[None]:
 
 
 def _write(stream: TextIO | None, *lines: str) -> None:
-    _print(stream, (_inert(line, stream) for line in lines))
+    _print(stream, (_escaped(line, stream) for line in lines))
 
 
 def _print(stream: TextIO | None, lines: Iterable[str]) -> None:
@@ -71,14 +72,14 @@ def _print(stream: TextIO | None, lines: Iterable[str]) -> None:
         stream.flush()
 
 
-def _inert(text: str, stream: TextIO | None) -> str:
-    """As one line, escaping whatever a terminal would obey or the stream cannot encode."""
+def _escaped(text: str, stream: TextIO | None) -> str:
+    """The text as one line, with escapes for whatever a terminal would obey or the stream cannot encode."""
     if text.isascii() and text.isprintable():
         return text
     encoding = _encoding(stream)
     signs = {sign: plain for sign, plain in _ASCII_SIGNS.items() if not sign.encode(encoding, "ignore")}
-    inert = "".join(signs.get(c, c) if c.isprintable() else ascii(c)[1:-1] for c in text)
-    return inert.encode(encoding, errors="backslashreplace").decode(encoding)
+    escaped = "".join(signs.get(c, c) if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return escaped.encode(encoding, errors="backslashreplace").decode(encoding)
 
 
 def _encoding(stream: TextIO | None) -> str:

@@ -1,19 +1,28 @@
-"""``compstruct report``."""
+"""The commands `report` and `demo`."""
 
+import random
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .._util.errors import MissingExtraError
+from .._util.errors import MissingExtraError, require_image_extra
 from .._util.parallel import worker_count
 from .._util.progress import showing
+from ..api import profile
 from ..io.records import Failure
-from ..report.page import check_page, write_runs_page
+from ..jobs.pages import group_runs, shown_winners
+from ..report.page.pages import check_page, write_runs_page
+from ..report.text import profile_lines
 from ..runs import Run
+from ..runs.evolve import DEMO_IMAGES
+from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
 from ..runs.replicates import run_folders
+from .evolve import images, strings
 from .options import Workers, value
-from .output import BAD_INPUT, complain, say
+from .output import BAD_INPUT, complain, output_encoding, say
+
+_DEMO_CHARACTERS = 4096
 
 
 def report(
@@ -36,7 +45,55 @@ def report(
             complain(str(failures[-1]))
     if runs:
         with showing("measuring the winners"):
-            write_runs_page(out, runs, failures, workers=workers)
+            groups = group_runs(runs, workers=workers)
+            winners = shown_winners(groups, workers=workers)
+        write_runs_page(out, runs, groups, winners, failures)
         say(str(out))
     if failures:
         raise typer.Exit(BAD_INPUT)
+
+
+def demo(
+    out: Annotated[Path, value("DIR", "Each demo gets a new subfolder of this one.")] = Path("demo-output"),
+) -> None:
+    """Take a short tour: measure a text, then evolve strings and images."""
+    folder = unused_subfolder(out)
+    check_vacant(folder)
+
+    text = _prose()
+    shuffle = "".join(random.Random(0).sample(text, len(text)))
+    say("1. Real text gains structure at scale after scale. The same characters shuffled do not.", "")
+    _say_profile(f"The Python reference on its execution model, {len(text):,} characters", text)
+    say("")
+    _say_profile("Its shuffle", shuffle)
+
+    say("", "2. A string evolved for compositionality: new structure at every scale.", "")
+    strings(folder / "compositionality", objective="compositionality")
+    say("", "3. A string evolved for structure, the control: only a large grammar.", "")
+    strings(folder / "structure", objective="structure")
+
+    say("", "Compare the pictures. A repeat is a diagonal; pieces of a nested one recur on their own.")
+    say(f"  {folder / 'compositionality' / DOTPLOT}", f"  {folder / 'structure' / DOTPLOT}")
+
+    try:
+        require_image_extra("torch", "neat", "numba")
+    except MissingExtraError as error:
+        say("", f"4. Skipped: {error}")
+    else:
+        say("", "4. A few generations of images. For more, run: compstruct evolve images --out DIR", "")
+        images(folder / "images", population=DEMO_IMAGES.population, generations=DEMO_IMAGES.generations)
+
+    say("", "5. These runs side by side. Open this page in a browser, and point at its joins and rules:")
+    report([folder], out=folder / "report.html")
+
+
+def _say_profile(title: str, text: str) -> None:
+    say(title, *profile_lines(profile(text), encoding=output_encoding()))
+
+
+def _prose() -> str:
+    """English that comes with every Python, without its line wrapping."""
+    from pydoc_data.topics import topics  # large, and only the demo needs it
+
+    words = [word for word in topics["execmodel"].split() if word.strip("*=-")]  # drops underlines
+    return " ".join(words)[:_DEMO_CHARACTERS]

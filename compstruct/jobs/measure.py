@@ -1,4 +1,4 @@
-"""What the commands measure and decompose compute, for one input or for many."""
+"""What the command `measure` computes, for one input or for many."""
 
 import math
 import re
@@ -10,32 +10,39 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import api
-from .._util.checks import Codes, whole_number
+from .._util.checks import whole_number
 from .._util.errors import MissingExtraError
-from .._util.parallel import allowing_workers, run_chunks, worker_count
-from ..analysis.maximal_tree import maximal_tree
+from .._util.parallel import allowing_workers, parallel_map, weighed_chunks, worker_count
 from ..analysis.robustness import Repeats, Robustness, Spread, image_profiles, robustness
 from ..analysis.significance import LONGEST_KMER, MOST_SURROGATES, Significance, significance
 from ..analysis.windows import Windows, windows
 from ..api.trees import AnyTree, tile
 from ..cluster import Pool
 from ..coders.common.grammar import Grammar
-from ..coders.grammar import GrammarCoder
-from ..coders.patch import PatchCoder
-from ..coders.registry import estimate_of
+from ..coders.registry import estimate_of, paper_coder
 from ..core.budget import refusal, step_seconds
 from ..core.chain import ChainTree
-from ..core.coder import Coder, check_kind, check_shape
-from ..core.objects import SEQUENCE
+from ..core.coder import Coder, check_kind, check_shape, explains, params_of
+from ..core.objects import IMAGE, SEQUENCE, Object, ObjectKind, as_object, kind_of
 from ..core.profile import Profile
 from ..core.tree import BalancedTree, Tree
+from ..io.quantize import DEFAULT_INTENSITIES
 from ..io.records import Failure, ImageRecord, Input, Record, Symbols
-from .details import JoinHighlight, highlights
+from .explain import JoinSummary, explain
+
+DEFAULT_JOINS = 5
+DEFAULT_RULES = 3
+
+# Work is counted in symbols to profile.
+_SMALL_WORK = 2**14  # an input with more keeps all threads busy on its own
+_GROUP_WORK = 2**17  # small inputs are measured in groups of this much, so that results keep coming
+_BRIEF_SECONDS = 0.5  # a chain over a small input may still need all threads, and a progress bar
+_ROBUSTNESS_PROFILES = 128  # about what its coders and offsets cost, in profiles by the paper's coder
 
 
 @dataclass(frozen=True)
-class Pieces:
-    """A piece starts wherever `pattern` matches a text, or at each token that it matches in full."""
+class PatternTree:
+    """A leaf starts wherever `pattern` matches a text, or at each token that it matches in full."""
 
     pattern: str
     arrangement: BalancedTree | ChainTree
@@ -62,23 +69,40 @@ class Pieces:
         return [i for i, token in enumerate(tokens) if pattern.fullmatch(str(token))]
 
 
-DEFAULT_JOINS = 5
-DEFAULT_RULES = 3
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
-class SequenceResult:
-    record: Record
+class Measurement:
+    """A whole sequence or image, measured. What was not asked for is None."""
+
+    record: Input
     profile: Profile
+    """With several seeds, the mean over them."""
     settings: dict[str, Any]
-    significance: Significance | None = None
-    highlights: tuple[JoinHighlight, ...] | None = None
-    grammar: Grammar | None = None
+    explanation: tuple[JoinSummary, ...] | None = None
     robustness: Robustness | None = None
+    significance: Significance | None = None
+    grammar: Grammar | None = None
+    spread: Spread | None = None
+    seeds: tuple[int | None, ...] = ()
+    """For an image, the seed of each repeat. It is None if the coder has no such setting."""
+    intensities: int = DEFAULT_INTENSITIES
+    """For an image, how many each channel was quantised to."""
+
+    @property
+    def kind(self) -> ObjectKind:
+        return kind_of(self.profile.tree.shape)
+
+    @property
+    def x(self) -> Object:
+        """The object that was measured."""
+        return as_object(
+            self.record.sequence if isinstance(self.record, Record) else self.record.image.pixels
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class TrackResult:
+class Track:
+    """A sequence, measured in windows."""
+
     record: Record
     windows: Windows
     step: int
@@ -86,47 +110,38 @@ class TrackResult:
 
     @property
     def trailing(self) -> int:
-        """The symbols after the last window."""
+        """How many symbols follow the last window."""
         return len(self.record.sequence) - int(self.windows.stops[-1])
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ImageResult:
-    record: ImageRecord
-    profile: Profile
-    """With several seeds, the mean over them."""
-    settings: dict[str, Any]
-    spread: Spread | None
-    seeds: tuple[int | None, ...]
-    """One for each measurement; None unless the coder is the patch coder."""
-    robustness: Robustness | None = None
-
-
-Result: TypeAlias = SequenceResult | TrackResult | ImageResult
+Result: TypeAlias = Measurement | Track
 
 
 @dataclass(frozen=True, kw_only=True)
 class MeasureOptions:
-    """What to find out about each input. `survey(input)` depends on nothing else, and changes nothing."""
+    """What to find out about each input. These are the command's options, checked once for all inputs."""
 
-    coder: Coder[Any] = field(default_factory=GrammarCoder)
-    images: Repeats = field(default_factory=lambda: Repeats(PatchCoder(), 1))
-    tree: AnyTree | Pieces = field(default_factory=BalancedTree)
+    coder: Coder[Any] = field(default=paper_coder(SEQUENCE))
+    image_coder: Coder[Any] = field(default=paper_coder(IMAGE))
+    intensities: int = DEFAULT_INTENSITIES
+    repeats: int = 1
+    """How many seeds an image is measured under."""
+    tree: AnyTree | PatternTree = field(default_factory=BalancedTree)
     null: int | None = None
-    """Surrogates to compare a sequence with; they keep its counts of `kmer` symbols in a row."""
+    """How many shuffles a sequence is compared with. They keep its counts of `kmer` symbols in a row."""
     kmer: int = 1
     seed: int = 0
     explain: bool = False
-    """Highlight the `top` joins, with up to `rules` of each status."""
+    """Whether to explain the `top` joins, with up to `rules` of each status."""
     top: int = DEFAULT_JOINS
     rules: int = DEFAULT_RULES
     grammar: bool = False
-    """Keep the whole sequence's grammar."""
+    """Whether to keep the whole sequence's grammar."""
     robustness: bool = False
-    """Vary the coder, the seed and the `offsets` of the cuts."""
+    """Whether to vary the coder, the seed and the `offsets` of the cuts."""
     offsets: tuple[int, ...] | None = None
     window: int | None = None
-    """Measure windows of this width, `step` apart, and not the whole."""
+    """The width of the windows, `step` apart, that are measured in place of the whole."""
     step: int | None = None
     workers: int | None = None
     progress: bool = False
@@ -144,6 +159,8 @@ class MeasureOptions:
         ]:
             if (value := getattr(self, name)) is not None:
                 whole_number(name, value, least=least, most=most)
+        if self.image_repeats.count > 1 and self.explain and explains(self.image_coder):
+            raise ValueError("--explain shows the rules under one seed; leave out --repeats")
         if self.window is not None:
             check_kind(self.coder, "sequence")
             check_shape(self.coder, (self.window,))
@@ -153,198 +170,164 @@ class MeasureOptions:
                 )
 
     @property
+    def image_repeats(self) -> Repeats:
+        return Repeats(self.image_coder, self.repeats)
+
+    @property
     def takes_images(self) -> bool:
-        return self.window is None and not self.grammar and not isinstance(self.tree, Pieces)
+        return self.window is None and not self.grammar and not isinstance(self.tree, PatternTree)
+
+    @property
+    def budget(self) -> float:
+        """The most seconds that all the chains of one input may be estimated at."""
+        return self._arrangement.budget if isinstance(self._arrangement, ChainTree) else math.inf
+
+    def tree_for(self, record: Record) -> AnyTree:
+        return self.tree.tree_over(record.sequence) if isinstance(self.tree, PatternTree) else self.tree
 
     def image_seconds(self, record: ImageRecord) -> float:
-        """Roughly what all its profiles will take."""
+        """An estimate of the CPU time of all the profiles of an image."""
         pixels = record.image.pixels
-        return self.images.cpu_seconds(pixels, self._arrangement) * (
-            image_profiles(pixels.shape, self.offsets) if self.robustness else 1
-        )
+        profiles = image_profiles(pixels.shape, self.offsets) if self.robustness else 1
+        return profiles * self.image_repeats.cpu_seconds(pixels, self._arrangement)
 
     def uneven_seconds(self, record: Record) -> float:
-        """Roughly what all its profiles will take, on a tree that may cost far more than a balanced one."""
+        """The same for a sequence on an uneven tree, which may cost far more. It is 0 on a balanced one."""
         if isinstance(self._arrangement, BalancedTree):
             return 0.0
         length = len(record.sequence)
         width = self.window or length
         profiles = max(0, (length - width) // (self.step or width or 1) + 1) + (self.null or 0)
         try:
-            sizes = tile(self._tree(record), self.coder, (width,)).join_sizes
+            sizes = tile(self.tree_for(record), self.coder, (width,)).join_sizes
             return profiles * float(step_seconds(estimate_of(self.coder, SEQUENCE), sizes).sum())
         except ValueError:  # measuring it will say why
             return 0.0
 
     @property
-    def budget(self) -> float:
-        """For all the profiles of one input together."""
-        return self._arrangement.budget if isinstance(self._arrangement, ChainTree) else math.inf
-
-    @property
     def _arrangement(self) -> AnyTree:
-        return self.tree.arrangement if isinstance(self.tree, Pieces) else self.tree
-
-    def __call__(self, record: Input | Failure) -> Result | Failure:
-        """What cannot be measured gives a Failure, and a Failure passes through."""
-        if isinstance(record, Failure):
-            return record
-        try:
-            if isinstance(record, ImageRecord):
-                return self._image(record)
-            check_kind(self.coder, "sequence")
-            if (seconds := self.uneven_seconds(record)) > self.budget:
-                remedy = "choose a larger --leaf or --step, or a smaller --null"
-                raise refusal("all its chains", seconds, self.budget, remedy)
-            with allowing_workers(worker_count(self.workers)):
-                return self._sequence(record) if self.window is None else self._track(record, self.window)
-        except (MissingExtraError, ValueError) as error:
-            return Failure(record.label, str(error))
-
-    def _sequence(self, record: Record) -> SequenceResult:
-        x, tree, tested = record.sequence, self._tree(record), None
-        if self.null is not None:
-            tested = significance(
-                x, surrogates=self.null, k=self.kmer, seed=self.seed, tree=tree, **self._common
-            )
-        varied = self._robustness(x, self.coder, tree)
-        known = tested or varied
-        profile = api.profile(x, tree=tree, **self._common) if known is None else known.profile
-        return SequenceResult(
-            record=record,
-            profile=profile,
-            settings=self._settings(record, tree),
-            significance=tested,
-            highlights=highlights(profile, joins=self.top, rules=self.rules) if self.explain else None,
-            grammar=api.fit(x, coder=self.coder, progress=self.progress) if self.grammar else None,
-            robustness=varied,
-        )
-
-    def _track(self, record: Record, width: int) -> TrackResult:
-        tree = self._tree(record)
-        found = windows(record.sequence, width, step=self.step, tree=tree, **self._common)
-        return TrackResult(
-            record=record, windows=found, step=self.step or width, settings=self._settings(record, tree)
-        )
-
-    def _image(self, record: ImageRecord) -> ImageResult:
-        if isinstance(self.tree, Pieces):
-            raise ValueError("an image cannot be cut at a pattern; measure it without that option")
-        if not self.takes_images:
-            raise ValueError("an image has neither windows nor a grammar; measure it without those options")
-        check_kind(self.images.coder, "image")
-        varied = self._robustness(record.image.pixels, self.images.coder, self.tree)
-        if varied is None or self.images.count > 1:
-            profile, spread = self.images.measure(record.image.pixels, tree=self.tree, workers=self.workers)
-        else:
-            profile, spread = varied.profile, None
-        return ImageResult(
-            record=record,
-            profile=profile,
-            settings=api.Objective(coder=self.images.coder, tree=self.tree).settings(record.image.pixels),
-            spread=spread,
-            seeds=tuple(c.seed if isinstance(c, PatchCoder) else None for c in self.images.coders),
-            robustness=varied,
-        )
-
-    def _robustness(self, x: object, coder: Coder[Any], tree: AnyTree) -> Robustness | None:
-        if not self.robustness:
-            return None
-        return robustness(
-            x, coder=coder, offsets=self.offsets, tree=tree, workers=self.workers, progress=self.progress
-        )
-
-    @property
-    def _common(self) -> dict[str, Any]:
-        return {"coder": self.coder, "workers": self.workers, "progress": self.progress}
-
-    def _tree(self, record: Record) -> AnyTree:
-        return self.tree.tree_over(record.sequence) if isinstance(self.tree, Pieces) else self.tree
-
-    def _settings(self, record: Record, tree: AnyTree) -> dict[str, Any]:
-        return api.Objective(coder=self.coder, tree=tree).settings(record.sequence[:1])
+        return self.tree.arrangement if isinstance(self.tree, PatternTree) else self.tree
 
 
-_SMALL = 2**14  # symbols to measure; more than that keep all threads busy on their own
-_BRIEF_SECONDS = 0.5  # a chain over a small input may still need all threads, and a progress bar
-_ROBUSTNESS = 128  # profiles of the paper's coder that its coders and offsets are worth
-_GROUP = 2**17  # symbols between results, so that these keep coming
+def fits_grammars(coder: object) -> bool:
+    """Whether the coder says that its models are `Grammar`s."""
+    return issubclass(getattr(coder, "model_type", object), Grammar)
 
 
-def sweep(survey: MeasureOptions, inputs: Iterable[Input | Failure]) -> Iterator[Result | Failure]:
-    """`map(survey, inputs)`, where small inputs are measured side by side, a thread each."""
-    group: list[Input | Failure] = []
-    total = 0
-    for record in inputs:
-        work = _work(survey, record)
-        if work <= _SMALL:
-            group.append(record)
-            total += work
-        if work > _SMALL or total >= _GROUP:
-            yield from _side_by_side(survey, group)
-            group, total = [], 0
-        if work > _SMALL:
-            yield survey(record)
-    yield from _side_by_side(survey, group)
+def measure_one(record: Input | Failure, options: MeasureOptions) -> Result | Failure:
+    """What cannot be measured gives a Failure, and a Failure passes through."""
+    if isinstance(record, Failure):
+        return record
+    try:
+        with allowing_workers(worker_count(options.workers)):
+            return _image(record, options) if isinstance(record, ImageRecord) else _sequence(record, options)
+    except (MissingExtraError, ValueError) as error:
+        return Failure(record.label, str(error))
 
 
-def sweep_on(
-    pool: Pool, survey: MeasureOptions, inputs: Iterable[Input | Failure]
+def measure_all(
+    inputs: Iterable[Input | Failure], options: MeasureOptions, pool: Pool | None = None
 ) -> Iterator[Result | Failure]:
-    """The same results from a pool. Inputs are read here, so its workers need no files."""
-    for results in pool.map(partial(_side_by_side, replace(survey, workers=1)), _tasks(survey, inputs)):
-        yield from results
+    """`measure_one` of each input, in order. Small inputs are measured side by side, on a thread each.
+
+    The inputs are read here even if a `pool` measures them, so its workers need no files.
+    """
+    if pool is not None:
+        tasks = (task for task, _ in weighed_chunks(inputs, partial(_work, options=options), _SMALL_WORK))
+        for results in pool.map(partial(_side_by_side, options=replace(options, workers=1)), tasks):
+            yield from results
+        return
+    weighed = ((record, _work(record, options)) for record in inputs)
+    for group, _ in weighed_chunks(weighed, lambda pair: pair[1], _GROUP_WORK):
+        yield from _side_by_side([record for record, work in group if work <= _SMALL_WORK], options)
+        yield from (measure_one(record, options) for record, work in group if work > _SMALL_WORK)
 
 
-def _tasks(survey: MeasureOptions, inputs: Iterable[Input | Failure]) -> Iterator[list[Input | Failure]]:
-    group: list[Input | Failure] = []
-    total = 0
-    for record in inputs:
-        group.append(record)
-        total += _work(survey, record)
-        if total >= _SMALL:
-            yield group
-            group, total = [], 0
-    if group:
-        yield group
-
-
-def _work(survey: MeasureOptions, record: Input | Failure) -> int:
+def _work(record: Input | Failure, options: MeasureOptions) -> int:
+    """Any input that is not small counts as a whole group, and so it is the last of its own."""
     if isinstance(record, Failure):
         return 0
-    if isinstance(record, ImageRecord) or survey.uneven_seconds(record) > _BRIEF_SECONDS:
-        return _GROUP
-    overlap = survey.window // survey.step if survey.window and survey.step else 0
-    return len(record.sequence) * (1 + overlap + (survey.null or 0) + _ROBUSTNESS * survey.robustness)
+    if isinstance(record, ImageRecord) or options.uneven_seconds(record) > _BRIEF_SECONDS:
+        return _GROUP_WORK
+    overlap = options.window // options.step if options.window and options.step else 0
+    profiles = 1 + overlap + (options.null or 0) + _ROBUSTNESS_PROFILES * options.robustness
+    work = len(record.sequence) * profiles
+    return work if work <= _SMALL_WORK else _GROUP_WORK
 
 
-def _side_by_side(survey: MeasureOptions, group: list[Input | Failure]) -> list[Result | Failure]:
-    alone = replace(survey, workers=1, progress=False)
-    results: dict[int, Result | Failure] = {}
-
-    def work(i: int, cancelled: Codes) -> None:
-        results[i] = alone(group[i])
-
-    run_chunks(work, range(len(group)), worker_count(survey.workers))
-    return [results[i] for i in range(len(group))]
+def _side_by_side(group: list[Input | Failure], options: MeasureOptions) -> list[Result | Failure]:
+    alone = replace(options, workers=1, progress=False)
+    return parallel_map(lambda record, _: measure_one(record, alone), group, worker_count(options.workers))
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Decomposition:
-    record: Record
-    grain: int
-    profile: Profile
-    """On the maximal tree."""
-    balanced: Profile
-    """On the balanced tree over the same leaves: one of those that the search beat."""
-    coder: Coder[Any]
+def _sequence(record: Record, options: MeasureOptions) -> Result:
+    x, coder = record.sequence, options.coder
+    check_kind(coder, SEQUENCE.name)
+    if (seconds := options.uneven_seconds(record)) > options.budget:
+        remedy = "choose a larger --leaf or --step, or a smaller --null"
+        raise refusal("all its chains", seconds, options.budget, remedy)
+    tree = options.tree_for(record)
+    call: dict[str, Any] = {
+        "coder": coder,
+        "tree": tree,
+        "workers": options.workers,
+        "progress": options.progress,
+    }
+    objective = api.Objective(coder=coder, tree=tree)
+    if options.window is not None:
+        found = windows(x, options.window, step=options.step, **call)
+        step = options.step or options.window
+        return Track(record=record, windows=found, step=step, settings=objective.settings(x[:1]))
+
+    tested = None
+    if options.null is not None:
+        tested = significance(x, surrogates=options.null, k=options.kmer, seed=options.seed, **call)
+    varied = robustness(x, offsets=options.offsets, **call) if options.robustness else None
+    known = tested or varied
+    profile = api.profile(x, **call) if known is None else known.profile
+    return Measurement(
+        record=record,
+        profile=profile,
+        settings=objective.settings(x[:1]),
+        explanation=_explanation(profile, coder, options),
+        robustness=varied,
+        significance=tested,
+        grammar=api.fit(x, coder=coder, progress=options.progress) if options.grammar else None,
+    )
 
 
-def decomposed(
-    record: Record, *, grain: int, coder: Coder[Any], budget: float, workers: int
-) -> Decomposition:
-    x = record.sequence
-    best = maximal_tree(x, grain=grain, coder=coder, budget=budget, workers=workers, progress=True)
-    even = BalancedTree().over([*range(0, len(x), grain), len(x)])
-    profile, balanced = (api.profile(x, coder=coder, tree=tree, workers=workers) for tree in (best, even))
-    return Decomposition(record=record, grain=grain, profile=profile, balanced=balanced, coder=coder)
+def _image(record: ImageRecord, options: MeasureOptions) -> Measurement:
+    x, coder, tree = record.image.pixels, options.image_coder, options.tree
+    if isinstance(tree, PatternTree):
+        raise ValueError("an image cannot be cut at a pattern; measure it without that option")
+    if not options.takes_images:
+        raise ValueError("an image has neither windows nor a grammar; measure it without those options")
+    check_kind(coder, IMAGE.name)
+    call: dict[str, Any] = {"tree": tree, "workers": options.workers}
+    varied = None
+    if options.robustness:
+        varied = robustness(x, coder=coder, offsets=options.offsets, progress=options.progress, **call)
+    if varied is None or options.repeats > 1:
+        profile, spread = options.image_repeats.measure(x, **call)
+    else:
+        profile, spread = varied.profile, None
+    return Measurement(
+        record=record,
+        profile=profile,
+        settings=api.Objective(coder=coder, tree=tree).settings(x),
+        explanation=_explanation(profile, coder, options),
+        robustness=varied,
+        spread=spread,
+        seeds=tuple(params_of(own).get("seed") for own in options.image_repeats.coders),
+        intensities=options.intensities,
+    )
+
+
+def _explanation(
+    profile: Profile, coder: Coder[Any], options: MeasureOptions
+) -> tuple[JoinSummary, ...] | None:
+    return (
+        explain(profile, joins=options.top, rules=options.rules)
+        if options.explain and explains(coder)
+        else None
+    )

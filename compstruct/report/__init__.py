@@ -1,1 +1,1 @@
-"""Results drawn for people. Nothing here computes one."""
+"""Formats finished values as text, JSON, CSV, figures and pages. Nothing here calls a coder."""

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
-from ..jobs.measure import Result, TrackResult
-from .json import Fields, result_fields
-from .text import STATISTICS
+from ..jobs.measure import Result, Track
+from .json import STATISTICS, Fields, result_fields
 
-Cell = str | int | float | None
+Cell: TypeAlias = str | int | float | None
+Row: TypeAlias = dict[tuple[int, str], Cell]
+"""Cells by level and name. A cell that belongs to no level has level 0."""
+
+_READING = ("source", "name", "format", "unit", "encoding")
+_NUMBERS = ("score", "model_bits", "data_bits")
 
 _MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
@@ -34,13 +39,6 @@ def _text(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-Row = dict[tuple[int, str], Cell]
-"""By level and name; what concerns no one level has level 0."""
-
-_READING = ("source", "name", "format", "unit", "encoding")
-_NUMBERS = ("score", "model_bits", "data_bits")
-
-
 def result_rows(result: Result) -> Iterator[Row]:
     """One row, or one for each window."""
     fields = result_fields(result)
@@ -51,7 +49,7 @@ def result_rows(result: Result) -> Iterator[Row]:
         yield _row(general, own["levels"], fields)
 
 
-def table_lines(rows: Sequence[Row], *, header: bool = True) -> Iterator[str]:
+def csv_lines(rows: Sequence[Row], *, header: bool = True) -> Iterator[str]:
     """A shorter input has fewer levels, and leaves the last columns empty."""
     columns = sorted(dict.fromkeys(key for row in rows for key in row), key=lambda key: key[0])
     if header and rows:
@@ -75,16 +73,13 @@ def _row(general: Fields, levels: list[float], fields: Fields) -> Row:
     return row
 
 
-Interval = tuple[str, str, str, str]
-
-
-def chromosome(track: TrackResult) -> str:
+def chromosome(track: Track) -> str:
     """The record's name, as one word that no reader takes for a comment or a header line."""
     return re.sub(r"\s|^(?=#|track|browser)", "_", track.record.name)
 
 
-def intervals(track: TrackResult) -> Iterator[Interval]:
-    """Where windows overlap, each position takes the score of the one whose middle is nearest."""
+def intervals(track: Track) -> Iterator[tuple[str, str, str, str]]:
+    """The rows of a bedGraph. Where windows overlap, a position takes the score of the nearest one."""
     found, name = track.windows, chromosome(track)
     starts, stops = found.starts.copy(), found.stops.copy()
     if track.step < found.tree.shape[0]:

@@ -1,47 +1,61 @@
-"""Results as JSON."""
+"""The records that `--json` prints, as docs/formats.md describes them, and the file of `--grammar`."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from statistics import fmean, stdev
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..analysis.significance import Significance
-from ..coders.common.grammar import Grammar
+import numpy as np
+
 from ..coders.registry import coder_to_json
-from ..core.coder import Coder
-from ..core.profile import Profile
-from ..core.tree import Tree
+from ..core.objects import IMAGE
 from ..io.records import ImageRecord, Input
 from ..io.sources import inner_name
-from ..jobs.details import JoinHighlight
-from ..jobs.measure import ImageResult, Result, SequenceResult, TrackResult
-from .text import robustness_fields
+from ..jobs.measure import Measurement, Result, Track
+
+if TYPE_CHECKING:  # so that one command does not load what only the others need
+    from ..analysis.compare_coders import CoderTrial
+    from ..analysis.curriculum import Curriculum, NextItem
+    from ..analysis.pairwise import Pairwise
+    from ..analysis.robustness import Robustness
+    from ..analysis.significance import Significance
+    from ..coders.common.grammar import Grammar
+    from ..core.coder import Coder
+    from ..core.profile import Profile
+    from ..core.tree import Tree
+    from ..jobs.analyses import Decomposition
+    from ..jobs.explain import JoinSummary
+
+Fields: TypeAlias = dict[str, Any]
 
 FORMAT_VERSION = 1
-
-Fields = dict[str, Any]
+STATISTICS = ("mean", "sd", "min", "max")
+"""What `robustness_fields` gives of each list of scores."""
 
 _NUMBERS = ("score", "levels", "model_bits", "data_bits")
+_GRAPH_SUFFIXES = (".dot", ".gv")
+_GRAPH_RULES = 40  # more make a graph that nobody can read
 
 
 def result_fields(result: Result) -> Fields:
-    if isinstance(result, ImageResult):
-        own = _image(result)
-    else:
-        own = reading_fields(result.record) | (
-            _track(result) if isinstance(result, TrackResult) else _sequence(result)
-        )
-    if not isinstance(result, TrackResult) and result.robustness is not None:
-        own["robustness"] = robustness_fields(result.robustness)
-    return {"format_version": FORMAT_VERSION, **own, "settings": result.settings}
+    """The record of one input of `measure`."""
+    own = _track(result) if isinstance(result, Track) else _measurement(result)
+    return {
+        "format_version": FORMAT_VERSION,
+        **reading_fields(result.record),
+        **own,
+        "settings": result.settings,
+    }
 
 
-def input_fields(record: Input, own: Fields, coder: Coder[Any]) -> Fields:
-    """For a command whose result has no objective or tree to state."""
-    settings = {"coder": coder_to_json(coder)}
-    return {"format_version": FORMAT_VERSION, **reading_fields(record), **own, "settings": settings}
-
-
-def _image_reading(record: ImageRecord) -> Fields:
+def reading_fields(record: Input) -> Fields:
+    """What the input is, and how it was read."""
+    if not isinstance(record, ImageRecord):
+        names = ("source", "name", "format", "unit", "encoding", "notes")
+        return {name: getattr(record, name) for name in names} | {"size": len(record.sequence)}
     source, image = record
     return {
         "source": source,
@@ -56,28 +70,105 @@ def _image_reading(record: ImageRecord) -> Fields:
     }
 
 
-def reading_fields(record: Input) -> Fields:
-    if isinstance(record, ImageRecord):
-        return _image_reading(record)
-    names = ("source", "name", "format", "unit", "encoding", "notes")
-    return {name: getattr(record, name) for name in names} | {"size": len(record.sequence)}
+def robustness_fields(found: Robustness) -> dict[str, Fields]:
+    """The scores and their spread, by what was varied. A coder without randomness has no seeds."""
+    varied: dict[str, Mapping[Any, float]] = {
+        "coders": found.coders,
+        "offsets": found.offsets,
+        "seeds": found.seeds,
+    }
+    return {name: _spread(scores) for name, scores in varied.items() if scores}
+
+
+def decomposition_fields(found: Decomposition) -> Fields:
+    profile = found.profile
+    own = {
+        "grain": found.grain,
+        "total": float(profile.bits.sum()),
+        "balanced_total": float(found.balanced.bits.sum()),
+        "model_bits": profile.model_bits,
+        "data_bits": profile.data_bits,
+        "cuts": profile.tree.to_cuts(),
+        "joins": [{"span": join.span, "parts": join.parts, "bits": join.bits} for join in profile.joins],
+    }
+    return _input_fields(found.record, own, found.coder)
+
+
+def pairwise_fields(
+    found: Pairwise, records: list[Input], coder: Coder[Any], *, separate: bool
+) -> Iterator[Fields]:
+    for i, record in enumerate(records):
+        rows = {"join_bits": found.join_bits[i].tolist(), "shared_bits": found.shared_bits[i].tolist()}
+        yield _input_fields(record, {"index": i, "separate": separate, **rows}, coder)
+
+
+def curriculum_fields(found: Curriculum, records: list[Input], coder: Coder[Any]) -> Iterator[Fields]:
+    for turn, (item, bits) in enumerate(zip(found.order.tolist(), found.bits.tolist(), strict=True)):
+        own = {"index": item, "turn": turn, "bits": bits, "total": found.total, "order": found.method}
+        yield _input_fields(records[item], own, coder)
+
+
+def choice_fields(found: NextItem, candidates: list[Input], coder: Coder[Any]) -> Iterator[Fields]:
+    for rank, item in enumerate(ranking(found)):
+        yield _input_fields(candidates[item], {"index": item, "rank": rank, "bits": found.bits[item]}, coder)
+
+
+def ranking(found: NextItem) -> list[int]:
+    """The candidates, from the one that adds most."""
+    order: list[int] = np.argsort(-found.bits, kind="stable").tolist()
+    return order
+
+
+def trial_fields(trial: CoderTrial) -> Fields:
+    own = ("seconds", "zlib_bits", "lzma_bits", "family", "noise", "planted_width", "found", "false_alarms")
+    return {
+        "format_version": FORMAT_VERSION,
+        "coder": trial.coder,
+        "source": trial.source,
+        "size": trial.profile.size,
+        **_profile_fields(trial.profile),
+        **{name: getattr(trial, name) for name in own},
+        "settings": trial.settings,
+    }
+
+
+def is_graph(path: Path) -> bool:
+    """Whether the name asks for Graphviz rather than JSON."""
+    if path.suffix.lower() not in (".json", *_GRAPH_SUFFIXES):
+        raise ValueError(f"cannot tell what to write to {path}; end its name in .json, or .dot for Graphviz")
+    return path.suffix.lower() in _GRAPH_SUFFIXES
+
+
+def write_grammar(grammar: Grammar, path: Path, *, rules: int | None) -> None:
+    text = grammar.to_dot(top=rules or _GRAPH_RULES) if is_graph(path) else grammar.to_json() + "\n"
+    path.write_text(text, encoding="utf-8")
+
+
+def _input_fields(record: Input, own: Fields, coder: Coder[Any]) -> Fields:
+    """The record of a command whose only setting is the coder."""
+    settings = {"coder": coder_to_json(coder)}
+    return {"format_version": FORMAT_VERSION, **reading_fields(record), **own, "settings": settings}
 
 
 def _levels(tree: Tree, methods: tuple[str, ...]) -> Fields:
     return {"level_widths": tree.level_widths.tolist(), "method": methods[-1], "level_methods": methods}
 
 
-def profile_fields(profile: Profile) -> Fields:
+def _profile_fields(profile: Profile) -> Fields:
     numbers = {name: getattr(profile, name) for name in _NUMBERS}
     return numbers | {"levels": profile.levels.tolist()} | _levels(profile.tree, profile.methods)
 
 
-def _sequence(result: SequenceResult) -> Fields:
-    fields = profile_fields(result.profile)
+def _measurement(result: Measurement) -> Fields:
+    fields = _profile_fields(result.profile)
+    if result.kind is IMAGE:
+        fields |= {"seeds": result.seeds, "sd": result.spread and asdict(result.spread)}
     if result.significance is not None:
         fields["null"] = _null(result.significance)
-    if result.highlights is not None:
-        fields["joins"] = list(map(_join, result.highlights))
+    if result.explanation is not None:
+        fields["joins"] = list(map(_join, result.explanation))
+    if result.robustness is not None:
+        fields["robustness"] = robustness_fields(result.robustness)
     return fields
 
 
@@ -93,7 +184,7 @@ def _null(tested: Significance) -> Fields:
     }
 
 
-def _join(join: JoinHighlight) -> Fields:
+def _join(join: JoinSummary) -> Fields:
     fields = asdict(join)
     for rule in fields["rules"]:
         for name in ("text", "source_text"):
@@ -102,7 +193,7 @@ def _join(join: JoinHighlight) -> Fields:
     return fields
 
 
-def _track(track: TrackResult) -> Fields:
+def _track(track: Track) -> Fields:
     found = track.windows
     columns = {"start": found.starts, "stop": found.stops} | {name: getattr(found, name) for name in _NUMBERS}
     rows = zip(*(column.tolist() for column in columns.values()), strict=True)
@@ -116,27 +207,13 @@ def _track(track: TrackResult) -> Fields:
     }
 
 
-def _image(result: ImageResult) -> Fields:
+def _spread(by_value: Mapping[Any, float]) -> Fields:
+    scores = list(by_value.values())
     return {
-        **reading_fields(result.record),
-        **profile_fields(result.profile),
-        "seeds": result.seeds,
-        "sd": result.spread and asdict(result.spread),
+        "values": list(by_value),
+        "scores": scores,
+        "mean": fmean(scores),
+        "sd": stdev(scores) if len(scores) > 1 else None,
+        "min": min(scores),
+        "max": max(scores),
     }
-
-
-GRAPH_RULES = 40  # more make a graph that nobody can read
-
-_GRAPH_SUFFIXES = (".dot", ".gv")
-
-
-def is_graph(path: Path) -> bool:
-    """Whether the name asks for Graphviz rather than JSON."""
-    if path.suffix.lower() not in (".json", *_GRAPH_SUFFIXES):
-        raise ValueError(f"cannot tell what to write to {path}; end its name in .json, or .dot for Graphviz")
-    return path.suffix.lower() in _GRAPH_SUFFIXES
-
-
-def write_grammar(grammar: Grammar, path: Path, *, rules: int | None) -> None:
-    text = grammar.to_dot(top=rules or GRAPH_RULES) if is_graph(path) else grammar.to_json() + "\n"
-    path.write_text(text, encoding="utf-8")

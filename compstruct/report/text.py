@@ -1,134 +1,286 @@
-"""Measurements as tables for a terminal."""
+"""Results as lines for a terminal. Every table goes through `table`."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from statistics import fmean, stdev
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import wrap
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..analysis.robustness import Robustness, Spread
-from ..analysis.significance import Significance
-from ..analysis.windows import Windows
-from ..core.profile import Profile
-from ..io.records import Record
-from ..jobs.details import SHOWN_SYMBOLS, Excerpt, JoinHighlight, RuleHighlight
-from ..jobs.measure import ImageResult, Result, SequenceResult, TrackResult
+import numpy as np
+
+from .._util.checks import Floats
+from .._util.units import plural
+from ..analysis.compare_coders import Comparison, inputs_of, score_rows
+from ..core.objects import SEQUENCE, describe_shape, kind_of
+from ..io.read import LITERAL
+from ..io.records import ImageRecord, Input, Record
+from ..jobs.explain import SHOWN_SYMBOLS, Excerpt, JoinSummary, RuleSummary
+from ..jobs.measure import Measurement, Result, Track
+from .json import STATISTICS, ranking, reading_fields, robustness_fields
+
+if TYPE_CHECKING:  # so that one command does not load what only the others need
+    from ..analysis.curriculum import Curriculum, NextItem
+    from ..analysis.pairwise import Pairwise
+    from ..analysis.robustness import Robustness, Spread
+    from ..analysis.significance import Significance
+    from ..core.profile import Profile, Span
+    from ..jobs.analyses import Decomposition
 
 _BAR_CELLS = 40
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
+_LINE_WIDTH = 100
+_RULE_WIDTH = 72  # characters of a rule's text
+_RULE_POSITIONS = 4
+_LONGEST_TITLE = 16  # of a coder's column
+
+_UNITS = {"char": "character", "bin": "binned value"}
+_FORMATS = {"fasta": "FASTA", "table": "table", "numbers": "numbers", "npy": "a NumPy array"}
+_ORDERS = {"given": "the given order", "exact": "the best of all orders", "greedy": "a greedy search's order"}
 
 
-def profile_table(
-    profile: Profile, *, spread: Spread | None = None, significance: Significance | None = None, encoding: str
-) -> str:
-    """The score, the root's code length and the levels, with bars in characters that `encoding` has.
-
-    A full bar is one bit per symbol or pixel, so that tables can be compared by eye, or the largest
-    level where that is more.
-    """
-    tree, is_sequence = profile.tree, len(profile.tree.shape) == 1
-    score = _number(profile.score, spread.score if spread else None, ".4f")
-    model = _number(profile.model_bits, spread.model_bits if spread else None, ",.0f")
-    data = _number(profile.data_bits, spread.data_bits if spread else None, ",.0f")
-    method = f"   {profile.methods[-1]} method" if is_sequence else ""
-    lines = [f"  score {score}   model {model} bits   data {data} bits{method}"]
-
-    columns = [
-        column("width", [f"{width:,.0f}" for width in tree.level_widths], 7),
-        column("joins", [f"{joins:,}" for joins in tree.level_joins], 6),
-    ]
-    if set(profile.methods) != {"exact"}:
-        columns.append(column("method", list(profile.methods)))
-    if significance is not None:
-        lines.append(_verdict(significance))
-        columns.append(column("excess", [f"{excess:+.4f}" for excess in significance.excess]))
-        columns.append(column("p", [f"{p:.3g}" for p in significance.p_values]))
-    values = profile.levels.tolist()
-    numbers = [_number(value, spread.levels[i] if spread else None, ".4f") for i, value in enumerate(values)]
-    bars = map("{}  {}".format, numbers, _bars(values, encoding))
-    columns.append([f"new bits per {'symbol' if is_sequence else 'pixel'}", *bars])
-    return "\n".join([*lines, *table_rows(columns)])
+class Column(NamedTuple):
+    title: str
+    values: Iterable[Any]
+    spec: str = ""
+    """The format of each value. None is shown as a dash."""
+    width: int = 0
+    """The least width."""
+    left: bool = False
 
 
-def window_table(windows: Windows, *, encoding: str) -> Iterator[str]:
-    """A row per window. A full bar is a score of one, or the largest where that is more."""
-    scores = windows.score.tolist()
-    return table_rows(
-        [
-            column("start", [f"{start:,}" for start in windows.starts.tolist()], 7),
-            column("stop", [f"{stop:,}" for stop in windows.stops.tolist()], 7),
-            ["score", *map("{:.4f}  {}".format, scores, _bars(scores, encoding))],
-        ]
+def table(*columns: Column, indent: str = "  ") -> Iterator[str]:
+    """A line of titles and a line for each row, with the columns aligned."""
+    padded = []
+    for column in columns:
+        cells = [column.title, *("-" if v is None else format(v, column.spec) for v in column.values)]
+        width = max(column.width, *map(len, cells))
+        padded.append([cell.ljust(width) if column.left else cell.rjust(width) for cell in cells])
+    return ((indent + "  ".join(row)).rstrip() for row in zip(*padded, strict=True))
+
+
+def result_lines(result: Result, *, encoding: str) -> Iterator[str]:
+    """One input of `measure`: a heading and tables, with bars in characters that `encoding` has."""
+    if isinstance(result, Track):
+        found = result.windows
+        yield from (heading(result.record), f"  {coverage(result)}")
+        yield from table(
+            Column("start", found.starts, ",", 7),
+            Column("stop", found.stops, ",", 7),
+            Column("score", map("{:.4f}  {}".format, found.score, _bars(found.score, encoding)), left=True),
+        )
+        return
+    yield from heading_lines(result)
+    yield from profile_lines(
+        result.profile, spread=result.spread, tested=result.significance, encoding=encoding
     )
+    if result.explanation is not None:
+        yield from _explanation_lines(result.explanation)
+    if result.robustness is not None:
+        yield from _robustness_lines(result.robustness)
 
 
-def _verdict(tested: Significance) -> str:
-    count = len(tested.null_scores)
-    kept = f" with the same {tested.k}-mer counts" * (tested.k > 1)
+def heading(record: Record) -> str:
+    """What a sequence is, and how it was read."""
+    how = " ".join(filter(None, [record.encoding, _FORMATS.get(record.format)]))
+    size = _symbols(len(record.sequence), record)
+    return ", ".join([f"{record.label}: {size}", *([f"read as {how}"] if how else []), *record.notes])
+
+
+def heading_lines(result: Measurement) -> list[str]:
+    """What was measured and how it was read. An image has a second line, on its size, colours and seeds."""
+    if isinstance(result.record, Record):
+        return [heading(result.record)]
+    source, image = result.record
+    height, width, _ = image.pixels.shape
+    resized = "not resized" if width == image.width else f"shrunk to {width}×{height}"
+    own_class = result.settings["coder"].get("class")
+    how = f"RGB, under {own_class}" if own_class else f"RGB with {result.intensities} intensities a channel"
+    if result.spread:
+        how += f"; mean ± sd of {len(result.seeds)} seeds"
+    elif result.seeds[0] is not None:
+        how += f"; seed {result.seeds[0]}"
+    file = f"{source}: {image.width}×{image.height} {image.format}"
+    return [", ".join([file, *image.notes]), f"  {resized}, {how}"]
+
+
+def coverage(track: Track) -> str:
+    """The windows, their method, and the symbols that they leave out."""
+    found, width = track.windows, track.windows.tree.shape[0]
+    between = (len(found) - 1) * max(0, track.step - width)
+    gaps = f" and {between:,} between windows" if between else ""
     return (
-        f"  against {count:,} shuffle{'s' * (count != 1)}{kept}, seed {tested.seed}: "
-        f"excess {tested.score_excess:+.4f}, p = {tested.score_p_value:.3g}"
+        f"{plural(len(found), 'window')} of {width:,} every {track.step:,}, {found.methods[-1]} method; "
+        f"in no window: {_symbols(track.trailing, track.record)} at the end{gaps}"
     )
 
 
-def column(title: str, cells: list[str], least: int = 0) -> list[str]:
-    width = max(least, len(title), *map(len, cells))
-    return [cell.rjust(width) for cell in [title, *cells]]
+def profile_lines(
+    profile: Profile, *, spread: Spread | None = None, tested: Significance | None = None, encoding: str
+) -> Iterator[str]:
+    """The score, the root's code length and a table of the levels."""
+    tree, kind = profile.tree, kind_of(profile.tree.shape)
+    score = _mean(profile.score, spread.score if spread else None, ".4f")
+    model = _mean(profile.model_bits, spread.model_bits if spread else None, ",.0f")
+    data = _mean(profile.data_bits, spread.data_bits if spread else None, ",.0f")
+    method = f"   {profile.methods[-1]} method" if kind is SEQUENCE else ""
+    yield f"  score {score}   model {model} bits   data {data} bits{method}"
+
+    columns = [Column("width", tree.level_widths, ",.0f", 7), Column("joins", tree.level_joins, ",", 6)]
+    if set(profile.methods) != {"exact"}:
+        columns.append(Column("method", profile.methods))
+    if tested is not None:
+        kept = f" with the same {tested.k}-mer counts" if tested.k > 1 else ""
+        yield (
+            f"  against {plural(len(tested.null_scores), 'shuffle')}{kept}, seed {tested.seed}: "
+            f"excess {tested.score_excess:+.4f}, p = {tested.score_p_value:.3g}"
+        )
+        columns += [Column("excess", tested.excess, "+.4f"), Column("p", tested.p_values, ".3g")]
+    levels = [_mean(v, spread.levels[i] if spread else None, ".4f") for i, v in enumerate(profile.levels)]
+    bars = map("{}  {}".format, levels, _bars(profile.levels, encoding))
+    yield from table(*columns, Column(f"new bits per {kind.unit}", bars, left=True))
 
 
-def table_rows(columns: list[list[str]]) -> Iterator[str]:
-    return ("  ".join(["", *row]).rstrip() for row in zip(*columns, strict=True))
+def decomposition_lines(found: Decomposition, top: int) -> Iterator[str]:
+    """The totals, and the `top` joins by their bits."""
+    profile, total = found.profile, found.profile.bits.sum()
+    yield heading(found.record)
+    yield (
+        f"  maximal tree at grain {found.grain:,}: {total:,.1f} bits in {np.count_nonzero(profile.bits):,} "
+        f"of {len(profile.bits):,} joins"
+    )
+    yield f"  balanced tree {found.balanced.bits.sum():,.1f} bits   model {profile.model_bits:,.1f} bits"
+    joins = [profile.joins[i] for i in np.argsort(-profile.bits, kind="stable")[:top] if profile.bits[i]]
+    if joins:
+        yield from table(
+            Column("start", [join.span[0] for join in joins], ",", 7),
+            Column("cut", [join.parts[1][0] for join in joins], ",", 7),
+            Column("stop", [join.span[1] for join in joins], ",", 7),
+            Column("new bits", [join.bits for join in joins], ",.1f"),
+            Column("share", [join.bits / total for join in joins], ".1%"),
+        )
 
 
-def _number(mean: float, sd: float | None, spec: str) -> str:
-    return f"{mean:{spec}}" if sd is None else f"{mean:{spec}} ± {sd:{spec}}"
+def pairwise_lines(found: Pairwise, records: list[Input]) -> Iterator[str]:
+    items = Column("item", range(1, len(records) + 1))
+    yield from table(items, *_input_columns(records))
+    for title, matrix in ("new bits", found.join_bits), ("shared bits", found.shared_bits):
+        yield from ("", f"{title}, of the row's item followed by the column's")
+        yield from table(
+            items, *(Column(str(j), bits, ",.0f", 6) for j, bits in enumerate(matrix.T, start=1))
+        )
 
 
-def _bars(values: list[float], encoding: str) -> Iterator[str]:
-    full = max(1.0, max(values))
-    blocks = _EIGHTHS.encode(encoding, errors="replace").decode(encoding) == _EIGHTHS
-    return (_bar(value / full, blocks=blocks) for value in values)
+def curriculum_lines(found: Curriculum, records: list[Input]) -> Iterator[str]:
+    yield f"{len(records):,} items in {_ORDERS[found.method]}: {found.total:,.1f} new bits in all"
+    yield from _ranked_table("turn", [records[item] for item in found.order], found.bits)
 
 
-def _bar(share: float, *, blocks: bool) -> str:
-    if not blocks:
-        return "#" * round(share * _BAR_CELLS)
-    whole, eighths = divmod(round(share * _BAR_CELLS * 8), 8)
-    return _EIGHTHS[-1] * whole + _EIGHTHS[eighths]
+def choice_lines(found: NextItem, candidates: list[Input]) -> Iterator[str]:
+    order = ranking(found)
+    yield f"next: {candidates[found.index].label}" if found.bits.any() else "no candidate adds any structure"
+    yield from _ranked_table("rank", [candidates[item] for item in order], found.bits[order])
 
 
-_WIDTH = 72  # characters of a rule's text
-_POSITIONS = 4
+def comparison_lines(comparison: Comparison) -> Iterator[str]:
+    """Three tables: each coder's summary, the scores, and how far the coders agree on the ranking."""
+    rows, titles = coder_labels(comparison)
+    summaries, baselines = comparison.summaries.values(), comparison.baselines
+    unit, blank = kind_of(inputs_of(comparison)[0].profile.tree.shape).unit, [""] * len(baselines)
+    yield from table(
+        Column("coder", [*rows, *baselines], left=True),
+        Column(f"{unit}s/s", [f"{float(f'{s.speed:.2g}'):,.0f}" for s in summaries] + blank),
+        Column(f"bits/{unit}", [*(s.code_length for s in summaries), *baselines.values()], ".3f"),
+        *(Column(name, [f"{s:.1%}" for s in own] + blank) for name, own in known_answers(comparison).items()),
+        indent="",
+    )
+    yield from _coder_table("score", score_rows(comparison), titles, ".4f")
+    if len(rows) > 1 and len(inputs_of(comparison)) > 2:
+        agreement = [[None if math.isnan(rho) else rho for rho in row] for row in comparison.agreement]
+        yield from _coder_table("rank agreement", list(zip(rows, agreement, strict=True)), titles, ".2f")
 
 
-def explanation_lines(joins: Sequence[JoinHighlight]) -> Iterator[str]:
+def coder_labels(comparison: Comparison) -> tuple[list[str], list[str]]:
+    """The coders as rows and as columns. Long names get a number, which stands for them in columns."""
+    names = list(comparison.trials)
+    if max(map(len, names)) <= _LONGEST_TITLE:
+        return names, names
+    numbers = [f"({n})" for n in range(1, len(names) + 1)]
+    return list(map("{} {}".format, numbers, names)), numbers
+
+
+def known_answers(comparison: Comparison) -> dict[str, list[float]]:
+    """Each coder's share of false alarms and of planted scales found, if the inputs have known answers."""
+    summaries = comparison.summaries.values()
+    shares = {
+        "false alarms": [s.false_alarms for s in summaries if s.false_alarms is not None],
+        "planted scale found": [s.found for s in summaries if s.found is not None],
+    }
+    return {title: values for title, values in shares.items() if values}
+
+
+def _coder_table(title: str, rows: Sequence[tuple[str, Any]], coders: list[str], spec: str) -> Iterator[str]:
+    columns = (Column(coder, [row[i] for _, row in rows], spec) for i, coder in enumerate(coders))
+    yield ""
+    yield from table(Column(title, [name for name, _ in rows], left=True), *columns, indent="")
+
+
+def _ranked_table(title: str, records: list[Input], bits: Iterable[float]) -> Iterator[str]:
+    places = Column(title, range(1, len(records) + 1))
+    return table(places, Column("new bits", bits, ",.1f"), *_input_columns(records))
+
+
+def _input_columns(records: list[Input]) -> list[Column]:
+    """Texts from the command line all have one label, so they also show their start."""
+    unit = "pixels" if isinstance(records[0], ImageRecord) else "symbols"
+    names = [
+        f"{x.label} {x.sequence[:24]!r}" if isinstance(x, Record) and x.source == LITERAL else x.label
+        for x in records
+    ]
+    return [
+        Column(unit, [reading_fields(x)["size"] for x in records], ","),
+        Column("input", names, left=True),
+    ]
+
+
+def _explanation_lines(joins: Sequence[JoinSummary]) -> Iterator[str]:
     if not joins:
         yield "  No join adds structure, so there is nothing to explain."
     for join in joins:
-        parts = " + ".join(f"{start:,}:{stop:,}" for start, stop in join.parts)
+        # The parts of an image are too many to list.
+        place = " + ".join(map(_span, join.parts)) if len(join.span) == 2 else _span(join.span)
         counts = ", ".join(f"{count:,} {status}" for status, count in join.counts.items())
         yield ""
-        yield f"  join {parts}   {join.bits:,.1f} bits, {join.share:.1%} of the score   rules: {counts}"
+        yield f"  join {place}   {join.bits:,.1f} bits, {join.share:.1%} of the score   rules: {counts}"
         for rule in join.rules:
             yield from _rule_lines(rule)
 
 
-def _rule_lines(rule: RuleHighlight) -> Iterator[str]:
-    places = " ".join(f"{position:,}" for position in rule.positions[:_POSITIONS])
-    more = " ..." * (rule.uses > _POSITIONS)
-    yield f"    {rule.status:<8} {rule.bits:>7,.1f} bits  {_shown(rule.text)}"
+def _span(span: Span) -> str:
+    return ", ".join(f"{start:,}:{stop:,}" for start, stop in zip(span[::2], span[1::2], strict=True))
+
+
+def _rule_lines(rule: RuleSummary) -> Iterator[str]:
+    price, first = f"    {rule.status:<8} {rule.bits:>7,.1f} bits", rule.positions[:_RULE_POSITIONS]
+    places = " ".join(str(tuple(p)) if isinstance(p, list) else f"{p:,}" for p in first)
+    uses = f"{plural(rule.uses, 'use')} at {places}{' ...' * (rule.uses > _RULE_POSITIONS)}"
+    if rule.text is None:
+        yield f"{price}  {describe_shape(rule.length)}, {uses}"
+        return
+    yield f"{price}  {_rule_text(rule.text)}"
     if rule.source_text is not None and rule.source_text != rule.text:
-        yield f"{'from':>25}  {_shown(rule.source_text)}"
-    yield f"{'':25}  {rule.length:,} symbols, {rule.uses:,} uses at {places}{more}"
+        yield f"{'from':>25}  {_rule_text(rule.source_text)}"
+    yield f"{'':25}  {plural(rule.length, 'symbol')}, {uses}"
 
 
-def _shown(text: Excerpt) -> str:
+def _rule_text(text: Excerpt) -> str:
     """A long text loses its middle, since rules that build on one another start alike."""
     shown = _tokens(text) if isinstance(text, list) else repr(text)
-    if len(shown) <= _WIDTH:
+    if len(shown) <= _RULE_WIDTH:
         return shown
     if len(text) == SHOWN_SYMBOLS:  # its true end may be gone already
-        return f"{shown[: _WIDTH - 4]} ..."
-    half = (_WIDTH - 5) // 2
+        return f"{shown[: _RULE_WIDTH - 4]} ..."
+    half = (_RULE_WIDTH - 5) // 2
     return f"{shown[:half]} ... {shown[-half:]}"
 
 
@@ -137,109 +289,31 @@ def _tokens(tokens: list[object]) -> str:
     return (" " if all(word.split() == [word] for word in words) else " | ").join(words)
 
 
-STATISTICS = ("mean", "sd", "min", "max")
-
-_ROBUSTNESS_WIDTH = 100
-
-
-def robustness_fields(found: Robustness) -> dict[str, dict[str, Any]]:
-    """By what was varied; the seeds are left out where there are none."""
-    varied: dict[str, Mapping[Any, float]] = {
-        "coders": found.coders,
-        "offsets": found.offsets,
-        "seeds": found.seeds,
-    }
-    return {name: _spread(scores) for name, scores in varied.items() if scores}
-
-
-def robustness_lines(found: Robustness) -> Iterator[str]:
+def _robustness_lines(found: Robustness) -> Iterator[str]:
     spreads = robustness_fields(found)
-    columns = [column("score over", list(spreads))]
-    for name in STATISTICS:
-        values = [spread[name] for spread in spreads.values()]
-        columns.append(column(name, ["-" if value is None else f"{value:.4f}" for value in values]))
+    statistics = (Column(name, [own[name] for own in spreads.values()], ".4f") for name in STATISTICS)
     yield ""
-    yield from table_rows(columns)
+    yield from table(Column("score over", spreads), *statistics)
     for name, spread in spreads.items():
         # Joined by a NUL while wrapping, which keeps each label beside its score.
         cells = "; ".join(map("{}:\0{:.4f}".format, spread["values"], spread["scores"]))
-        for line in wrap(cells, _ROBUSTNESS_WIDTH, initial_indent=f"  {name:<9}", subsequent_indent=" " * 11):
+        for line in wrap(cells, _LINE_WIDTH, initial_indent=f"  {name:<9}", subsequent_indent=" " * 11):
             yield line.replace("\0", " ")
 
 
-def _spread(by_value: Mapping[Any, float]) -> dict[str, Any]:
-    scores = list(by_value.values())
-    return {
-        "values": list(by_value),
-        "scores": scores,
-        "mean": fmean(scores),
-        "sd": stdev(scores) if len(scores) > 1 else None,
-        "min": min(scores),
-        "max": max(scores),
-    }
+def _mean(mean: float, sd: float | None, spec: str) -> str:
+    return f"{mean:{spec}}" if sd is None else f"{mean:{spec}} ± {sd:{spec}}"
 
 
-_UNITS = {"char": "character", "bin": "binned value"}
-_FORMATS = {"fasta": "FASTA", "table": "table", "numbers": "numbers", "npy": "a NumPy array"}
-
-
-def result_lines(result: Result, *, encoding: str) -> Iterator[str]:
-    """A heading and tables, with bars in characters that `encoding` has."""
-    if isinstance(result, ImageResult):
-        yield from image_heading(result)
-        yield from profile_table(result.profile, spread=result.spread, encoding=encoding).splitlines()
-    elif isinstance(result, TrackResult):
-        yield heading(result.record)
-        yield f"  {coverage(result)}"
-        yield from window_table(result.windows, encoding=encoding)
-        return
-    else:
-        yield heading(result.record)
-        yield from _sequence_lines(result, encoding)
-    if result.robustness is not None:
-        yield from robustness_lines(result.robustness)
-
-
-def heading(record: Record) -> str:
-    """What was measured, and how it was read."""
-    how = " ".join(filter(None, [record.encoding, _FORMATS.get(record.format)]))
-    size = _symbols(len(record.sequence), record)
-    return ", ".join([f"{record.label}: {size}", *([f"read as {how}"] if how else []), *record.notes])
-
-
-def coverage(track: TrackResult) -> str:
-    """The windows, their method, and what they leave out."""
-    found, width = track.windows, track.windows.tree.shape[0]
-    between = (len(found) - 1) * max(0, track.step - width)
-    return (
-        f"{len(found):,} window{'s' * (len(found) != 1)} of {width:,} every {track.step:,}, "
-        f"{found.methods[-1]} method; in no window: {_symbols(track.trailing, track.record)} at the end"
-        + f" and {between:,} between windows"
-        * (between > 0)
-    )
-
-
-def _sequence_lines(result: SequenceResult, encoding: str) -> Iterator[str]:
-    yield from profile_table(result.profile, significance=result.significance, encoding=encoding).splitlines()
-    if result.highlights is not None:
-        yield from explanation_lines(result.highlights)
-
-
-def image_heading(result: ImageResult) -> list[str]:
-    source, image = result.record
-    height, width, _ = image.pixels.shape
-    resized = "not resized" if width == image.width else f"shrunk to {width}×{height}"
-    seeds = f"mean ± sd of {len(result.seeds)} seeds" if result.spread else f"seed {result.seeds[0]}"
-    coder = result.settings["coder"]
-    if "class" in coder:
-        how = f"RGB, under {coder['class']}" + f"; {seeds}" * bool(result.spread)
-    else:
-        how = f"RGB with {coder['intensities']} intensities a channel; {seeds}"
-    return [
-        ", ".join([f"{source}: {image.width}×{image.height} {image.format}", *image.notes]),
-        f"  {resized}, {how}",
-    ]
+def _bars(values: Floats, encoding: str) -> Iterator[str]:
+    """A full bar stands for 1, so that tables can be compared by eye, or for the largest value above that."""
+    full = max(1.0, *values)
+    has_blocks = _EIGHTHS.encode(encoding, errors="replace").decode(encoding) == _EIGHTHS
+    for value in values:
+        cells = value / full * _BAR_CELLS
+        whole, eighths = divmod(round(cells * 8), 8)
+        yield _EIGHTHS[-1] * whole + _EIGHTHS[eighths] if has_blocks else "#" * round(cells)
 
 
 def _symbols(count: int, record: Record) -> str:
-    return f"{count:,} {_UNITS.get(record.unit, record.unit)}{'s' * (count != 1)}"
+    return plural(count, _UNITS.get(record.unit, record.unit))

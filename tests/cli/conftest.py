@@ -20,5 +20,5 @@ def command(capsys, tmp_path, monkeypatch):
     monkeypatch.setitem(STRING_PRESETS, "quick", StringPreset(population=20, offspring=10, generations=3))
     tiny = ImagePreset(size=16, population=5, generations=1, coder=cs.PatchCoder(width=4, layers=1, steps=5))
     monkeypatch.setitem(IMAGE_PRESETS, "quick", tiny)
-    monkeypatch.setattr("compstruct.cli.demo.DEMO_IMAGES", tiny)
+    monkeypatch.setattr("compstruct.cli.report.DEMO_IMAGES", tiny)
     return lambda *arguments: Outcome(main(arguments), *capsys.readouterr())

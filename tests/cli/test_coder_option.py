@@ -59,6 +59,64 @@ def test_image_settings_come_from_the_name_and_the_options(command):
     assert run["settings"]["search"]["intensities"] == 7
 
 
+def test_the_decodable_coder_writes_its_grammar(command, tmp_path):
+    assert command("measure", "--text", TEXT, "--coder=decodable", "--grammar=g.json").status == 0
+    grammar = cs.Grammar.from_json((tmp_path / "g.json").read_text())
+    assert (grammar.expand(), grammar.model_bits) == (
+        TEXT,
+        cs.fit(TEXT, coder=cs.DecodableCoder()).model_bits,
+    )
+
+
+def test_a_coder_of_your_own_explains_sequences_and_images(command):
+    Image.linear_gradient("L").save("ramp.png")
+    options = ["--coder=tests.toy:ExplainingPairCoder", "--explain", "--top=99"]
+    assert "0.0 bits  'th'" in command("measure", "--text", TEXT, *options).out
+    status, out, err = command("measure", "ramp.png", "--size=16", *options)
+    assert (status, err) == (0, "")
+    assert "join 0:16, 0:16" in out
+    assert "2×2 pixels, 1 use at (0, 0)" in out
+    (found,) = records(command("measure", "ramp.png", "--size=16", *options, "--json"))
+    (rule,) = found["joins"][0]["rules"]
+    assert (rule["length"], rule["positions"], rule["text"]) == ([2, 2], [[0, 0]], None)
+    assert "leave out --repeats" in command("measure", "ramp.png", *options, "--repeats=2").err
+
+
+class Tunable(PairCoder):
+    """Has the settings that the command has options for."""
+
+    def __init__(self, **params):
+        object.__setattr__(
+            self, "params", {"exact": False, "seed": 0, "device": "auto", "intensities": 4} | params
+        )
+
+    def get_params(self):
+        return self.params
+
+    def with_params(self, **changes):
+        return Tunable(**self.params | changes)
+
+
+def test_options_set_the_parameters_of_your_own_coder(command):
+    options = [
+        f"--coder={__name__}:Tunable",
+        "--exact",
+        "--seed=3",
+        "--device=cpu",
+        "--intensities=2",
+        "--json",
+    ]
+    image, text = records(command("measure", "disc.png", "--size=16", "--text", TEXT, *options))
+    assert image["settings"]["coder"]["params"] == {
+        "exact": False,
+        "seed": 3,
+        "device": "cpu",
+        "intensities": 2,
+    }
+    assert image["seeds"] == [3]
+    assert text["settings"]["coder"]["params"]["exact"] is True
+
+
 def test_an_image_takes_a_coder_of_your_own(command):
     status, out, _ = command("measure", "disc.png", "--size=16", "--coder", OWN)
     assert status == 0
@@ -105,15 +163,15 @@ def test_an_image_s_robustness_has_seeds(command):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("measure --text=abcdefgh --coder=context --explain", "--explain needs the grammar coder"),
-        ("measure --text=abcdefgh --coder=context --grammar=g.json", "--grammar needs the grammar coder"),
-        ("decompose --text=abcdefgh --coder=decodable --exact", "--exact needs the grammar coder"),
+        ("measure --text=abcdefgh --coder=context --explain", "--explain needs a coder that names"),
+        ("measure --text=abcdefgh --coder=context --grammar=g.json", "--grammar needs a coder that fits"),
+        ("decompose --text=abcdefgh --coder=decodable --exact", "--exact needs a coder with that"),
         ("measure --text=abcdefgh --coder=patch", "takes images, not sequences"),
         ("evolve strings --out=run --coder=patch", "takes images, not sequences"),
         ("measure disc.png --coder=context", "takes sequences, not images"),
         ("evolve images --out=run --coder=grammar", "takes sequences, not images"),
         ("measure disc.png --coder=patch,seed=1 --seed=2", "give only one"),
-        (f"measure disc.png --coder={OWN} --device=cpu", "--device is for the patch coder"),
+        (f"measure disc.png --coder={OWN} --device=cpu", "has no setting for --device"),
         ("measure disc.png --coder=context --repeats=2", "no seeds"),
         (f"pairwise --text=abcd --text=abcd --coder={OWN} --separate", "--separate needs boundaries"),
         ("measure --text=abcdefgh --robustness --window=8", "do not go together"),

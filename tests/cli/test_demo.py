@@ -3,8 +3,7 @@ import sys
 from pathlib import Path
 
 
-def test_the_text_beats_its_shuffle_and_each_demo_has_its_own_pictures(command, monkeypatch):
-    monkeypatch.setattr("compstruct.report.page.pages.MOST_SECTIONS", 1)
+def test_the_text_beats_its_shuffle_and_each_demo_has_its_own_pictures(command):
     for run in ("run-1", "run-2"):
         status, out, _ = command("demo")
         assert status == 0

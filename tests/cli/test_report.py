@@ -34,15 +34,22 @@ def test_a_page_changes_no_output_and_is_the_same_each_time(command):
     assert Path("page.html").read_bytes() == first
 
 
-def test_every_input_gets_a_row_or_a_reason(command, monkeypatch):
-    monkeypatch.setattr("compstruct.report.page.pages.MOST_SECTIONS", 2)
-    for n in range(3):
-        Path(f"{n}.txt").write_text(TEXT[n:])
-    status, _, _ = command("measure", "0.txt", "1.txt", "2.txt", "gone.txt", "--report", "page.html")
-    assert status == 2
-    assert f"2.txt {len(TEXT) - 2} char {cs.profile(TEXT[2:]).score:.4f}" in words()
-    assert "The first 2 are drawn" in words()
+def test_every_input_gets_a_row_or_a_reason(command):
+    for n in range(11):
+        Path(f"{n}.txt").write_text(TEXT[n : n + 16])
+    files = [f"{n}.txt" for n in range(11)]
+    assert command("measure", *files, "gone.txt", "--window=16", "--report", "page.html").status == 2
+    assert f"10.txt 16 char {cs.profile(TEXT[10:26]).score:.4f}" in words()
+    assert "The first 10 are drawn" in words()
     assert "Left out gone.txt" in words()
+
+
+def test_a_coder_of_your_own_gets_its_rules_on_the_page(command):
+    Image.linear_gradient("L").save("ramp.png")
+    own = "--coder=tests.toy:ExplainingPairCoder"
+    assert command("measure", "ramp.png", "--size=16", "--text", TEXT, own, "--report=page.html").status == 0
+    assert "new th 1 0.0" in words()
+    assert "new 2×2 pixels 1 0.0" in words()
 
 
 @pytest.mark.parametrize(

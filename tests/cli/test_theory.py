@@ -58,10 +58,10 @@ def test_windows_take_the_tree(command):
     assert found["level_widths"] == [32, 48]
 
 
-def test_a_long_chain_is_announced(command, monkeypatch):
-    monkeypatch.setattr("compstruct.cli.output._PATIENCE_SECONDS", 1e-9)
-    assert "a larger --leaf is quicker" in command("measure", "all.txt", "--tree=chain").err
-    assert not command("measure", "all.txt").err
+def test_a_long_chain_is_announced(command):
+    slow = "--coder=tests.toy:SlowPairCoder"
+    assert "a larger --leaf is quicker" in command("measure", "all.txt", slow, "--tree=chain").err
+    assert not command("measure", "all.txt", slow).err
 
 
 @pytest.mark.skipif(find_spec("torch") is None, reason="needs the image extra")

@@ -11,7 +11,7 @@ import numpy as np
 from ..._util.checks import Floats
 from ...analysis.compare_coders import Comparison, inputs_of, score_rows
 from ...core.objects import kind_of
-from ..comparison import headings, known_answers
+from ..text import coder_labels, known_answers
 from .style import BLUE, GREY, LITERAL, expect, name_label, saving
 
 if TYPE_CHECKING:
@@ -50,11 +50,8 @@ def write_figure(comparison: Comparison, path: Path) -> None:
 
 
 def _summaries(panels: Sequence[Axes], comparison: Comparison) -> None:
-    unit, summaries, baselines = (
-        kind_of(inputs_of(comparison)[0].profile.tree.shape).unit,
-        comparison.summaries.values(),
-        comparison.baselines,
-    )
+    unit = kind_of(inputs_of(comparison)[0].profile.tree.shape).unit
+    summaries, baselines = comparison.summaries.values(), comparison.baselines
     lengths = [summary.code_length for summary in summaries] + list(baselines.values())
     _bars(panels[0], f"Bits per {unit}", lengths, "{:.2f}", coders=len(summaries))
     speeds = [float(f"{summary.speed:.2g}") for summary in summaries]
@@ -63,7 +60,7 @@ def _summaries(panels: Sequence[Axes], comparison: Comparison) -> None:
         _bars(axes, title.capitalize(), shares, "{:.1%}", coders=len(summaries))
         axes.set_xlim(0, 1.3)
     panels[0].set_yticks(
-        range(len(lengths)), map(name_label, [*headings(comparison)[0], *baselines]), **LITERAL
+        range(len(lengths)), map(name_label, [*coder_labels(comparison)[0], *baselines]), **LITERAL
     )
     panels[0].invert_yaxis()
 
@@ -83,12 +80,14 @@ def _scores(axes: Axes, comparison: Comparison) -> None:
     shown = f" of the first {_MOST_ROWS} of {len(rows):,} inputs" * (len(rows) > _MOST_ROWS)
     axes.set_title(f"Scores{shown}, shaded within each coder", loc="left")
     largest = scores.max(axis=0)
-    _grid(axes, scores, scores / np.where(largest > 0, largest, 1), names, headings(comparison)[1], "{:.3f}")
+    _grid(
+        axes, scores, scores / np.where(largest > 0, largest, 1), names, coder_labels(comparison)[1], "{:.3f}"
+    )
 
 
 def _agreement(axes: Axes, comparison: Comparison) -> None:
     axes.set_title("Rank agreement (Spearman)", loc="left")
-    _grid(axes, comparison.agreement, comparison.agreement, *headings(comparison), "{:.2f}")
+    _grid(axes, comparison.agreement, comparison.agreement, *coder_labels(comparison), "{:.2f}")
     axes.set_box_aspect(0.8)
     axes.set_anchor("N")
 

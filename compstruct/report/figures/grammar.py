@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._util.checks import Indices, whole_number
 from ...coders.common.grammar import Grammar
+from ...core.rules import RuleName
 from ...io.raster import INKS
 from .graph_layout import Drawing, draw_route, layered
 from .style import (
@@ -19,8 +20,8 @@ from .style import (
     excerpt_label,
     expect,
     is_spaced,
-    points,
-    say_nothing,
+    message_only,
+    size_in_points,
     symbol_labels,
 )
 
@@ -29,6 +30,12 @@ if TYPE_CHECKING:
 
 TOP = 20
 _HALF_WIDTH, _HALF_HEIGHT = 0.4, 0.4
+
+_BRACKETED = 256  # symbols, by default
+_MOST_BRACKETED = 4096
+_COLUMNS = 64  # characters in a line; a single line may have half as many again
+_PITCH = 1.25 * CHARACTER_WIDTH
+_TEXT, _BRACKET, _GAP = 1.5, 1.1, 0.6  # heights, in units of the font's size
 
 
 def plot_rules(grammar: Grammar, *, top: int = TOP, ax: Axes | None = None) -> Axes:
@@ -40,17 +47,17 @@ def plot_rules(grammar: Grammar, *, top: int = TOP, ax: Axes | None = None) -> A
     expect("plot_rules", grammar, Grammar)
     shown = leading_rules(grammar, whole_number("top", top, least=1, most=200))
     if not shown:
-        return say_nothing(axis_or_new(ax, 6, 1), "no rules: nothing repeats enough to pay for one")
+        return message_only(axis_or_new(ax, 6, 1), "no rules: nothing repeats enough to pay for one")
     drawing = _layout(grammar, shown)
     columns = 1 + int(grammar.depths[shown].max())
     ax = axis_or_new(ax, min(3 * columns, 12), rules_inches(grammar, top))
-    across, down = points(ax)
+    across, down = size_in_points(ax)
     characters = min(12 + int(grammar.lengths[shown].max()) / 2, 20)  # that a column should have room for
     size = min(0.6 * down / drawing.height, max(across / columns / characters, 5), 9)
     room = int(2 * _HALF_WIDTH * across / columns / size / CHARACTER_WIDTH) - 1
     for route in drawing.routes.values():
         draw_route(ax, route, half_width=_HALF_WIDTH, color=GREY, lw=1)
-    spaced = is_spaced(grammar)
+    spaced = is_spaced(grammar.expand())
     for rule, (x, y) in drawing.nodes.items():
         text = excerpt_label(grammar.expand(rule), max(room - len(str(rule)) - 3, 2), spaced=spaced)
         _box(ax, rule, x, y)
@@ -68,7 +75,7 @@ def rules_inches(grammar: Grammar, top: int = TOP) -> float:
 
 
 def leading_rules(grammar: Grammar, most: int) -> list[int]:
-    """By gain, passing over any that would bring too many others with it."""
+    """The rules that gain most, with those in their bodies. One that needs too many is passed over."""
     shown: set[int] = set()
     for leader in np.argsort(-grammar.gains, kind="stable").tolist():
         if len(shown) == most:
@@ -89,7 +96,7 @@ def _layout(grammar: Grammar, rules: list[int]) -> Drawing:
 
 
 def _parts(grammar: Grammar, rule: int) -> list[int]:
-    return sorted({~symbol for symbol in grammar._bodies[rule] if symbol < 0})
+    return sorted({symbol.index for symbol in grammar.rules[rule] if isinstance(symbol, RuleName)})
 
 
 def _box(ax: Axes, rule: int, x: float, y: float) -> None:
@@ -98,16 +105,6 @@ def _box(ax: Axes, rule: int, x: float, y: float) -> None:
     colour, corner = INKS[rule % len(INKS)] / 255, (x - _HALF_WIDTH, y - _HALF_HEIGHT)
     style = {"facecolor": 0.88 + 0.12 * colour, "edgecolor": colour, "gid": f"rule-{rule}"}
     ax.add_patch(Rectangle(corner, 2 * _HALF_WIDTH, 2 * _HALF_HEIGHT, lw=0.8, **style))
-
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_SHOWN = 256
-_MOST = 4096
-_COLUMNS = 64  # characters in a line; a single line may have half as many again
-_PITCH = 1.25 * CHARACTER_WIDTH
-_TEXT, _BRACKET, _GAP = 1.5, 1.1, 0.6  # heights, in units of the font's size
 
 
 class Use(NamedTuple):
@@ -139,7 +136,7 @@ def plot_brackets(
         max(edges[line.stop] - edges[line.start] for line in lines),
     )
     ax = axis_or_new(ax, 10, _inches(lines, 10))
-    across, down = points(ax)
+    across, down = size_in_points(ax)
     size, top = min(across / width / _PITCH, down / height, 13), 0.0
     ax.set(xlim=(0, across / size / _PITCH), ylim=(down / size, 0))
     tops = []
@@ -170,7 +167,11 @@ def _bracket_layout(grammar: Grammar, start: int, stop: int | None) -> tuple[lis
     """The symbols' labels, the characters before each, and the lines."""
     x = grammar.expand()
     start = whole_number("start", start, least=0, most=len(x) - 1)
-    stop = start + _SHOWN if stop is None else whole_number("stop", stop, least=start + 1, most=start + _MOST)
+    stop = (
+        start + _BRACKETED
+        if stop is None
+        else whole_number("stop", stop, least=start + 1, most=start + _MOST_BRACKETED)
+    )
     labels = symbol_labels(x[start:stop])
     spaced = not isinstance(x, str | bytes) and max(map(len, labels)) > 1
     edges = np.cumsum([0, *(len(label) + spaced for label in labels)])

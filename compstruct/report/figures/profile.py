@@ -12,7 +12,7 @@ from ..._util.checks import Floats
 from ...analysis.significance import Significance
 from ...analysis.windows import Windows
 from ...core.layout import even_cuts
-from ...core.objects import Object, as_object, describe_shape, shape_of, tree_shape
+from ...core.objects import SEQUENCE, Object, as_object, describe_shape, kind_of, shape_of, tree_shape
 from ...core.profile import Profile, Profiles, level_density, level_slices
 from ...core.tree import Tree
 from ...io.raster import INKS
@@ -28,8 +28,8 @@ from .style import (
     heat_scale,
     label_positions,
     name_label,
-    points,
     rounded,
+    size_in_points,
     symbol_colours,
     symbol_labels,
 )
@@ -40,6 +40,13 @@ if TYPE_CHECKING:
 
 _MARKED = 40  # points, up to which each gets a marker
 _BAND = (0.025, 0.975)
+
+_COLUMNS = 1024  # a level with more joins is averaged into this many
+_OUTLINED = 128  # joins in a level, and levels, up to which each join gets a border
+_LEAST_SCALE = 0.5  # bits a symbol; so that the chance repeats of noise stay pale
+_TICKS = 16
+_SMALLEST_FONT = 5
+_MOST_MAPS = 12
 
 
 def plot_levels(
@@ -64,15 +71,15 @@ def plot_levels(
         )
         (null,) = ax.plot(widths, result.null_levels.mean(axis=0), color=colour, ls="--", lw=1)
         if label is None:
-            _name(ax, line, "measured")
-            _name(ax, null, f"{len(result.null_levels):,} shuffles")
+            _add_to_legend(ax, line, "measured")
+            _add_to_legend(ax, null, f"{len(result.null_levels):,} shuffles")
     elif len(levels) > 1:
         sd = levels.std(axis=0, ddof=1)
         ax.fill_between(widths, np.maximum(mean - sd, 0), mean + sd, color=colour, alpha=0.15, lw=0)
     ax.set_xscale("log", base=2)
     ax.xaxis.get_major_locator().set_params(numticks=6)  # type: ignore[call-arg]
     ax.xaxis.set_major_formatter("{x:,.0f}")
-    ax.set(xlabel=width_label(tree), ylabel=f"new bits per {'symbol' if len(tree.shape) == 1 else 'pixel'}")
+    ax.set(xlabel=width_label(tree), ylabel=f"new bits per {kind_of(tree.shape).unit}")
     return _finished(ax, line, label)
 
 
@@ -119,27 +126,16 @@ def _finished(ax: Axes, line: Line2D, label: str | None) -> Axes:
     ax.autoscale_view()
     ax.spines[["top", "right"]].set_visible(False)
     if label is not None:
-        _name(ax, line, label)
+        _add_to_legend(ax, line, label)
     return ax
 
 
-def _name(ax: Axes, line: Line2D, label: str) -> None:
+def _add_to_legend(ax: Axes, line: Line2D, label: str) -> None:
     """Matplotlib leaves out of a legend any label that starts with _, so an invisible character leads it."""
     text = name_label(label)
     line.set_label("\N{WORD JOINER}" * text.startswith("_") + text)
     for entry in ax.legend(frameon=False, fontsize=9).get_texts():
         entry.set(**LITERAL)
-
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_COLUMNS = 1024  # a level with more joins is averaged into this many
-_OUTLINED = 128  # joins in a level, and levels, up to which each join gets a border
-_LEAST_SCALE = 0.5  # bits a symbol; so that the chance repeats of noise stay pale
-_TICKS = 16
-_SMALLEST_FONT = 5
-_MOST_MAPS = 12
 
 
 def plot_profile(profile: Profile, x: object = None, *, ax: Axes | None = None) -> Axes:
@@ -158,11 +154,11 @@ def plot_profile(profile: Profile, x: object = None, *, ax: Axes | None = None) 
             "pass what was measured, or leave x out"
         )
     ax = axis_or_new(ax, 9, profile_inches(profile, shown))
-    return _icicle(profile, shown, ax) if len(shape) == 1 else _heat_maps(profile, shown, ax)
+    return _icicle(profile, shown, ax) if kind_of(shape) is SEQUENCE else _heat_maps(profile, shown, ax)
 
 
 def profile_inches(profile: Profile, x: Object | None) -> float:
-    if len(profile.tree.shape) == 1:
+    if kind_of(profile.tree.shape) is SEQUENCE:
         return min(1.3 + 0.2 * len(profile.levels), 4.2)
     maps, (height, width) = min(len(profile.levels), _MOST_MAPS) + (x is not None), profile.tree.shape
     return float(np.clip(0.4 + 7 / min(maps, 4) * height / width * math.ceil(maps / 4), 1.8, 4.5))
@@ -209,7 +205,7 @@ def _icicle(profile: Profile, x: Object | None, ax: Axes) -> Axes:
 
 def _symbols(x: Object, height: float, ax: Axes) -> None:
     """As letters where those fit, and as a strip of colours unless that would only confuse them."""
-    labels, room = symbol_labels(x), points(ax)[0] / len(x) / CHARACTER_WIDTH
+    labels, room = symbol_labels(x), size_in_points(ax)[0] / len(x) / CHARACTER_WIDTH
     size = min(room / max(map(len, labels)), 11)
     lettered = size >= _SMALLEST_FONT
     if not lettered or len(set(labels)) <= len(INKS):

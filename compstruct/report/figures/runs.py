@@ -18,7 +18,7 @@ from ...search.cppn import wiring_of
 from ...search.cppn_graph import INPUTS, OUTPUTS
 from ...search.cppn_render import node_values
 from .graph_layout import Drawing, draw_route, layered
-from .style import BLUE, GREY, LITERAL, ORANGE, axis_or_new, expect, points, rounded
+from .style import BLUE, GREY, LITERAL, ORANGE, axis_or_new, expect, rounded, size_in_points
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,13 +26,19 @@ if TYPE_CHECKING:
 _GAP = 0.06  # of a tile's longer side
 _CAPTION_POINTS = 12  # for each line
 
+_PIXELS = 192
+
+_NODE_PIXELS = 48
+_HALF = 0.36  # of a node's side; nodes stand 1 apart in a column
+_NAMES = dict(zip([*INPUTS, *OUTPUTS], ["x", "y", "red", "green", "blue"], strict=True))
+
 
 class Tiles:
     """A grid in reading order, with as many columns as makes the tiles largest. y runs downwards."""
 
     def __init__(self, ax: Axes, count: int, width: float, height: float, *, lines: int = 1) -> None:
         self._ax, self._width, self._height = ax, width, height
-        gap, (across, down), caption = _GAP * max(width, height), points(ax), _CAPTION_POINTS * lines
+        gap, (across, down), caption = _GAP * max(width, height), size_in_points(ax), _CAPTION_POINTS * lines
 
         def scale(columns: int) -> float:
             return min(
@@ -76,12 +82,6 @@ def as_rgb(image: NDArray[Any], intensities: int | None = None) -> Floats:
     return scaled if image.shape[2] == 3 else np.repeat(scaled.mean(axis=2, keepdims=True), 3, axis=2)
 
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_PIXELS = 192
-
-
 def plot_gallery(runs: Run | Iterable[Run], *, each: int = 1, ax: Axes | None = None) -> Axes:
     """Each run's winner above its score: an image, or a string's dot plot.
 
@@ -107,14 +107,6 @@ def _tiles(run: Run, each: int) -> Iterator[tuple[NDArray[Any], str]]:
         yield picture, rounded(winner.score, winner.sd)
 
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_NODE_PIXELS = 48
-_HALF = 0.36  # of a node's side; nodes stand 1 apart in a column
-_NAMES = dict(zip([*INPUTS, *OUTPUTS], ["x", "y", "red", "green", "blue"], strict=True))
-
-
 def plot_cppn(genome: CPPN, *, intensities: int | None = 4, ax: Axes | None = None) -> Axes:
     """The nodes that feed an output, from x and y at the left to the finished picture at the right.
 
@@ -133,7 +125,7 @@ def plot_cppn(genome: CPPN, *, intensities: int | None = 4, ax: Axes | None = No
     drawing = _layout(genome)
     last = max(x for x, _ in drawing.nodes.values())
     ax = axis_or_new(ax, 10, network_inches(genome, 10))
-    across, down = points(ax)
+    across, down = size_in_points(ax)
     large = min(drawing.height, max(2.4, drawing.height / 2))  # the finished picture's side
     pitch = float(np.clip((across / down * drawing.height - large - 1.2) / last, 1.15, 2.6))
     left, right = -0.5, last * pitch + 0.7 + large

@@ -7,14 +7,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..._util.checks import Floats, Indices, whole_number
+from ..._util.units import plural
 from ...core.layout import even_cuts
-from ...core.objects import as_object, encode_sequence
+from ...core.objects import IMAGE, as_object, encode_sequence, kind_of
 from ...core.profile import Profile, level_density, level_slices
 from ...io.raster import binned_matches, dots, extended, min_match_length, rare_length
 from .style import GREY, axis_or_new, colour_bar, heat_scale, label_positions, symbol_colours
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_MOST_CELLS = 4**7
+_TRACED = 4**5  # cells, up to which the curve itself is drawn
 
 
 def plot_dots(x: object, *, least: int | None = None, cells: int = 384, ax: Axes | None = None) -> Axes:
@@ -40,7 +44,7 @@ def plot_dots(x: object, *, least: int | None = None, cells: int = 384, ax: Axes
         _shaded(
             extended(binned_matches(codes, length, cells), (length - 1) * cells // len(codes)), extent, ax
         )
-    ax.set_xlabel(f"matches of {length:,} symbol{'s' * (length != 1)} or more")
+    ax.set_xlabel(f"matches of {plural(length, 'symbol')} or more")
     label_positions(ax, "x", "y")
     ax.locator_params(nbins=4)
     ax.spines[:].set_color(GREY)
@@ -62,19 +66,12 @@ def _shaded(matches: Floats, extent: tuple[int, int, int, int], ax: Axes) -> Non
     bar.ax.yaxis.set_minor_formatter("")
 
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_MOST_CELLS = 4**7
-_TRACED = 4**5  # cells, up to which the curve itself is drawn
-
-
 def plot_hilbert(x: object, *, ax: Axes | None = None) -> Axes:
     """A sequence's symbols along Hilbert's curve; or, given its `Profile`, the new bits of all its levels.
 
     The curve starts at the top left. Beyond 16,384 symbols, each cell is a mean.
     """
-    if isinstance(x, Profile) and len(x.tree.shape) > 1:
+    if isinstance(x, Profile) and kind_of(x.tree.shape) is IMAGE:
         raise ValueError("plot_hilbert takes a sequence's profile, not an image's; call plot_profile")
     length = x.size if isinstance(x, Profile) else len(encode_sequence(x, None, "plot_hilbert"))
     if not length:

@@ -1,16 +1,18 @@
-"""Figures at the sizes that a page needs, as SVG images, with the places in them that can be pointed at."""
+"""Figures as SVG images for pages and notebooks, with the places in them that can be pointed at."""
 
 from __future__ import annotations
 
 import io
 from base64 import b64encode
 from collections.abc import Callable, Iterator
+from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..._util.errors import MissingExtraError
 from ...analysis.windows import Windows
 from ...coders.common.grammar import Grammar
-from ...core.objects import Object
-from ...core.profile import Profile
+from ...core.objects import SEQUENCE, Object, kind_of
+from ...core.profile import Profile, measured_object
 from ...search import CPPN
 from .. import figures
 from ..figures.grammar import brackets_inches, rules_inches
@@ -26,7 +28,7 @@ WIDE, HALF = 8.0, 4.0  # inches
 
 
 class Spot(NamedTuple):
-    """Its box is in percent of the figure."""
+    """A place that can be pointed at. Its box is in percent of the figure."""
 
     name: str
     left: float
@@ -47,7 +49,7 @@ def data_uri(kind: str, content: bytes) -> str:
 def draw(
     plot: Callable[[Axes], object], width: float, height: float, area: tuple[str, float, float] | None = None
 ) -> Drawn:
-    """The spots are the artists that have a gid, and the `area`: its name, and its x and y from 0."""
+    """Plot on a new figure. Each artist with a gid is a spot, and so is `area`: (name, right, top) from 0."""
     from matplotlib import style
     from matplotlib.figure import Figure
     from matplotlib.transforms import Bbox
@@ -80,7 +82,9 @@ def _named_boxes(ax: Axes) -> Iterator[tuple[str, Bbox]]:
 
 
 def profile(measured: Profile, x: Object | None) -> Drawn:
-    area = ("icicle", measured.size, len(measured.levels)) if len(measured.tree.shape) == 1 else None
+    area = (
+        ("icicle", measured.size, len(measured.levels)) if kind_of(measured.tree.shape) is SEQUENCE else None
+    )
     return draw(lambda ax: figures.plot_profile(measured, x, ax=ax), WIDE, profile_inches(measured, x), area)
 
 
@@ -105,3 +109,17 @@ def rule_graph(grammar: Grammar) -> Drawn:
 def network(genome: CPPN, intensities: int | None) -> Drawn:
     height = network_inches(genome, WIDE)
     return draw(lambda ax: figures.plot_cppn(genome, intensities=intensities, ax=ax), WIDE, height)
+
+
+def notebook_html(value: Profile | Grammar | CPPN) -> str:
+    """What a notebook shows of a result: a figure above its usual text."""
+    text = f"<pre>{escape(repr(value))}</pre>"
+    try:
+        if isinstance(value, Profile):
+            drawn = profile(value, measured_object(value))
+        else:
+            drawn = brackets(value) if isinstance(value, Grammar) else network(value, None)
+    except MissingExtraError:
+        return text
+    style = "max-width:100%;background:white"
+    return f'<img src="{drawn.uri}" alt="{type(value).__name__}" style="{style}">{text}'

@@ -1,40 +1,59 @@
-"""The page of measurements and the page of runs."""
+"""The page of measurements and the page of runs.
+
+Jinja2 escapes every value, and a page's security policy allows no script but its own.
+"""
 
 from __future__ import annotations
 
 import math
+from base64 import b64encode
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain, zip_longest
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from importlib.resources import files
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ...core.coder import Coder
-from ...core.objects import as_object
-from ...core.profile import Profiles
-from ...io.records import Failure
-from ...jobs.details import portrait
-from ...jobs.measure import ImageResult, MeasureOptions, Result, SequenceResult, TrackResult
+from ..._util.files import check_target, write_atomically
+from ..._version import __version__
+from ...core.objects import IMAGE, SEQUENCE, ObjectKind, as_object, kind_of, shape_of
+from ...io.records import Failure, Record
+from ...jobs.measure import Measurement, Result, Track
+from ...jobs.pages import MOST_SECTIONS, PageDetails, RunGroup, ShownWinner
 from ...runs import Run
-from ...runs.plan import missing_resume_argument
-from ...runs.replicates import measure_winners, replicates_of, shared_settings
 from .. import figures
-from ..figures.style import rounded
-from ..text import coverage, heading, image_heading, robustness_fields
+from ..figures.style import name_label, printable, rounded
+from ..json import robustness_fields
+from ..text import coverage, heading, heading_lines
 from . import drawings
 from .drawings import HALF, WIDE, Drawn, draw
-from .rendering import check_page, settings_line, write_page
-from .sections import MOST_SECTIONS, Section, image_section, sequence_section, track_section
+from .sections import Section, image_section, sequence_section, track_section
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_MARK = b'<meta name="generator" content="compstruct'
 _MOST_ROWS = 2000
+_MOST_TILES = 12  # in the gallery of a group of runs
 
 
-class Row(NamedTuple):
+def check_page(path: Path, sources: Iterable[str] = ()) -> None:
+    """Refuse, before any work, a path that cannot be written or that holds anything but such a page."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"cannot write a page to {path}; end its name in .html")
+    check_target(path, sources)
+    if path.exists():
+        with path.open("rb") as file:
+            start = file.read(512)
+        if start and _MARK not in start:
+            raise ValueError(f"{path} is not a compstruct page, and would be overwritten; name another file")
+
+
+class _Row(NamedTuple):
+    """One input in the table at the top of the page."""
+
     label: str
     size: int
     unit: str
@@ -44,13 +63,12 @@ class Row(NamedTuple):
 
 
 class MeasurementPage:
-    """Collects results as they come. All get a row, and only the first few are kept whole."""
+    """Collects results as they come. All get a row, and the first few are kept whole to be drawn."""
 
-    def __init__(self, path: Path, sources: list[str], survey: MeasureOptions, intensities: int) -> None:
-        check_page(path, sources)
-        self._path, self._survey, self._intensities, self._count = path, survey, intensities, 0
-        self._results: list[Result] = []
-        self._rows: list[Row] = []
+    def __init__(self) -> None:
+        self.drawn: list[Result] = []
+        self._count = 0
+        self._rows: list[_Row] = []
         self._failures: list[Failure] = []
 
     def add(self, result: Result | Failure) -> None:
@@ -60,59 +78,50 @@ class MeasurementPage:
         self._count += 1
         if len(self._rows) < _MOST_ROWS:
             self._rows.append(_row(result))
-        if len(self._results) < MOST_SECTIONS:
-            self._results.append(result)
+        if len(self.drawn) < MOST_SECTIONS:
+            self.drawn.append(result)
 
-    def write(self) -> bool:
-        """Whether there was anything to show."""
-        if not self._results:
-            return False
+    def write(self, path: Path, details: Sequence[PageDetails]) -> None:
+        """`details` has one entry for each of `drawn`."""
         total = sum(row.size for row in self._rows[:MOST_SECTIONS])
-        write_page(
-            self._path,
+        groups = [
+            [result for result in self.drawn if _kind(result) is kind] for kind in (SEQUENCE, IMAGE, None)
+        ]
+        _write_page(
+            path,
             "measurements.html",
             title=self._rows[0].label if self._count == 1 else f"{self._count:,} inputs",
             count=self._count,
             rows=self._rows,
             failures=self._failures,
-            overlays=self._overlays(),
+            overlays=[_overlay(group) for group in groups if len(group) > 1],
             sections=[
-                replace(self._section(result, n, self._rows[n].size / total), settings=result.settings)
-                for n, result in enumerate(self._results)
+                replace(_section(result, details[n], n, self._rows[n].size / total), settings=result.settings)
+                for n, result in enumerate(self.drawn)
             ],
         )
-        return True
 
-    def _section(self, result: Result, number: int, share: float) -> Section:
-        title, notes = result.record.label, []
-        if not isinstance(result, TrackResult) and result.robustness is not None:
-            for name, spread in robustness_fields(result.robustness).items():
-                notes.append(f"score over {name}: {rounded(spread['mean'], spread['sd'])}")
-        if isinstance(result, ImageResult):
-            if result.spread is not None:
-                notes.insert(0, f"score {rounded(result.profile.score, result.spread.score)}")
-            notes[:0] = [line.removeprefix(f"{title}:").strip() for line in image_heading(result)]
-            return image_section(title, notes, result.record.image.pixels, result.profile, self._intensities)
 
-        x, unit = as_object(result.record.sequence), result.record.unit
-        notes.insert(0, heading(result.record).removeprefix(f"{title}: "))
-        if isinstance(result, TrackResult):
-            return track_section(title, [*notes, coverage(result)], x, result.windows, unit=unit, share=share)
-        survey = self._survey
-        seen = portrait(x, result.profile, survey.coder, tested=result.significance, workers=survey.workers)
-        return sequence_section(title, notes, x, result.profile, seen, unit=unit, share=share, number=number)
+def _kind(result: Result) -> ObjectKind | None:
+    return result.kind if isinstance(result, Measurement) else None
 
-    def _overlays(self) -> list[Drawn]:
-        """One figure for each kind of result that there are several of."""
-        kinds = SequenceResult, ImageResult, TrackResult
-        groups = [[result for result in self._results if isinstance(result, kind)] for kind in kinds]
-        return [_overlay(group) for group in groups if len(group) > 1]
+
+def _row(result: Result) -> _Row:
+    label, unit = result.record.label, result.record.unit if isinstance(result.record, Record) else IMAGE.unit
+    if isinstance(result, Track):
+        found = result.windows
+        means = (float(column.mean()) for column in (found.score, found.model_bits, found.data_bits))
+        return _Row(label, len(result.record.sequence), unit, *means)
+    profile = result.profile
+    return _Row(label, profile.size, unit, profile.score, profile.model_bits, profile.data_bits)
 
 
 def _overlay(results: list[Result]) -> Drawn:
+    """Results of one kind, in one figure."""
+
     def plot(ax: Axes) -> None:
         for result in results:
-            if isinstance(result, TrackResult):
+            if isinstance(result, Track):
                 figures.plot_windows(result.windows, label=result.record.label, ax=ax)
             else:
                 figures.plot_levels(result.profile, label=result.record.label, ax=ax)
@@ -120,106 +129,104 @@ def _overlay(results: list[Result]) -> Drawn:
     return draw(plot, WIDE, 3.4)
 
 
-def _row(result: Result) -> Row:
-    label = result.record.label
-    if isinstance(result, TrackResult):
-        found = result.windows
-        means = (float(column.mean()) for column in (found.score, found.model_bits, found.data_bits))
-        return Row(label, len(result.record.sequence), result.record.unit, *means)
-    unit, profile = "pixel" if isinstance(result, ImageResult) else result.record.unit, result.profile
-    return Row(label, profile.size, unit, profile.score, profile.model_bits, profile.data_bits)
+def _section(result: Result, details: PageDetails, number: int, share: float) -> Section:
+    title = result.record.label
+    if isinstance(result, Track):
+        notes = [heading(result.record).removeprefix(f"{title}: "), coverage(result)]
+        x, unit = as_object(result.record.sequence), result.record.unit
+        return track_section(title, notes, x, result.windows, unit=unit, share=share)
+    notes = [line.removeprefix(f"{title}:").strip() for line in heading_lines(result)]
+    if result.spread is not None:
+        notes.append(f"score {rounded(result.profile.score, result.spread.score)}")
+    if result.robustness is not None:
+        for name, spread in robustness_fields(result.robustness).items():
+            notes.append(f"score over {name}: {rounded(spread['mean'], spread['sd'])}")
+    shown = title, notes, result.x, result.profile, details
+    if isinstance(result.record, Record):
+        return sequence_section(*shown, unit=result.record.unit, share=share, number=number)
+    return image_section(*shown, result.intensities)
 
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+class _GroupPanel(NamedTuple):
+    """A group of runs at the top of the page."""
 
-_GALLERY = 12  # tiles for a group
-
-
-@dataclass
-class Group:
-    """Runs that differ in their seed alone."""
-
-    runs: list[Run]
-    settings: dict[str, Any]
-    title: str = ""
-    notes: list[str] = field(default_factory=list)
-    measured: tuple[Profiles, Coder[Any]] | None = None
-
-    @property
-    def score(self) -> str:
-        scores = [run.best_score for run in self.runs]
-        return rounded(fmean(scores), stdev(scores) if len(scores) > 1 else None)
-
-    @property
-    def gallery(self) -> Drawn:
-        runs, each = self.runs[:_GALLERY], 4 if len(self.runs) == 1 else 1
-        count = sum(max(len(run.winners[:each]), 1) for run in runs)
-        columns = math.ceil(math.sqrt(count))
-        height = math.ceil(count / columns) * (HALF / columns + 0.2)
-        return draw(lambda ax: figures.plot_gallery(runs, each=each, ax=ax), HALF, height)
-
-    @property
-    def progress(self) -> Drawn:
-        return draw(lambda ax: figures.plot_progress(self.runs, ax=ax), HALF, 2.8)
+    group: RunGroup
+    title: str
+    notes: list[str]
+    score: str
+    gallery: Drawn
+    progress: Drawn
 
 
 def write_runs_page(
-    path: Path, runs: Mapping[Run, str], failures: Sequence[Failure], *, workers: int | None
+    path: Path,
+    names: Mapping[Run, str],
+    groups: Sequence[RunGroup],
+    winners: Sequence[ShownWinner],
+    failures: Sequence[Failure],
 ) -> None:
-    """`runs` gives each one's name."""
-    groups = [_group(own, workers) for own in replicates_of(runs)]
-    _entitle(groups, runs)
-    # Each group's best run comes first, so that all are represented where not every run gets a section.
-    ranked = [sorted(group.runs, key=lambda run: -run.best_score) for group in groups if group.measured]
-    chosen = [run for run in chain(*zip_longest(*ranked)) if run][:MOST_SECTIONS]
-    group_of = {run: group for group in groups for run in group.runs}
-    kinds = [[g for g in groups if g.runs[0].search.kind == kind] for kind in ("strings", "images")]
-    write_page(
+    titles = _titles(groups, names)
+    panels = [_panel(group, titles[group]) for group in groups]
+    kinds = [[own for own in panels if _winner_kind(own.group) is kind] for kind in (SEQUENCE, IMAGE)]
+    _write_page(
         path,
         "runs.html",
-        title=next(iter(runs.values())) if len(runs) == 1 else f"{len(runs):,} runs",
+        title=next(iter(names.values())) if len(names) == 1 else f"{len(names):,} runs",
         kinds=[(own, _runs_overlay(own)) for own in kinds if own],
-        names=runs,
-        chosen=chosen,
+        names=names,
+        chosen=[winner.run for winner in winners],
         failures=failures,
         sections=[
-            _section(run, runs[run], group_of[run], n, 1 / len(chosen), workers)
-            for n, run in enumerate(chosen)
+            _winner_section(winner, names[winner.run], titles[winner.group], n, 1 / len(winners))
+            for n, winner in enumerate(winners)
         ],
     )
 
 
-def _group(runs: list[Run], workers: int | None) -> Group:
-    group = Group(runs, shared_settings(runs[0]))
+def _winner_kind(group: RunGroup) -> ObjectKind:
+    return kind_of(shape_of(as_object(group.runs[0].best)))
+
+
+def _titles(groups: Sequence[RunGroup], names: Mapping[Run, str]) -> dict[RunGroup, str]:
+    """A group is named by its objective, and also by a folder if another group has the same objective."""
+    titles = {}
+    for group in groups:
+        objective = group.settings["objective"]
+        titles[group] = f"{group.runs[0].search.kind} for {objective.get('function') or objective['name']}"
+    counts = Counter(titles.values())
+    for group in groups:
+        if counts[titles[group]] > 1:
+            titles[group] += f" ({names[group.runs[0]]}{', …' * (len(group.runs) > 1)})"
+    return titles
+
+
+def _panel(group: RunGroup, title: str) -> _GroupPanel:
+    runs, notes = group.runs, []
     if runs[0].winners:
-        group.notes.append(
+        notes.append(
             "An image's score varies with the coder's seed. Progress shows single scores, a score with ± is "
             "a mean under fresh seeds, and the profile is under one more."
         )
-    try:
-        group.measured = measure_winners(runs, workers=workers)
-    except ValueError as error:
-        group.notes.append(f"Its winners have no profile: {error}")
-    else:
-        if missing_resume_argument(group.settings["objective"]):
-            group.notes.append("A folder stores no code of yours, so the profiles are the paper's coder's.")
-    return group
+    if group.failure is not None:
+        notes.append(f"Its winners have no profile: {group.failure}")
+    elif group.ran_own_code:
+        notes.append("A folder stores no code of yours, so the profiles are the paper's coder's.")
+    scores, each = [run.best_score for run in runs], 4 if len(runs) == 1 else 1
+    tiles = sum(max(len(run.winners[:each]), 1) for run in runs[:_MOST_TILES])
+    columns = math.ceil(math.sqrt(tiles))
+    height = math.ceil(tiles / columns) * (HALF / columns + 0.2)
+    return _GroupPanel(
+        group,
+        title,
+        notes,
+        score=rounded(fmean(scores), stdev(scores) if len(scores) > 1 else None),
+        gallery=draw(lambda ax: figures.plot_gallery(runs[:_MOST_TILES], each=each, ax=ax), HALF, height),
+        progress=draw(lambda ax: figures.plot_progress(runs, ax=ax), HALF, 2.8),
+    )
 
 
-def _entitle(groups: list[Group], names: Mapping[Run, str]) -> None:
-    """By objective; where that is not enough, by folder too."""
-    for group in groups:
-        objective = group.settings["objective"]
-        group.title = f"{group.runs[0].search.kind} for {objective.get('function') or objective['name']}"
-    counts = Counter(group.title for group in groups)
-    for group in groups:
-        if counts[group.title] > 1:
-            group.title += f" ({names[group.runs[0]]}{', …' * (len(group.runs) > 1)})"
-
-
-def _runs_overlay(groups: list[Group]) -> Drawn | None:
-    curves = [(g.title, g.measured[0]) for g in groups if g.measured]
+def _runs_overlay(panels: list[_GroupPanel]) -> Drawn | None:
+    curves = [(own.title, own.group.profiles) for own in panels if own.group.profiles is not None]
 
     def plot(ax: Axes) -> None:
         for title, profiles in curves:
@@ -228,16 +235,55 @@ def _runs_overlay(groups: list[Group]) -> Drawn | None:
     return draw(plot, WIDE, 3.4) if sum(len(profiles) for _, profiles in curves) > 1 else None
 
 
-def _section(run: Run, name: str, group: Group, number: int, share: float, workers: int | None) -> Section:
-    assert group.measured is not None
-    profiles, coder = group.measured
-    profile, x = profiles[group.runs.index(run)], as_object(run.best)
-    notes = [f"the winner among {group.title}, after generation {run.generation:,}"]
-    if not run.winners:
-        seen = portrait(x, profile, coder, tested=None, workers=workers)
-        return sequence_section(name, notes, x, profile, seen, unit="symbol", share=share, number=number)
+def _winner_section(winner: ShownWinner, name: str, group_title: str, number: int, share: float) -> Section:
+    run = winner.run
+    notes = [f"the winner among {group_title}, after generation {run.generation:,}"]
+    shown = name, notes, as_object(run.best), winner.profile, winner.details
+    if _winner_kind(winner.group) is SEQUENCE:
+        return sequence_section(*shown, unit=SEQUENCE.unit, share=share, number=number)
     genome, intensities = run.winners[0].genome, run.settings["search"]["intensities"]
-    notes.append(f"its CPPN: {settings_line(genome.statistics._asdict()).replace('_', ' ')}")
-    section = image_section(name, notes, run.winners[0].image, profile, intensities)
+    notes.append(f"its CPPN: {_settings_line(genome.statistics._asdict()).replace('_', ' ')}")
+    section = image_section(*shown, intensities)
     section.figures["network"] = drawings.network(genome, intensities)
     return section
+
+
+def _write_page(path: Path, template: str, **values: Any) -> None:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "printable": printable,
+        "rounded": rounded,
+        "settings_line": _settings_line,
+        "whole": "{:,.0f}".format,
+    }
+    folder = files(__package__) / "templates"
+    script, style = ((folder / name).read_text(encoding="utf-8") for name in ("page.js", "page.css"))
+    page = environment.get_template(template).render(
+        version=__version__,
+        style=style,
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        **values,
+    )
+    write_atomically(path.resolve(), page.encode(errors="backslashreplace"))
+
+
+def _settings_line(settings: Mapping[str, Any]) -> str:
+    """Settings in one line, such as: compositionality, p 0.75, tree (balanced, leaf 4)."""
+    return ", ".join(_setting(name, value) for name, value in settings.items() if value is not None)
+
+
+def _setting(name: str, value: object) -> str:
+    if isinstance(value, Mapping):
+        text = f"({name_label(_settings_line(value), 400)})"
+    else:
+        text = f"{value:.3g}" if isinstance(value, float) else name_label(value, 60)
+    return text if name == "name" else f"{name} {text}"

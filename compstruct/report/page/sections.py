@@ -1,20 +1,20 @@
 """One sequence or image as the values that the template of a section takes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...analysis.significance import Significance
 from ...analysis.windows import Windows
 from ...coders.common.grammar import Grammar
 from ...coders.common.sequence import MAX_LENGTH
-from ...core.objects import Object
+from ...core.objects import Object, describe_shape
 from ...core.profile import Join, Profile
 from ...io.raster import image_png
-from ...jobs.details import JOINS, JoinHighlight, PageDetails
+from ...jobs.explain import RuleSummary
+from ...jobs.pages import LISTED_JOINS, PageDetails
 from .. import figures
 from ..figures.style import excerpt_label, is_spaced
 from ..tune import tune
@@ -22,11 +22,10 @@ from . import drawings
 from .data import Packed, Rule, pack
 from .drawings import HALF, Drawn, data_uri, draw
 
-MOST_SECTIONS = 10
-
 _LISTED_RULES = 12
 _MOST_TUNES = 4
-_LABEL = 60
+_LABEL = 60  # characters of a rule's text
+_IMAGE_POSITIONS = 256  # of one rule
 _SHORT = 256  # symbols, up to which the colours of single ones can be told apart, and a tune is brief
 
 
@@ -59,6 +58,8 @@ class Section:
     packed: Packed | None = None
     tune: str | None = None
     picture: str | None = None
+    image_rules: dict[str, Any] = field(default_factory=dict)
+    """For the page's script: the size and the places of each rule of an image, by its name."""
 
 
 def sequence_section(
@@ -66,34 +67,38 @@ def sequence_section(
     notes: list[str],
     x: Object,
     profile: Profile,
-    seen: PageDetails,
+    details: PageDetails,
     *,
     unit: str,
     share: float,
     number: int,
 ) -> Section:
-    section = Section(title=title, notes=notes, profile=profile, tested=seen.significance, length=len(x))
+    """`share` is its part of the page's bytes, and `number` counts the sections before it."""
+    section = Section(title=title, notes=notes, profile=profile, tested=details.significance, length=len(x))
     section.figures = {
         "profile": drawings.profile(profile, x),
-        "levels": _levels(seen.significance or profile),
+        "levels": _levels(details.significance or profile),
         "dots": drawings.dots(x),
     }
     if len(x) <= _SHORT or not profile.tree.layout.is_chain:  # a chain's joins all cover the start
         folded = x if len(x) <= _SHORT else profile
         section.figures["hilbert"] = draw(lambda ax: figures.plot_hilbert(folded, ax=ax), HALF, 3.4)
-    if seen.windows is not None:
-        section.figures["track"] = drawings.track(seen.windows)
+    if details.windows is not None:
+        section.figures["track"] = drawings.track(details.windows)
     rules: dict[str, Rule] = {}
-    spaced = seen.grammar is not None and is_spaced(seen.grammar)
-    for n, join in enumerate(profile.joins.top(JOINS)):
-        own = None if seen.joins is None else seen.joins[n]
-        rows = [] if own is None else list(_joined_rules(join.index, own, rules, spaced=spaced))
-        section.joins.append(JoinRow(join, rows, {} if own is None else own.counts))
-    if seen.grammar is not None and len(seen.grammar.gains):
-        _add_grammar(section, seen.grammar, rules, spaced=spaced)
+    spaced = is_spaced(x)
+
+    def describe(name: str, rule: RuleSummary) -> str:
+        text = excerpt_label(rule.text or "", _LABEL, spaced=spaced)
+        rules[name] = Rule(text, rule.length, rule.uses, np.array(rule.positions, np.int64))
+        return text
+
+    section.joins = _join_rows(profile, details, describe)
+    if details.grammar is not None and len(details.grammar.gains):
+        _add_grammar(section, details.grammar, rules, spaced=spaced)
     if len(x) <= _SHORT and number < _MOST_TUNES:
         section.tune = data_uri("audio/wav", tune(x, tempo=8, rate=8000))
-    section.packed = pack(x, unit=unit, profile=profile, windows=seen.windows, rules=rules, share=share)
+    section.packed = pack(x, unit=unit, profile=profile, windows=details.windows, rules=rules, share=share)
     return section
 
 
@@ -108,29 +113,38 @@ def track_section(
 
 
 def image_section(
-    title: str, notes: list[str], x: NDArray[Any], profile: Profile, intensities: int
+    title: str, notes: list[str], x: Object, profile: Profile, details: PageDetails, intensities: int
 ) -> Section:
-    return Section(
-        title=title,
-        notes=notes,
-        profile=profile,
-        figures={"profile": drawings.profile(profile, x), "levels": _levels(profile)},
-        joins=[JoinRow(join, [], {}) for join in profile.joins.top(JOINS)],
-        picture=data_uri("image/png", image_png(x, intensities)),
-    )
+    section = Section(title=title, notes=notes, profile=profile)
+    section.figures = {"profile": drawings.profile(profile, x), "levels": _levels(profile)}
+    section.picture = data_uri("image/png", image_png(np.asarray(x), intensities))
+
+    def describe(name: str, rule: RuleSummary) -> str:
+        starts = rule.positions[:_IMAGE_POSITIONS]
+        section.image_rules[name] = {"size": rule.length, "uses": rule.uses, "starts": starts}
+        return describe_shape(rule.length)
+
+    section.joins = _join_rows(profile, details, describe)
+    return section
 
 
 def _levels(result: Profile | Significance) -> Drawn:
     return draw(lambda ax: figures.plot_levels(result, ax=ax), HALF, 3.4)
 
 
-def _joined_rules(
-    index: int, join: JoinHighlight, rules: dict[str, Rule], *, spaced: bool
-) -> Iterator[RuleRow]:
-    for rule in join.rules:
-        name, text = f"rule-{index}-{rule.index}", excerpt_label(rule.text, _LABEL, spaced=spaced)
-        rules[name] = Rule(text, rule.length, rule.uses, np.array(rule.positions, np.int64))
-        yield RuleRow(name, rule.status, text, rule.uses, rule.bits)
+def _join_rows(
+    profile: Profile, details: PageDetails, describe: Callable[[str, RuleSummary], str]
+) -> list[JoinRow]:
+    """`describe` takes each rule with its name on the page, notes it for the script, and gives its text."""
+    top = profile.joins.top(LISTED_JOINS)
+    if details.joins is None:
+        return [JoinRow(join, [], {}) for join in top]
+    rows = []
+    for join, summary in zip(top, details.joins, strict=True):
+        named = {f"rule-{join.index}-{rule.index}": rule for rule in summary.rules}
+        rules = [RuleRow(name, r.status, describe(name, r), r.uses, r.bits) for name, r in named.items()]
+        rows.append(JoinRow(join, rules, summary.counts))
+    return rows
 
 
 def _add_grammar(section: Section, grammar: Grammar, rules: dict[str, Rule], *, spaced: bool) -> None:

@@ -178,9 +178,15 @@ async function sequenceViewer(section) {
 
 function imageViewer(section) {
   const picture = section.querySelector(".picture"), light = picture.querySelector(".light");
-  const [[height, width], spans, bits] = ["shape", "spans", "bits"].map((name) => JSON.parse(picture.dataset[name]));
+  const [[height, width], spans, bits, rules] = ["shape", "spans", "bits", "rules"]
+    .map((name) => JSON.parse(picture.dataset[name]));
   return {
     find(name) {
+      if (name in rules) {
+        const { size: [rows, columns], uses, starts } = rules[name];
+        const [box, ...others] = starts.map(([top, left]) => [left / width, top / height, columns / width, rows / height]);
+        return { name, words: `A rule of ${rows}×${columns} pixels; its uses: ${number(uses)}.`, box, others };
+      }
       const i = name.slice(5), [top, bottom, left, right] = spans[i];
       const words = `The join of rows ${top}–${bottom} and columns ${left}–${right}: ${number(bits[i])} new bits, `
         + `or ${(bits[i] / (bottom - top) / (right - left)).toFixed(3)} a pixel.`;
@@ -189,6 +195,8 @@ function imageViewer(section) {
     show(target) {
       light.hidden = !target;
       if (target) place(light, ...target.box);
+      picture.querySelectorAll(".cursor").forEach((outline) => outline.remove());
+      for (const box of target?.others ?? []) place(picture.appendChild(element("div", "", "cursor")), ...box);
     },
   };
 }

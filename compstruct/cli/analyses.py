@@ -1,0 +1,303 @@
+"""The commands `decompose`, `pairwise`, `curriculum` and `coders`."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .._util.checks import positive, whole_number
+from .._util.files import check_target
+from .._util.parallel import worker_count
+from ..analysis import compare_coders
+from ..analysis.curriculum import Order, curriculum, next_item, plan_choice, plan_ordering
+from ..analysis.maximal_tree import Grain, plan_search
+from ..analysis.pairwise import pairwise, plan_pairs
+from ..analysis.suites import Case
+from ..core.budget import BUDGET_SECONDS
+from ..core.coder import Coder, fit_takes
+from ..io.options import ReadOptions
+from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
+from ..io.records import Failure, Input, Record
+from ..io.sources import list_files
+from ..jobs.analyses import Items, decompose, items_of
+from ..report.figures.comparison import FIGURE_SUFFIXES, write_figure
+from ..report.json import (
+    choice_fields,
+    curriculum_fields,
+    decomposition_fields,
+    pairwise_fields,
+    trial_fields,
+)
+from ..report.text import (
+    choice_lines,
+    comparison_lines,
+    curriculum_lines,
+    decomposition_lines,
+    pairwise_lines,
+)
+from .inputs import NO_INPUT, Files, Literals, read_inputs, read_options, read_sequences
+from .options import (
+    AsJson,
+    Budget,
+    CoderName,
+    CoderNames,
+    Exact,
+    Intensities,
+    Size,
+    Workers,
+    for_images,
+    for_sequences,
+    grouping,
+    intensities_of,
+    named_coder,
+    sequence_coder,
+    switch,
+    typed_options,
+    value,
+)
+from .output import BAD_INPUT, announce, complain, say, say_json
+
+# The options of `coders` that concern only its generated suite, and those that also concern files.
+_FOR_SUITES = {"--images", "--seed"}
+_FOR_BOTH = {"files", "--coder", "--figure", "--json", "--workers"}
+
+
+class _ItemOptions:
+    """The options of `pairwise` and `curriculum`, which take all sequences or all images."""
+
+    def __init__(
+        self,
+        coder_name: CoderName = None,
+        exact: Exact = False,
+        size: Size = DEFAULT_SIZE,
+        intensities: Intensities = DEFAULT_INTENSITIES,
+    ) -> None:
+        named = named_coder(coder_name)
+        self._sequence_coder = for_sequences(named, exact=exact)
+        self._image_coder = for_images(named, intensities=intensities)
+        self._quantizer = Quantizer(size=size, intensities=intensities_of(self._image_coder, intensities))
+
+    def read(self, files: list[str] | None, literals: list[str] | None, options: ReadOptions) -> list[Input]:
+        if not files and not literals:
+            raise ValueError(NO_INPUT)
+        return _all_read(read_inputs(list_files(files or ()), literals, options, self._quantizer))
+
+    def items(self, inputs: list[Input]) -> Items:
+        return items_of(inputs, self._sequence_coder, self._image_coder)
+
+
+@grouping(reading=read_options, coder=sequence_coder)
+def run_decompose(
+    files: Files = None,
+    literals: Literals = None,
+    *,
+    grain: Annotated[
+        str, value("N|auto", "Cut only at multiples of N; auto takes the finest that needs about 20 s.")
+    ] = "auto",
+    top: Annotated[int, value("N", "Joins to show.")] = 12,
+    budget: Budget = BUDGET_SECONDS,
+    reading: ReadOptions,
+    coder: Coder[Any],
+    as_json: AsJson = False,
+    workers: Workers = None,
+) -> None:
+    """Find the binary tree whose joins have the most novel structure in all."""
+    wanted, budget, workers = _grain(grain), positive("budget", budget), worker_count(workers)
+    top, failed, gap = whole_number("top", top, least=0), False, list[str]()
+    for record in read_sequences(files, literals, reading):
+        try:
+            if isinstance(record, Failure):
+                raise ValueError(record.reason)
+            chosen, seconds = plan_search(len(record.sequence), wanted, coder, budget)
+            announce(f"Decomposing {record.label} at grain {chosen:,}", seconds, "a larger --grain")
+            found = decompose(record, grain=chosen, coder=coder, budget=budget, workers=workers)
+        except ValueError as error:
+            complain(f"{record.label}: {error}")
+            failed = True
+            continue
+        if as_json:
+            say_json(decomposition_fields(found))
+        else:
+            say(*gap, *decomposition_lines(found, top))
+            gap = [""]
+    if failed:
+        raise typer.Exit(BAD_INPUT)
+
+
+@grouping(reading=read_options, options=_ItemOptions)
+def run_pairwise(
+    files: Files = None,
+    literals: Literals = None,
+    *,
+    separate: Annotated[bool, switch("--separate", "Let no rule span the two inputs of a pair.")] = False,
+    budget: Budget = BUDGET_SECONDS,
+    reading: ReadOptions,
+    options: _ItemOptions,
+    as_json: AsJson = False,
+    workers: Workers = None,
+) -> None:
+    """For every two inputs, show the structure that is new in their join, and the bits that they share."""
+    records = options.read(files, literals, reading)
+    items, sizes, coder, estimate = options.items(records)
+    if separate and not fit_takes(coder, "boundaries"):
+        raise ValueError(f"--separate needs boundaries, which {type(coder).__name__} lacks; leave it out")
+    announce(f"Comparing {len(items):,} items", plan_pairs(sizes, budget, estimate), "a smaller collection")
+    found = pairwise(items, coder=coder, separate=separate, budget=budget, workers=workers, progress=True)
+    if as_json:
+        say_json(*pairwise_fields(found, records, coder, separate=separate))
+    else:
+        say(*pairwise_lines(found, records))
+
+
+@grouping(reading=read_options, options=_ItemOptions)
+def run_curriculum(
+    files: Files = None,
+    literals: Literals = None,
+    *,
+    order: Annotated[
+        Order | None,
+        value(
+            "NAME", "given (the default), or search: exact, greedy, or best, which is exact for a few items."
+        ),
+    ] = None,
+    candidates: Annotated[
+        list[str] | None,
+        value("FILE", "Rank this file or folder as the item after the inputs; may be repeated.", "--next"),
+    ] = None,
+    budget: Budget = BUDGET_SECONDS,
+    reading: ReadOptions,
+    options: _ItemOptions,
+    as_json: AsJson = False,
+    workers: Workers = None,
+) -> None:
+    """Show the novel structure that each input adds to all before it, order them, or choose the next."""
+    if candidates and order is not None:
+        raise ValueError("--next and --order do not go together; leave one out")
+    records = options.read(files, literals, reading)
+    run = {"budget": budget, "workers": workers, "progress": True}
+    if candidates:
+        offered = options.read(candidates, None, reading)
+        _choose(options.items(records + offered), offered, run, as_json=as_json)
+    else:
+        _order(options.items(records), records, order or "given", run, as_json=as_json)
+
+
+@grouping(reading=read_options)
+def run_coders(
+    context: typer.Context,
+    files: Files = None,
+    names: CoderNames = None,
+    images: Annotated[bool, switch("--images", "Use the suite of images, not that of sequences.")] = False,
+    seed: Annotated[int, value("N", "The seed of the suite.")] = 0,
+    figure: Annotated[Path | None, value("FILE", "Draw the results: .png, .svg or .pdf.")] = None,
+    as_json: AsJson = False,
+    workers: Workers = None,
+    *,
+    reading: ReadOptions,
+    size: Size = DEFAULT_SIZE,
+) -> None:
+    """Compare coders on your files, or on a generated suite with known answers.
+
+    Shows each coder's speed, its code length beside zlib's and lzma's, its scores, and how far the
+    coders agree on the ranking. The suite adds false alarms on noise, and whether a planted scale is found.
+    """
+    _check_coders_usage(typed_options(context), on_files=bool(files))
+    listed = list_files(files or ())
+    if figure is not None:
+        if figure.suffix.lower() not in FIGURE_SUFFIXES:
+            raise ValueError(f"cannot draw to {figure}; end its name in {', '.join(FIGURE_SUFFIXES)}")
+        check_target(figure, [file for file in listed if isinstance(file, str)])
+    chosen = compare_coders.named_coders(names) if names else {}
+
+    if files:
+        intensities = [intensities_of(coder, DEFAULT_INTENSITIES) for coder in chosen.values()]
+        quantizer = Quantizer(size=size, intensities=min(intensities, default=DEFAULT_INTENSITIES))
+        read = list(_read_cases(listed, reading, quantizer, chosen))
+        cases = [case for case in read if case is not None]
+        failed = len(cases) < len(read)
+    else:
+        cases, failed = compare_coders.suite(images=images, seed=seed), False
+
+    if cases:
+        result = compare_coders.compare(
+            chosen or compare_coders.default_coders(cases), cases, workers=workers, progress=True
+        )
+        if as_json:
+            say_json(*(trial_fields(trial) for trials in result.trials.values() for trial in trials))
+        else:
+            say(*comparison_lines(result))
+        if figure is not None:
+            write_figure(result, figure)
+    if failed:
+        raise typer.Exit(BAD_INPUT)
+
+
+def _grain(text: str) -> Grain:
+    if text == "auto":
+        return "auto"
+    if not text.isdecimal():
+        raise ValueError(f"--grain takes a whole number or auto, not {text!r}")
+    return whole_number("grain", int(text), least=1)
+
+
+def _order(items: Items, records: list[Input], order: Order, run: dict[str, Any], *, as_json: bool) -> None:
+    method, seconds = plan_ordering(items.sizes, order, run["budget"], items.estimate)
+    announce(f"The {method} order of {len(records):,} items", seconds, "a smaller collection")
+    found = curriculum(items.objects, order=method, coder=items.coder, **run)
+    if as_json:
+        say_json(*curriculum_fields(found, records, items.coder))
+    else:
+        say(*curriculum_lines(found, records))
+
+
+def _choose(items: Items, candidates: list[Input], run: dict[str, Any], *, as_json: bool) -> None:
+    """The items are the history, then the candidates."""
+    seen = len(items.objects) - len(candidates)
+    seconds = plan_choice(items.sizes, seen, run["budget"], items.estimate)
+    announce(f"Trying {len(candidates):,} candidates", seconds, "a shorter history")
+    found = next_item(items.objects[:seen], items.objects[seen:], coder=items.coder, **run)
+    if as_json:
+        say_json(*choice_fields(found, candidates, items.coder))
+    else:
+        say(*choice_lines(found, candidates))
+
+
+def _check_coders_usage(typed: list[str], *, on_files: bool) -> None:
+    for option in typed:
+        if on_files and option in _FOR_SUITES:
+            raise ValueError(f"{option} concerns the generated suite; leave it out, or name no files")
+        if not on_files and option not in _FOR_SUITES | _FOR_BOTH:
+            raise ValueError(f"{option} concerns the reading of files; name some, or leave it out")
+
+
+def _read_cases(
+    files: list[str | Failure], options: ReadOptions, quantizer: Quantizer, chosen: compare_coders.Coders
+) -> Iterator[Case | None]:
+    """None stands for an input that cannot be read or measured, and has been reported."""
+    for found in read_inputs(files, None, options, quantizer):
+        try:
+            if isinstance(found, Failure):
+                raise ValueError(found)
+            x = found.sequence if isinstance(found, Record) else found.image.pixels
+            case = compare_coders.case_of(found.label, x)
+            compare_coders.check_case(case, chosen or compare_coders.default_coders([case]))
+        except ValueError as error:
+            complain(str(error))
+            yield None
+        else:
+            yield case
+
+
+def _all_read(inputs: Iterable[Input | Failure]) -> list[Input]:
+    """The inputs of a result that depends on all of them. If any fail, report those and exit."""
+    found = [
+        Failure(x.label, "it is empty; leave it out") if isinstance(x, Record) and not len(x.sequence) else x
+        for x in inputs
+    ]
+    failures = [x for x in found if isinstance(x, Failure)]
+    for failure in failures:
+        complain(str(failure))
+    if failures:
+        raise typer.Exit(BAD_INPUT)
+    return [x for x in found if not isinstance(x, Failure)]

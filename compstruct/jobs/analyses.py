@@ -1,0 +1,76 @@
+"""What `decompose` computes, and the collections that `pairwise` and `curriculum` take."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..analysis.maximal_tree import maximal_tree
+from ..api import profile
+from ..coders.registry import estimate_of
+from ..core.budget import Estimate
+from ..core.coder import Coder, check_kind
+from ..core.objects import IMAGE, SEQUENCE
+from ..core.profile import Profile
+from ..core.tree import BalancedTree
+from ..io.records import ImageRecord, Input, Record
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Decomposition:
+    record: Record
+    grain: int
+    profile: Profile
+    """The profile on the maximal tree."""
+    balanced: Profile
+    """The profile on the balanced tree over the same leaves, for comparison."""
+    coder: Coder[Any]
+
+
+def decompose(record: Record, *, grain: int, coder: Coder[Any], budget: float, workers: int) -> Decomposition:
+    x = record.sequence
+    best = maximal_tree(x, grain=grain, coder=coder, budget=budget, workers=workers, progress=True)
+    even = BalancedTree().over([*range(0, len(x), grain), len(x)])
+    found, balanced = (profile(x, coder=coder, tree=tree, workers=workers) for tree in (best, even))
+    return Decomposition(record=record, grain=grain, profile=found, balanced=balanced, coder=coder)
+
+
+class Items(NamedTuple):
+    """Objects that can be joined to one another, and the coder of their kind."""
+
+    objects: list[Any]
+    sizes: list[int]
+    coder: Coder[Any]
+    estimate: Estimate
+
+
+def items_of(inputs: list[Input], sequence_coder: Coder[Any], image_coder: Coder[Any]) -> Items:
+    """The objects of these inputs. If two cannot be joined, the error names them."""
+    images = [x for x in inputs if isinstance(x, ImageRecord)]
+    records = [x for x in inputs if isinstance(x, Record)]
+    if images and records:
+        raise ValueError(f"{images[0].label} is an image and {records[0].label} is not; give one kind")
+    coder, kind = (image_coder, IMAGE) if images else (sequence_coder, SEQUENCE)
+    check_kind(coder, kind.name)
+    _check_one_width(images)
+    _check_shared_symbols(records)
+    objects: list[Any] = [x.image.pixels for x in images] or [x.sequence for x in records]
+    sizes = [x[..., 0].size if kind is IMAGE else len(x) for x in objects]
+    return Items(objects, sizes, coder, estimate_of(coder, kind))
+
+
+def _check_one_width(images: list[ImageRecord]) -> None:
+    by_width = {x.image.pixels.shape[1]: x.label for x in images}
+    if len(by_width) > 1:
+        (narrow, first), (wide, second), *_ = sorted(by_width.items())
+        raise ValueError(
+            f"images are put one above the other, but {first} is measured {narrow} pixels wide "
+            f"and {second} {wide}; crop them to one shape"
+        )
+
+
+def _check_shared_symbols(records: list[Record]) -> None:
+    is_text = {isinstance(x.sequence, str): x for x in records if not isinstance(x.sequence, list)}
+    if len(is_text) > 1:
+        raise ValueError(
+            f"{is_text[True].label} was read as text and {is_text[False].label} as {is_text[False].format}, "
+            "so they share no symbol; give one kind, or read all with --unit byte"
+        )

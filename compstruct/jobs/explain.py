@@ -1,0 +1,97 @@
+"""The joins that matter most and their leading rules, cut down to what `--explain` and a page show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..core.objects import IMAGE, ObjectKind, kind_of
+from ..core.profile import Join, Profile, Span, rules_of
+from ..core.rules import JoinedRule
+
+STATUSES = ("new", "modified", "reused")
+SHOWN_SYMBOLS = 200
+SHOWN_POSITIONS = 20
+
+Excerpt: TypeAlias = str | bytes | list[Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class RuleSummary:
+    """A `JoinedRule`, with only the start of its texts and positions. An image's rule has no texts."""
+
+    index: int
+    status: str
+    bits: float
+    edits: int
+    text: Excerpt | None
+    length: Any
+    """The symbols that one use covers, or for an image its height and width."""
+    uses: int
+    positions: list[Any]
+    source_part: int | None
+    source_text: Excerpt | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class JoinSummary:
+    """A `Join`, with only its leading rules."""
+
+    level: int
+    span: Span
+    parts: tuple[Span, ...]
+    bits: float
+    share: float
+    counts: dict[str, int]
+    """How many rules it has of each status, those that are left out included."""
+    rules: tuple[RuleSummary, ...]
+
+
+def explain(
+    profile: Profile, *, joins: int, rules: int, positions: int = SHOWN_POSITIONS
+) -> tuple[JoinSummary, ...]:
+    """The `joins` with most of the score, each with `rules` of every status: costliest, then most used."""
+    top, kind = profile.joins.top(joins), kind_of(profile.tree.shape)
+    return tuple(_join(*pair, kind, rules, positions) for pair in zip(top, rules_of(top), strict=True))
+
+
+def _join(
+    join: Join, rules: Sequence[JoinedRule], kind: ObjectKind, most: int, positions: int
+) -> JoinSummary:
+    groups = {status: [rule for rule in rules if rule.status == status] for status in STATUSES}
+    leading = (nlargest(most, own, key=lambda r: (r.bits, len(r.positions))) for own in groups.values())
+    return JoinSummary(
+        level=join.level,
+        span=join.span,
+        parts=join.parts,
+        bits=join.bits,
+        share=join.share,
+        counts={status: len(group) for status, group in groups.items()},
+        rules=tuple(_rule(rule, kind, positions) for group in leading for rule in group),
+    )
+
+
+def _rule(rule: JoinedRule, kind: ObjectKind, positions: int) -> RuleSummary:
+    text = rule.text
+    return RuleSummary(
+        index=rule.index,
+        status=rule.status,
+        bits=rule.bits,
+        edits=rule.edits,
+        text=_excerpt(text, kind),
+        length=text.shape[:2] if kind is IMAGE else len(text),
+        uses=len(rule.positions),
+        positions=rule.positions[:positions].tolist(),
+        source_part=rule.source_part,
+        source_text=_excerpt(rule.source_text, kind),
+    )
+
+
+def _excerpt(text: Any, kind: ObjectKind) -> Excerpt | None:
+    if text is None or kind is IMAGE:
+        return None
+    start = text[:SHOWN_SYMBOLS]
+    excerpt: Excerpt = start.tolist() if isinstance(start, np.ndarray) else start
+    return excerpt
