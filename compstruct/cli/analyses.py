@@ -18,8 +18,7 @@ from ..core.budget import BUDGET_SECONDS
 from ..core.coder import Coder, fit_takes
 from ..io.options import ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
-from ..io.records import Failure, Input, Record
-from ..io.sources import list_files
+from ..io.records import Failure, Input, Record, without_placeholders
 from ..jobs.analyses import Items, decompose, items_of
 from ..report.figures.comparison import FIGURE_SUFFIXES, write_figure
 from ..report.json import (
@@ -36,7 +35,7 @@ from ..report.text import (
     decomposition_lines,
     pairwise_lines,
 )
-from .inputs import NO_INPUT, Files, Literals, read_inputs, read_options, read_sequences
+from .inputs import NO_INPUT, Files, Literals, listed_files, read_inputs, read_options, read_sequences
 from .options import (
     AsJson,
     Budget,
@@ -81,7 +80,7 @@ class _ItemOptions:
     def read(self, files: list[str] | None, literals: list[str] | None, options: ReadOptions) -> list[Input]:
         if not files and not literals:
             raise ValueError(NO_INPUT)
-        return _all_read(read_inputs(list_files(files or ()), literals, options, self._quantizer))
+        return _all_read(read_inputs(listed_files(files, options), literals, options, self._quantizer))
 
     def items(self, inputs: list[Input]) -> Items:
         return items_of(inputs, self._sequence_coder, self._image_coder)
@@ -203,7 +202,7 @@ def run_coders(
     coders agree on the ranking. The suite adds false alarms on noise, and whether a planted scale is found.
     """
     _check_coders_usage(typed_options(context), on_files=bool(files))
-    listed = list_files(files or ())
+    listed = listed_files(files, reading)
     if figure is not None:
         if figure.suffix.lower() not in FIGURE_SUFFIXES:
             raise ValueError(f"cannot draw to {figure}; end its name in {', '.join(FIGURE_SUFFIXES)}")
@@ -279,7 +278,7 @@ def _read_cases(
         try:
             if isinstance(found, Failure):
                 raise ValueError(found)
-            x = found.sequence if isinstance(found, Record) else found.image.pixels
+            x = without_placeholders(found) if isinstance(found, Record) else found.image.pixels
             case = compare_coders.case_of(found.label, x)
             compare_coders.check_case(case, chosen or compare_coders.default_coders([case]))
         except ValueError as error:

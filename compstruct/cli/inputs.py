@@ -12,7 +12,7 @@ from ..io.read import read_files, read_literals
 from ..io.records import Failure, ImageRecord, Input, Record
 from ..io.sources import list_files
 from .options import switch, value
-from .output import muted_stderr
+from .output import muted_stderr, note
 
 Inputs: TypeAlias = Iterator[Input | Failure]
 
@@ -35,13 +35,15 @@ def read_options(
     ] = None,
     format: Annotated[
         Format | None,
-        value("NAME", "Read as text, fasta, table, numbers or npy.  [default: by name and content]"),
+        value("NAME", "Read as text, fasta, fastq, genbank, embl, table, numbers, json or npy."),
     ] = None,
     encoding: Annotated[str | None, value("NAME", "The encoding of files without a byte-order mark.")] = None,
-    column: Annotated[str | None, value("NAME|N", "A table's column, by name or by number from 1.")] = None,
+    column: Annotated[
+        list[str] | None, value("NAME|N", "A table's column or a JSON field, by name or by number from 1.")
+    ] = None,
     bins: Annotated[int | None, value("N", "Group numbers into N bins of equal count.")] = None,
     missing: Annotated[
-        Missing | None, value("skip|keep", "Drop missing values, or make them a symbol.")
+        Missing | None, value("skip|keep", "Drop missing values, unknown residues and gaps, or count them.")
     ] = None,
     decimal: Annotated[DecimalMark | None, value("point|comma", "The decimal mark of numbers.")] = None,
     delimiter: Annotated[
@@ -51,17 +53,28 @@ def read_options(
         bool | None, switch("--header/--no-header", "Whether a table's first row holds names.")
     ] = None,
     skip: Annotated[int | None, value("N", "Lines above a table or numbers to pass over.")] = None,
+    exclude: Annotated[
+        list[str] | None, value("GLOB", "Skip these paths in folders; may be repeated.")
+    ] = None,
 ) -> ReadOptions:
+    if column and len(column) > 1:
+        raise ValueError("--column is given more than once, but one column is read at a time; give one")
     return ReadOptions(
-        unit=unit, language=language, format=format, encoding=encoding, column=column, bins=bins,
-        missing=missing, decimal=decimal, delimiter=delimiter, header=header, skip=skip,
+        unit=unit, language=language, format=format, encoding=encoding, column=column[0] if column else None,
+        bins=bins, missing=missing, decimal=decimal, delimiter=delimiter, header=header, skip=skip,
+        exclude=tuple(exclude or ()),
     )  # fmt: skip
+
+
+def listed_files(files: list[str] | None, options: ReadOptions) -> list[str | Failure]:
+    """The files that were named, or that the named folders hold. A note says what was skipped."""
+    return list_files(files or (), exclude=options.exclude, note=note)
 
 
 def read_inputs(
     files: Iterable[str | Failure], literals: list[str] | None, options: ReadOptions, quantizer: Quantizer
 ) -> Inputs:
-    """What `list_files` gave, then the literals. Libtiff's own remarks on a damaged file are muted."""
+    """What `listed_files` gave, then the literals. Libtiff's own remarks on a damaged file are muted."""
     inputs = chain(read_files(files, options, quantizer), read_literals(literals or (), options))
     while True:
         with muted_stderr():
@@ -78,7 +91,7 @@ def read_sequences(
     if not files and not literals:
         raise ValueError(NO_INPUT)
     quantizer = Quantizer(size=DEFAULT_SIZE, intensities=DEFAULT_INTENSITIES)
-    for found in read_inputs(list_files(files or ()), literals, options, quantizer):
+    for found in read_inputs(listed_files(files, options), literals, options, quantizer):
         if isinstance(found, ImageRecord):
             yield Failure(found.label, "this is an image, and the command takes sequences; leave it out")
         else:

@@ -18,7 +18,6 @@ from ..core.tree import Tree
 from ..io.options import APPLIES_TO, ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ..io.records import Failure, ImageRecord, Record
-from ..io.sources import list_files
 from ..jobs.measure import (
     DEFAULT_JOINS,
     DEFAULT_RULES,
@@ -30,10 +29,10 @@ from ..jobs.measure import (
     fits_grammars,
     measure_all,
 )
-from ..report.csv import Row, chromosome, csv_lines, intervals, result_rows
+from ..report.csv import Row, csv_lines, intervals, region, result_rows, track_line
 from ..report.json import is_graph, result_fields, write_grammar
 from ..report.text import coverage, heading, result_lines
-from .inputs import Files, Inputs, Literals, read_inputs, read_options
+from .inputs import Files, Inputs, Literals, listed_files, read_inputs, read_options
 from .options import (
     AsJson,
     Cluster,
@@ -88,6 +87,9 @@ Device = Annotated[str, value("NAME", "Where images are measured: auto, cpu, cud
 Report = Annotated[Path | None, value("PAGE.html", "Also write a page of figures that works offline.")]
 AsCsv = Annotated[bool, switch("--csv", "Print a table with a row per input or window.")]
 AsBedgraph = Annotated[bool, switch("--bedgraph", "Print windows as a bedGraph track.")]
+TrackName = Annotated[
+    str | None, value("NAME", "Start the bedGraph with a track line, as the UCSC browser needs.", "--track")
+]
 
 
 _EXCLUSIVE = [
@@ -99,6 +101,7 @@ _EXCLUSIVE = [
 _NEEDS = {
     "--step": "--window",
     "--bedgraph": "--window",
+    "--track": "--bedgraph",
     "--kmer": "--null",
     "--top": "--explain",
     "--offsets": "--robustness",
@@ -143,6 +146,7 @@ def measure(
     as_json: AsJson = False,
     as_csv: AsCsv = False,
     as_bedgraph: AsBedgraph = False,
+    track_name: TrackName = None,
     report: Report = None,
     workers: Workers = None,
     cluster: Cluster = None,
@@ -169,7 +173,7 @@ def measure(
     if not files and not literals:
         raise ValueError("nothing to measure; name a file, - for standard input, or --text TEXT")
 
-    listed = list_files(files or ())
+    listed = listed_files(files, reading)
     inputs = read_inputs(listed, literals, reading, quantizer)
     sources, page = [file for file in listed if isinstance(file, str)], None
     if report is not None:  # pages are imported only now, since they add a quarter to the start-up
@@ -187,7 +191,7 @@ def measure(
         if as_json
         else _CsvPrinter()
         if as_csv
-        else _BedgraphPrinter()
+        else _BedgraphPrinter(track_name)
         if as_bedgraph
         else _TextPrinter()
     )
@@ -324,15 +328,19 @@ class _CsvPrinter(_Printer):
 
 
 class _BedgraphPrinter(_Printer):
-    def __init__(self) -> None:
-        self._chromosomes: set[str] = set()
+    def __init__(self, track_name: str | None) -> None:
+        self._header = [] if track_name is None else [track_line(track_name)]
+        self._covered: dict[str, list[range]] = {}
 
     def show(self, result: Result) -> None:
         assert isinstance(result, Track), "--bedgraph needs --window"
-        name = chromosome(result)
-        if name in self._chromosomes:
+        name, own = region(result.record)
+        covered = self._covered.setdefault(name, [])
+        if any(own.start < other.stop and other.start < own.stop for other in covered):
             raise ValueError(f"the track already has a chromosome {name}; rename one, or measure them apart")
-        self._chromosomes.add(name)
+        covered.append(own)
+        say(*self._header)
+        self._header = []
         note(f"{heading(result.record)}; {coverage(result)}")
         say_tabbed(intervals(result))
 

@@ -235,7 +235,9 @@ def _explicit(given: str) -> Tree:
     try:
         saved = json.loads(text)
         return Tree.from_cuts(saved["cuts"] if isinstance(saved, dict) else saved)
-    except (json.JSONDecodeError, RecursionError, UnicodeError) as error:
+    except RecursionError:
+        problem = "it is nested too deeply to read; give a shallower tree, or --tree chain"
+    except (json.JSONDecodeError, UnicodeError) as error:
         problem = f"this is not one JSON value ({error}); give nested cuts, such as [[0,8,20],[20,32]]"
     except KeyError:
         problem = "this object has no field cuts; give what decompose --json prints, or nested cuts"

@@ -253,9 +253,23 @@ def _encode_tokens(tokens: list[Hashable]) -> Codes:
             f"a sequence's tokens must be hashable ({error}); for a batch call cs.profiles or cs.score"
         ) from None
     # Counted over all tokens, since 1.0 hides behind an earlier 1 in the dictionary.
-    for kind in set(map(type, tokens)):
+    kinds = set(map(type, tokens))
+    for kind in kinds:
         if issubclass(kind, float | complex | np.inexact):
             raise TypeError("a sequence cannot hold floats or NaN; round or bin them to integers first")
-        if hasattr(kind, "detach"):
-            raise TypeError("tensors are not tokens, as equal ones hash differently; pass one whole tensor")
+        if kind.__module__ == "compstruct.io.records":
+            raise TypeError(
+                "records are not tokens; pass one record's sequence, as cs.read(path)[0].sequence"
+            )
+    if any(hasattr(kind, "detach") for kind in kinds | _kinds_in_tuples(numbers, kinds)):
+        raise TypeError("tensors are not tokens, as equal ones hash differently; pass one whole tensor")
     return np.array(codes, np.int32)
+
+
+def _kinds_in_tuples(tokens: Iterable[Any], kinds: set[type]) -> set[type]:
+    """The types at any depth within those tokens that are tuples. `kinds` are the tokens' own."""
+    found: set[type] = set()
+    while any(issubclass(kind, tuple) for kind in kinds):
+        tokens = [item for token in tokens if isinstance(token, tuple) for item in token]
+        found |= (kinds := set(map(type, tokens)))
+    return found

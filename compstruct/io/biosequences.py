@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from .._util.units import plural
+from .options import Missing
 from .records import Named, Parsed
 from .tokens import lines
 
@@ -46,11 +48,34 @@ def format_by_content(text: str) -> str | None:
     return "fasta" if _mostly_residues([line for line in top[first:] if line[0] != ">"]) else None
 
 
-def read_records(text: str, format: str) -> Iterator[Named]:
+def read_records(text: str, format: str, missing: Missing | None = None) -> Iterator[Named]:
     """Each record's id, with its residues in capitals or with what is wrong with it."""
     if format in _FLAT_FILES:
-        return _flat_file_records(text, format)
-    return _fasta_records(text) if format == "fasta" else _fastq_records(text)
+        records = _flat_file_records(text, format)
+    else:
+        records = _fasta_records(text) if format == "fasta" else _fastq_records(text)
+    for name, found in records:
+        if isinstance(found, Parsed) and missing != "keep":
+            found = _with_placeholders(str(found.sequence), missing)
+        yield name, found
+
+
+def _with_placeholders(residues: str, missing: Missing | None) -> Parsed:
+    """N is an unknown base, but in a protein it is asparagine."""
+    counts = {symbol: residues.count(symbol) for symbol in "NX-."}
+    if counts["N"]:
+        letters = len(residues) - counts["X"] - counts["-"] - counts["."]
+        bases = sum(map(residues.count, "ACGTUN")) / letters
+        has_amino_acids = any(letter in residues for letter in "EFILPQ")  # no base has these codes
+        if bases < (0.9 if has_amino_acids else 0.6):
+            counts["N"] = 0
+    found = "".join(symbol for symbol, count in counts.items() if count)
+    if not found:
+        return Parsed(residues, "residue")
+    note = f"{plural(sum(counts.values()), 'placeholder')} ({' '.join(found)})"
+    if missing == "skip":
+        return Parsed(residues.translate(dict.fromkeys(map(ord, found))), "residue", (f"{note} skipped",))
+    return Parsed(residues, "residue", (note,), found)
 
 
 def _fasta_records(text: str) -> Iterator[Named]:

@@ -152,6 +152,11 @@ class Grid(NamedTuple):
     def has_names(self) -> bool:
         return not mostly_numbers(self.rows[0][:_SAMPLE_COLUMNS])
 
+    @property
+    def is_indexed(self) -> bool:
+        """Whether the first column counts upwards, as times and row numbers do."""
+        return all(a < b for a, b in pairwise(float(row[0]) for row in self.rows if row[0].isdecimal()))
+
     def as_one_number(self, decimal: DecimalMark | None = None) -> DecimalMark | None:
         """The decimal mark under which every row, such as 0,101 or 1,234,567, is also one number."""
         joined = [self.delimiter.join(row) for row in self.rows[1:]]
@@ -202,14 +207,12 @@ def _is_one_list(grid: Grid, titles: list[str], text: str, suffix: str, options:
         if options.decimal is not None:
             return True
         padded = any(_PADDED.fullmatch(row[-1]) for row in grid.rows)  # as in 1,05
-        times = [float(row[0]) for row in grid.rows if row[0].isdecimal()]
-        counting = all(a < b for a, b in pairwise(times))
-        if not grid.has_names and (padded or (any(titles) and not counting)):
+        if not grid.has_names and (padded or (any(titles) and not grid.is_indexed)):
             return True
     if grid.has_names or options.column is not None:
         return False
     cells = [cell for column in grid.columns for cell in column]
-    if len(set(map(len, cells))) == 1 and any(map(_PADDED.fullmatch, cells)):
+    if len(set(map(len, cells))) == 1 and any(map(_PADDED.fullmatch, cells)) and not grid.is_indexed:
         return True  # groups of digits, as of π
     last = text[text.rstrip().rfind("\n") + 1 :].split(None if grid.delimiter == " " else grid.delimiter)
     width = filled_width(grid.rows[0])
@@ -224,7 +227,9 @@ def _is_table_of_words(grid: Grid, suffix: str, options: ReadOptions) -> bool:
             return suffix not in SUFFIXES
         if any(not any(map(str.isalnum, "".join(column))) for column in columns):
             return False  # x = 1
-    if len(grid.rows) < 4 or all(row[0].lstrip().startswith(("[", "(", "{")) for row in grid.rows):
+        if sum(len(set(column)) > 1 for column in columns) < 2:
+            return False  # line 1
+    if len(grid.rows) < 4 or all(row[0].lstrip().startswith(("[", "(", "{")) for row in grid.rows[1:]):
         return False
     if any(mostly_numbers(map(str.strip, column)) for column in columns):
         return True

@@ -16,7 +16,7 @@ def text_format(text: str, suffix: str, options: ReadOptions) -> str:
     if is_json and not as_code:
         if json.has_a_value_per_line(text, suffix):
             return "jsonl"
-        return "numbers" if is_one_row(text, options) else "json"
+        return "numbers" if not json.looks_like_json(text) and is_one_row(text, options) else "json"
     if options.unit not in (None, "char"):
         return "text"
     if options.column is not None:
@@ -24,11 +24,10 @@ def text_format(text: str, suffix: str, options: ReadOptions) -> str:
     if suffix in dialects.SUFFIXES and options.unit is None:
         return "numbers" if is_one_row(text, options) else "table"
     refuse_text_format(text)
-    if options.bins is None:
-        if format := biosequences.format_by_content(text) or biosequences.SUFFIXES.get(suffix):
-            return format
-        if options.unit == "char":
-            return "text"
+    if format := biosequences.format_by_content(text) or biosequences.SUFFIXES.get(suffix):
+        return format
+    if options.unit == "char":
+        return "text"
     if dialects.find_grid(text, suffix, options) and not is_one_row(text, options):
         return "table"
     return "numbers" if options.bins or look_like_numbers(text, options) else "text"

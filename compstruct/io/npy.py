@@ -13,10 +13,11 @@ import numpy as np
 from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
+from .._util.units import plural
 from .headers import column_index
 from .numbers import MISSING_REMEDY, symbols_of_numbers
 from .options import ReadOptions
-from .records import Parsed, counted
+from .records import Parsed
 
 _REMEDY = "get it again, or save an array of numbers with numpy.save"
 
@@ -68,7 +69,7 @@ def read_array(data: bytes, options: ReadOptions) -> Parsed:
         raise ValueError("the array is empty; give one with values")
     array, notes = _sequence(array, options.column)
     if spare:  # such as a second array, saved to the same open file
-        notes = (*notes, f"{counted(spare, 'byte')} after the array ignored")
+        notes = (*notes, f"{plural(spare, 'byte')} after the array ignored")
     if array.dtype.kind in "US" and options.bins is None:
         return Parsed(_strings(array), "value", notes)
     if array.dtype.kind not in "biuf":

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from .._util.units import plural
 from .numbers import MISSING, Cells, NotANumberError, as_numbers, is_number, mostly_numbers, pack, padded_cell
 from .options import ReadOptions
-from .records import Parsed, counted
+from .records import Parsed
 from .tokens import line_at, lines, pieces
 
 _SAMPLE = 2**12  # characters
@@ -17,6 +18,7 @@ _PUNCTUATION = r'\s,;|"()\[\]{}'
 _WORD = re.compile(rf"[^{_PUNCTUATION}]+")
 # As programs print a list: [1, 2], (1, 2), c(1, 2), or ids = tensor([[1, 2]], device='cuda:0').
 _OPENING = re.compile(r"\s*+(?:\w++ *+(?:=|<-) *+)?(?:[\w.]*+\()?[\[{]*+")
+_SCALAR = re.compile(r"np\.(?:u?int|float)\d\d?\(([^()]*)\)")  # as in [np.int64(1), np.int64(2)]
 _CLOSING = re.compile(r"[\]})]++(?:,\s*+\w++=.*)?[,;]?\s*+")
 
 
@@ -59,8 +61,8 @@ def read_numbers(text: str, options: ReadOptions) -> Parsed:
     titles, body, separator = _layout(text, options)
     above = titles.count("\n")
     if options.skip and options.skip > above:
-        raise ValueError(f"it has only {counted(above + 1, 'line')}; give a lower --skip")
-    if separator is None and body.lstrip().startswith(("[", "(", "{")):
+        raise ValueError(f"it has only {plural(above + 1, 'line')}; give a lower --skip")
+    if separator is None and _opening(body):
         raise ValueError(
             "its numbers stand in several brackets, or in one that is not closed; save one list, "
             "a CSV table, or JSON Lines with a list on each line"
@@ -81,12 +83,13 @@ def read_numbers(text: str, options: ReadOptions) -> Parsed:
     except NotANumberError as error:
         raise ValueError(f"{error}; correct it, or if these are not numbers, give --format text") from None
     skipped = sum(bool(line.strip(" \t,;")) for line in titles.split("\n"))
-    return parsed.after(f"{counted(skipped, 'title line')} skipped") if skipped else parsed
+    return parsed.after(f"{plural(skipped, 'title line')} skipped") if skipped else parsed
 
 
 def _layout(text: str, options: ReadOptions) -> _Layout:
     start = _start(text, options.skip)
-    body = _unbracketed(text[start:])
+    body = text[start:]
+    body = _unbracketed(_SCALAR.sub(r"\1", body) if _SCALAR.search(body[:40]) else body)
     sample = body[:_SAMPLE]
     for separator in _SEPARATORS:
         cells = [cell for batch in _split(sample, separator) for cell in batch]
@@ -97,14 +100,19 @@ def _layout(text: str, options: ReadOptions) -> _Layout:
     return _Layout(text[:start], body, None)
 
 
+def _opening(text: str) -> str:
+    """The start of a printed list, up to its first number; or "" if the text is none."""
+    found = _OPENING.match(text)
+    return found[0] if found and found[0].endswith(("[", "(", "{")) else ""
+
+
 def _unbracketed(text: str) -> str:
-    opening = _OPENING.match(text)
-    if not opening or not opening[0].endswith(("[", "(", "{")):
+    if not (opening := _opening(text)):
         return text
     stop = re.search(r"[\]})]", text)
     if not stop or not _CLOSING.fullmatch(text, stop.start()):
         return text
-    return "\n" * opening[0].count("\n") + text[opening.end() : stop.start()]
+    return "\n" * opening.count("\n") + text[len(opening) : stop.start()]
 
 
 def _split(body: str, separator: str) -> Iterator[list[str]]:
@@ -133,7 +141,7 @@ def _start(text: str, skip: int | None) -> int:
 
 def _is_title(line: str) -> bool:
     """Whether it starts with a word, and no more than half of it is numbers."""
-    if _OPENING.fullmatch(line) and line.endswith(("[", "(", "{")):
+    if _opening(line) == line:
         return False
     for words in line.split(), _WORD.findall(line) or [line]:
         values = [is_number(word) or word.lower() in MISSING for word in words]

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.checks import Codes
+from .._util.units import plural
 from .options import DecimalMark, Missing, ReadOptions
-from .records import Parsed, counted, quoted
+from .records import Parsed, quoted
 from .tokens import interned
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
@@ -108,7 +109,7 @@ def symbols_of_numbers(values: NDArray[Any], gaps: NDArray[np.bool_], options: R
     else:
         bins, used = _binned(values, options.bins)
         fewer = f" of the {options.bins:,} asked for" * (used < options.bins)
-        parsed = Parsed(bins, "bin", (counted(used, "bin") + fewer,))
+        parsed = Parsed(bins, "bin", (plural(used, "bin") + fewer,))
     if options.missing is None or not gaps.any():
         return parsed
     if options.missing == "keep":
@@ -119,7 +120,7 @@ def symbols_of_numbers(values: NDArray[Any], gaps: NDArray[np.bool_], options: R
 
 
 def _missing_note(count: int, missing: Missing) -> str:
-    return f"{counted(count, 'missing value')} {'kept as a symbol' if missing == 'keep' else 'skipped'}"
+    return f"{plural(count, 'missing value')} {'kept as a symbol' if missing == 'keep' else 'skipped'}"
 
 
 def _integers(values: NDArray[Any]) -> NDArray[Any]:

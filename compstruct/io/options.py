@@ -22,7 +22,7 @@ APPLIES_TO = {
     "encoding": {"text", "table", "numbers", *_RESIDUES, *_JSON},
     "column": {"table", "npy", *_JSON},
     "bins": {"table", "numbers", "npy", *_JSON},
-    "missing": {"table", "numbers", "npy", *_JSON},
+    "missing": {"table", "numbers", "npy", *_RESIDUES, *_JSON},
     "decimal": {"table", "numbers"},
     "delimiter": {"table"},
     "header": {"table"},
@@ -49,6 +49,7 @@ class ReadOptions:
     skip: int | None = None
     missing: Missing | None = None
     decimal: DecimalMark | None = None
+    exclude: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

@@ -67,13 +67,13 @@ def read(
         options = ReadOptions(
             unit=unit, column=column, bins=bins, format=format, encoding=encoding, language=language,
             delimiter=delimiter, header=header, skip=skip, missing=missing, decimal=decimal,
+            exclude=(exclude,) if isinstance(exclude, str) else tuple(exclude),
         )  # fmt: skip
     except ValueError as error:
         raise ValueError(_with_keywords(str(error))) from None
 
     records = []
-    files = list_files(_paths(source), exclude=[exclude] if isinstance(exclude, str) else list(exclude))
-    for found in read_files(files, options, quantizer=None):
+    for found in read_files(list_files(_paths(source), exclude=options.exclude), options, quantizer=None):
         if isinstance(found, Record):
             records.append(found)
         elif isinstance(found, Failure):
@@ -185,7 +185,7 @@ def _parsed(text: str, name: PurePath, format: str, options: ReadOptions) -> Ite
             return [(None, read_numbers(text, options))]
         case "json" | "jsonl":
             return read_json(text, options, per_line=format == "jsonl")
-    return biosequences.read_records(text, format)
+    return biosequences.read_records(text, format, options.missing)
 
 
 def _records(

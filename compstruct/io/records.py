@@ -28,12 +28,21 @@ class Record:
     """None if no bytes were decoded."""
     notes: tuple[str, ...]
     """Whatever else was done or inferred, in words."""
+    placeholders: str = ""
+    """Its unknown residues and gaps, such as "N-". Pass them on to `profile`."""
 
     @property
     def label(self) -> str:
         """A name that tells this record from the others of a batch."""
         several = self.unit == "residue" or (self.format.startswith("json") and self.name.isdecimal())
         return f"{self.source}, record {self.name}" if several else self.source
+
+
+def without_placeholders(record: Record) -> Symbols:
+    """The record's sequence, for a result that holds no positions."""
+    if not (record.placeholders and isinstance(record.sequence, str)):
+        return record.sequence
+    return record.sequence.translate(dict.fromkeys(map(ord, record.placeholders)))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -76,6 +85,7 @@ class Parsed(NamedTuple):
     sequence: Symbols
     unit: str
     notes: tuple[str, ...] = ()
+    placeholders: str = ""
 
     def after(self, *notes: str) -> "Parsed":
         """A copy with the notes of an earlier step in front of its own."""
@@ -84,10 +94,6 @@ class Parsed(NamedTuple):
 
 Named: TypeAlias = tuple[str | None, Parsed | ValueError]
 """One of a file's records, or what is wrong with it. The name is None if it stands for the whole file."""
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def quoted(text: str) -> str:

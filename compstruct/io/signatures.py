@@ -51,6 +51,7 @@ _TEXT_FORMATS = {
     "MAF": (r"##maf ", "save it as FASTA"),
     "MSF": (r"!![AN]A_MULTIPLE_ALIGNMENT|PileUp\n", "save it as FASTA"),
     "PHYLIP": (r"\d+ +\d+ *\n\S+ +[A-Z?-]{10}", "save it as FASTA"),
+    "Python literal": (r"[\[{]+'[^'\n]*'(?:, '|: )", "save it as JSON"),
     "PIR": (r">(?:P1|F1|DL|DC|RL|RC);", "save it as FASTA"),
 }
 
@@ -69,7 +70,7 @@ def refuse_binary_format(data: bytes) -> None:
 
 
 def refuse_text_format(text: str) -> None:
-    """Raise if `text` is an alignment or an annotation, whose layout would be measured."""
+    """Raise if `text` is an alignment, an annotation or the like, whose layout would be measured."""
     head = text[:1024].lstrip()
     for name, (signature, remedy) in _TEXT_FORMATS.items():
         if re.match(signature, head):

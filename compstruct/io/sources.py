@@ -14,7 +14,8 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO
 
-from .records import Failure, counted
+from .._util.units import plural
+from .records import Failure
 
 STDIN = "-"
 
@@ -50,7 +51,7 @@ def list_files(
             files += found or [Failure(source, "this folder holds no files to read; name another")]
     if skipped and note is not None:
         shown = ", ".join(skipped[:_SHOWN_SKIPS]) + ", ..." * (len(skipped) > _SHOWN_SKIPS)
-        note(f"Skipped {counted(len(skipped), 'empty, generated or excluded path')}: {shown}")
+        note(f"Skipped {plural(len(skipped), 'empty, generated or excluded path')}: {shown}")
     return files
 
 

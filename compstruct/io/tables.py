@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
 
+from .._util.units import plural
 from .dialects import (
     DELIMITERS,
     LEAST_WRAPPED,
@@ -37,7 +38,7 @@ from .numbers import (
     pack,
 )
 from .options import ReadOptions
-from .records import Parsed, counted, quoted
+from .records import Parsed, quoted
 
 _SAMPLE_ROWS = 200
 _DELIMITER_NAMES = DELIMITERS | {" ": "spaces"}
@@ -162,7 +163,7 @@ class _Column:
         if self.names is None:
             yield "no header"
         if self.titles:
-            yield f"{counted(self.titles, 'title row')} skipped"
+            yield f"{plural(self.titles, 'title row')} skipped"
 
     def _values(self) -> Iterator[tuple[int, str]]:
         """Each row's line and cell. A short row has empty cells at its end."""

@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..analysis.maximal_tree import maximal_tree
 from ..api import profile
 from ..coders.registry import estimate_of
 from ..core.budget import Estimate
 from ..core.coder import Coder, check_kind
 from ..core.objects import IMAGE, SEQUENCE
+from ..core.placeholders import known_symbols
 from ..core.profile import Profile
-from ..core.tree import BalancedTree
-from ..io.records import ImageRecord, Input, Record
+from ..core.tree import BalancedTree, Tree
+from ..io.records import ImageRecord, Input, Record, without_placeholders
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,10 +29,19 @@ class Decomposition:
 
 
 def decompose(record: Record, *, grain: int, coder: Coder[Any], budget: float, workers: int) -> Decomposition:
-    x = record.sequence
-    best = maximal_tree(x, grain=grain, coder=coder, budget=budget, workers=workers, progress=True)
-    even = BalancedTree().over([*range(0, len(x), grain), len(x)])
-    found, balanced = (profile(x, coder=coder, tree=tree, workers=workers) for tree in (best, even))
+    x, content = record.sequence, without_placeholders(record)
+    known = known_symbols(x, record.placeholders)
+    trees = [
+        maximal_tree(content, grain=grain, coder=coder, budget=budget, workers=workers, progress=True),
+        BalancedTree().over([*range(0, len(content), grain), len(content)]),
+    ]
+    if known is not None:  # placeholders go to the leaf before them
+        positions = np.concatenate([[0], np.flatnonzero(known)[1:], [len(x)]])
+        trees = [Tree(positions[tree.layout.spans], *tree.layout.arrays[1:]) for tree in trees]
+    found, balanced = (
+        profile(x, coder=coder, tree=tree, placeholders=record.placeholders, workers=workers)
+        for tree in trees
+    )
     return Decomposition(record=record, grain=grain, profile=found, balanced=balanced, coder=coder)
 
 
@@ -52,7 +64,7 @@ def items_of(inputs: list[Input], sequence_coder: Coder[Any], image_coder: Coder
     check_kind(coder, kind.name)
     _check_one_width(images)
     _check_shared_symbols(records)
-    objects: list[Any] = [x.image.pixels for x in images] or [x.sequence for x in records]
+    objects: list[Any] = [x.image.pixels for x in images] or list(map(without_placeholders, records))
     sizes = [x[..., 0].size if kind is IMAGE else len(x) for x in objects]
     return Items(objects, sizes, coder, estimate_of(coder, kind))
 

@@ -24,10 +24,11 @@ from ..core.budget import refusal, step_seconds
 from ..core.chain import ChainTree
 from ..core.coder import Coder, check_kind, check_shape, explains, params_of
 from ..core.objects import IMAGE, SEQUENCE, Object, ObjectKind, as_object, kind_of
+from ..core.placeholders import gap_boundaries, known_symbols
 from ..core.profile import Profile
 from ..core.tree import BalancedTree, Tree
 from ..io.quantize import DEFAULT_INTENSITIES
-from ..io.records import Failure, ImageRecord, Input, Record, Symbols
+from ..io.records import Failure, ImageRecord, Input, Record, Symbols, without_placeholders
 from .explain import JoinSummary, explain
 
 DEFAULT_JOINS = 5
@@ -56,7 +57,10 @@ class PatternTree:
     def tree_over(self, x: Symbols) -> Tree:
         starts = {start for start in self._starts(x) if 0 < start < len(x)}
         if not starts:
-            raise ValueError(f"{self.pattern!r} marks no cut inside it; give a pattern that does")
+            wanted = (
+                "does" if isinstance(x, str | bytes) else "matches one whole token, without spaces around it"
+            )
+            raise ValueError(f"{self.pattern!r} marks no cut inside it; give a pattern that {wanted}")
         return self.arrangement.over([0, *sorted(starts), len(x)])
 
     def _starts(self, x: Symbols) -> list[int]:
@@ -110,8 +114,13 @@ class Track:
 
     @property
     def trailing(self) -> int:
-        """How many symbols follow the last window."""
-        return len(self.record.sequence) - int(self.windows.stops[-1])
+        """How many symbols follow the last window that fits."""
+        return (len(self.record.sequence) - self.windows.tree.shape[0]) % self.step
+
+    @property
+    def unscored(self) -> int:
+        """How many windows are left out, because they hold nothing but placeholders."""
+        return (len(self.record.sequence) - self.windows.tree.shape[0]) // self.step + 1 - len(self.windows)
 
 
 Result: TypeAlias = Measurement | Track
@@ -270,6 +279,7 @@ def _sequence(record: Record, options: MeasureOptions) -> Result:
     call: dict[str, Any] = {
         "coder": coder,
         "tree": tree,
+        "placeholders": record.placeholders,
         "workers": options.workers,
         "progress": options.progress,
     }
@@ -292,7 +302,15 @@ def _sequence(record: Record, options: MeasureOptions) -> Result:
         explanation=_explanation(profile, coder, options),
         robustness=varied,
         significance=tested,
-        grammar=api.fit(x, coder=coder, progress=options.progress) if options.grammar else None,
+        grammar=_grammar(record, options) if options.grammar else None,
+    )
+
+
+def _grammar(record: Record, options: MeasureOptions) -> Any:
+    known = known_symbols(record.sequence, record.placeholders)
+    gaps = None if known is None else gap_boundaries(known, options.coder)
+    return api.fit(
+        without_placeholders(record), coder=options.coder, boundaries=gaps, progress=options.progress
     )
 
 

@@ -13,8 +13,10 @@ from ..coders.common.grammar import Grammar
 from ..core.budget import step_seconds
 from ..core.coder import Coder, explains
 from ..core.objects import SEQUENCE, Object, as_object, kind_of
+from ..core.placeholders import Placeholders
 from ..core.profile import Profile, Profiles
 from ..core.tree import BalancedTree, Tree
+from ..io.records import Record
 from ..runs import Run
 from ..runs.plan import missing_resume_argument
 from ..runs.replicates import measure_winners, replicates_of, shared_settings
@@ -52,19 +54,37 @@ def measurement_details(result: Result, options: MeasureOptions) -> PageDetails:
     if isinstance(result, Track) or result.spread is not None:
         return PageDetails()
     coder = options.coder if result.kind is SEQUENCE else options.image_coder
-    return page_details(result.x, result.profile, coder, tested=result.significance, workers=options.workers)
+    placeholders = result.record.placeholders if isinstance(result.record, Record) else ""
+    return page_details(
+        result.x,
+        result.profile,
+        coder,
+        tested=result.significance,
+        workers=options.workers,
+        placeholders=placeholders,
+    )
 
 
 def page_details(
-    x: Object, profile: Profile, coder: Coder[Any], *, tested: Significance | None, workers: int | None
+    x: Object,
+    profile: Profile,
+    coder: Coder[Any],
+    *,
+    tested: Significance | None,
+    workers: int | None,
+    placeholders: Placeholders = (),
 ) -> PageDetails:
-    """`tested` holds the shuffles that the user asked for, if any."""
+    """`tested` holds the shuffles that the user asked for, if any.
+
+    A sequence with `placeholders` gets no whole grammar, since that would not have its positions.
+    """
     joins = (
         explain(profile, joins=LISTED_JOINS, rules=_RULES, positions=_POSITIONS) if explains(coder) else None
     )
     if kind_of(profile.tree.shape) is not SEQUENCE:
         return PageDetails(joins=joins)
     options: dict[str, Any] = {"coder": coder, "p": profile.p, "workers": workers, "progress": True}
+    options["placeholders"] = placeholders
     if tested is None and (surrogates := _affordable_surrogates(profile.tree, coder)):
         tested = significance(x, surrogates=surrogates, tree=profile.tree, **options)
     width = _affordable_window(profile.tree, coder)
@@ -72,7 +92,7 @@ def page_details(
         return PageDetails(
             significance=tested,
             windows=windows(x, width, **options) if width else None,
-            grammar=fit(x, coder=coder, progress=True) if fits_grammars(coder) else None,
+            grammar=fit(x, coder=coder, progress=True) if fits_grammars(coder) and not placeholders else None,
             joins=joins,
         )
 

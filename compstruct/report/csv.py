@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
+from ..io.records import Record
 from ..jobs.measure import Result, Track
 from .json import STATISTICS, Fields, result_fields
 
@@ -14,6 +15,7 @@ Row: TypeAlias = dict[tuple[int, str], Cell]
 _READING = ("source", "name", "format", "unit", "encoding")
 _NUMBERS = ("score", "model_bits", "data_bits")
 
+_REGION = re.compile(r"(?:.*::)?(.+):(\d[\d,]{0,14})-(\d[\d,]{0,14})(?:\([+.]?\))?")
 _MONTH = (
     r"jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
@@ -73,16 +75,29 @@ def _row(general: Fields, levels: list[float], fields: Fields) -> Row:
     return row
 
 
-def chromosome(track: Track) -> str:
-    """The record's name, as one word that no reader takes for a comment or a header line."""
-    return re.sub(r"\s|^(?=#|track|browser)", "_", track.record.name)
+def track_line(name: str) -> str:
+    return 'track type=bedGraph name="{}"'.format(re.sub(r'["\s]', " ", name))
+
+
+def region(record: Record) -> tuple[str, range]:
+    """The chromosome, as a word that no reader takes for a header line, and the record's positions on it.
+
+    An excerpt is named as chr2:5001-7048. Its length shows whether that counts from 1, as samtools does,
+    or from 0, as bedtools does.
+    """
+    name, length, start = record.name, len(record.sequence), 0
+    if found := _REGION.fullmatch(name):
+        first, last = (int(number.replace(",", "")) for number in (found[2], found[3]))
+        if last >= length and last - length in (first, first - 1):
+            name, start = found[1], last - length
+    return re.sub(r"\s|^(?=#|track|browser)", "_", name), range(start, start + length)
 
 
 def intervals(track: Track) -> Iterator[tuple[str, str, str, str]]:
     """The rows of a bedGraph. Where windows overlap, a position takes the score of the nearest one."""
-    found, name = track.windows, chromosome(track)
-    starts, stops = found.starts.copy(), found.stops.copy()
-    if track.step < found.tree.shape[0]:
-        starts[1:] = stops[:-1] = (starts[1:] + stops[:-1]) // 2
+    found, (name, place) = track.windows, region(track.record)
+    starts, stops = found.starts + place.start, found.stops + place.start
+    overlaps = starts[1:] < stops[:-1]
+    starts[1:][overlaps] = stops[:-1][overlaps] = (starts[1:] + stops[:-1])[overlaps] // 2
     for start, stop, score in zip(starts.tolist(), stops.tolist(), found.score.tolist(), strict=True):
         yield name, str(start), str(stop), f"{score:.6g}"

@@ -35,7 +35,10 @@ _RULE_POSITIONS = 4
 _LONGEST_TITLE = 16  # of a coder's column
 
 _UNITS = {"char": "character", "bin": "binned value"}
-_FORMATS = {"fasta": "FASTA", "table": "table", "numbers": "numbers", "npy": "a NumPy array"}
+_FORMATS = {
+    "fasta": "FASTA", "fastq": "FASTQ", "genbank": "GenBank", "embl": "EMBL", "json": "JSON",
+    "jsonl": "JSON Lines", "table": "table", "numbers": "numbers", "npy": "a NumPy array",
+}  # fmt: skip
 _ORDERS = {"given": "the given order", "exact": "the best of all orders", "greedy": "a greedy search's order"}
 
 
@@ -107,8 +110,10 @@ def heading_lines(result: Measurement) -> list[str]:
 def coverage(track: Track) -> str:
     """The windows, their method, and the symbols that they leave out."""
     found, width = track.windows, track.windows.tree.shape[0]
-    between = (len(found) - 1) * max(0, track.step - width)
+    between = (len(found) + track.unscored - 1) * max(0, track.step - width)
     gaps = f" and {between:,} between windows" if between else ""
+    if track.unscored:
+        gaps += f"; no score for {plural(track.unscored, 'window')} of placeholders"
     return (
         f"{plural(len(found), 'window')} of {width:,} every {track.step:,}, {found.methods[-1]} method; "
         f"in no window: {_symbols(track.trailing, track.record)} at the end{gaps}"

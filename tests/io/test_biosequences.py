@@ -146,3 +146,19 @@ def test_damage_is_named_and_spares_the_records_before_it(saved_as, content, mes
 @pytest.mark.parametrize("text", ["@ann\nthanks a lot\n+1\nme too", "LOCUS of control, 3 bp", "ID   please"])
 def test_prose_is_not_taken_for_these_formats(record, text):
     assert record("a.txt", text).sequence == text
+
+
+@pytest.mark.parametrize(
+    ("residues", "placeholders", "notes"),
+    [
+        ("ACGTnnnnACGT", "N", ("4 placeholders (N)",)),
+        ("ACRYNNGU--.W", "N-.", ("5 placeholders (N - .)",)),
+        ("MNNNKLVXXE-*", "X-", ("3 placeholders (X -)",)),
+        ("MNNNKLVAE", "", ()),
+    ],
+)
+def test_unknown_residues_and_gaps_are_placeholders(record, residues, placeholders, notes):
+    found, kept, skipped = (record("a.fa", f">a\n{residues}", missing=m) for m in (None, "keep", "skip"))
+    assert (found.sequence, found.placeholders, found.notes) == (residues.upper(), placeholders, notes)
+    assert (kept.sequence, kept.placeholders, kept.notes) == (residues.upper(), "", ())
+    assert list(skipped.sequence) == [residue for residue in found.sequence if residue not in placeholders]

@@ -42,6 +42,13 @@ def test_the_first_column_is_not_the_whole_line(record):
     assert record("a.txt", "the DT\ncat NN\n" * 3, column=1).sequence == ["the", "cat"] * 3
 
 
+def test_groups_of_digits_are_no_table_unless_they_are_numbered(record):
+    with pytest.raises(ValueError, match="groups of digits"):
+        record("a.txt", "14159 26535\n89793 02384\n62643 38327")
+    with pytest.raises(ValueError, match="2 columns"):
+        record("a.txt", "001 265\n002 238\n003 383")
+
+
 def test_a_last_row_that_is_cut_short_leaves_a_table(record):
     with pytest.raises(ValueError, match="2 columns"):
         record("a.txt", ROWS + "16")
@@ -81,6 +88,11 @@ def test_rows_in_doubt_name_the_other_reading(record, content, message, options,
 )
 def test_verse_code_and_logs_are_text(record, line):
     text = "\n".join(line.format("on " * n) for n in range(8))
+    assert record("a.txt", text).sequence == text
+
+
+def test_numbered_lines_are_text(record):
+    text = "\n".join(f"line {n}" for n in range(8))
     assert record("a.txt", text).sequence == text
 
 

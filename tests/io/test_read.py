@@ -46,3 +46,15 @@ def test_only_paths_are_taken(source):
 def test_bad_options_are_refused_before_any_file_is_opened(options, message):
     with pytest.raises(ValueError, match=message):
         cs.read("absent", **options)
+
+
+def test_records_are_not_taken_for_tokens(saved_as):
+    with pytest.raises(TypeError, match="pass one record's sequence"):
+        cs.profile(cs.read(saved_as("a.fa", ">a\nACGT\n" * 8)))
+
+
+def test_tensors_within_tuples_are_not_taken_for_tokens():
+    ids = pytest.importorskip("torch").arange(16) % 2
+    with pytest.raises(TypeError, match="tensors are not tokens"):
+        cs.profile(list(zip(ids, ids, strict=True)))
+    assert cs.profile(list(zip(ids.tolist(), ids.tolist(), strict=True))).size == 16

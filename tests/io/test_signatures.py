@@ -61,6 +61,7 @@ REFUSED = {
     "VCF.*CSV": b"##fileformat=VCFv4.2\n#CHROM\tPOS\n1\t5",
     "Clustal.*FASTA": b"CLUSTAL W (1.83) multiple sequence alignment\n\na  ACGT\nb  AC-T",
     "Stockholm.*FASTA": b"# STOCKHOLM 1.0\na ACGT\n//",
+    "Python.*JSON": repr(["to", "be"] * 9).encode(),
     "PHYLIP.*FASTA": b" 2 12\nhuman     ACGTACGTACGT\nmouse     ACGTAC-TACGT",
 }
 

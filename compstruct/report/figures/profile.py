@@ -88,8 +88,11 @@ def plot_windows(windows: Windows, *, label: str | None = None, ax: Axes | None 
     expect("plot_windows", windows, Windows)
     ax, centres = axis_or_new(ax, 10, 2.4), (windows.starts + windows.stops) / 2
     marker = "o" if len(windows) <= _MARKED else ""
-    (line,) = ax.plot(centres, windows.score, lw=1.2, marker=marker, markersize=3)
-    ax.fill_between(centres, windows.score, color=line.get_color(), alpha=0.12, lw=0)
+    steps = np.diff(windows.starts)  # a longer step passes over windows without a score, so the line breaks
+    breaks = np.flatnonzero(steps > steps.min(initial=windows.stops[-1])) + 1
+    centres, scores = (np.insert(values, breaks, np.nan) for values in (centres, windows.score))
+    (line,) = ax.plot(centres, scores, lw=1.2, marker=marker, markersize=3)
+    ax.fill_between(centres, scores, color=line.get_color(), alpha=0.12, lw=0)
     ax.update_datalim([(0, 0), (windows.stops[-1], 0)])
     ax.margins(x=0)
     ax.set(xlabel="position", ylabel=f"score of {windows.tree.shape[0]:,} symbols")

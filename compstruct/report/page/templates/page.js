@@ -64,8 +64,8 @@ function sequenceTargets({ length, joins, windows, rules }) {
   }
 
   function windowAt(x) {
-    const step = windows.starts[1] ?? 1;
-    const i = clamp(Math.round((x * windows.end - windows.width / 2) / step), 0, windowStarts.length - 1);
+    const distance = (i) => Math.abs(windowStarts[i] + windows.width / 2 - x * windows.end);
+    const i = windowStarts.reduce((best, _, other) => (distance(other) < distance(best) ? other : best), 0);
     const span = [windowStarts[i], windowStarts[i] + windows.width];
     const words = `The window ${span.map(number).join("–")} scores ${windows.scores[i]}.`;
     const cursor = ["track", span[0] / windows.end, 0, windows.width / windows.end, 1];
