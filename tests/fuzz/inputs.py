@@ -48,6 +48,8 @@ def _read(rng, path, data, **options):
     for error in errors:
         assert "; " in str(error) or ", or " in str(error), f"no remedy: {error}"
     if rng.random() < 0.02 and len(data) < 2_000:
+        if isinstance(options.get("column"), int):  # on the command line, digits may also be a name
+            options["column"] = f"#{options['column']}"
         flags = [f"--{name}={value}" for name, value in options.items() if name != "header"]
         flags += {True: ["--header"], False: ["--no-header"], None: []}[options.get("header")]
         out = command("measure", path, "--json", "--workers=1", *flags)
