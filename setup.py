@@ -2,6 +2,7 @@
 
 import os
 import sys
+import sysconfig
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -14,6 +15,9 @@ KERNELS = {
     "compstruct.coders.context._kernel": Path("csrc/context/context.pyx"),
     "compstruct.analysis._kernel": Path("csrc/analysis/shuffle.pyx"),
 }
+
+# Free-threaded Python has no stable ABI, so there the kernels are built for that one version.
+STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 # Implicit fused multiply-add would make the last bits of a score depend on the processor.
 FLAGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
@@ -31,8 +35,8 @@ extensions = [
         [source.as_posix()],
         include_dirs=["csrc", source.parent.as_posix()],
         depends=[path.as_posix() for path in [*Path("csrc/common").glob("*.h"), *source.parent.rglob("*.h")]],
-        define_macros=[("Py_LIMITED_API", "0x030B0000")],
-        py_limited_api=True,
+        define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
+        py_limited_api=STABLE_ABI,
         extra_compile_args=FLAGS,
         extra_link_args=SANITIZERS if SANITIZE else [],
     )
@@ -53,5 +57,5 @@ setup(
             "auto_pickle": False,
         },
     ),
-    options={"bdist_wheel": {"py_limited_api": "cp311"}},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}} if STABLE_ABI else {},
 )

@@ -7,7 +7,12 @@ import compstruct as cs
 
 BEST = 100  # strings of each run; their mean is that seed's value
 GRAMMARS = {"Plain grammar": cs.GrammarCoder(plain=True), "MDL grammar": cs.GrammarCoder()}
-STATISTICS = {"mean depth": "mean_depth", "rules": "rules", "mean expansion length": "mean_length"}
+STATISTICS = {
+    "mean depth": "mean_depth",
+    "rules": "rules",
+    "mean expansion length": "mean_length",
+    "mean body length": "mean_body_length",
+}
 
 
 def main() -> None:
@@ -31,7 +36,8 @@ def main() -> None:
             {
                 name: [[np.mean([getattr(fit, field) for fit in top]) for top in own] for own in fits]
                 for name, field in STATISTICS.items()
-            },
+            }
+            | {"mean body length, winners alone": [[top[0].mean_body_length for top in own] for own in fits]},
         )
     save_galleries(runs, options.out / "paper-strings.png", each=1, height=9.2)
 

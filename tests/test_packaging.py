@@ -24,6 +24,17 @@ PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text
 )
 def test_constriction_is_required_just_where_it_can_be_installed(system, machine, published):
     [needed] = [r for r in map(Requirement, PROJECT["dependencies"]) if r.name == "constriction"]
+    platform = {"sys_platform": system, "platform_machine": machine}
+    assert needed.marker.evaluate(platform | {"python_version": "3.14"}) == published
+    assert not needed.marker.evaluate(platform | {"python_version": "3.15"})
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "published"),
+    [("darwin", "x86_64", False), ("darwin", "arm64", True), ("linux", "x86_64", True)],
+)
+def test_torch_is_required_just_where_it_can_be_installed(system, machine, published):
+    [needed] = [r for r in map(Requirement, PROJECT["optional-dependencies"]["image"]) if r.name == "torch"]
     assert needed.marker.evaluate({"sys_platform": system, "platform_machine": machine}) == published
 
 

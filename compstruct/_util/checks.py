@@ -47,6 +47,13 @@ def whole_number(name: str, value: object, *, least: int, most: int | None = Non
     return number
 
 
+def true_or_false(name: str, value: object) -> bool:
+    """`value` as a bool, if it is Python's or NumPy's."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def positive(name: str, value: object) -> float:
     """`value` as a float, if it is finite and above 0."""
     if isinstance(value, bool) or not isinstance(value, Real):

@@ -5,6 +5,8 @@ import warnings
 from importlib import import_module
 from importlib.util import find_spec
 
+_NEEDED_BY = {"cppn": "images", "image": "images", "cluster": "clusters"}
+
 
 class ClusterError(ConnectionError):
     """The executor, not the work, has failed."""
@@ -32,10 +34,14 @@ def require_extra(extra: str, *modules: str) -> None:
     for module in modules:
         if sys.modules.get(module) is None and find_spec(module) is None:
             raise MissingExtraError(
-                f"{extra}s need {module}, which is not installed; install the wheel again with [{extra}] "
-                f'after its name, or in a clone run: pip install ".[{extra}]"',
+                f"{_NEEDED_BY[extra]} need {module}, which is not installed; install the wheel "
+                f'again with [{extra}] after its name, or in a clone run: pip install ".[{extra}]"',
                 name=module,
             )
+
+
+def require_cppn_extra(*modules: str) -> None:
+    require_extra("cppn", *modules)
 
 
 def require_image_extra(*modules: str) -> None:

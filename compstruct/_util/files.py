@@ -1,91 +1,67 @@
 """Writing files safely: atomic writes, a lock on a folder, and the check of an output path."""
 
-import errno
 import os
+import shutil
 import sys
-import warnings
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-from .errors import RunWarning
+from .errors import warn
 
 DRAFTS = ".*.draft"
 """What a killed writer leaves behind."""
+LOCK = ".lock"
+
+_PAUSES = (0.02, 0.1, 0.3)  # seconds before each new try at a file that another program holds
+
+
+def write_output(path: str | os.PathLike[str], content: bytes) -> None:
+    """Write a file that the user named. An earlier file stays whole until the new one is."""
+    path = Path(path)
+    with _naming(path):
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            path.write_bytes(content)  # a pipe or a device takes it, and a read-only file refuses it
+        else:
+            real = Path(os.path.realpath(path))  # a link stays a link
+            _replace(real, content, real.with_name(f".{os.urandom(8).hex()}.draft"), keep_as=None)
 
 
 def write_atomically(path: Path, content: bytes | Iterable[bytes], *, keep_as: Path | None = None) -> None:
     """Replace `path`, whose folder the caller has locked. Once the new file is whole, the old may be kept."""
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        draft.unlink(missing_ok=True)
-        with draft.open("xb") as file:
-            file.writelines([content] if isinstance(content, bytes) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        if keep_as is not None:
-            path.replace(keep_as)
-        draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None  # a full disk names no file
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-    _sync(path.parent)
+    with _naming(path):
+        _replace(path, content, path.with_name(f".{path.name}.draft"), keep_as=keep_as)
 
 
-def _sync(folder: Path) -> None:
-    """Make the renaming outlast a power cut, where the system lets a folder be synced."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-LOCK = ".lock"
-
-_held: set[int] = set()
-
-if sys.platform == "win32":
-    import msvcrt
-
-    def _acquire(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-
-else:
-    import fcntl
-
-    def _acquire(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-
-    def _disown() -> None:
-        """A forked worker shares its parent's locks, and would keep them after the parent is killed."""
-        while _held:
-            os.close(_held.pop())
-
-    os.register_at_fork(after_in_child=_disown)
+def retried(action: Callable[[], object]) -> None:
+    """On Windows, a file cannot be changed while a virus scanner or another reader has it open."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            action()
+            return
+        time.sleep(pause)
+    action()
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Hold the folder, or raise ValueError if another process or thread does."""
-    descriptor = os.open(folder / LOCK, os.O_RDWR | os.O_CREAT, 0o666)
-    _held.add(descriptor)
+    import filelock  # slow to import, and only runs need it
+
+    (folder / LOCK).open("ab").close()  # a folder that cannot be written is an error, not a lack of locks
+    lock = filelock.FileLock(folder / LOCK, fallback_to_soft=False, preserve_lock_file=True)
     try:
-        try:
-            _acquire(descriptor)
-        except OSError as error:
-            if error.errno in (errno.EAGAIN, errno.EACCES):
-                raise ValueError(f"{folder} is in use by a running search; wait for it, or stop it") from None
-            message = f"the file system cannot lock {folder} ({error.strerror}); run only one search in it"
-            warnings.warn(message, RunWarning, stacklevel=1)
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise ValueError(f"{folder} is in use by a running search; wait for it, or stop it") from None
+    except (NotImplementedError, OSError) as error:
+        warn(f"the file system cannot lock {folder} ({error}); run only one search in it")
+    try:
         yield
     finally:
-        if descriptor in _held:
-            _held.remove(descriptor)
-            os.close(descriptor)
+        lock.release()
 
 
 def check_target(target: Path, sources: Iterable[str]) -> None:
@@ -100,3 +76,35 @@ def check_target(target: Path, sources: Iterable[str]) -> None:
 
 def _status(source: str) -> os.stat_result:
     return os.fstat(sys.stdin.fileno()) if source == "-" and sys.stdin else Path(source).stat()
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """The system's error names the draft, or on a full disk no file at all."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def _replace(path: Path, content: bytes | Iterable[bytes], draft: Path, *, keep_as: Path | None) -> None:
+    try:
+        draft.unlink(missing_ok=True)
+        with draft.open("xb") as file:
+            with suppress(OSError):  # there may be no earlier file, or no permissions on this file system
+                shutil.copymode(path, draft)
+            file.writelines([content] if isinstance(content, bytes) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        if keep_as is not None:
+            retried(partial(path.replace, keep_as))
+        retried(partial(draft.replace, path))
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+    with suppress(OSError):  # the renaming outlasts a power cut where the system lets a folder be synced
+        descriptor = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -1,11 +1,16 @@
 """Threads over kernels that release the GIL, stoppable by Ctrl-C."""
 
+import _thread
+import math
 import os
-import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
+from functools import cache, partial
+from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 import numpy as np
@@ -25,9 +30,19 @@ def worker_count(workers: int | None) -> int:
     workers = _allowed.get() if workers is None else workers
     if workers is not None:
         return whole_number("workers", workers, least=1)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    asked = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()  # a list is for nested loops
+    return min(cores, cpu_quota() or cores, (int(asked) if asked.isdecimal() else 0) or cores)
+
+
+@cache
+def cpu_quota(cgroup: str = "/sys/fs/cgroup") -> int | None:
+    """The cores that a container's quota allows. joblib reads the same files, but is slow to import."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # no quota is written "max" or -1
+            quota, period = (int(word) for name in names for word in Path(cgroup, name).read_text().split())
+            return math.ceil(quota / period) if quota > 0 else None
+    return None
 
 
 @contextmanager
@@ -104,7 +119,6 @@ def run_chunks(
         return
 
     pending, cancelled, errors = deque(chunks), np.zeros(1, np.int32), list[BaseException]()
-    ended = threading.Semaphore(0)
 
     def serve(setup: Callable[[], None] | None) -> None:
         token = _enclosing.set(cancelled)
@@ -122,27 +136,31 @@ def run_chunks(
             cancelled[0] = 1
         finally:
             _enclosing.reset(token)
-            ended.release()
 
-    threads = []
+    # `threading.Thread.start` waits for ever if the new thread has no memory for its first call. These
+    # threads are watched through their jobs instead, which a thread lets go of however it ends.
+    jobs = [partial(copy_context().run, serve, initializer) for _ in range(min(workers, len(pending)))]
+    ended, started = SimpleQueue[object](), 0
+    watched = [weakref.ref(job, ended.put) for job in jobs]
+
+    def wait() -> None:
+        jobs.clear()
+        while any(job() is not None for job in watched):
+            with suppress(Empty):
+                ended.get(timeout=0.2)  # on Windows a signal ends no wait
+
     try:
-        for _ in range(min(workers, len(pending))):
-            thread = threading.Thread(target=copy_context().run, args=[serve, initializer], name="compstruct")
-            try:
-                thread.start()
-            except RuntimeError:  # the system has no more threads, or Python is shutting down
-                break
-            threads.append(thread)
-        if not threads:
+        with suppress(RuntimeError):  # the system has no more threads, or Python is shutting down
+            while jobs:
+                _thread.start_new_thread(jobs.pop(), ())
+                started += 1
+        if not started:
             serve(None)
-        for _ in threads:
-            # Not join(): Ctrl-C during one marks a running thread as ended. On Windows a signal
-            # ends no wait, hence the timeout.
-            while not ended.acquire(timeout=0.2):
-                pass
+        wait()
     finally:
         cancelled[0] = 1
-        for thread in threads:
-            thread.join()
+        wait()
     if errors:
         raise errors[0]
+    if pending:
+        raise MemoryError("no worker thread could start")

@@ -1,16 +1,17 @@
 """Progress of calls and runs. The work reports it, and whoever started it decides whether it is shown."""
 
+import itertools
 import math
 import shutil
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeAlias
 
-from .units import format_duration
+from .units import format_duration, plural
 
 Advance: TypeAlias = Callable[[float], None]
 
@@ -25,8 +26,7 @@ _label: ContextVar[str | None] = ContextVar("progress", default=None)
 
 def announce(line: str) -> None:
     """Print a line on standard error."""
-    if sys.stderr is not None:
-        print(line, file=sys.stderr, flush=True)
+    _print(f"{line}\n")
 
 
 def ignore(amount: float) -> None:
@@ -89,6 +89,25 @@ def counting(noun: str, done: int, last: int, *, visible: bool) -> Iterator[Call
         display.erase()
 
 
+@contextmanager
+def tallying(noun: str, *, visible: bool) -> Iterator[Callable[[], None]]:
+    """A function to call after each of a number of items that is not known beforehand."""
+    if not visible or sys.stderr is None:
+        yield lambda: None
+        return
+    display, counts = _Display(_LOG_SECONDS), itertools.count(1)
+
+    def tally() -> None:
+        count = next(counts)
+        if display.is_due():
+            display.draw(f"{plural(count, noun)} done", None, progress=None)
+
+    try:
+        yield tally
+    finally:
+        display.erase()
+
+
 class _Display:
     """A line with a bar that rewrites itself on a terminal. Elsewhere it is a new line now and then."""
 
@@ -100,8 +119,8 @@ class _Display:
     def is_due(self) -> bool:
         return time.monotonic() >= self._due
 
-    def draw(self, text: str, share: float, *, progress: float | None) -> None:
-        """`share` fills the bar. `progress` is the share done since the display began."""
+    def draw(self, text: str, share: float | None, *, progress: float | None) -> None:
+        """`share` fills the bar, if any. `progress` is the share done since the display began."""
         now, left = time.monotonic(), ""
         self._due = now + self._interval
         if progress:
@@ -112,10 +131,17 @@ class _Display:
             return
         width = shutil.get_terminal_size().columns - 1  # a line that wraps cannot be rewritten
         cells = max(1, min(_CELLS, width - len(f"{text} [] 100%{left}")))
-        line = f"{text} [{'#' * round(share * cells):{cells}}] {share:.0%}{left}"[:width]
-        print(f"\r{line:{self._drawn}}", end="", file=sys.stderr, flush=True)
+        bar = "" if share is None else f" [{'#' * round(share * cells):{cells}}] {share:.0%}"
+        line = f"{text}{bar}{left}"[:width]
+        _print(f"\r{line:{self._drawn}}" + "\r" * (share is None))  # notes may come between a tally's lines
         self._drawn = len(line)
 
     def erase(self) -> None:
         if self._drawn:
-            print(f"\r{'':{self._drawn}}\r", end="", file=sys.stderr, flush=True)
+            _print(f"\r{'':{self._drawn}}\r")
+
+
+def _print(text: str) -> None:
+    if sys.stderr is not None:
+        with suppress(OSError):  # a closed terminal or pipe must not end the work
+            print(text, end="", file=sys.stderr, flush=True)

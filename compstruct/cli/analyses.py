@@ -55,7 +55,7 @@ from .options import (
     typed_options,
     value,
 )
-from .output import BAD_INPUT, announce, complain, say, say_json
+from .output import BAD_INPUT, announce, complain, outlasting_the_reader, say, say_json
 
 # The options of `coders` that concern only its generated suite, and those that also concern files.
 _FOR_SUITES = {"--images", "--seed"}
@@ -222,12 +222,13 @@ def run_coders(
         result = compare_coders.compare(
             chosen or compare_coders.default_coders(cases), cases, workers=workers, progress=True
         )
-        if as_json:
-            say_json(*(trial_fields(trial) for trials in result.trials.values() for trial in trials))
-        else:
-            say(*comparison_lines(result))
-        if figure is not None:
-            write_figure(result, figure)
+        with outlasting_the_reader(files_to_write=figure is not None):
+            if as_json:
+                say_json(*(trial_fields(trial) for trials in result.trials.values() for trial in trials))
+            else:
+                say(*comparison_lines(result))
+            if figure is not None:
+                write_figure(result, figure)
     if failed:
         raise typer.Exit(BAD_INPUT)
 

@@ -73,8 +73,8 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
     return app
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run the command line and return its exit status. Typer itself turns Ctrl-C into 130."""
+def run(arguments: Sequence[str] | None) -> int:
+    """Run the command line and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         with _plain_warnings(), _quiet_dask(arguments):

@@ -18,8 +18,8 @@ from ..runs.folder import (
     CONTACT_SHEET,
     DOTPLOT,
     SUMMARY,
+    RunFolder,
     holds_replicates,
-    read_result,
     resume_command,
     saved_objective,
     winner_files,
@@ -319,7 +319,7 @@ def say_replicates(summary: Summary, folder: Path, *, as_json: bool) -> None:
 
 
 def _say_result(folder: Path) -> None:
-    say_json(read_result(folder) | {"folder": str(folder)})
+    say_json(RunFolder.open(folder).result() | {"folder": str(folder)})
 
 
 def _say_string(run: Run, folder: Path) -> None:

@@ -10,6 +10,7 @@ import typer
 
 from .._util.errors import MissingExtraError
 from .._util.files import check_target
+from .._util.progress import tallying
 from ..api.trees import AnyTree
 from ..cluster import connected
 from ..core.coder import Coder, explains
@@ -53,7 +54,18 @@ from .options import (
     unsuited,
     value,
 )
-from .output import BAD_INPUT, announce, complain, note, output_encoding, say, say_json, say_tabbed
+from .output import (
+    BAD_INPUT,
+    announce,
+    complain,
+    note,
+    outlasting_the_reader,
+    output_encoding,
+    say,
+    say_each,
+    say_json,
+    say_tabbed,
+)
 
 CutBefore = Annotated[
     str | None,
@@ -196,22 +208,24 @@ def measure(
         else _TextPrinter()
     )
     formats, failed = set[str](), False
-    with connected(cluster) as pool:
+    with outlasting_the_reader(files_to_write=report is not None):
         try:
-            for result in measure_all(inputs if pool else _announced(inputs, options), options, pool):
-                outcome = _delivered(result, printer, grammar, rules)
-                if page is not None:
-                    page.add(outcome)
-                if isinstance(outcome, Failure):
-                    complain(str(outcome))
-                    failed = True
-                else:
-                    formats.add(outcome.record.format if isinstance(outcome.record, Record) else "image")
+            with connected(cluster) as pool, tallying("input", visible=as_csv and window is None) as tally:
+                for result in measure_all(inputs if pool else _announced(inputs, options), options, pool):
+                    tally()
+                    outcome = _delivered(result, printer, grammar, rules)
+                    if page is not None:
+                        page.add(outcome)
+                    if isinstance(outcome, Failure):
+                        complain(str(outcome))
+                        failed = True
+                    else:
+                        formats.add(outcome.record.format if isinstance(outcome.record, Record) else "image")
         finally:
             printer.finish()  # after Ctrl-C too
-    if report is not None and page is not None and page.drawn:
-        page.write(report, [measurement_details(result, options) for result in page.drawn])
-        note(f"The page is {report}")
+        if report is not None and page is not None and page.drawn:
+            page.write(report, [measurement_details(result, options) for result in page.drawn])
+            note(f"The page is {report}")
     if failed:
         raise typer.Exit(BAD_INPUT)
     applied = {"--explain"} if explains(image_coder) else set()
@@ -316,14 +330,18 @@ class _CsvPrinter(_Printer):
         self._started = False
 
     def show(self, result: Result) -> None:
-        self._waiting += result_rows(result)
+        rows = result_rows(result)
         if isinstance(result, Track):
             note(f"{result.record.label}: {coverage(result)}")
-            self.finish()
+            while block := list(islice(rows, 1024)):
+                self._waiting = block
+                self.finish()
+        else:
+            self._waiting += rows
 
     def finish(self) -> None:
         rows, self._waiting = self._waiting, []
-        say(*csv_lines(rows, header=not self._started))
+        say_each(csv_lines(rows, header=not self._started))
         self._started = True
 
 

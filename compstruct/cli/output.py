@@ -4,7 +4,8 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any, TextIO
 
 from .._util.units import format_duration
@@ -15,17 +16,24 @@ _LONG_WAIT = 10  # seconds
 _STDERR = 2
 _ASCII_SIGNS = {"×": "x", "±": "+/-"}
 
+_closed_pipes: ContextVar[list[BrokenPipeError] | None] = ContextVar("closed_pipes", default=None)
+
 
 def say(*lines: str) -> None:
-    _write(sys.stdout, *lines)
+    say_each(lines)
 
 
 def say_json(*records: dict[str, Any]) -> None:
-    say(*map(json.dumps, records))
+    _print(sys.stdout, (piece for record in records for piece in _json_pieces(record)))
+
+
+def say_each(lines: Iterable[str]) -> None:
+    """`say`, for more lines than should be held at once."""
+    _print(sys.stdout, (f"{_escaped(line, sys.stdout)}\n" for line in lines))
 
 
 def say_tabbed(rows: Iterable[Iterable[str]]) -> None:
-    _print(sys.stdout, ("\t".join(_escaped(cell, sys.stdout) for cell in row) for row in rows))
+    _print(sys.stdout, ("\t".join(_escaped(cell, sys.stdout) for cell in row) + "\n" for row in rows))
 
 
 def output_encoding() -> str:
@@ -33,7 +41,8 @@ def output_encoding() -> str:
 
 
 def note(line: str) -> None:
-    _write(sys.stderr, line)
+    with suppress(OSError):  # a closed terminal must not end the work
+        _print(sys.stderr, [f"{_escaped(line, sys.stderr)}\n"])
 
 
 def announce(work: str, seconds: float, quicker: str) -> None:
@@ -62,14 +71,44 @@ def muted_stderr() -> Iterator[None]:
         os.close(null)
 
 
-def _write(stream: TextIO | None, *lines: str) -> None:
-    _print(stream, (_escaped(line, stream) for line in lines))
+@contextmanager
+def outlasting_the_reader(*, files_to_write: bool) -> Iterator[None]:
+    """If files are still to be written, a pipe that closes early ends the command only after this block."""
+    errors: list[BrokenPipeError] = []
+    token = _closed_pipes.set(errors if files_to_write else None)
+    try:
+        yield
+    finally:
+        _closed_pipes.reset(token)
+    if errors:
+        raise errors[0]
 
 
-def _print(stream: TextIO | None, lines: Iterable[str]) -> None:
-    if stream is not None:  # else it was closed before the program started
-        stream.writelines(f"{line}\n" for line in lines)
+def _json_pieces(record: dict[str, Any]) -> Iterator[str]:
+    """The record as one line. A field that is an iterator is written as a list, an item at a time."""
+    yield "{"
+    for n, (name, value) in enumerate(record.items()):
+        yield f"{', ' * bool(n)}{json.dumps(name)}: "
+        if isinstance(value, Iterator):
+            yield "["
+            yield from (", " * bool(i) + json.dumps(item) for i, item in enumerate(value))
+            yield "]"
+        else:
+            yield json.dumps(value)
+    yield "}\n"
+
+
+def _print(stream: TextIO | None, pieces: Iterable[str]) -> None:
+    errors = _closed_pipes.get() if stream is sys.stdout else None
+    if stream is None or errors:  # None: it was closed before the program started
+        return
+    try:
+        stream.writelines(pieces)
         stream.flush()
+    except BrokenPipeError as error:
+        if errors is None:
+            raise
+        errors.append(error)
 
 
 def _escaped(text: str, stream: TextIO | None) -> str:

@@ -11,6 +11,7 @@ from .._util.parallel import worker_count
 from .._util.progress import showing
 from ..api import profile
 from ..io.records import Failure
+from ..io.sources import expand_wildcards
 from ..jobs.pages import group_runs, shown_winners
 from ..report.page.pages import check_page, write_runs_page
 from ..report.text import profile_lines
@@ -35,7 +36,8 @@ def report(
     """Show runs side by side, on one page that works offline. They may still be running."""
     check_page(out)
     worker_count(workers)
-    found = {path.resolve(): path for folder in folders for path in run_folders(folder)}
+    named = map(Path, expand_wildcards(map(str, folders)))
+    found = {path.resolve(): path for folder in named for path in run_folders(folder)}
     runs, failures = {}, []
     for path in found.values():
         try:

@@ -18,6 +18,10 @@ def connected(executor: Executor | None) -> Iterator[Pool | None]:
     """The pool, or None for None. Only a connection that is opened here is closed again."""
     if executor is None:
         yield None
+    elif type(executor).__module__ == "distributed.cfexecutor":  # from `client.get_executor()`
+        from .dask import DaskPool
+
+        yield DaskPool(executor._client, **executor._kwargs)
     elif isinstance(executor, concurrent.futures.Executor):
         yield Pool(executor)
     elif isinstance(executor, str):

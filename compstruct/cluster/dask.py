@@ -21,6 +21,7 @@ from .pool import Pool, run_task
 _CONNECT_SECONDS = 4
 _QUIET_SECONDS = 5  # of waiting for workers, before that is said
 _POLL_SECONDS = 0.25
+_MOST_ADAPTED = 256  # threads to plan for, since an adaptive cluster need have no maximum
 
 
 @contextmanager
@@ -51,19 +52,26 @@ async def _check_handshake(address: str) -> None:
 class DaskPool(Pool):
     """Runs tasks through a Dask client."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, **placement: Any) -> None:
         if client.asynchronous:
             raise TypeError("the Dask client is asynchronous; give one made without asynchronous=True")
         super().__init__(client)
         self._address = getattr(client.scheduler, "address", "its address")
+        self._placement = placement | {"pure": False}
         self._counted: tuple[float, int] = (0.0, 0)
 
     def slots(self) -> int:
-        """The workers' threads, but at least 1: workers may wait in a batch queue, or start on demand."""
+        """The workers' threads, but at least 1, since workers may wait in a batch queue.
+
+        An adaptive cluster counts at its largest, because it grows only while tasks are waiting.
+        """
         expiry, slots = self._counted
         if time.monotonic() >= expiry:
             with self._reporting_lost_scheduler():
-                slots = sum(self._executor.nthreads().values())
+                threads = list(self._executor.nthreads().values())
+            slots = sum(threads)
+            if (adaptive := getattr(self._executor.cluster, "_adaptive", None)) is not None:
+                slots = max(slots, int(min(adaptive.maximum * max(threads, default=1), _MOST_ADAPTED)))
             self._counted = time.monotonic() + 1, slots
         return max(1, slots)
 
@@ -74,7 +82,7 @@ class DaskPool(Pool):
 
         version = __version__
         with self._reporting_lost_scheduler():
-            return self._executor.submit(score, pure=False)
+            return self._executor.submit(score, **self._placement)
 
     def _result(self, future: Any) -> Any:
         due: float | None = time.monotonic() + _QUIET_SECONDS

@@ -56,6 +56,8 @@ class Pool:
             self._cancel(list(waiting))
 
     def _submit(self, work: Callable[[_Item], _Result], item: _Item) -> Any:
+        if isinstance(self._executor, concurrent.futures.ProcessPoolExecutor):
+            work = partial(_call_pickled, pickle.dumps(work))
         with _reporting_lost_workers():
             return self._executor.submit(run_task, __version__, work, item)
 
@@ -87,6 +89,18 @@ def run_task(version: str, work: Callable[[_Item], _Result], item: _Item) -> _Re
         )
     with allowing_workers(1):
         return work(item)
+
+
+def _call_pickled(work: bytes, item: Any) -> Any:
+    """A worker would die if the pool itself unpickled a function that is not there."""
+    try:
+        function = pickle.loads(work)
+    except (AttributeError, ImportError) as error:
+        raise TypeError(
+            f"the workers cannot import the objective or coder ({error}); it must be importable, so move it "
+            "from the notebook or the __main__ block into a module, or use Dask"
+        ) from None
+    return function(item)
 
 
 @contextmanager

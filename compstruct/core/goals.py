@@ -120,7 +120,8 @@ def _per_level(option: str, values: object) -> tuple[float, ...]:
     wanted = f"{option} must be a list of numbers, one for each level from the finest"
     if not is_listing(values):
         raise TypeError(f"{wanted}, not {values!r}")
-    numbers: list[Any] = list(values)
+    # As Python's own numbers: a float32 would overflow in the comparison below.
+    numbers: list[Any] = [number.tolist() if hasattr(number, "tolist") else number for number in values]
     for number in numbers:
         if isinstance(number, bool) or not isinstance(number, Real):
             raise TypeError(f"{wanted}, but one is {number!r}")

@@ -166,14 +166,10 @@ def image_png(image: NDArray[np.int64], intensities: int) -> bytes:
 
 
 def grid_png(image: NDArray[np.int64]) -> bytes:
-    """A small image, enlarged. Three channels are RGB; otherwise each distinct pixel gets an ink."""
+    """A small image, enlarged. Its largest value is the brightest."""
     from PIL import Image
 
-    if image.shape[2] == 3 and 0 <= image.min() <= image.max() < 256:
-        picture = _picture(image, max(2, int(image.max()) + 1))
-    else:
-        numbers = np.unique(image.reshape(-1, image.shape[2]), axis=0, return_inverse=True)[1]
-        picture = Image.fromarray(INKS[numbers.reshape(image.shape[:2]) % len(INKS)])
+    picture = _picture(image, max(2, int(image.max()) + 1))
     scale = max(1, LARGE_SIDE // max(picture.size))
     return _png(picture.resize((picture.width * scale, picture.height * scale), Image.Resampling.NEAREST))
 
@@ -198,8 +194,12 @@ def contact_sheet_png(panels: Sequence[tuple[str, Sequence[NDArray[np.int64]]]],
 
 
 def _picture(image: NDArray[np.int64], intensities: int) -> Image:
+    """Three channels of intensities are RGB. In any other image, each distinct pixel gets an ink."""
     from PIL import Image
 
+    if image.shape[2] != 3 or image.min() < 0 or intensities > 2**16:
+        numbers = np.unique(image.reshape(-1, image.shape[2]), axis=0, return_inverse=True)[1]
+        return Image.fromarray(INKS[numbers.reshape(image.shape[:2]) % len(INKS)])
     brightness = np.rint(np.linspace(0, 255, intensities)).astype(np.uint8)
     return Image.fromarray(brightness[image])
 

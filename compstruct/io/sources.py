@@ -1,6 +1,7 @@
 """Where bytes come from: paths, folders, standard input and compressed files."""
 
 import bz2
+import glob
 import gzip
 import io
 import lzma
@@ -32,6 +33,14 @@ _GENERATED_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")  # these mark virtual environm
 _SHOWN_SKIPS = 3
 
 
+def expand_wildcards(names: Iterable[str]) -> Iterator[str]:
+    """Windows shells pass `*.fa` on as it is. A name that exists, or that matches nothing, stays as it is."""
+    for name in names:
+        is_pattern = ("*" in name or "?" in name) and not os.path.lexists(name)
+        matches = glob.glob(name.replace("[", "[[]")) if is_pattern else []  # noqa: PTH207 (it may be absolute)
+        yield from sorted(matches) or [name]
+
+
 def list_files(
     sources: Iterable[str], *, exclude: Sequence[str] = (), note: Callable[[str], object] | None = None
 ) -> list[str | Failure]:
@@ -42,8 +51,8 @@ def list_files(
     """
     files: list[str | Failure] = []
     skipped: list[str] = []
-    patterns = [*_GENERATED, *(PurePath(glob).as_posix() for glob in exclude)]
-    for source in sources:
+    patterns = [*_GENERATED, *(PurePath(pattern).as_posix() for pattern in exclude)]
+    for source in expand_wildcards(sources):
         if source == STDIN or not os.path.isdir(source):  # noqa: PTH112 (Path takes "" for ".")
             files.append(source)
         else:

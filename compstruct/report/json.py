@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
+from .._util.files import write_output
+from .._util.parallel import chunks
 from ..coders.registry import coder_to_json
 from ..core.objects import IMAGE
 from ..io.records import ImageRecord, Input
@@ -41,7 +43,7 @@ _GRAPH_RULES = 40  # more make a graph that nobody can read
 
 
 def result_fields(result: Result) -> Fields:
-    """The record of one input of `measure`."""
+    """The record of one input of `measure`. Its windows, which may be millions, are an iterator."""
     own = _track(result) if isinstance(result, Track) else _measurement(result)
     return {
         "format_version": FORMAT_VERSION,
@@ -141,7 +143,7 @@ def is_graph(path: Path) -> bool:
 
 def write_grammar(grammar: Grammar, path: Path, *, rules: int | None) -> None:
     text = grammar.to_dot(top=rules or _GRAPH_RULES) if is_graph(path) else grammar.to_json() + "\n"
-    path.write_text(text, encoding="utf-8")
+    write_output(path, text.encode())
 
 
 def _input_fields(record: Input, own: Fields, coder: Coder[Any]) -> Fields:
@@ -196,14 +198,16 @@ def _join(join: JoinSummary) -> Fields:
 def _track(track: Track) -> Fields:
     found = track.windows
     columns = {"start": found.starts, "stop": found.stops} | {name: getattr(found, name) for name in _NUMBERS}
-    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    blocks = (
+        [column[rows].tolist() for column in columns.values()] for rows in chunks(len(found.starts), 1024)
+    )
     return {
         **{name: columns[name].mean(axis=0).tolist() for name in _NUMBERS},
         **_levels(found.tree, found.methods),
         "window": found.tree.shape[0],
         "step": track.step,
         "trailing": track.trailing,
-        "windows": [dict(zip(columns, row, strict=True)) for row in rows],
+        "windows": (dict(zip(columns, row, strict=True)) for own in blocks for row in zip(*own, strict=True)),
     }
 
 

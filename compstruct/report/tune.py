@@ -3,11 +3,11 @@
 import io
 import os
 import wave
-from pathlib import Path
 
 import numpy as np
 
 from .._util.checks import Codes, Indices, positive
+from .._util.files import write_output
 from ..core.objects import Alphabet, Object, as_object, encode_sequence
 
 _PENTATONIC = np.array([0, 2, 4, 7, 9])  # semitones; any two of these sound well together
@@ -22,7 +22,7 @@ def write_tune(x: object, path: str | os.PathLike[str], *, tempo: float = 6) -> 
     Up to 20 different symbols each have a note, rising in their order of sorting, or of appearance if they
     cannot be sorted. More than 20 share the notes, with the 20 commonest all different.
     """
-    Path(path).write_bytes(tune(as_object(x), tempo=tempo))
+    write_output(path, tune(as_object(x), tempo=tempo))
 
 
 def tune(x: Object, *, tempo: float = 6, rate: int = 22_050) -> bytes:

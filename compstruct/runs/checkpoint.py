@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from .._util.checks import frozen, typed
 from .._util.errors import warn
-from .._util.files import write_atomically
+from .._util.files import retried, write_atomically
 from ..io.npy import array_in
 from ..search.base import json_value
 
@@ -202,16 +202,19 @@ class HistoryFiles:
         """Add the new rows to history.csv; if it is not as this object left it, write it afresh."""
         path = self._folder / HISTORY
         if path.exists() and path.stat().st_size == self._table_bytes and self._table_rows:
-            try:
-                with path.open("ab") as file:
-                    file.write(b"".join(_lines(rows[self._table_rows :])))
-            except OSError:
-                os.truncate(path, self._table_bytes)
-                raise
+            retried(lambda: self._append(path, b"".join(_lines(rows[self._table_rows :]))))
         else:
             header = ",".join(rows.dtype.names or ()) + "\n"
             write_atomically(path, itertools.chain([header.encode()], _lines(rows)))
         self._table_rows, self._table_bytes = len(rows), path.stat().st_size
+
+    def _append(self, path: Path, lines: bytes) -> None:
+        try:
+            with path.open("ab") as file:
+                file.write(lines)
+        except OSError:
+            os.truncate(path, self._table_bytes)  # leaves no half row
+            raise
 
     def _path(self, start: int) -> Path:
         return self._folder / HISTORY_BLOCKS / f"{start:09}.npy"

@@ -22,6 +22,7 @@ from ..search.base import string_codes
 from ..search.cppn import CPPN
 from ..search.registry import CUSTOM, search_from_json
 from .checkpoint import (
+    HISTORY,
     DamagedError,
     History,
     HistoryFiles,
@@ -59,6 +60,7 @@ class RunFolder:
         self._saved_plan: Plan | None = None
         self._saved_generation = -1
         self._sound = False  # whether CHECKPOINT is known to be whole, and so fit to replace PREVIOUS
+        self._unwritten: set[str] = set()
         self._large: dict[CPPN, bytes] = {}  # slow to draw, and winners seldom change between saves
 
     @classmethod
@@ -104,11 +106,18 @@ class RunFolder:
             write_atomically(self.path / PLAN, sealed_json(asdict(state.plan)))
             self._saved_plan = state.plan
         if state.search.generation >= 0:
-            best, best_score, winners = state.outcome()
-            self._history.write_table(state.history.rows)
+            outcome = best, _, winners = state.outcome()
+            with self._sparing(HISTORY):
+                self._history.write_table(state.history.rows)
             files = self._winner_files(winners) if winners else self._picture(best)
-            for name, content in (files | {RESULT: self._result(best, best_score, winners)}).items():
-                write_atomically(self.path / name, content)
+            for name, content in (files | {RESULT: self._result(*outcome)}).items():
+                with self._sparing(name):
+                    write_atomically(self.path / name, content)
+
+    def result(self) -> dict[str, Any]:
+        """What result.json should hold. The file itself is stale if another program has it open."""
+        result: dict[str, Any] = json.loads(self._result(*self.state.outcome()))
+        return result
 
     def resume_hint(self) -> str | None:
         """What is saved, and how to go on from there."""
@@ -129,6 +138,18 @@ class RunFolder:
         if needed in ([], ["coder"]):
             ways.append(f"run: {resume_command(self.path)}")
         return f"{saved}; to continue, {', or '.join(ways)}"
+
+    @contextmanager
+    def _sparing(self, name: str) -> Iterator[None]:
+        """A file that is only for people never ends a run. Its failure is told once."""
+        try:
+            yield
+        except OSError as error:
+            if name not in self._unwritten:
+                warn_unwritten(self.path / name, error)
+            self._unwritten.add(name)
+        else:
+            self._unwritten.discard(name)
 
     def _write_checkpoint(self) -> None:
         state, search, path = self.state, self.state.search, self.path / CHECKPOINT
@@ -284,10 +305,11 @@ def unused_subfolder(parent: Path) -> Path:
     return next(path for path in candidates if not os.path.lexists(path))
 
 
-def read_result(folder: Path) -> dict[str, Any]:
-    """The contents of the folder's result.json."""
-    result: dict[str, Any] = json.loads((folder / RESULT).read_bytes())
-    return result
+def warn_unwritten(path: Path, error: OSError) -> None:
+    warn(
+        f"cannot write {path} ({error.strerror}), so it is out of date; close it if a program has it open, "
+        "and the next save or resume writes it again"
+    )
 
 
 def saved_objective(folder: Path) -> dict[str, Any]:

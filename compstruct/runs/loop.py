@@ -163,7 +163,7 @@ class Loop:
         state = self._state
         if self._rescores and self._search.generation >= 0 and len(state.fresh_scores) < FRESH_SEEDS:
             self._save()
-            images, seconds = np.array([image for image, *_ in self._search.cppn_winners(WINNERS)]), 0.0
+            images, seconds = np.array([image for image, *_ in state.finalists()]), 0.0
             if self._options.progress:
                 announce(f"scoring the best {len(images)} again under {FRESH_SEEDS} fresh seeds")
             for n in range(len(state.fresh_scores), FRESH_SEEDS):
@@ -189,8 +189,9 @@ class Loop:
         answer = self._interruptions.during(
             partial(self._options.callback, snapshot(self._state, self._path))
         )
-        # Not any true value: a callback that logs may return whatever `write` did.
-        return isinstance(answer, bool | np.bool_) and bool(answer)
+        if set(getattr(answer, "shape", [0])) <= {1} and hasattr(answer, "item"):  # of NumPy or torch
+            answer = answer.item()
+        return answer is True  # not any true value: a callback that logs may return whatever `write` did
 
     def _save(self, reason: StopReason | None = None) -> None:
         self._state.stop_reason = reason

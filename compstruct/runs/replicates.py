@@ -25,14 +25,15 @@ from .checkpoint import DamagedError, json_file, read_sealed_json, reading, seal
 from .evolve import check_reachable, resumed_loop
 from .folder import (
     REPLICATES,
+    RESULT,
     SUMMARY,
     RunFolder,
     check_vacant,
     claiming,
     hinting,
     holds_run,
-    read_result,
     resume_command,
+    warn_unwritten,
 )
 from .loop import Loop, RunOptions
 from .plan import Plan, missing_resume_argument
@@ -43,6 +44,7 @@ Summary: TypeAlias = dict[str, Any]
 """The contents of summary.json."""
 
 _SUBFOLDER = re.compile(r"seed-(0|[1-9][0-9]*)")
+_SUMMARISED = ("generation", "stop_reason", "best_score")
 _DEEPEST = 3
 
 
@@ -110,14 +112,20 @@ def _run_all(
                 raise ValueError(f"{own} holds another run than {REPLICATES} lists; move it away")
             last = plan.generations if exactly else max(plan.generations, state.plan.generations)
             state.plan = plan.amended(last, None)
-            if state.stop_reason == "generations" and state.search.generation == last:
-                saved.save()  # restores the files for people, and needs no objective or device
-                return True
-            with suppress(TooLittleTimeError):
+            try:
+                if state.stop_reason == "generations" and state.search.generation == last:
+                    saved.save()  # restores the files for people, and needs no objective or device
+                    return True
                 return loop_of(seed, saved).run().stop_reason == "generations"
-        return False
+            except TooLittleTimeError:
+                return False
+            finally:
+                if state.search.generation >= 0:
+                    result = saved.result()
+                    rows[seed] |= {name: result[name] for name in _SUMMARISED}
 
-    finished = {seed for seed, plan in plans.items() if _is_finished(_summary_row(folder, seed), plan)}
+    rows = {seed: _summary_row(folder, seed) for seed in plans}
+    finished = {seed for seed, plan in plans.items() if _is_finished(rows[seed], plan)}
     # The finished ones come last, so that a time limit goes to those with work left.
     queue = sorted(enumerate(plans, start=1), key=lambda entry: entry[1] in finished)
     with hinting(partial(_resume_hint, folder)), Interruptions() as interruptions:
@@ -131,8 +139,11 @@ def _run_all(
                 if not interruptions.during(partial(run_one, seed, plans[seed])):
                     break
         finally:
-            summary = _summarise(folder, plans)
-            write_atomically(folder / SUMMARY, json_file(summary))
+            summary = _summarise(list(rows.values()), plans)
+            try:
+                write_atomically(folder / SUMMARY, json_file(summary))
+            except OSError as error:
+                warn_unwritten(folder / SUMMARY, error)
     return summary
 
 
@@ -144,9 +155,9 @@ def _resume_hint(folder: Path) -> str | None:
 
 def _summary_row(folder: Path, seed: int) -> dict[str, Any]:
     """A replicate's row of the summary; all None, if it has no readable result."""
-    row = dict.fromkeys(("generation", "stop_reason", "best_score"))
+    row = dict.fromkeys(_SUMMARISED)
     with suppress(OSError, DamagedError), reading(own := subfolder(folder, seed)):
-        result = read_result(own)
+        result = json.loads((own / RESULT).read_bytes())
         row = {
             "generation": typed("generation", result["generation"], int),
             "stop_reason": result["stop_reason"],
@@ -159,8 +170,7 @@ def _is_finished(row: Mapping[str, Any], plan: Plan) -> bool:
     return bool(row["stop_reason"] == "generations" and row["generation"] >= plan.generations)
 
 
-def _summarise(folder: Path, plans: Mapping[int, Plan]) -> Summary:
-    rows = [_summary_row(folder, seed) for seed in plans]
+def _summarise(rows: list[dict[str, Any]], plans: Mapping[int, Plan]) -> Summary:
     scores = [row["best_score"] for row in rows if _is_finished(row, plans[row["seed"]])]
     return {
         "kind": "replicates",

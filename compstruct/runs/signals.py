@@ -1,4 +1,4 @@
-"""Ctrl-C, SIGTERM and the time limit may cut long work short, but never bookkeeping or saving."""
+"""Signals and the time limit may cut long work short, but never bookkeeping or saving."""
 
 import os
 import signal
@@ -9,6 +9,12 @@ from typing import Any, Self, TypeVar
 
 _Result = TypeVar("_Result")
 
+# SIGHUP comes when a terminal closes, SIGXCPU at a scheduler's CPU limit, and SIGBREAK is Windows's.
+_STOPPING = [
+    getattr(signal, name)
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGXCPU", "SIGBREAK")
+    if hasattr(signal, name)
+]
 _ALARM = getattr(signal, "SIGALRM", None)
 _LONGEST_ALARM = 1e8  # seconds; some systems refuse more
 
@@ -33,7 +39,7 @@ class Interruptions:
 
     def __enter__(self) -> Self:
         if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
+            for number in _STOPPING:
                 if signal.getsignal(number) not in (signal.SIG_IGN, None):  # None: set outside Python
                     self._handlers[number] = signal.signal(number, self._receive)
         return self

@@ -61,9 +61,10 @@ class RunState:
         """Each environment that has scored, with the first ``generation`` that it scored."""
         self.has_winners = hasattr(search, "cppn_winners")
         self.fresh_scores: list[list[float]] = []
-        """For each fresh seed so far, the score of each of the search's `cppn_winners`."""
+        """For each fresh seed so far, the score of each of the `finalists`."""
         self.panels: list[tuple[str, list[CPPN]]] = []
         """The title and the best CPPNs of the first and of the last generation."""
+        self._varied = True  # a checkpoint without this field has the fresh scores of the four best images
 
     def add(self, rewards: Floats, environment: Environment) -> None:
         """Note the generation that has just been told these rewards."""
@@ -75,7 +76,12 @@ class RunState:
         if self.has_winners:
             genomes = [search.genomes[n] for n in np.argsort(-rewards, kind="stable")[:SHEET_IMAGES]]
             self.panels[1:] = [(f"Generation {generation}", genomes)]
-            self.fresh_scores = []
+            self.fresh_scores, self._varied = [], True
+
+    def finalists(self) -> list[tuple[NDArray[np.int64], CPPN, float]]:
+        """The winners' pixels, CPPNs and rewards, in the order of `fresh_scores`."""
+        winners = self.search.cppn_winners
+        return list(winners(WINNERS) if self._varied else winners(WINNERS, varied=False))
 
     def outcome(self) -> tuple[Any, float, tuple[Winner, ...]]:
         """The best candidate, its score, and the winners, best first."""
@@ -89,7 +95,7 @@ class RunState:
                 search_score=reward,
                 fresh_scores=tuple(scores[n] for scores in self.fresh_scores),
             )
-            for n, (image, genome, reward) in enumerate(self.search.cppn_winners(WINNERS))
+            for n, (image, genome, reward) in enumerate(self.finalists())
         ]
         winners.sort(key=lambda winner: -winner.score)
         return winners[0].image, winners[0].score, tuple(winners)
@@ -99,7 +105,7 @@ class RunState:
         saved: dict[str, Any] = {"stop_reason": self.stop_reason, "environments": self.environments}
         if self.has_winners:
             panels = [{"title": title, "genomes": list(map(as_rows, own))} for title, own in self.panels]
-            saved |= {"fresh_scores": self.fresh_scores, "panels": panels}
+            saved |= {"fresh_scores": self.fresh_scores, "panels": panels, "varied_winners": self._varied}
         return saved
 
     def restore(self, saved: dict[str, Any]) -> None:
@@ -109,7 +115,8 @@ class RunState:
             for part in ("versions", "hardware"):
                 typed(part, environment[part], dict)
         if self.has_winners:
-            winners = range(len(self.search.cppn_winners(WINNERS)))
+            self._varied = bool(saved.get("varied_winners"))
+            winners = range(len(self.finalists()))
             self.fresh_scores = [
                 [finite("a score", own[n]) for n in winners] for own in saved["fresh_scores"]
             ]

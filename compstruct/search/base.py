@@ -109,7 +109,7 @@ def real_rewards(rewards: ArrayLike, asked: int) -> Floats:
     if isinstance(rewards, np.ma.MaskedArray) and np.ma.getmaskarray(rewards).any():
         raise ValueError(f"some rewards for the {asked} candidates are masked; {remedy}")
     try:
-        values = np.asarray(rewards)
+        values = np.asarray(_without_tensors(rewards))
     except ValueError:
         raise ValueError(f"got ragged rewards for {asked} candidates; {remedy}") from None
     if values.dtype.kind not in "biuf":
@@ -118,6 +118,15 @@ def real_rewards(rewards: ArrayLike, asked: int) -> Floats:
         got = f"{len(values)} rewards" if values.ndim == 1 else f"rewards of shape {values.shape}"
         raise ValueError(f"got {got} for {asked} candidates; {remedy}")
     return values.astype(np.float64)
+
+
+def _without_tensors(rewards: Any) -> Any:
+    """A torch tensor, or a list of them, as plain numbers, whatever its gradient, precision and device."""
+    if hasattr(rewards, "detach"):
+        return rewards.tolist()
+    if isinstance(rewards, list | tuple):
+        return [reward.tolist() if hasattr(reward, "detach") else reward for reward in rewards]
+    return rewards
 
 
 def spread_out(ranked: Iterable[NDArray[Any]], k: int, min_distance: int) -> list[int]:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from .._util.checks import load_versioned, whole_number
 from .._util.errors import Displayed
+from .._util.files import write_output
 from .._util.units import plural
 from .cppn_graph import INPUTS, OUTPUTS, Connection, Node, Wiring, checked_connections, checked_nodes, wire
 from .cppn_render import LONGEST_SIDE, render
@@ -107,7 +108,7 @@ class CPPN(Displayed):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write `to_json` to a file."""
-        Path(path).write_bytes(self.to_json().encode())
+        write_output(path, self.to_json().encode())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> CPPN:

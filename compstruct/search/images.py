@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
@@ -10,13 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._util.checks import whole_number
-from .._util.errors import require_image_extra
+from .._util.errors import require_cppn_extra
 from .base import NOT_SCORED, checked_rewards, spread_out
 from .cppn import CPPN, MOST_INTENSITIES, as_rows, render_all, summarise
 from .cppn_render import LONGEST_SIDE
 
 if TYPE_CHECKING:
     from .neat import Generation
+
+_WINNERS_APART = 0.1  # the share of their pixels in which winners differ, where the population allows it
 
 
 class Leader(NamedTuple):
@@ -48,13 +51,14 @@ class _Asked(NamedTuple):
 
 class _Told(NamedTuple):
     generation: Generation
+    genomes: tuple[CPPN, ...]
     rewards: list[float]
     leaders: tuple[Leader, ...]
     statistics: dict[str, float]
 
 
 class ImageSearch:
-    """Evolve images toward any reward. The defaults are the paper's settings. It needs the extra `[image]`.
+    """Evolve images toward any reward. The defaults are the paper's settings. It needs the extra `[cppn]`.
 
     The caller owns the loop, and larger rewards are better::
 
@@ -86,7 +90,7 @@ class ImageSearch:
         self._population = whole_number("population", population, least=3, most=100_000)
         self._seed = whole_number("seed", seed, least=0)
         self._start = () if start is None else _checked_start(start, self._population)
-        require_image_extra("neat", "numba")
+        require_cppn_extra("neat", "numba")
 
         # Each is replaced rather than changed, so an interrupt never finds the search half updated.
         self._asked: _Asked | None = None
@@ -115,7 +119,9 @@ class ImageSearch:
         elders = self._told.leaders if self._told else ()
         newcomers = map(Leader, values, genomes, map(digest_of, images))
         leaders = best_distinct([*elders, *newcomers], self._population)
-        self._told = _Told(generation, values, leaders, summarise([genome.statistics for genome in genomes]))
+        self._told = _Told(
+            generation, genomes, values, leaders, summarise([genome.statistics for genome in genomes])
+        )
 
     @property
     def genomes(self) -> tuple[CPPN, ...]:
@@ -183,11 +189,22 @@ class ImageSearch:
         """A new search from `settings` that have been through JSON."""
         return cls(**{**settings, "start": [CPPN(**rows) for rows in settings.get("start", ())]})
 
-    def cppn_winners(self, k: int) -> list[tuple[NDArray[np.int64], CPPN, float]]:
-        """The pixels, the CPPN and the reward of each of the `k` best images."""
-        leaders = self._scored().leaders[:k]
-        images = self._render(leader.genome for leader in leaders)
-        return [(image, own.genome, own.reward) for image, own in zip(images, leaders, strict=True)]
+    def cppn_winners(self, k: int, *, varied: bool = True) -> list[tuple[NDArray[np.int64], CPPN, float]]:
+        """The pixels, the CPPN and the largest reward of `k` winners.
+
+        They are the best image so far, then the best of each species in the last generation, then the next
+        best so far. Near-copies come last. Unless `varied`, they are simply the best images so far.
+        """
+        entrants = list(self._scored().leaders)
+        if varied:
+            known = {leader.digest: leader for leader in entrants}
+            champions = [known.get(champion.digest, champion) for champion in self._champions()]
+            entrants = list({own.digest: own for own in [entrants[0], *champions, *entrants]}.values())
+            pixels = (self._render([own.genome]).reshape(-1, 3) for own in entrants)
+            apart = spread_out(pixels, k, math.ceil(_WINNERS_APART * self._size**2))
+            entrants = [entrants[rank] for rank in dict.fromkeys([*apart, *range(len(entrants))])]
+        images = self._render(own.genome for own in entrants[:k])
+        return [(image, own.genome, own.reward) for image, own in zip(images, entrants, strict=False)]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -221,12 +238,26 @@ class ImageSearch:
         if not (genomes and leaders):
             raise ValueError("its population is empty")
         self._asked = _Asked(generation, genomes, np.empty(0, np.uint8))  # told, so its pixels are not read
-        self._told = _Told(generation, rewards, leaders, summarise([genome.statistics for genome in genomes]))
+        self._told = _Told(
+            generation, genomes, rewards, leaders, summarise([genome.statistics for genome in genomes])
+        )
 
     def _scored(self) -> _Told:
         if self._told is None:
             raise RuntimeError(NOT_SCORED)
         return self._told
+
+    def _champions(self) -> list[Leader]:
+        """The best member of each species in the last generation told, best first."""
+        told = self._scored()
+        rewards = dict(zip(told.generation.genomes, told.rewards, strict=True))
+        genomes = dict(zip(told.generation.genomes, told.genomes, strict=True))
+        keys = [max(species.members, key=rewards.__getitem__) for species in told.generation.species.values()]
+        keys.sort(key=lambda key: -rewards[key])
+        images = self._render(genomes[key] for key in keys).astype(np.uint8)
+        return [
+            Leader(rewards[k], genomes[k], digest_of(image)) for k, image in zip(keys, images, strict=True)
+        ]
 
     def _breed(self) -> Generation:
         from .neat import first_generation, next_generation  # loads neat-python, an extra

@@ -1,5 +1,10 @@
 import json
+import tracemalloc
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
 
 import compstruct as cs
 
@@ -59,3 +64,37 @@ def test_names_are_neither_markup_nor_terminal_commands(command):
     _, out, err = command("measure", "[bold]{x}.txt", "two\nlines\x1b[2J\u202e")
     assert out.startswith("[bold]{x}.txt: ")
     assert err.startswith(r"compstruct: two\nlines\x1b[2J\u202e: ")
+
+
+def test_wildcards_are_expanded_where_the_shell_did_not(command):
+    for name in ("b[1].txt", "a.txt", "c.dat"):
+        Path(name).write_text("abcdabcd" * 4)
+
+    def sources(*arguments):
+        return [
+            json.loads(line)["source"] for line in command("measure", "--json", *arguments).out.splitlines()
+        ]
+
+    assert (sources("*.txt"), sources("b[1].t?t")) == (["a.txt", "b[1].txt"], ["b[1].txt"])
+    assert "*.fa" in command("measure", "*.fa").err
+
+
+@pytest.mark.parametrize("form", ["--json", "--csv"])
+def test_windows_are_printed_without_holding_them_all_as_text(command, monkeypatch, form):
+    Path("long.txt").write_text("abcdabce" * 1250)
+    peaks = []
+    for step in (8, 1):
+        with Path("out").open("w") as file, monkeypatch.context() as patched:
+            patched.setattr("sys.stdout", file)
+            tracemalloc.start()
+            status = command("measure", "long.txt", "--window=8", f"--step={step}", form).status
+            peaks.append(tracemalloc.get_traced_memory()[1])
+            tracemalloc.stop()
+    lines = Path("out").read_text().splitlines()
+    assert (status, len(json.loads(lines[0])["windows"] if form == "--json" else lines[1:])) == (0, 9993)
+    assert peaks[1] - peaks[0] < 9993 * 300  # a window takes over 700 bytes as Python's objects
+
+
+def test_rows_that_wait_for_the_last_input_show_progress(command, monkeypatch):
+    monkeypatch.setattr("compstruct._util.progress.time", SimpleNamespace(monotonic=count(0, 60).__next__))
+    assert "2 inputs done" in command("measure", "--text=abcdabcd", "--text=abababab", "--csv").err

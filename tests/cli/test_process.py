@@ -65,14 +65,16 @@ def test_a_closed_pipe_ends_the_command_quietly():
 
 
 @posix_only
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (1, 129)]
+)  # 1: SIGHUP
 def test_a_signal_saves_the_run_and_says_how_to_resume(tmp_path, number, status):
     with subprocess.Popen(
         [*COMMAND, "evolve", "strings", "--generations", "1000000", "--out", tmp_path],
         stderr=subprocess.PIPE,
         text=True,
         # A background job starts with Ctrl-C ignored, and its children would inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as process:
         try:
             assert process.stderr.readline().startswith("generation 0/")
@@ -88,3 +90,48 @@ def test_a_signal_saves_the_run_and_says_how_to_resume(tmp_path, number, status)
         f"Interrupted; generation {generation} is saved in {tmp_path}; "
         f"to continue, run: compstruct resume {tmp_path}\n",
     )
+
+
+@posix_only
+def test_a_run_is_saved_when_its_terminal_closes(tmp_path):
+    terminal, end = os.openpty()
+    with subprocess.Popen(
+        [*COMMAND, "evolve", "strings", "--generations", "1000000", "--out", tmp_path],
+        stderr=end,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    ) as process:
+        try:
+            os.close(end)
+            while b"best" not in os.read(terminal, 1024):
+                pass
+            os.close(terminal)
+            process.send_signal(signal.SIGHUP)
+            process.wait(60)
+        finally:
+            process.kill()
+    assert cs.Run.load(tmp_path).stop_reason == "interrupt"
+
+
+@posix_only
+def test_a_closed_pipe_does_not_cost_the_page(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer) as pipe:
+        arguments = ["measure", "--text", TEXT, "--text", TEXT[::-1], "--report", tmp_path / "page.html"]
+        done = subprocess.run([*COMMAND, *arguments], stdout=pipe, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, f"The page is {tmp_path / 'page.html'}\n")
+    assert "2 inputs" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("library", ["typer", "numpy"])
+def test_ctrl_c_while_the_libraries_load_is_no_traceback(library):
+    script = f"""
+import runpy, sys
+def interrupt(event, details):
+    if event == "import" and details[0] == {library!r}:
+        raise KeyboardInterrupt
+sys.addaudithook(interrupt)
+runpy.run_module("compstruct", run_name="__main__")
+"""
+    done = subprocess.run([sys.executable, "-c", script, "measure", "--text", TEXT], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from distributed import Client, LocalCluster, get_worker
 from numpy.testing import assert_array_equal
 
 import compstruct as cs
@@ -179,3 +180,20 @@ def test_dasks_logging_is_left_alone_outside_a_command(cluster, command):
         callback=lambda run: seen.extend(logger.filters),
     )
     assert seen == []
+
+
+@pytest.mark.parametrize("as_executor", [False, True])
+def test_an_adaptive_cluster_gets_enough_tasks_to_grow(as_executor):
+    def worker_number(batch):
+        time.sleep(0.15 * len(batch))
+        return [get_worker().name] * len(batch)
+
+    loopback = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **loopback) as local,
+        Client(local, set_as_default=False) as client,
+    ):
+        local.adapt(minimum=1, maximum=8, interval="20ms", target_duration="100ms")
+        executor = client.get_executor() if as_executor else client
+        run = cs.evolve(small_search(), worker_number, generations=0, executor=executor)
+    assert run.history["mean_score"][0] > 0  # the first worker is number 0

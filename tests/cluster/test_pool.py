@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy as np
@@ -69,3 +70,14 @@ def test_bad_uses_are_clear(processes):
         cs.evolve(small_search(), crash, generations=1, executor=processes)
     with pytest.raises(ConnectionError, match="use one on all"):
         run_task("0.0.0", len, "")
+
+
+def test_a_function_from_a_notebook_is_said_to_need_a_module(processes, monkeypatch):
+    def from_a_cell(batch):
+        return batch[:, 0]
+
+    from_a_cell.__module__, from_a_cell.__qualname__ = "__main__", "from_a_cell"
+    monkeypatch.setattr(sys.modules["__main__"], "from_a_cell", from_a_cell, raising=False)
+    with pytest.raises(TypeError, match=r"from_a_cell.*must be importable"):
+        cs.evolve(small_search(), from_a_cell, generations=1, executor=processes)
+    assert len(cs.score(["abcdabcd"], executor=processes)) == 1  # the pool has survived

@@ -145,6 +145,7 @@ def test_windows_line_ends_are_no_damage(folder, whole):
     assert contents(folder)["history.csv"] == whole["history.csv"]
 
 
+@pytest.mark.filterwarnings("ignore:cannot write .*No space")
 @pytest.mark.parametrize("writes", range(8))
 def test_a_disk_that_fills_at_any_write_loses_nothing_saved(folder, whole, monkeypatch, writes):
     count = itertools.count()

@@ -1,12 +1,15 @@
+import errno
 import gc
 import json
 import os
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import compstruct as cs
+from compstruct.cli import main
 from tests.runs.helpers import contents, result_in, small_search, total
 
 
@@ -158,3 +161,51 @@ def test_a_run_stays_in_its_folder_when_the_directory_changes(tmp_path, monkeypa
     os.chdir(tmp_path)
     cs.resume("run", generations=5, objective=lambda batch: os.chdir(other) or total(batch))
     assert (result_in(tmp_path / "run")["generation"], contents(other)) == (5, before)
+
+
+def hold_open(monkeypatch, name):
+    """As Excel does on Windows, where the file can then be neither changed nor replaced."""
+
+    def guard(function, place):
+        def guarded(*arguments, **options):
+            if Path(arguments[place]).name == name and arguments[1:2] != ("rb",) and not options:
+                raise PermissionError(errno.EACCES, "Permission denied")
+            return function(*arguments, **options)
+
+        return guarded
+
+    monkeypatch.setattr("os.replace", guard(os.replace, 1))
+    monkeypatch.setattr("os.truncate", guard(os.truncate, 0))
+    monkeypatch.setattr(Path, "open", guard(Path.open, 0))
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+
+
+@pytest.mark.parametrize("name", ["history.csv", "dotplot.png", "result.json"])
+def test_a_file_for_people_that_is_held_open_ends_no_run(tmp_path, monkeypatch, name):
+    options = {"generations": 5, "checkpoint_every": 0}
+    cs.evolve(small_search(), total, out=tmp_path / "whole", **options)
+    with monkeypatch.context() as excel, pytest.warns(UserWarning, match=f"cannot write .*{name}") as told:
+        run = cs.evolve(
+            small_search(),
+            total,
+            out=tmp_path / "run",
+            callback=lambda run: run.generation == 2 and hold_open(excel, name),
+            **options,
+        )
+    assert (run.generation, len(told)) == (5, 1)
+    cs.resume(tmp_path / "run", objective=total)
+    assert contents(tmp_path / "run") == contents(tmp_path / "whole")
+
+
+@pytest.mark.parametrize("seeds", [[], ["--seeds=0-1"]])
+@pytest.mark.parametrize("name", ["result.json", "summary.json"])
+def test_the_command_prints_no_stale_result(tmp_path, monkeypatch, capsys, seeds, name):
+    main(
+        ["evolve", "strings", "--length=16", "--population=6", "--generations=1", f"--out={tmp_path}", *seeds]
+    )
+    capsys.readouterr()
+    hold_open(monkeypatch, name)
+    assert main(["resume", str(tmp_path), "--generations=3", "--json"]) == 0
+    out, err = capsys.readouterr()
+    assert {json.loads(line)["generation"] for line in out.splitlines()} == {3}
+    assert "time limit" not in err

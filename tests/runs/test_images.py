@@ -1,4 +1,5 @@
 import re
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ def test_winners_are_ranked_by_fresh_seeds_not_by_luck(seeds):
     search = small_image_search()
     run = cs.evolve(search, cs.Objective(), generations=5)
     assert len(set(seeds)) == len(seeds) == 6 + 5
-    assert {winner.genome for winner in run.winners} == set(search.top_genomes(4))
+    assert search.best_genome in {winner.genome for winner in run.winners}
 
     means = [np.mean(winner.fresh_scores) for winner in run.winners]
     assert [winner.score for winner in run.winners] == pytest.approx(sorted(means, reverse=True))
@@ -80,3 +81,15 @@ def test_the_forecast_comes_first_and_changes_nothing(seeds, capsys):
     )
     assert re.match(r"44 images to score: expect \d+ s to \d+ s\n", capsys.readouterr().err)
     assert_array_equal(quiet.history, loud.history)
+
+
+def test_winners_are_no_near_copies_of_each_other():
+    def least_apart(images):
+        return min((a != b).any(axis=2).mean() for a, b in combinations(images, 2))
+
+    search = cs.ImageSearch(size=16, population=40)
+    run = cs.evolve(search, lambda images: images.std(axis=(1, 2, 3)), generations=25)
+    assert least_apart(search.top(4)) < 0.1 <= least_apart([winner.image for winner in run.winners])
+    assert (len(run.winners), run.best_score) == (4, search.best_score)
+    for winner in run.winners:
+        assert winner.search_score == pytest.approx(winner.image.std())

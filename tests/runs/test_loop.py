@@ -162,3 +162,23 @@ def test_a_coder_that_wants_original_symbols_gets_those_of_the_alphabet():
     search = cs.StringSearch(length=16, alphabet=[500, 70], population=4, offspring=2)
     cs.evolve(search, cs.Objective(coder=Keeping()), generations=1)
     assert seen == {500, 70}
+
+
+@pytest.mark.parametrize("form", ["gradient", "bfloat16", "list"])
+def test_rewards_and_a_callbacks_answer_may_be_tensors(form):
+    torch = pytest.importorskip("torch")
+
+    def reward(batch):
+        values = torch.tensor(total(batch), dtype=torch.float32, requires_grad=True)
+        return {"gradient": values, "bfloat16": values.bfloat16(), "list": list(values)}[form]
+
+    run = cs.evolve(
+        small_search(), reward, generations=9, callback=lambda run: torch.tensor(run.generation) == 3
+    )
+    assert_array_equal(run.history, cs.evolve(small_search(), total, generations=3).history)
+
+
+def test_settings_may_be_numpys_values():
+    weights = np.array([1, 0.5], np.float32)
+    objective = cs.Objective(coder=cs.GrammarCoder(refine=np.True_), weights=weights)
+    assert objective.to_json() == cs.Objective(coder=cs.GrammarCoder(refine=True), weights=[1, 0.5]).to_json()

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import compstruct as cs
+from compstruct.cli import main
 from tests.runs.helpers import contents, outcome, result_in, small_image_search, small_search, total
 from tests.toy import PairCoder
 
@@ -53,6 +54,7 @@ def test_it_resumes_bit_for_bit_and_opens_without_its_code(tmp_path, shape, code
     assert (loaded.generation, loaded.best_score) == (9, whole.best_score)
     assert loaded.history["spread"][-1] == search.scores.std()
     assert_array_equal(loaded.best, whole.best)
+    assert main(["report", str(tmp_path / "cut"), "--out", str(tmp_path / "page.html")]) == 0
 
 
 @pytest.mark.parametrize(

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
 
@@ -29,13 +30,36 @@ _LABEL_SYMBOLS = 40
 _KINDS: dict[type, str] = {str: "text", bytes: "bytes", list: "tokens"}
 
 
-class GrammarStatistics(NamedTuple):
-    """The figures of the paper's Figure 2; all 0 for a grammar without rules."""
-
+class _Figures(NamedTuple):
     rules: int
     mean_depth: float
     max_depth: int
     mean_length: float
+
+
+class GrammarStatistics(_Figures):
+    """The figures of the paper's Figure 2; all 0 for a grammar without rules.
+
+    It unpacks into `rules`, `mean_depth`, `max_depth` and `mean_length`, the mean length of a rule's full
+    expansion. `mean_body_length`, the length that the authors' code logs, is an attribute alone.
+    """
+
+    mean_body_length: float = math.nan
+
+    def __new__(
+        cls,
+        rules: int,
+        mean_depth: float,
+        max_depth: int,
+        mean_length: float,
+        mean_body_length: float = math.nan,
+    ) -> Self:
+        statistics = super().__new__(cls, rules, mean_depth, max_depth, mean_length)
+        statistics.mean_body_length = mean_body_length
+        return statistics
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, mean_body_length={self.mean_body_length!r})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,10 +109,10 @@ class Grammar(Displayed):
     @property
     def statistics(self) -> GrammarStatistics:
         if not self._bodies:
-            return GrammarStatistics(0, 0.0, 0, 0.0)
-        return GrammarStatistics(
-            len(self._bodies), float(self.depths.mean()), int(self.depths.max()), float(self.lengths.mean())
-        )
+            return GrammarStatistics(0, 0.0, 0, 0.0, 0.0)
+        count, depths = len(self._bodies), self.depths
+        lengths = float(self.lengths.mean()), sum(map(len, self._bodies)) / count
+        return GrammarStatistics(count, float(depths.mean()), int(depths.max()), *lengths)
 
     def expand(self, rule: int | RuleName | None = None) -> Any:
         """The whole sequence or one rule's text: a str, bytes, list or array, as the input was."""

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._util.checks import Codes, Floats, Indices, whole_number
+from ..._util.checks import Codes, Floats, Indices, true_or_false, whole_number
 from ..._util.progress import task
 from ...core.coder import DataclassParams, Part
 from ...core.rules import PricedRule
@@ -57,8 +57,7 @@ class GrammarCoder(DataclassParams):
 
     def __post_init__(self) -> None:
         for name in ("exact", "plain", "levenshtein", "refine"):
-            if not isinstance(getattr(self, name), bool):
-                raise TypeError(f"{name} must be True or False, not {getattr(self, name)!r}")
+            object.__setattr__(self, name, true_or_false(name, getattr(self, name)))
         for name, least, most in [
             ("repeat_every", 1, 2**30),
             ("repeat_candidates", 1, 2**30),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..._util.checks import Floats
+from ..._util.files import write_output
 from ...analysis.compare_coders import Comparison, inputs_of, score_rows
 from ...core.objects import kind_of
 from ..text import coder_labels, known_answers
@@ -45,8 +47,10 @@ def plot_comparison(comparison: Comparison) -> Figure:
 
 
 def write_figure(comparison: Comparison, path: Path) -> None:
+    file = io.BytesIO()
     with saving():
-        plot_comparison(comparison).savefig(path, dpi=150)
+        plot_comparison(comparison).savefig(file, format=path.suffix[1:].lower(), dpi=150)
+    write_output(path, file.getvalue())
 
 
 def _summaries(panels: Sequence[Axes], comparison: Comparison) -> None:

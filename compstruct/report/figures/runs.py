@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._util.checks import Floats, whole_number
+from ...core.objects import SEQUENCE, as_object, kind_of, shape_of
 from ...io.raster import dotplot
 from ...runs import Run
-from ...search import CPPN, StringSearch
+from ...search import CPPN
 from ...search.base import string_codes
 from ...search.cppn import wiring_of
 from ...search.cppn_graph import INPUTS, OUTPUTS
@@ -99,8 +100,10 @@ def plot_gallery(runs: Run | Iterable[Run], *, each: int = 1, ax: Axes | None = 
 
 
 def _tiles(run: Run, each: int) -> Iterator[tuple[NDArray[Any], str]]:
-    if isinstance(run.search, StringSearch):
+    if kind_of(shape_of(as_object(run.best))) is SEQUENCE:
         yield dotplot(string_codes(run.search, run.best)), rounded(run.best_score)
+    elif not run.winners:
+        yield as_rgb(run.best), rounded(run.best_score)
     for winner in run.winners[:each]:
         intensities = run.settings["search"]["intensities"]
         picture = as_rgb(winner.genome.render(_PIXELS, intensities=intensities), intensities)

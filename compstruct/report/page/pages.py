@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..._util.files import check_target, write_atomically
+from ..._util.files import check_target, write_output
 from ..._version import __version__
 from ...core.objects import IMAGE, SEQUENCE, ObjectKind, as_object, kind_of, shape_of
 from ...io.records import Failure, Record
@@ -241,6 +241,8 @@ def _winner_section(winner: ShownWinner, name: str, group_title: str, number: in
     shown = name, notes, as_object(run.best), winner.profile, winner.details
     if _winner_kind(winner.group) is SEQUENCE:
         return sequence_section(*shown, unit=SEQUENCE.unit, share=share, number=number)
+    if not run.winners:
+        return image_section(*shown, max(2, int(run.best.max()) + 1))
     genome, intensities = run.winners[0].genome, run.settings["search"]["intensities"]
     notes.append(f"its CPPN: {_settings_line(genome.statistics._asdict()).replace('_', ' ')}")
     section = image_section(*shown, intensities)
@@ -273,7 +275,7 @@ def _write_page(path: Path, template: str, **values: Any) -> None:
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         **values,
     )
-    write_atomically(path.resolve(), page.encode(errors="backslashreplace"))
+    write_output(path, page.encode(errors="backslashreplace"))
 
 
 def _settings_line(settings: Mapping[str, Any]) -> str:

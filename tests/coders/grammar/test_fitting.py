@@ -1,5 +1,6 @@
 """Fitted grammars: equal to the twin's, and true to the definition of the code."""
 
+import pickle
 from itertools import accumulate, pairwise
 from random import Random
 
@@ -182,6 +183,8 @@ def test_depths_lengths_and_statistics_describe_the_rules(settings):
         assert tuple(grammar.statistics) == pytest.approx(
             (count, sum(depths) / count, max(depths), sum(lengths) / count)
         )
+        kept = pickle.loads(pickle.dumps(grammar.statistics))
+        assert kept.mean_body_length == sum(map(len, written.rules)) / count < kept.mean_length
 
 
 @both_grammars

@@ -146,7 +146,7 @@ def _ans(words: Any) -> tuple[Any, Any]:
     except ModuleNotFoundError as error:
         raise ModuleNotFoundError(
             "DecodableCoder needs constriction to write or read bytes, and that is published only for x86-64 "
-            "and macOS; its fit and join work without",
+            "and macOS, up to Python 3.14; its fit and join work without",
             name=error.name,
         ) from error
 
