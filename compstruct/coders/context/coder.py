@@ -109,7 +109,7 @@ class ContextCoder(DataclassParams):
 
     def estimate_seconds(self, sizes: Floats) -> tuple[Floats, Floats]:
         """The CPU seconds of a fit and of a join, as measured on English text."""
-        return 3e-7 * sizes, 1e-8 * sizes
+        return 1e-7 * sizes, 3e-8 * sizes
 
     def check_input_shape(self, shape: tuple[int, ...]) -> None:
         """Refuse all but sequences that it can fit."""

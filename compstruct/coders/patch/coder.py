@@ -19,7 +19,7 @@ MIN_PIXELS = 32
 MAX_PIXELS = 1024 * 1024
 
 _PIXEL_SECONDS = 5e-4  # to train on one pixel at the paper's settings
-_PIXEL_OVERHEAD = 1_000  # a pixel's activations and softmax cost about as much as this many weights
+_PIXEL_OVERHEAD = 400  # a pixel's activations and softmax cost about as much as this many weights
 
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -124,7 +124,8 @@ class PatchCoder(DataclassParams):
     def estimate_seconds(self, sizes: Floats) -> tuple[Floats, Floats]:
         """The CPU seconds of a fit and of a join, as measured on photographs. Both train a network."""
         share = _training_work(self._recipe) / _training_work(PatchCoder()._recipe)
-        return (_PIXEL_SECONDS * share * sizes,) * 2
+        pricing = 1e-3 + 1e-6 * sizes  # which counts only beside a tiny network
+        return (_PIXEL_SECONDS * share * sizes + pricing,) * 2
 
     def hardware_name(self) -> str:
         """What it trains on: "cpu", or the model of the GPU."""

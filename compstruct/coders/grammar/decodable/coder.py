@@ -102,7 +102,7 @@ class DecodableCoder(DataclassParams):
     def estimate_seconds(self, sizes: Floats) -> tuple[Floats, Floats]:
         """The CPU seconds of a fit and of a join, as measured on English text."""
         fit, join = _GRAMMARS.estimate_seconds(sizes)
-        return fit + 2e-6 * sizes, join + 4e-6 * sizes
+        return fit + 6e-7 * sizes, join + sizes * np.minimum(3e-7 + 5e-10 * sizes, 2e-6)
 
     def check_input_shape(self, shape: tuple[int, ...]) -> None:
         """Refuse all but sequences that it can fit."""
