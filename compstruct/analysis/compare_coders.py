@@ -3,6 +3,7 @@
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
@@ -249,7 +250,8 @@ def _timed_profiles(
         by_shape.setdefault(case.codes.shape, []).append(i)
     first = cases[0].codes_for(coder)
     # Untimed, so that no coder is charged for loading its libraries.
-    profiles([first[:16] if first.ndim == 1 else first[:16, :16]], coder=coder, workers=workers)
+    with suppress(ValueError):  # a coder may refuse so small an object
+        profiles([first[:16] if first.ndim == 1 else first[:16, :16]], coder=coder, workers=workers)
     for members in by_shape.values():
         stack = np.array([cases[i].codes_for(coder) for i in members])
         started = time.perf_counter()

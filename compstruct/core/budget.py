@@ -23,8 +23,8 @@ CALL_SECONDS = 4e-5
 
 def step_seconds(estimate: Estimate, sizes: ArrayLike) -> Floats:
     """The seconds to fit a whole of each size, and to price one join of it."""
-    fit, join = estimate(np.asarray(sizes, np.float64))
-    seconds: Floats = np.add(fit, join) + 2 * CALL_SECONDS
+    fit, join = estimate(np.asarray(sizes, np.float64))  # either may be one number for all sizes
+    seconds: Floats = np.add(fit, join) + np.full(np.shape(sizes), 2 * CALL_SECONDS)
     return seconds
 
 

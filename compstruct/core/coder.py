@@ -91,14 +91,20 @@ def shortcut(coder: object, name: str) -> Any:
     """The coder's method of this name, which stands in for its `fit` and `join`, or None.
 
     A subclass that replaces `fit` or `join` does not inherit such a method, since it would skip them.
+    One from a mixin, which has no `fit` or `join` to replace, does count.
     """
-    for cls in type(coder).__mro__:
-        own = vars(cls)
-        if name in own:
-            return getattr(coder, name)
-        if "fit" in own or "join" in own:
-            break
-    return None
+    actual = type(coder)
+    owner = next((cls for cls in actual.__mro__ if name in vars(cls)), None)
+    if owner is None:
+        return None
+    if owner is not actual and any(_replaces(actual, owner, method) for method in ("fit", "join")):
+        return None
+    return getattr(coder, name)
+
+
+def _replaces(subclass: type, base: type, method: str) -> bool:
+    inherited = inspect.getattr_static(base, method, None)
+    return inherited is not None and inherited is not inspect.getattr_static(subclass, method, None)
 
 
 def explains(coder: object) -> bool:

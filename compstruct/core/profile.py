@@ -93,14 +93,12 @@ class Joins(Sequence[Join]):
         return shares
 
     def _join(self, index: int) -> Join:
-        layout = self._tree.layout
-        node = layout.joins[index]
-        parts = layout.parts_of(node)
+        parts = self._tree.part_spans(index)
         return Join(
             index=index,
             level=int(np.searchsorted(self._level_ends, index, side="right")),
-            span=tuple(layout.spans[node].ravel().tolist()),
-            parts=tuple(map(tuple, layout.spans[parts].reshape(len(parts), -1).tolist())),
+            span=tuple(self._tree.join_spans[index].ravel().tolist()),
+            parts=tuple(map(tuple, parts.reshape(len(parts), -1).tolist())),
             bits=float(self._bits[index]),
             share=float(self._shares[index]),
             _explain=self._explain,

@@ -92,7 +92,8 @@ class JoinedRule:
     @cached_property
     def positions(self) -> Indices:
         """Where each of its uses starts in the input, those within other rules included."""
-        return frozen(np.array(self._priced.positions, np.int64))
+        shape = (-1,) if len(self._explainer.tree.shape) == 1 else (-1, 2)
+        return frozen(np.array(self._priced.positions, np.int64).reshape(shape))
 
     @property
     def source_part(self) -> int | None:

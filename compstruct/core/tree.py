@@ -66,6 +66,10 @@ class Tree:
         """(join, axis, 2): where each join's whole starts and stops."""
         return frozen(self.layout.spans[self.layout.joins])
 
+    def part_spans(self, join: int) -> Indices:
+        """(part, axis, 2): where each part of that join starts and stops."""
+        return self.layout.spans[self.layout.parts_of(self.layout.joins[join])]
+
     @cached_property
     def join_sizes(self) -> Indices:
         """The symbols or pixels in each join's whole."""

@@ -1,8 +1,9 @@
 """Checks of a coder's optional capabilities, each against its own `fit` and `join`."""
 
 import json
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from .._util.checks import Codes, Indices
 from ..core.coder import Coder, Part, explains, fit_all, fit_takes, join_all, params_of, shortcut, with_params
 from ..core.objects import kind_of, tree_shape
-from ..core.rules import PricedRule
+from ..core.rules import PricedRule, Status
 from ..core.tree import BalancedTree, Tree
 from ..core.walk import Walk, plain_walk, walk
 
@@ -88,6 +89,9 @@ class _Checker:
         _require(type(again) is type(self._coder), "must give a coder of the same class")
         _require(again is not self._coder or not params, "must give a copy, and leave the coder as it is")
         _require(_shown(params_of(again)) == _shown(params), "changes the parameters that get_params gave")
+        shown, changed = _shown(params), list(_changed(self._coder))
+        _require(_shown(params_of(self._coder)) == shown, "must give a copy, and leave the coder as it is")
+        _require(not changed or any(_shown(params_of(c)) != shown for c in changed), "ignores its changes")
         for x in self._objects[:2]:
             found, expected = (self._walk(plain_walk, coder, x) for coder in (again, self._coder))
             self._compare_walks(found, expected, "gives a coder with other bits, for the same parameters")
@@ -146,7 +150,7 @@ class _Checker:
                         f"gives rules of {total:g} bits for a join of {bits[join]:g}",
                     )
                     for rule in rules:
-                        _check_uses(rule, x, tree.join_spans[join])
+                        _check_rule(rule, x, tree.join_spans[join])
 
     def _boundaries(self, x: Codes) -> list[Indices | None]:
         takes = x.ndim == 1 and len(x) > 2 and fit_takes(self._coder, "boundaries")
@@ -166,8 +170,19 @@ class _Checker:
         _require(same, f"{otherwise}: {np.ravel(found).tolist()}, not {np.ravel(expected).tolist()}")
 
 
-def _check_uses(rule: PricedRule, x: Codes, span: Indices) -> None:
-    """A rule's uses lie within its join's whole, and all cover the same symbols or pixels."""
+def _changed(coder: Any) -> Iterator[Any]:
+    """The coder with one flag or number changed at a time, where it accepts the new value."""
+    for name, value in params_of(coder).items():
+        if isinstance(value, int | float):
+            with suppress(Exception):  # it may refuse a value in any way
+                yield coder.with_params(**{name: not value if isinstance(value, bool) else value + 1})
+
+
+def _check_rule(rule: PricedRule, x: Codes, span: Indices) -> None:
+    """A rule has a known status. Its uses lie within its join's whole, and all hold the same."""
+    _require(
+        rule.status in get_args(Status), f"gives the status {rule.status!r}, not one of {get_args(Status)}"
+    )
     starts = np.reshape(rule.positions, (-1, len(span)))
     stops = starts + rule.size
     _require(len(starts) and (starts < stops).all() and rule.bits >= 0, "gives a rule no use, size or price")

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._util.checks import Codes, Floats
-from ..analysis.suites import sequence_suite
-from ..core.coder import Coder, Part, check_is_coder, fit_takes
-from ..core.objects import as_batch, as_object, encode, tree_shape
+from ..analysis.suites import image_suite, sequence_suite
+from ..core.coder import Coder, Part, check_is_coder, check_values, fit_takes
+from ..core.objects import IMAGE, as_batch, as_object, encode, tree_shape
 from ..core.tree import BalancedTree
 from .capabilities import check_capabilities
 
@@ -32,15 +33,15 @@ def check_coder(
     - A model given itself costs at most `overhead` bits.
     - Each optional capability that the coder offers agrees with its `fit` and `join`.
 
-    The checks run on generated sequences, or on your `objects` and their halves or quadrants; a coder of
-    images needs those.
+    The checks run on your `objects` and their halves or quadrants, or else on those generated ones that the
+    coder accepts: images if its `input_kind` says so, and otherwise sequences.
     """
     if coder is None:
         raise TypeError("check_coder needs a coder, such as cs.GrammarCoder()")
     check_is_coder(coder)
     if not (overhead >= 0 and rtol >= 0):
         raise ValueError(f"overhead and rtol must be 0 or more, not {overhead} and {rtol}")
-    wholes = _samples() if objects is None else [encode(as_object(x), coder) for x in as_batch(objects)]
+    wholes = _samples(coder) if objects is None else [encode(as_object(x), coder) for x in as_batch(objects)]
     if len(wholes) < 2:
         raise ValueError("give two objects or more, so that there are batches to compare")
     cases = [_Case(whole, _halves(whole)) for whole in wholes]
@@ -147,7 +148,26 @@ def _halves(whole: Codes) -> _Places:
     return [tuple(slice(*ends) for ends in span) for span in tree.layout.spans[:-1].tolist()]
 
 
-def _samples() -> list[Codes]:
+def _samples(coder: Any) -> list[Codes]:
+    """The generated objects that the coder does not refuse."""
+    accepted = []
+    for x in _images() if getattr(coder, "input_kind", None) == IMAGE.name else _sequences():
+        with suppress(ValueError):
+            if hasattr(coder, "check_input_shape"):
+                coder.check_input_shape(x.shape)
+            check_values(coder, x[None])
+            accepted.append(x)
+    if len(accepted) < 2:
+        raise ValueError(f"{type(coder).__name__} refuses the generated objects; give your own as objects=")
+    return accepted
+
+
+def _images() -> list[Codes]:
+    """One of each family."""
+    return list({case.family: case.codes for case in reversed(image_suite(0))}.values())
+
+
+def _sequences() -> list[Codes]:
     """One of each family, at odd lengths; then one symbol alone, no symbol twice, and the shortest whole."""
     families = {case.family: case.codes for case in reversed(sequence_suite(0))}
     cut = [encode(codes[: 256 - 31 * i]) for i, codes in enumerate(families.values())]

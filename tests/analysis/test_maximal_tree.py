@@ -68,13 +68,18 @@ def test_without_structure_the_tree_is_balanced():
     assert cs.maximal_tree(np.arange(16)) == cs.BalancedTree(leaf=1).tile((16,))
 
 
-def test_the_automatic_grain_is_the_finest_that_is_quick(monkeypatch):
+class Overestimated(cs.GrammarCoder):
+    def estimate_seconds(self, sizes):
+        return tuple(200 * seconds for seconds in super().estimate_seconds(sizes))
+
+
+def test_the_automatic_grain_is_the_finest_that_is_quick():
     x = texts.motifs(Random(0), 600)
     assert cs.maximal_tree(x[:60], grain="auto") == cs.maximal_tree(x[:60])
-    monkeypatch.setattr(maximal, "AUTO_SECONDS", 0.1)
-    grain, seconds = maximal.plan_search(600, "auto", cs.GrammarCoder(), 600)
-    assert seconds <= 0.1 < maximal.plan_search(600, grain - 1, cs.GrammarCoder(), 600)[1]
-    assert cs.maximal_tree(x, grain="auto") == cs.maximal_tree(x, grain=grain)
+    slow = Overestimated()
+    grain, seconds = maximal.plan_search(600, "auto", slow, 600)
+    assert seconds <= 20 < maximal.plan_search(600, grain - 1, slow, 600)[1]
+    assert cs.maximal_tree(x, grain="auto", coder=slow) == cs.maximal_tree(x, grain=grain)
 
 
 def test_a_costly_search_is_refused_with_the_least_grain_that_would_do():

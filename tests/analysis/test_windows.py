@@ -16,8 +16,7 @@ def test_each_window_is_measured_as_it_would_be_alone(step, starts):
         np.testing.assert_array_equal(track.levels[i], alone.levels)
 
 
-def test_the_track_finds_a_structured_stretch_in_noise(monkeypatch):
-    monkeypatch.setattr("compstruct.analysis.windows._BATCH_SYMBOLS", 3000)
+def test_the_track_finds_a_structured_stretch_in_noise():
     x = np.random.default_rng(0).integers(27, size=8192)
     x[5120:6144] = prose(1024)
     track = cs.windows(x, 1024)
@@ -31,3 +30,10 @@ def test_the_track_finds_a_structured_stretch_in_noise(monkeypatch):
 def test_bad_input(width, step, message):
     with pytest.raises(ValueError, match=message):
         cs.windows(prose(100), width, step=step)
+
+
+def test_more_windows_than_one_batch_holds_keep_their_rows():
+    x, coder = prose(5200), cs.ContextCoder(depth=2)
+    track = cs.windows(x, 1024, step=8, coder=coder)
+    for row in 0, 511, 512, len(track) - 1:
+        assert track.score[row] == cs.profile(x[8 * row : 8 * row + 1024], coder=coder).score

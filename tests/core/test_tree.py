@@ -77,3 +77,43 @@ def test_a_list_that_holds_itself_is_refused():
 def test_a_tree_must_cover_its_object():
     with pytest.raises(ValueError, match="covers 8 symbols but the object has 9"):
         cs.profile("abcdefghi", tree=cs.Tree.from_sizes([4, 4]))
+
+
+def one_join(*parts, whole):
+    """The arrays of a root with these parts. Each span is a (start, stop) for each axis."""
+    count = len(parts)
+    return (
+        np.array([*parts, whole]),
+        np.array([1] * count + [0]),
+        np.array([0] * (count + 1) + [count]),
+        np.arange(count),
+    )
+
+
+QUADRANTS = [[rows, columns] for rows in [(0, 4), (4, 8)] for columns in [(0, 4), (4, 8)]]
+
+
+def test_arrays_that_tile_make_a_tree():
+    assert cs.Tree(*one_join([(0, 3)], [(3, 8)], whole=[(0, 8)])) == cs.Tree.from_sizes([3, 5])
+    image = cs.Tree(*one_join(*QUADRANTS, whole=[(0, 8), (0, 8)]))
+    assert image == cs.BalancedTree(leaf=4).tile((8, 8))
+    assert image.part_spans(0).tolist() == np.array(QUADRANTS).tolist()
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        pytest.param([[(0, 5)], [(3, 8)]], id="overlap"),
+        pytest.param([[(0, 3)], [(4, 8)]], id="gap"),
+        pytest.param([[(1, 4)], [(4, 8)]], id="late start"),
+        pytest.param([[(0, 4)], [(4, 7)]], id="early stop"),
+        pytest.param([[(0, 4)], [(3, 7)]], id="an overlap as long as the gap"),
+        pytest.param(QUADRANTS[:3], id="a quadrant missing"),
+        pytest.param([*QUADRANTS[:3], QUADRANTS[0]], id="a quadrant in place of another"),
+        pytest.param([*QUADRANTS[:3], [(3, 8), (4, 8)]], id="a quadrant too tall"),
+        pytest.param([*QUADRANTS, [(2, 6), (2, 6)]], id="a fifth on top"),
+    ],
+)
+def test_arrays_whose_parts_overlap_or_leave_gaps_are_refused(parts):
+    with pytest.raises(ValueError, match="overlap or leave a gap"):
+        cs.Tree(*one_join(*parts, whole=[(0, 8)] * len(parts[0])))

@@ -5,10 +5,12 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import compstruct as cs
 from compstruct.cli import main
+from tests.toy import PairCoder
 
 AWKWARD = "</script><img src=x> $x^$ {{ 7*7 }} &amp; <!-- שלום עולם 🐈 \"'"
 TEXT = f"\n{AWKWARD} one 🐈🐈 two {AWKWARD} three; the cat sat on the mat; the cat sat on the hat; {AWKWARD}"
@@ -151,3 +153,24 @@ def test_runs_stand_side_by_side_and_an_images_join_lights_up(visit, saved_runs,
     assert page.locator(".light").bounding_box() == pytest.approx(
         page.locator(".picture img").bounding_box(), abs=1
     )
+
+
+class CornerCoder(PairCoder):
+    """Has one rule in each join, which is used in the two top corners."""
+
+    def explain_joins(self, codes, tree, joins, *, boundaries):
+        return [[cs.PricedRule(0.0, [(0, 0), (0, 12)], (2, 4))] for _ in joins]
+
+
+def test_an_images_rule_lights_its_first_use_and_outlines_the_others(visit, tmp_path):
+    Image.linear_gradient("L").save(tmp_path / "ramp.png")
+    options = ["--size=16", f"--coder={__name__}:CornerCoder", f"--report={tmp_path / 'page.html'}"]
+    assert main(["measure", str(tmp_path / "ramp.png"), *options]) == 0
+    page = visit(tmp_path / "page.html")
+    page.locator(".rules tr[data-point]").hover()
+    expect(page.locator(".status")).to_contain_text("A rule of 2×4 pixels")
+    image = page.locator(".picture img").bounding_box()
+    first = image | {"width": image["width"] / 4, "height": image["height"] / 8}
+    assert page.locator(".light").bounding_box() == pytest.approx(first, abs=1)
+    second = first | {"x": image["x"] + 0.75 * image["width"]}
+    assert page.locator(".picture .cursor").bounding_box() == pytest.approx(second, abs=1)

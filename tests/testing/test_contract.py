@@ -7,21 +7,24 @@ import numpy as np
 import pytest
 
 import compstruct as cs
+from compstruct.coders.registry import BUILT_IN
 from compstruct.testing import check_coder
 
+OPTIONS = {"decodable": {"overhead": 20}}
+QUICK = {"patch": "patch,width=8,layers=1,steps=10,device=cpu"}
 
-@pytest.mark.parametrize("name", ["grammar", "refined", "levenshtein", "context"])
-def test_the_sequence_coders_pass(name):
-    check_coder(cs.load_coder(name))
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_every_built_in_coder_passes(name):
+    check_coder(cs.load_coder(QUICK.get(name, name)), **OPTIONS.get(name, {}))
 
 
 def test_an_overhead_must_be_stated():
-    check_coder(cs.DecodableCoder(), overhead=20)
     with pytest.raises(AssertionError, match="given itself, above the stated overhead of 1"):
         check_coder(cs.DecodableCoder(), overhead=1)
 
 
-def test_an_image_coder_passes_on_images():
+def test_it_takes_images_of_your_own():
     ramp = np.indices((16, 16, 3))[0] // 4
     check_coder(cs.PatchCoder(width=8, layers=1, steps=30, device="cpu"), objects=[ramp, ramp.swapaxes(0, 1)])
 

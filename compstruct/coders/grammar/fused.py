@@ -159,7 +159,7 @@ class SubstringJoins:
         return bits.reshape(middles.shape)
 
     def _fit(self, starts: Indices, stops: Indices) -> list[int]:
-        found, longest = [b""] * len(starts), int(stops[0] - starts[0])
+        found, longest = [b""] * len(starts), int((stops - starts).max())
 
         def work(rows: slice, cancelled: Codes) -> None:
             workspace = _kernel.Workspace(self._coder, longest, self._alphabet, cancelled)
