@@ -13,6 +13,7 @@ KERNELS = {
     "compstruct.coders.grammar._kernel": Path("csrc/grammar/grammar.pyx"),
     "compstruct.coders.patch._kernel": Path("csrc/patch/patch.pyx"),
     "compstruct.coders.context._kernel": Path("csrc/context/context.pyx"),
+    "compstruct.coders.tiles._kernel": Path("csrc/tiles/tiles.pyx"),
     "compstruct.analysis._kernel": Path("csrc/analysis/shuffle.pyx"),
 }
 

@@ -14,6 +14,7 @@ from .coders.context import ContextCoder
 from .coders.grammar import DecodableCoder, GrammarCoder
 from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
 from .coders.registry import load_coder
+from .coders.tiles import TileCoder
 from .core.chain import ChainTree
 from .core.coder import Coder, Model, Part
 from .core.profile import Join, Profile, Profiles
@@ -76,6 +77,7 @@ __all__ = [
     "Search",
     "Significance",
     "StringSearch",
+    "TileCoder",
     "Tree",
     "Windows",
     "Winner",

@@ -23,6 +23,7 @@ from ..core.objects import (
     kind_of,
     rotated,
     shape_of,
+    takes_any_colours,
     tree_shape,
 )
 from ..core.placeholders import Placeholders, known_symbols
@@ -114,14 +115,18 @@ def image_profiles(shape: tuple[int, ...], offsets: Sequence[int] | None) -> int
     return len(_other_coders(IMAGE)) + len(offsets or default_offsets(shape)) + DEFAULT_SEEDS - 2
 
 
-def _other_coders(kind: ObjectKind) -> list[str]:
-    """Variants that differ only by their seed are left out, since seeds are varied anyway."""
-    return [name for name in compared_names(kind) if ",seed=" not in name]
+def _other_coders(kind: ObjectKind, *, any_colours: bool = False) -> list[str]:
+    """Variants that differ only by their seed are left out, since seeds are varied anyway.
+
+    Coders of images that read intensities see other things than those that do not, so the two do not mix.
+    """
+    names = [name for name in compared_names(kind) if ",seed=" not in name]
+    return [name for name in names if takes_any_colours(load_coder(name)) == any_colours]
 
 
 def _default_coders(own: Coder[Any], codes: Codes) -> Coders:
     kind = kind_of(codes.shape)
-    coders = {name: load_coder(name) for name in _other_coders(kind)}
+    coders = {name: load_coder(name) for name in _other_coders(kind, any_colours=takes_any_colours(own))}
     if kind is SEQUENCE:
         return coders
     settings = params_of(own)

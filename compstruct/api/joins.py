@@ -32,7 +32,7 @@ class Collection:
         if keeps_symbols(coder):
             codes = encode(concatenate([encode(x, coder) for x in members]), coder)
         else:
-            codes = encode(concatenate(members))
+            codes = encode(concatenate(members), coder)
         self.items: list[Codes] = np.split(codes, list(accumulate(map(len, members[:-1]))))
         self.coder = choose_coder(coder, codes.shape)
         self.kind = kind_of(codes.shape)

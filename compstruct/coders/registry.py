@@ -14,6 +14,7 @@ from ..core.objects import ObjectKind, kind_of
 from .context import ContextCoder
 from .grammar import DecodableCoder, GrammarCoder
 from .patch import PatchCoder
+from .tiles import TileCoder
 
 ENTRY_POINTS = "compstruct.coders"
 
@@ -34,6 +35,7 @@ BUILT_IN = {
     "decodable": Entry(DecodableCoder),
     "context": Entry(ContextCoder),
     "patch": Entry(PatchCoder, variants=("seed=1", "width=32", "steps=50")),
+    "tiles": Entry(TileCoder, variants=("distinct=false",)),
 }
 
 _SAVED_AS = {entry.cls: name for name, entry in BUILT_IN.items() if not entry.settings}

@@ -48,6 +48,7 @@ class Coder(Protocol[M]):
     - Check input: `input_kind` ("sequence" or "image"), `check_input_shape(shape)` and
       `check_input_values(objects)` refuse an object before any work is done.
     - Original symbols: with `original_symbols = True`, the coder gets the caller's own integers.
+    - Any colours: with `any_colours = True`, only the equality of pixels counts, so any integers will do.
     - Keywords of `fit`: `boundaries` gives each sequence the positions that no pattern may span, and
       `parts` gives each whole its `Part`s, for a coder that builds a whole's model from theirs.
     - Profile in bulk: `profile_batch(objects, tree, *, boundaries, workers)` gives the join bits and the

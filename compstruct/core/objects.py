@@ -118,6 +118,11 @@ def keeps_symbols(coder: object) -> bool:
     return getattr(coder, "original_symbols", False) is True
 
 
+def takes_any_colours(coder: object) -> bool:
+    """Whether the coder reads only the equality of an image's pixels, and so takes any integers."""
+    return getattr(coder, "any_colours", False) is True
+
+
 def encode_sequence(x: object, coder: object, caller: str) -> Codes:
     """`encode`, for a function that takes no images."""
     codes = encode(as_object(x), coder)
@@ -170,7 +175,9 @@ def concatenate(parts: list[Object]) -> Object:
     if len({shape_of(part)[1:] for part in parts}) > 1:
         raise ValueError("the parts cannot be put together; give sequences, or images of one width and depth")
     if len(shape_of(parts[0])) > 1:
-        return np.concatenate([encode(part) for part in parts])
+        whole = np.concatenate([np.asarray(part) for part in parts])
+        # NumPy joins int64 and uint64 as floats.
+        return np.concatenate([encode(part) for part in parts]) if whole.dtype.kind == "f" else whole
     if len({isinstance(part, str) for part in parts if not isinstance(part, list)}) > 1:
         raise TypeError("the parts mix text with bytes or arrays, so they share no symbol; give one kind")
     # Through Python's integers, since NumPy would join int64 and uint64 as floats.
@@ -227,6 +234,8 @@ def _encode_stack(stack: NDArray[Any], coder: object) -> Codes:
     if stack.ndim == 2 and not keeps_symbols(coder):
         return number_symbols(stack)
     if stack.size and not 0 <= int(stack.min()) <= int(stack.max()) < 2**31:
+        if stack.ndim > 2 and takes_any_colours(coder):
+            return np.unique(stack, return_inverse=True)[1].reshape(stack.shape).astype(np.int32, order="C")
         values = "token ids" if stack.ndim == 2 else "an image's intensities"
         raise ValueError(
             f"{values} count from 0 and stay below 2**31, but these span {stack.min()} to {stack.max()}"

@@ -50,6 +50,19 @@ class PricedRule:
     """The part whose rule it is reused or modified from."""
     source_span: tuple[int, ...] | None = None
     """One use of that rule: (start, stop), or (top, bottom, left, right)."""
+    orientations: ArrayLike | None = None
+    """For an image, how each use is turned: see `JoinedRule.orientations`. `size` is that of the first."""
+    mismatches: ArrayLike | None = None
+    """For each use, the symbols or pixels in which it differs from the first. By default, none."""
+
+    @property
+    def spans(self) -> Indices:
+        """(use, axis, 2): where each use starts and stops."""
+        starts = np.array(self.positions, np.int64).reshape(-1, np.size(self.size))
+        sizes = np.broadcast_to(self.size, starts.shape)
+        if self.orientations is not None:
+            sizes = np.where(np.reshape(self.orientations, (-1, 1)) & 4, sizes[:, ::-1], sizes)
+        return np.stack([starts, starts + sizes], axis=-1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,6 +108,22 @@ class JoinedRule:
         shape = (-1,) if len(self._explainer.tree.shape) == 1 else (-1, 2)
         return frozen(np.array(self._priced.positions, np.int64).reshape(shape))
 
+    @cached_property
+    def spans(self) -> Indices:
+        """For each use, (start, stop) of a sequence or (top, bottom, left, right) of an image."""
+        return frozen(self._priced.spans.reshape(len(self.positions), -1))
+
+    @property
+    def orientations(self) -> Indices:
+        """How each use in an image is turned, from 0 to 7. To get the first use from it, transpose it if 4 is
+        in the sum, then mirror it left to right for 1, and top to bottom for 2."""
+        return self._per_use(self._priced.orientations)
+
+    @property
+    def mismatches(self) -> Indices:
+        """For each use, the symbols or pixels in which it differs from the first."""
+        return self._per_use(self._priced.mismatches)
+
     @property
     def source_part(self) -> int | None:
         """The part whose rule it is reused or modified from, counted from 0."""
@@ -110,6 +139,9 @@ class JoinedRule:
     def _first_use(self) -> tuple[slice, ...]:
         starts = np.atleast_1d(self.positions[0])
         return tuple(map(slice, starts.tolist(), (starts + self._priced.size).tolist()))
+
+    def _per_use(self, values: ArrayLike | None) -> Indices:
+        return np.zeros(len(self.positions), np.int64) if values is None else np.array(values, np.int64)
 
     def __repr__(self) -> str:
         text = self.text

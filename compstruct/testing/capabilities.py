@@ -24,6 +24,7 @@ def check_capabilities(coder: Coder[Any], objects: list[Codes], rtol: float) -> 
     checks: dict[str, tuple[object, Callable[[], None]]] = {
         "input_kind": (hasattr(coder, "input_kind"), checker.kind),
         "original_symbols": (hasattr(coder, "original_symbols"), checker.original_symbols),
+        "any_colours": (hasattr(coder, "any_colours"), checker.any_colours),
         "check_input_shape": (hasattr(coder, "check_input_shape"), checker.shapes),
         "check_input_values": (hasattr(coder, "check_input_values"), checker.values),
         "model_type": (hasattr(coder, "model_type"), checker.model_type),
@@ -63,6 +64,13 @@ class _Checker:
 
     def original_symbols(self) -> None:
         _require(isinstance(self._coder.original_symbols, bool), "must be True or False")
+
+    def any_colours(self) -> None:
+        _require(isinstance(self._coder.any_colours, bool), "must be True or False")
+        for x in self._objects[:2] if self._coder.any_colours else []:
+            renamed = (x.astype(np.int64) * 40_503 + 7) % 2**31  # one to one, and out of order
+            found, expected = (self._walk(walk, self._coder, y) for y in (renamed.astype(np.int32), x))
+            self._compare_walks(found, expected, "is set, but other names for the colours give other bits")
 
     def shapes(self) -> None:
         for x in self._objects:
@@ -179,16 +187,24 @@ def _changed(coder: Any) -> Iterator[Any]:
 
 
 def _check_rule(rule: PricedRule, x: Codes, span: Indices) -> None:
-    """A rule has a known status. Its uses lie within its join's whole, and all hold the same."""
+    """A rule has a known status. Its uses lie within its join's whole, and differ only as it states."""
     _require(
         rule.status in get_args(Status), f"gives the status {rule.status!r}, not one of {get_args(Status)}"
     )
-    starts = np.reshape(rule.positions, (-1, len(span)))
-    stops = starts + rule.size
+    starts, stops = rule.spans[..., 0], rule.spans[..., 1]
     _require(len(starts) and (starts < stops).all() and rule.bits >= 0, "gives a rule no use, size or price")
     _require((span[:, 0] <= starts).all() and (stops <= span[:, 1]).all(), "places a rule outside its join")
-    uses = {x[tuple(map(slice, start, stop))].tobytes() for start, stop in zip(starts, stops, strict=True)}
-    _require(len(uses) == 1, "gives one rule places that hold different things")
+    uses = [x[tuple(map(slice, start, stop))] for start, stop in zip(starts, stops, strict=True)]
+    if rule.orientations is not None:
+        uses = [_turned_back(use, int(o)) for use, o in zip(uses, np.ravel(rule.orientations), strict=True)]
+    wrong = [np.any(use != uses[0], axis=tuple(range(len(span), x.ndim))).sum() for use in uses]
+    stated = 0 if rule.mismatches is None else rule.mismatches
+    _require(np.equal(wrong, stated).all(), "gives one rule places that hold different things")
+
+
+def _turned_back(use: Codes, orientation: int) -> Codes:
+    use = use.swapaxes(0, 1) if orientation & 4 else use
+    return use[:: -1 if orientation & 2 else 1, :: -1 if orientation & 1 else 1]
 
 
 def _tree(x: Codes) -> Tree:

@@ -13,6 +13,7 @@ from compstruct.analysis import _kernel as analysis
 from compstruct.coders.context import _kernel as context
 from compstruct.coders.grammar import _kernel as grammar
 from compstruct.coders.patch import _kernel as patch
+from compstruct.coders.tiles import _kernel as tiles
 from compstruct.core import _kernel as core
 
 NEVER = np.zeros(1, np.int32)
@@ -152,6 +153,35 @@ def context_walk(x):
     return call, arguments | _sizes(x) | {"parts": parts}
 
 
+def _image_of(x):
+    """An image of 24×20 pixels whose lower half mirrors the upper one."""
+    half = np.resize(x, (12, 20, 2))
+    return np.concatenate([half, half[::-1]])
+
+
+def _tile_arguments():
+    arrays = cs.BalancedTree(leaf=5).tile((24, 20)).layout.arrays
+    tree = dict(zip(["spans", "depths", "first_part", "parts"], arrays, strict=True))
+    return tree | {"distinct": True, "cancelled": NEVER}
+
+
+def tiles_grow(x):
+    boxes = {"parts": np.array([[0, 12, 0, 20], [12, 24, 0, 20]]), "known": np.array([[1, 11, 2, 18, 900]])}
+    arguments = boxes | {"image": _image_of(x), "cancelled": NEVER}
+    return lambda cancelled, **given: tiles.Workspace(cancelled).grow(**given), arguments
+
+
+def tiles_walk(x):
+    results = {"bits": np.zeros((2, 5)), "root_model_bits": np.zeros(2), "root_data_bits": np.zeros(2)}
+    arguments = _tile_arguments() | results | {"images": np.stack([_image_of(x), _image_of(x[::-1])])}
+    return lambda cancelled, **given: tiles.Workspace(cancelled).walk(**given), arguments
+
+
+def tiles_explain(x):
+    arguments = _tile_arguments() | {"image": _image_of(x), "wanted": np.ones(21, np.uint8)}
+    return lambda cancelled, **given: tiles.Workspace(cancelled).explain(**given), arguments
+
+
 def number_symbols(x):
     return core.number_symbols, {"values": x[None].astype(np.int64), "codes": np.zeros_like(x[None])}
 
@@ -222,6 +252,7 @@ def patch_predict(x):
 CALLS = [
     *[grammar_fit, grammar_round, grammar_join, grammar_walk, grammar_records, grammar_price_records],
     *[grammar_assign, context_fit, context_join, context_walk],
+    *[tiles_grow, tiles_walk, tiles_explain],
     *[number_symbols, summarise, power_means, random_trail],
     *([patch_advance, patch_predict] if patch.AVAILABLE else []),
 ]

@@ -12,7 +12,9 @@ import numpy as np
 import pytest
 
 import compstruct as cs
+from compstruct.testing import check_coder
 from tests.coders.grammar import texts
+from tests.coders.tiles import grids
 
 from . import kernel_calls
 from . import kernel_inputs as draw
@@ -165,8 +167,30 @@ def mismatched_patches(rng):
         _assert_bits(rng.choice([maker, joiner]).join([whole], [parts]))
 
 
+def tiles(rng):
+    numbers, coder = np.random.default_rng(rng.randrange(2**32)), cs.TileCoder(distinct=rng.random() < 0.5)
+    shape = tuple(rng.choice([2, 3, 5, 6, 17, 64, 65, 128, rng.randint(2, 150)]) for _ in range(2))
+    x, tree = grids.grid(numbers, *shape), grids.tree(numbers, shape)
+    found = cs.profile(draw.stored_oddly(rng, x), coder=coder, tree=tree, workers=rng.randint(1, 3))
+    _assert_bits(found.bits, found.score, found.model_bits, found.data_bits)
+    for join in found.joins.top(2):
+        assert sum(rule.bits for rule in join.rules) == join.bits
+    if rng.random() < 0.2:
+        check_coder(coder, objects=[x, x[::-1].swapaxes(0, 1)])
+
+
+def mismatched_tiles(rng):
+    """The parts' models come from other pictures, so their motifs are no copies, and they may overlap."""
+    numbers, coder = np.random.default_rng(rng.randrange(2**32)), cs.TileCoder()
+    whole, *others = coder.fit([grids.grid(numbers, side, side)[..., :1] for side in (40, 24, 24, 24)])
+    corners = numbers.integers(18, size=(3, 2)).tolist()
+    places = [(slice(y, y + 24), slice(x, x + 24)) for y, x in corners]
+    with _may_be_refused("mismatched_tiles"):
+        _assert_bits(coder.join([whole], [list(map(cs.Part, others, places))]))
+
+
 def bad_codes(rng):
-    coder = rng.choice([draw.sequence_coder(rng), cs.DecodableCoder(), draw.patch_coder(rng)])
+    coder = rng.choice([draw.sequence_coder(rng), cs.DecodableCoder(), draw.patch_coder(rng), cs.TileCoder()])
     shape = rng.choice([(), (0,), (1,), (9,), (0, 4), (3, 3), (6, 6, 0), (6, 6, 1), (0, 6, 1)])
     shape = (9,) if rng.random() < 0.3 else shape
     dtype = np.dtype(rng.choice(["?", "i1", "i4", "i8", "u8", "f8", "O", "U1"]))
@@ -241,6 +265,8 @@ WEIGHTS = {
     shuffles: 6,
     image: 5,
     mismatched_patches: 2,
+    tiles: 12,
+    mismatched_tiles: 3,
     bad_codes: 10,
     damaged_tree: 10,
     damaged_call: 30,
