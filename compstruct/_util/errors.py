@@ -5,7 +5,7 @@ import warnings
 from importlib import import_module
 from importlib.util import find_spec
 
-_NEEDED_BY = {"cppn": "images", "image": "images", "cluster": "clusters"}
+_NEEDED_BY = {"cppn": "CPPNs", "image": "patch networks on this device", "cluster": "clusters"}
 
 
 class ClusterError(ConnectionError):
@@ -32,7 +32,7 @@ def warn(message: str) -> None:
 def require_extra(extra: str, *modules: str) -> None:
     """Raise, with the command that helps, unless all of these can be imported."""
     for module in modules:
-        if sys.modules.get(module) is None and find_spec(module) is None:
+        if not is_installed(module):
             raise MissingExtraError(
                 f"{_NEEDED_BY[extra]} need {module}, which is not installed; install the wheel "
                 f'again with [{extra}] after its name, or in a clone run: pip install ".[{extra}]"',
@@ -44,8 +44,8 @@ def require_cppn_extra(*modules: str) -> None:
     require_extra("cppn", *modules)
 
 
-def require_image_extra(*modules: str) -> None:
-    require_extra("image", *modules)
+def is_installed(module: str) -> bool:
+    return sys.modules.get(module) is not None or find_spec(module) is not None
 
 
 class Displayed:

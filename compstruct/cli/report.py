@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
-from .._util.errors import MissingExtraError, require_image_extra
+from .._util.errors import MissingExtraError, require_cppn_extra
 from .._util.parallel import worker_count
 from .._util.progress import showing
 from ..api import profile
+from ..coders.patch import PatchCoder
 from ..io.records import Failure
 from ..io.sources import expand_wildcards
 from ..jobs.pages import group_runs, shown_winners
@@ -78,7 +79,8 @@ def demo(
     say(f"  {folder / 'compositionality' / DOTPLOT}", f"  {folder / 'structure' / DOTPLOT}")
 
     try:
-        require_image_extra("torch", "neat", "numba")
+        require_cppn_extra("neat", "numba")
+        PatchCoder().hardware_name()  # some processors need torch too
     except MissingExtraError as error:
         say("", f"4. Skipped: {error}")
     else:

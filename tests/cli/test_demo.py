@@ -19,10 +19,10 @@ def test_the_text_beats_its_shuffle_and_each_demo_has_its_own_pictures(command):
 
 
 def test_without_the_extra_the_images_are_skipped(command, monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setitem(sys.modules, "neat", None)
     status, out, _ = command("demo")
     assert status == 0
-    assert "4. Skipped: images need torch" in out
+    assert "4. Skipped: CPPNs need neat" in out
     assert "strings for structure" in Path(out.splitlines()[-1]).read_text(encoding="utf-8")
 
 

@@ -33,12 +33,13 @@ def test_a_bad_option_is_one_line_and_leaves_no_folder(command, option):
     assert (status, out, len(err.splitlines()), Path("run").exists()) == (2, "", 1, False)
 
 
-@pytest.mark.parametrize("library", ["neat", "numba", "torch"])
+@pytest.mark.parametrize("library", ["neat", "numba"])
 def test_a_missing_extra_is_one_line(command, monkeypatch, library):
     monkeypatch.setitem(sys.modules, library, None)
     status, out, err = command("evolve", "images", "--out", "run")
     assert (status, out, len(err.splitlines())) == (2, "", 1)
-    assert f"images need {library}" in err
+    assert f"CPPNs need {library}" in err
+    assert "[cppn]" in err
 
 
 def test_a_search_starts_from_a_file_and_resumes_on_another_device_name(command):

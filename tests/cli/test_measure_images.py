@@ -80,9 +80,9 @@ def test_signs_are_spelled_out_for_an_ascii_output(command, monkeypatch):
 
 def test_without_torch_texts_are_still_measured(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    status, out, err = command("measure", "clear.png", "--text", TEXT, "--json")
+    status, out, err = command("measure", "clear.png", "--text", TEXT, "--json", "--device", "cuda")
     assert (status, json.loads(out)["source"]) == (2, "--text")
-    assert err.startswith("compstruct: clear.png: images need torch")
+    assert err.startswith("compstruct: clear.png: patch networks on this device need torch")
     assert err.count("\n") == 1
 
 

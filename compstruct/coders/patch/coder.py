@@ -8,7 +8,6 @@ from typing import ClassVar, TypeVar
 import numpy as np
 
 from ..._util.checks import Codes, Floats, positive, whole_number
-from ..._util.errors import require_image_extra
 from ...core.coder import DataclassParams, Part, other_seed
 from .pricing import Draws, Fit, Join, PatchJoin, PatchModel, digest_of
 from .schedule import device_name, train_all
@@ -27,7 +26,9 @@ _Key = TypeVar("_Key", bound=Hashable)
 @dataclass(frozen=True, kw_only=True)
 class PatchCoder(DataclassParams):
     """Codes an image by what a small network takes to learn it, and a join by what the parts' networks
-    take to learn the whole's (§4.2, §D.2). The defaults are the paper's. It needs the extra `[image]`.
+    take to learn the whole's (§4.2, §D.2). The defaults are the paper's.
+
+    It needs the extra `[image]` only for a GPU, or where the compiled trainer does not run.
     """
 
     intensities: int = 4
@@ -117,7 +118,6 @@ class PatchCoder(DataclassParams):
         return Recipe(self.width, self.layers, self.steps, self.patience, self.learning_rate, self._dtype)
 
     def _train(self, jobs: Mapping[_Key, Fit | Join]) -> dict[_Key, Outcome]:
-        require_image_extra("torch")
         tasks = {key: job.task for key, job in jobs.items() if job.task is not None}
         return dict(zip(tasks, train_all(list(tasks.values()), self._recipe, self.device), strict=True))
 
@@ -129,7 +129,6 @@ class PatchCoder(DataclassParams):
 
     def hardware_name(self) -> str:
         """What it trains on: "cpu", or the model of the GPU."""
-        require_image_extra("torch")
         return device_name(self.device)
 
     def check_input_shape(self, shape: tuple[int, ...]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from ..._util.checks import Codes
+from ..._util.errors import is_installed, require_extra
 from ..._util.parallel import allowed_workers, run_chunks
 from . import _kernel
 from .cpu_trainer import FusedTrainer
@@ -21,7 +22,7 @@ def train_all(tasks: Sequence[Task], recipe: Recipe, device: str) -> list[Outcom
     groups: dict[object, list[Task]] = defaultdict(list)
     for task in tasks:
         groups[task.layout, task.target.shape, len(task.parts)].append(task)
-    if _kernel.AVAILABLE and recipe.dtype == "float32" and device_name(device) == "cpu":
+    if device_name(device) == "cpu" and _kernel.AVAILABLE and recipe.dtype == "float32":
         outcomes = _train_fused(list(groups.values()), recipe)
     else:
         from .torch_devices import choose_device, train_groups
@@ -32,7 +33,9 @@ def train_all(tasks: Sequence[Task], recipe: Recipe, device: str) -> list[Outcom
 
 def device_name(device: str) -> str:
     """ "cpu", or the model of the GPU. This loads torch, which takes seconds, only if there may be one."""
-    if device == "cpu" or (device == "auto" and _is_cpu_build()):
+    if not _kernel.AVAILABLE or device.startswith("cuda"):
+        require_extra("image", "torch")
+    if device == "cpu" or (device == "auto" and (not is_installed("torch") or _is_cpu_build())):
         return "cpu"
     import torch
 

@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import compstruct as cs
 from compstruct.coders.patch import _kernel, schedule
+from compstruct.coders.patch import schedule
 from compstruct.coders.patch import torch_devices as devices
 from tests.coders.patch.pictures import SMALL, quadrants, waves
 
@@ -112,10 +113,20 @@ def test_results_print_readably():
     assert f"area {model.model_bits:,.1f} bits, kept" in repr(model.curve)
 
 
-def test_a_missing_extra_names_the_command(monkeypatch):
+@pytest.mark.parametrize(("device", "compiled"), [("cuda", True), ("auto", False), ("cpu", False)])
+def test_where_torch_would_run_its_absence_names_the_command(monkeypatch, device, compiled):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(ImportError, match=r"pip install .*\[image\]"):
-        cs.profile(IMAGES[0])
+    monkeypatch.setattr(schedule._kernel, "AVAILABLE", compiled)
+    with pytest.raises(ImportError, match=r"need torch.*pip install .*\[image\]"):
+        cs.profile(IMAGES[0], coder=cs.PatchCoder(device=device))
+
+
+@pytest.mark.skipif(not schedule._kernel.AVAILABLE, reason="needs the compiled trainer")
+def test_the_compiled_trainer_needs_no_torch(monkeypatch):
+    expected = cs.profile(IMAGES[0], coder=SMALL.with_params(device="cpu")).bits
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setattr(schedule, "_is_cpu_build", lambda: False)
+    assert_array_equal(cs.profile(IMAGES[0], coder=SMALL.with_params(device="auto")).bits, expected)
 
 
 @pytest.mark.parametrize(
