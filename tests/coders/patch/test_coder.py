@@ -13,7 +13,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import compstruct as cs
 from compstruct.coders.patch import _kernel, schedule
-from compstruct.coders.patch import schedule
 from compstruct.coders.patch import torch_devices as devices
 from tests.coders.patch.pictures import SMALL, quadrants, waves
 
