@@ -14,6 +14,7 @@ KERNELS = {
     "compstruct.coders.patch._kernel": Path("csrc/patch/patch.pyx"),
     "compstruct.coders.context._kernel": Path("csrc/context/context.pyx"),
     "compstruct.coders.tiles._kernel": Path("csrc/tiles/tiles.pyx"),
+    "compstruct.coders.growth._kernel": Path("csrc/growth/growth.pyx"),
     "compstruct.analysis._kernel": Path("csrc/analysis/shuffle.pyx"),
 }
 

@@ -12,6 +12,7 @@ from .api import Objective, fit, join_bits, profile, profiles, score, shared_bit
 from .coders.common.grammar import Grammar, GrammarStatistics
 from .coders.context import ContextCoder
 from .coders.grammar import DecodableCoder, GrammarCoder
+from .coders.growth import GrowthCoder
 from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
 from .coders.registry import load_coder
 from .coders.tiles import TileCoder
@@ -55,6 +56,7 @@ __all__ = [
     "Grammar",
     "GrammarCoder",
     "GrammarStatistics",
+    "GrowthCoder",
     "ImageSearch",
     "Join",
     "JoinedRule",

@@ -13,6 +13,7 @@ from ..core.coder import Coder, check_is_coder, params_of, with_params
 from ..core.objects import ObjectKind, kind_of
 from .context import ContextCoder
 from .grammar import DecodableCoder, GrammarCoder
+from .growth import GrowthCoder
 from .patch import PatchCoder
 from .tiles import TileCoder
 
@@ -34,6 +35,7 @@ BUILT_IN = {
     "levenshtein": Entry(GrammarCoder, {"levenshtein": True}),
     "decodable": Entry(DecodableCoder),
     "context": Entry(ContextCoder),
+    "growth": Entry(GrowthCoder),
     "patch": Entry(PatchCoder, variants=("seed=1", "width=32", "steps=50")),
     "tiles": Entry(TileCoder, variants=("distinct=false",)),
 }

@@ -14,7 +14,7 @@ TEXT = "the cat sat on the mat; the cat sat on the hat; " * 2 + "a bat sat on th
 def test_each_score_changes_one_thing():
     options = {"tree": cs.BalancedTree(leaf=8), "p": 0.5}
     found = cs.robustness(TEXT, **options)
-    assert list(found.coders) == ["grammar", "refined", "levenshtein", "decodable", "context"]
+    assert list(found.coders) == ["grammar", "refined", "levenshtein", "decodable", "context", "growth"]
     for name, score in found.coders.items():
         assert score == cs.profile(TEXT, coder=cs.load_coder(name), **options).score
     assert list(found.offsets) == [0, 1, 2, 3, 14, 23, 32, 54]

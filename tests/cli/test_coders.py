@@ -30,7 +30,7 @@ def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command
     outcome = command("coders", "brief.txt", "a.txt", "absent.txt", "--unit", "word", "--json")
     assert (outcome.status, len(outcome.err.splitlines())) == (2, 2)
     assert "brief.txt: too short" in outcome.err
-    assert len(lines(outcome)) == 5
+    assert len(lines(outcome)) == 6
     for line in lines(outcome):
         objective = cs.Objective.from_json(json.dumps(line["settings"]))
         assert objective.coder == cs.load_coder(line["coder"])

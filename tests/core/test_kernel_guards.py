@@ -229,7 +229,8 @@ def test_a_kernel_refuses_a_bad_argument(function, name, change, message):
 @pytest.mark.parametrize("example", calls.CALLS, ids=lambda example: example.__name__)
 def test_none_is_refused_in_place_of_an_array(example):
     call, arguments = example(CODES)
-    for name in arguments.keys() - {"cuts", "suffix_order"}:
+    optional = {"cuts", "suffix_order", *["bits"] * (example.__name__ == "growth_subtree")}
+    for name in arguments.keys() - optional:
         if isinstance(arguments[name], np.ndarray):
             with pytest.raises((TypeError, ValueError)):
                 call(**arguments | {name: None})

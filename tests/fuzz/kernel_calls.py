@@ -12,6 +12,7 @@ import compstruct as cs
 from compstruct.analysis import _kernel as analysis
 from compstruct.coders.context import _kernel as context
 from compstruct.coders.grammar import _kernel as grammar
+from compstruct.coders.growth import _kernel as growth
 from compstruct.coders.patch import _kernel as patch
 from compstruct.coders.tiles import _kernel as tiles
 from compstruct.core import _kernel as core
@@ -182,6 +183,83 @@ def tiles_explain(x):
     return lambda cancelled, **given: tiles.Workspace(cancelled).explain(**given), arguments
 
 
+def _layout_arguments(x):
+    layout = cs.BalancedTree(leaf=max(1, len(x) // 8)).tile(x.shape).layout
+    return {name: getattr(layout, name) for name in ("spans", "depths", "first_part", "join_of")}
+
+
+def _growth_call(method):
+    """Gathers the sizes into a workspace, and the tree's arrays into a layout."""
+
+    def call(length, alphabet, cancelled, spans, depths, first_part, join_of, **given):
+        layout = SimpleNamespace(spans=spans, depths=depths, first_part=first_part, join_of=join_of)
+        workspace = growth.Workspace(length, alphabet, cancelled)
+        getattr(workspace, method)(layout=layout, **given)
+        return workspace
+
+    return call
+
+
+def growth_walk(x):
+    walk = (
+        _layout_arguments(x)
+        | _sizes(x)
+        | {"codes": np.stack([x, x[::-1]]), "cuts": np.zeros(len(x), np.uint8)}
+    )
+    results = {
+        "bits": np.zeros((2, walk["join_of"][-1] + 1)),
+        "model_bits": np.zeros(2),
+        "data_bits": np.zeros(2),
+    }
+    return _growth_call("walk"), walk | results | {"distinct": 1}
+
+
+def growth_subtree(x):
+    tree = _layout_arguments(x)
+    own = {
+        "codes": x,
+        "cuts": None,
+        "node": len(tree["spans"]) - 1,
+        "bits": np.zeros(tree["join_of"][-1] + 1),
+    }
+    return _growth_call("grow_subtree"), tree | _sizes(x) | own
+
+
+def _grown(x):
+    workspace = growth.Workspace(**_sizes(x))
+    workspace.grow_leaf(x, None)
+    return dict(zip(["starts", "symbols", "residual"], workspace.grammar(), strict=False))
+
+
+def growth_join(x):
+    def call(codes, start, middle, stop, starts, symbols, residual, **sizes):
+        workspace, grammar = growth.Workspace(**sizes), (starts, symbols, residual)
+        workspace.grow_join(codes, None, [(start, middle, grammar), (middle, stop, grammar)])
+        return workspace.price(0, True), workspace.grammar()
+
+    twice = np.tile(x, 2)
+    return call, {"codes": twice, "start": 0, "middle": len(x), "stop": len(twice)} | _grown(x) | _sizes(
+        twice
+    )
+
+
+def growth_price(x):
+    def call(codes, stop, starts, symbols, residual, **sizes):
+        workspace = growth.Workspace(**sizes)
+        workspace.load_join(codes, [(0, stop, tuple(_grown(x[1:]).values()))], (starts, symbols, residual))
+        return workspace.price(0, False)
+
+    return call, {"codes": np.r_[x[1:], x], "stop": len(x) - 1} | _grown(x) | _sizes(x)
+
+
+def growth_level(x):
+    word = np.arange(40, dtype=np.int32) + x.max() + 1  # once in each half, so the ledger is never empty
+    grow, arguments = growth_subtree(np.r_[word, x, x[::-1], word])
+    arguments |= {"ledger": grow(**arguments).ledger()}
+    del arguments["node"], arguments["cuts"]
+    return _growth_call("price_level"), arguments | {"depth": 1}
+
+
 def number_symbols(x):
     return core.number_symbols, {"values": x[None].astype(np.int64), "codes": np.zeros_like(x[None])}
 
@@ -253,6 +331,7 @@ CALLS = [
     *[grammar_fit, grammar_round, grammar_join, grammar_walk, grammar_records, grammar_price_records],
     *[grammar_assign, context_fit, context_join, context_walk],
     *[tiles_grow, tiles_walk, tiles_explain],
+    *[growth_walk, growth_subtree, growth_join, growth_price, growth_level],
     *[number_symbols, summarise, power_means, random_trail],
     *([patch_advance, patch_predict] if patch.AVAILABLE else []),
 ]

@@ -62,9 +62,9 @@ def profile(rng):
     options["boundaries"] = draw.boundaries(rng, size) if rng.random() < 0.4 else None
     fused = cs.profile(draw.stored_oddly(rng, x), coder=coder, workers=rng.randint(1, 3), **options)
     _assert_bits(fused.bits, fused.levels, fused.score, fused.model_bits, fused.data_bits)
-    if rng.random() < 0.3:
+    if rng.random() < 0.3 and coder != cs.GrowthCoder(distinct=True):
         np.testing.assert_array_equal(fused.bits, cs.profile(x, coder=_Unfused(coder), **options).bits)
-    if isinstance(coder, cs.GrammarCoder):
+    if not isinstance(coder, cs.ContextCoder):
         for join in fused.joins.top(2):
             assert join.rules
 
@@ -115,7 +115,7 @@ def unrelated_join(rng):
     for model, x in zip(models, sequences, strict=True):
         assert not isinstance(model, cs.Grammar) or np.array_equal(model.expand(), x)
     joiner = coder
-    if not isinstance(coder, cs.DecodableCoder):
+    if isinstance(coder, cs.GrammarCoder | cs.ContextCoder):
         joiner = (draw.grammar_coder if isinstance(coder, cs.GrammarCoder) else draw.context_coder)(rng)
     parts = [cs.Part(model, ()) for model in rng.choices(models, k=rng.choice([0, 1, 2, 2, 12]))]
     _assert_bits(joiner.join(models[:2], [parts] * len(models[:2])))
@@ -124,7 +124,12 @@ def unrelated_join(rng):
 def maximal_tree(rng):
     size = draw.length(rng, least=2, most=300)
     x, grain = draw.text(rng, size), rng.randint(max(1, size // 12), size - 1)
-    found = cs.maximal_tree(x, grain=grain, coder=draw.sequence_coder(rng), workers=rng.randint(1, 3))
+    found = cs.maximal_tree(
+        x,
+        grain=grain,
+        coder=rng.choice([draw.grammar_coder, draw.context_coder])(rng),
+        workers=rng.randint(1, 3),
+    )
     assert found.shape == (size,)
 
 

@@ -64,8 +64,12 @@ def context_coder(rng):
     return cs.ContextCoder(depth=rng.choice([1, 2, 5, 16, 254, 255]))
 
 
+def growth_coder(rng):
+    return cs.GrowthCoder(distinct=rng.random() < 0.5)
+
+
 def sequence_coder(rng):
-    return rng.choice([grammar_coder, grammar_coder, context_coder])(rng)
+    return rng.choice([grammar_coder, grammar_coder, context_coder, growth_coder, growth_coder])(rng)
 
 
 def patch_coder(rng):

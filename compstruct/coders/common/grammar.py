@@ -20,7 +20,7 @@ from ...core.objects import Alphabet, Object
 from ...core.rules import RuleName
 from .sequence import MAX_LENGTH
 
-Method: TypeAlias = Literal["exact", "fast"]
+Method: TypeAlias = Literal["exact", "fast", "growth"]
 
 FORMAT_VERSION = 1
 
@@ -71,13 +71,13 @@ class Grammar(Displayed):
     _symbols: Codes
     _residual: Codes
     gains: Floats
-    """The bits by which each rule shortened the code when it was made."""
+    """The bits that each rule saved when it was made. In a grown grammar, those that it saves now."""
     model_bits: float
     """The bits of the rules' bodies and names."""
     data_bits: float
     """The bits of the residual."""
     method: Method
-    """How it was fitted: "exact", or "fast" for the near-linear method of long sequences."""
+    """How it was fitted: "exact", "fast" for the near-linear method of long sequences, or "growth"."""
     _alphabet: Alphabet | None = None
 
     @cached_property

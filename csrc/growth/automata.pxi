@@ -1,0 +1,214 @@
+# Two automata over expansions, on one kind of graph: Aho–Corasick finds whole expansions in a text, and a
+# suffix automaton finds stretches of them.
+# Needs: model.pxi, common/hashing.pxd.
+#
+# State 0 is the start, and no edge leads to it. Most states have one edge, which they hold themselves, so a
+# long expansion is read in the order of memory. Further edges are found through a hash table.
+
+cdef enum:
+    LEAST_BUCKETS = 128
+    IS_MARKED = 1  # a bit of a value in the suffix automaton
+
+
+cdef struct State:
+    int32_t symbol  # of its first edge, or -1
+    int32_t target
+    int32_t more  # its latest further edge, or -1
+    int32_t link  # the state of its longest proper suffix, or -1 from the start
+    int32_t length  # of the longest string that leads to it
+    int32_t value
+
+
+cdef struct Edge:
+    int32_t state
+    int32_t symbol
+    int32_t target
+    int32_t more
+
+
+cdef struct Graph:
+    State* states
+    int32_t state_count
+    Edge* edges
+    int32_t edge_count
+    int32_t* buckets  # an edge, or -1; at most a quarter are in use
+    uint32_t mask
+    Buffer state_memory
+    Buffer edge_memory
+    Buffer bucket_memory
+
+
+cdef void release_graph(Graph* g) noexcept nogil:
+    release(&g.state_memory)
+    release(&g.edge_memory)
+    release(&g.bucket_memory)
+
+
+cdef int clear_graph(Graph* g) except -1 nogil:
+    g.state_count = g.edge_count = 0
+    resize_buckets(g, LEAST_BUCKETS)
+    reserve_states(g, 1)
+    add_state(g, 0, -1)
+    return 0
+
+
+cdef inline int reserve_states(Graph* g, int64_t more) except -1 nogil:
+    if g.state_count + more >= 1 << 30:
+        out_of_memory((g.state_count + more) * sizeof(State))
+    g.states = <State*>reserve(&g.state_memory, (g.state_count + more) * sizeof(State))
+    return 0
+
+
+cdef inline int32_t add_state(Graph* g, int32_t length, int32_t value) noexcept nogil:
+    g.states[g.state_count] = State(-1, 0, -1, -1, length, value)
+    g.state_count += 1
+    return g.state_count - 1
+
+
+cdef inline uint32_t bucket_of(const Graph* g, int32_t state, int32_t symbol) noexcept nogil:
+    """The bucket that holds this edge, or else the empty one where it belongs."""
+    cdef uint32_t bucket = <uint32_t>(((<uint64_t>state << 24) + symbol) * GOLDEN >> 34) & g.mask
+    cdef const Edge* edge
+    while g.buckets[bucket] >= 0:
+        edge = &g.edges[g.buckets[bucket]]
+        if edge.state == state and edge.symbol == symbol:
+            break
+        bucket = bucket + 1 & g.mask
+    return bucket
+
+
+cdef int resize_buckets(Graph* g, size_t count) except -1 nogil:
+    cdef int32_t i
+    g.edges = <Edge*>reserve(&g.edge_memory, count // 4 * sizeof(Edge))
+    g.buckets = <int32_t*>reserve(&g.bucket_memory, count * sizeof(int32_t))
+    g.mask = <uint32_t>(count - 1)
+    memset(g.buckets, 0xFF, count * sizeof(int32_t))
+    for i in range(g.edge_count):
+        g.buckets[bucket_of(g, g.edges[i].state, g.edges[i].symbol)] = i
+    return 0
+
+
+cdef inline int32_t* find_edge(const Graph* g, int32_t state, int32_t symbol) noexcept nogil:
+    """Where the edge's target is stored, or NULL if there is no such edge."""
+    cdef State* source = &g.states[state]
+    cdef int32_t edge
+    if source.symbol == symbol:
+        return &source.target
+    if source.more < 0:
+        return NULL
+    edge = g.buckets[bucket_of(g, state, symbol)]
+    return NULL if edge < 0 else &g.edges[edge].target
+
+
+cdef inline int32_t follow(const Graph* g, int32_t state, int32_t symbol) noexcept nogil:
+    """The edge's target, or 0 if there is no such edge."""
+    cdef const int32_t* target = find_edge(g, state, symbol)
+    return 0 if target == NULL else target[0]
+
+
+cdef inline int add_edge(Graph* g, int32_t state, int32_t symbol, int32_t target) except -1 nogil:
+    cdef State* source = &g.states[state]
+    if source.symbol < 0:
+        source.symbol, source.target = symbol, target
+        return 0
+    if 4 * <size_t>g.edge_count > g.mask:
+        resize_buckets(g, 2 * (<size_t>g.mask + 1))
+    g.buckets[bucket_of(g, state, symbol)] = g.edge_count
+    g.edges[g.edge_count] = Edge(state, symbol, target, source.more)
+    source.more = g.edge_count
+    g.edge_count += 1
+    return 0
+
+
+cdef inline int32_t advance(const Graph* g, int32_t state, int32_t symbol) noexcept nogil:
+    """The state of the longest suffix that the graph can read, after one more symbol."""
+    cdef int32_t target = follow(g, state, symbol)
+    while state and not target:
+        state = g.states[state].link
+        target = follow(g, state, symbol)
+    return target
+
+
+# Aho–Corasick. A state's value is the longest rule that ends there, or -1.
+
+cdef int32_t insert_word(Graph* g, const int32_t* word, int32_t length, int32_t rule) except -1 nogil:
+    """Add a rule's expansion, and give the rule that has it: this one, or an earlier one that is equal."""
+    cdef int32_t i = 0, state = 0, target
+    while i < length:
+        target = follow(g, state, word[i])
+        if not target:
+            break
+        state, i = target, i + 1
+    reserve_states(g, length - i)
+    while i < length:
+        target = add_state(g, i + 1, -1)
+        add_edge(g, state, word[i], target)
+        state, i = target, i + 1
+    if g.states[state].value < 0:
+        g.states[state].value = rule
+    return g.states[state].value
+
+
+cdef void link_words(Graph* g, int32_t* queue, int32_t* shorter) noexcept nogil:
+    """Finish the automaton. `shorter` gets each rule's longest proper suffix that is a rule, or -1."""
+    cdef int32_t done = 0, queued = 1, parent, symbol, child, more, link
+    cdef State* states = g.states
+    queue[0] = 0
+    while done < queued:
+        parent = queue[done]
+        done += 1
+        symbol, child, more = states[parent].symbol, states[parent].target, states[parent].more
+        while symbol >= 0:
+            link = advance(g, states[parent].link, symbol) if parent else 0
+            states[child].link = link
+            if states[child].value < 0:
+                states[child].value = states[link].value
+            else:
+                shorter[states[child].value] = states[link].value
+            queue[queued] = child
+            queued += 1
+            if more < 0:
+                break
+            symbol, child, more = g.edges[more].symbol, g.edges[more].target, g.edges[more].more
+
+
+# The suffix automaton of several strings. A state's value names the first string that holds its strings.
+# A mark concerns only its longest string, and stays with that one when the state is split.
+
+cdef int32_t split_state(Graph* g, int32_t state, int32_t symbol, int32_t target) except -1 nogil:
+    """The state whose longest string is that of `state` and then `symbol`, split off `target` if need be."""
+    cdef State* states = g.states
+    if states[target].length == states[state].length + 1:
+        return target
+    cdef int32_t clone = add_state(g, states[state].length + 1, states[target].value & ~IS_MARKED)
+    cdef int32_t more = states[target].more
+    cdef int32_t* edge
+    states[clone].symbol, states[clone].target = states[target].symbol, states[target].target
+    while more >= 0:
+        add_edge(g, clone, g.edges[more].symbol, g.edges[more].target)
+        more = g.edges[more].more
+    states[clone].link, states[target].link = states[target].link, clone
+    while state >= 0:
+        edge = find_edge(g, state, symbol)
+        if edge[0] != target:
+            break
+        edge[0] = clone
+        state = states[state].link
+    return clone
+
+
+cdef inline int32_t extend_string(Graph* g, int32_t last, int32_t symbol, int32_t value) except -1 nogil:
+    """Add a symbol to the string that has reached `last`. There must be room for two more states."""
+    cdef int32_t target = follow(g, last, symbol)
+    if target:
+        return split_state(g, last, symbol, target)
+    cdef int32_t added = add_state(g, g.states[last].length + 1, value)
+    while not target:
+        add_edge(g, last, symbol, added)
+        last = g.states[last].link
+        if last < 0:
+            g.states[added].link = 0
+            return added
+        target = follow(g, last, symbol)
+    g.states[added].link = split_state(g, last, symbol, target)
+    return added
