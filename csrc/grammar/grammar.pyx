@@ -142,7 +142,8 @@ cdef class Workspace:
         if self.stage != AFTER_ROUND:
             raise RuntimeError("spelled() reads the pairs that a round has found; call round() just before")
         begin_call(&self.busy)
-        cdef Py_ssize_t size = MOST_BYTES_PER_SYMBOL * <Py_ssize_t>self.inducer.residual.length
+        widest = (int(self.inducer.residual.symbols).bit_length() + 6) // 7  # at 7 bits a byte
+        cdef Py_ssize_t size = widest * int(self.inducer.residual.length)
         data, positions = np.empty(size, np.uint8), np.empty(size, np.int32)
         cdef uint8_t[::1] out = data
         cdef int32_t[::1] position = positions

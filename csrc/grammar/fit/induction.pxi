@@ -6,7 +6,7 @@ from libc.math cimport log2
 from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memcpy, memmove
 
-from common.buffers cimport Arena, Buffer, open_arena, release, take, take_items
+from common.buffers cimport Arena, Buffer, open_arena, release, reserve, take, take_items
 from common.cancel cimport CancelFlag, check_cancelled
 
 
@@ -23,7 +23,7 @@ cdef struct Inducer:
     Pool pool
     Candidate best
     SuffixSearch search
-    void* where  # one mask per symbol
+    Buffer masks  # one per symbol, for the mask search
 
     int32_t* symbol_of  # per code: its symbol in this fit; all 0 between fits
     int32_t* code  # per symbol: how `Rules` writes it
@@ -35,14 +35,13 @@ cdef struct Inducer:
 
 
 cdef int prepare_inducer(Inducer* inducer, size_t length) except -1 nogil:
-    """Make room for fits of up to `length` symbols and boundaries."""
+    """Make room for fits of up to `length` symbols and boundaries, under the settings that it has."""
     # Each rule shortens the residual by two or more, and adds at most one to the pool's total.
     cdef size_t i, n = length + 2, symbols = n + n // 2
-    cdef size_t size = symbols * (sizeof(wide_mask) + sizeof(double)) + n * sizeof(double)
+    cdef size_t size = (symbols + n) * sizeof(double)
     size += (3 * symbols + 3 * n) * sizeof(int32_t)
     cdef Arena arena
-    open_arena(&arena, &inducer.memory, 9, size)
-    inducer.where = take_items(&arena, symbols, sizeof(wide_mask))
+    open_arena(&arena, &inducer.memory, 8, size)
     cdef double* xlogx = <double*>take_items(&arena, symbols, sizeof(double))
     inducer.saved = <double*>take_items(&arena, n, sizeof(double))
     inducer.pool.count = take(&arena, symbols)
@@ -57,11 +56,12 @@ cdef int prepare_inducer(Inducer* inducer, size_t length) except -1 nogil:
     for i in range(1, symbols):
         xlogx[i] = i * log2(<double>i)
     inducer.pool.xlogx = xlogx
-    return prepare_suffix_search(&inducer.search, length, symbols)
+    return prepare_suffix_search(&inducer.search, length, symbols, inducer.settings.repeat_candidates)
 
 
 cdef void release_inducer(Inducer* inducer) noexcept nogil:
     release(&inducer.memory)
+    release(&inducer.masks)
     release(&inducer.search.memory)
 
 
@@ -144,6 +144,9 @@ cdef int induce(Inducer* inducer) except -1 nogil:
 
     # The mask search tries every repeat at full length, so it serves only where the settings limit neither.
     cdef int32_t uncut = min(settings.repeat_candidates, settings.repeat_length) + 1
+    # Each rule adds one symbol, and shortens the residual by two or more.
+    cdef size_t symbols = <size_t>residual.symbols + residual.length // 2 + 1
+    cdef void* where = reserve(&inducer.masks, symbols * sizeof(wide_mask))
 
     while residual.length >= 4:
         check_cancelled(inducer.cancelled)
@@ -151,11 +154,9 @@ cdef int induce(Inducer* inducer) except -1 nogil:
         if residual.length > min(uncut, <int32_t>(8 * sizeof(wide_mask))):
             search_suffixes(settings, residual, pool, best, inducer.rules, &inducer.search, inducer.cancelled)
         elif residual.length > 64:
-            search_masks[wide_mask](settings, residual, pool, best, inducer.rules, <wide_mask*>inducer.where)
+            search_masks[wide_mask](settings, residual, pool, best, inducer.rules, <wide_mask*>where)
         else:
-            search_masks[narrow_mask](
-                settings, residual, pool, best, inducer.rules, <narrow_mask*>inducer.where
-            )
+            search_masks[narrow_mask](settings, residual, pool, best, inducer.rules, <narrow_mask*>where)
         if best.copies == 0:
             break
         apply_best(inducer)

@@ -19,10 +19,6 @@ cdef double STILL_BEST = 0.999  # without this tolerance, n tied candidates woul
 cdef double REQUEUE_AFTER = 0.005  # the pairs are queued again when this share of the residual is gone
 
 
-cdef enum:
-    MOST_BYTES_PER_SYMBOL = 5  # at 7 bits a byte
-
-
 cdef struct Rounds:
     PairIndex index
     Queue repeats  # its candidates are indices into the suffix search's `kept`

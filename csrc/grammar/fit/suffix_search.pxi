@@ -27,16 +27,18 @@ cdef struct SuffixSearch:
     Buffer memory
 
 
-cdef int prepare_suffix_search(SuffixSearch* search, size_t length, size_t symbols) except -1 nogil:
-    cdef size_t n = length + 1, words = n // 64 + 1
-    cdef size_t size = words * sizeof(narrow_mask) + 2 * n * sizeof(Repeat)
+cdef int prepare_suffix_search(
+    SuffixSearch* search, size_t length, size_t symbols, size_t candidates
+) except -1 nogil:
+    cdef size_t n = length + 1, words = n // 64 + 1, kept = min(n, candidates)
+    cdef size_t size = words * sizeof(narrow_mask) + (n + kept) * sizeof(Repeat)
     size += (7 * n + symbols) * sizeof(int32_t)
     cdef Arena arena
     open_arena(&arena, &search.memory, 10, size)
     search.marks = <narrow_mask*>take_items(&arena, words, sizeof(narrow_mask))
     memset(search.marks, 0, words * sizeof(narrow_mask))
     search.nested = <Repeat*>take_items(&arena, n, sizeof(Repeat))
-    search.kept = <Repeat*>take_items(&arena, n, sizeof(Repeat))
+    search.kept = <Repeat*>take_items(&arena, kept, sizeof(Repeat))
     search.frequency = take(&arena, n)
     search.starts = take(&arena, n)
     search.suffixes.order = take(&arena, n)

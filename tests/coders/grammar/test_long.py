@@ -1,6 +1,9 @@
 """The near-linear method: every rule still pays its exact gain, and the change of method invents nothing."""
 
 import multiprocessing
+import os
+import subprocess
+import sys
 from random import Random
 
 import numpy as np
@@ -161,3 +164,21 @@ def test_a_forked_child_can_sort_suffixes_after_its_parent():
     expected = cs.fit(text).model_bits
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(cs.fit, [text]).get(60).model_bits == expected
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux" or "asan" in os.environ.get("LD_PRELOAD", ""), reason="reads VmPeak"
+)
+def test_a_long_fit_reserves_little_more_address_space_than_it_needs():
+    script = """
+import re, numpy as np, compstruct as cs
+def peak():
+    return 1024 * int(re.search(r"VmPeak:\\s*(\\d+)", open("/proc/self/status").read())[1])
+x = np.random.default_rng(0).integers(4, size=2**21, dtype="u1")
+cs.fit(x[:10_000])
+before = peak()
+cs.fit(x)
+print((peak() - before) // len(x))
+"""
+    environment = os.environ | {"MALLOC_ARENA_MAX": "1"}  # each further arena reserves 128 MiB
+    assert int(subprocess.check_output([sys.executable, "-c", script], env=environment)) < 220
