@@ -11,6 +11,7 @@ from .._util.parallel import worker_count
 from .._util.progress import showing
 from ..api import profile
 from ..coders.patch import PatchCoder
+from ..core.objects import as_object
 from ..io.records import Failure
 from ..io.sources import expand_wildcards
 from ..jobs.pages import group_runs, shown_winners
@@ -42,8 +43,10 @@ def report(
     runs, failures = {}, []
     for path in found.values():
         try:
-            runs[Run.load(path)] = str(path)
-        except (MissingExtraError, OSError, ValueError) as error:
+            run = Run.load(path)
+            as_object(run.best)  # a user's search may have candidates that no page can show
+            runs[run] = str(path)
+        except (MissingExtraError, OSError, TypeError, ValueError) as error:
             failures.append(Failure(str(path), str(error)))
             complain(str(failures[-1]))
     if runs:

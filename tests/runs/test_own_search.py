@@ -90,6 +90,7 @@ def test_candidates_may_be_any_json_values(tmp_path):
     cs.evolve(Settings(), rate, generations=1, out=tmp_path)
     assert cs.resume(tmp_path, search=Settings(), objective=rate, generations=3).best == {"rate": 1}
     assert result_in(tmp_path)["best"] == {"rate": 1}
+    assert main(["report", str(tmp_path), "--out", str(tmp_path / "page.html")]) == 2
 
 
 @pytest.mark.parametrize(
