@@ -41,7 +41,7 @@ def naive_reduced(cuts, before):
 @given(
     st.lists(st.sampled_from(["ab", "abcabc", "N", "NNNNNNNN"]), min_size=12, max_size=40).map("".join),
     st.sampled_from([cs.BalancedTree(), cs.BalancedTree(branching=3, leaf=2), cs.ChainTree(leaf=5)]),
-    st.sampled_from([cs.GrammarCoder(), cs.ContextCoder()]),
+    st.sampled_from([cs.GrammarCoder(), cs.ContextCoder(), cs.GrowthCoder()]),
 )
 def test_the_rest_is_measured_on_what_is_left_of_the_tree(middle, tree, coder):
     x = "abcab" + middle + "ab"
@@ -75,9 +75,10 @@ def test_a_users_coder_never_sees_them_and_shuffles_leave_them_in_place():
     assert len({x for x in coder.seen if len(x) == 10}) == 10
 
 
-def test_rules_keep_their_true_positions():
+@pytest.mark.parametrize("coder", [cs.GrammarCoder(), cs.GrowthCoder()], ids=repr)
+def test_rules_keep_their_true_positions(coder):
     x = "NN" + "".join(MOTIF + "N" * n + "T" * (n % 2) for n in range(1, 14))
-    found = pickle.loads(pickle.dumps(cs.profile(x, placeholders="N")))
+    found = pickle.loads(pickle.dumps(cs.profile(x, coder=coder, placeholders="N")))
     rules = [rule for join in found.joins for rule in join.rules]
     assert any(MOTIF in rule.text for rule in rules)
     for rule in rules:
