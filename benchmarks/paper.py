@@ -32,17 +32,20 @@ def finished_runs(
     """Each objective's runs, by seed. Saved ones are continued, so a second call only reads them."""
     seeds = range(options.seeds)
     folders = {name: [options.out / name / f"seed-{seed}" for seed in seeds] for name in OBJECTIVES}
-    finish = partial(_finish, new_search, coder, options.generations)
+    continued = partial(finish, new_search, coder, options.generations)
     with ProcessPoolExecutor(options.processes) as pool:
-        jobs = [pool.submit(finish, folders[name][seed], name, seed) for name in OBJECTIVES for seed in seeds]
+        jobs = [
+            pool.submit(continued, folders[name][seed], name, seed) for name in OBJECTIVES for seed in seeds
+        ]
         for job in jobs:
             job.result()
     return {name: [cs.Run.load(folder) for folder in own] for name, own in folders.items()}
 
 
-def _finish(
+def finish(
     new_search: NewSearch, coder: cs.Coder | None, generations: int, folder: Path, name: str, seed: int
 ) -> None:
+    """Run one search to its last generation, or continue the one in the folder."""
     if (folder / "run.json").exists():
         cs.resume(folder, generations=generations, workers=1)
     else:

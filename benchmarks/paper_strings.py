@@ -29,6 +29,12 @@ def main() -> None:
         "Score",
         {name: [[score(x).mean() for x in own] for own in best] for name, score in scores.items()},
     )
+    print_grammars(best)
+    save_galleries(runs, options.out / "paper-strings.png", each=1, height=9.2)
+
+
+def print_grammars(best: list[list[np.ndarray]]) -> None:
+    """`best` has the best strings of each seed, for compositionality and for structure."""
     for title, coder in GRAMMARS.items():
         fits = [[[cs.fit(x, coder=coder).statistics for x in top] for top in own] for own in best]
         print_comparison(
@@ -39,7 +45,6 @@ def main() -> None:
             }
             | {"mean body length, winners alone": [[top[0].mean_body_length for top in own] for own in fits]},
         )
-    save_galleries(runs, options.out / "paper-strings.png", each=1, height=9.2)
 
 
 if __name__ == "__main__":

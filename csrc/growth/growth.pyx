@@ -15,7 +15,7 @@ from common.buffers cimport (
 )
 from common.cancel cimport CancelFlag, cancel_flag, check_cancelled
 from common.checks cimport begin_call, check_codes, check_span, require, view_cuts
-from common.hashing cimport GOLDEN
+from common.hashing cimport GOLDEN, extend_hash, scramble, table_slots
 
 import numpy as np
 
@@ -25,12 +25,14 @@ include "reuse.pxi"
 include "repeats.pxi"
 include "price.pxi"
 include "join.pxi"
+include "walk.pxi"
 include "loading.pxi"
 
 fill_tables()
 
 cdef enum:
     MOST_SYMBOLS = 1 << 28
+    DEEPEST_REMEMBERED = 16  # the memo holds an entry once for each node above it
 
 
 @cython.final
@@ -43,6 +45,7 @@ cdef class Workspace:
     """
 
     cdef Grower g
+    cdef Memo memo
     cdef Buffer counts, tallies, costs
     cdef int64_t capacity
     cdef bint busy, has_model, has_join
@@ -66,7 +69,7 @@ cdef class Workspace:
             &g.model.spare_slots.memory, &g.model.terminals.memory, &g.model.scratch,
             &g.repeats.groups.memory, &g.repeats.copies.memory, &g.repeats.heap_memory, &g.stack.memory,
             &g.records.memory, &g.edges.memory, &g.inherited.memory, &g.ledger.memory, &g.path.memory,
-            &g.order, NULL,
+            &g.order, &self.memo.saved.memory, &self.memo.memory, NULL,
         ]
         while buffers[0] != NULL:
             release(buffers[0])
@@ -83,14 +86,20 @@ cdef class Workspace:
         cdef Py_ssize_t row, rows = codes.shape[0]
         cdef Grower* g = &self.g
         cdef double* prices
+        cdef Memo* memo = NULL
         require(0 < rows == bits.shape[0] == model_bits.shape[0] == data_bits.shape[0], "the rows differ")
         self.begin(codes[0], cuts, tree.spans[tree.root, 0, 0], tree.spans[tree.root, 0, 1])
+        if rows > 1 and tree.nodes.joins and tree.depths[0] <= DEEPEST_REMEMBERED:
+            memo = &self.memo
+            memo.mask, memo.saved.size = table_slots(min(rows * tree.nodes.joins, 1 << 16)) - 1, 0
+            memo.buckets = <Recalled*>reserve_zeros(&memo.memory, memo.mask + 1, sizeof(Recalled))
+        bits[:] = 0
         with nogil:
             check_codes(&codes[0, 0], rows * codes.shape[1], g.model.gap)
             for row in range(rows):
                 g.model.text, prices = &codes[row, 0], &bits[row, 0] if tree.nodes.joins else NULL
                 g.stack.size = g.records.size = g.ledger.size = 0
-                grow_subtree(g, &tree.nodes, tree.root, prices)
+                grow_subtree(g, &tree.nodes, tree.root, prices, memo)
                 finish_root(g)
                 code_length(&g.model, &model_bits[row], &data_bits[row])
                 if distinct:
@@ -110,7 +119,7 @@ cdef class Workspace:
         require(0 <= node <= tree.root, "there is no such node")
         self.begin(codes, cuts, tree.spans[node, 0, 0], tree.spans[node, 0, 1])
         with nogil:
-            grow_subtree(&self.g, &tree.nodes, <int32_t>node, prices)
+            grow_subtree(&self.g, &tree.nodes, <int32_t>node, prices, NULL)
             finish_root(&self.g)
         self.busy, self.has_model = False, True
 

@@ -1,12 +1,11 @@
-# One join: merge the parts' grammars, reuse their rules, and grow new ones. Then the walk over a tree.
-# Needs: model.pxi, automata.pxi, reuse.pxi, repeats.pxi, price.pxi, common/checks.pxd.
+# One join: merge the parts' grammars, reuse their rules, and grow new ones.
+# Needs: model.pxi, automata.pxi, reuse.pxi, repeats.pxi, price.pxi.
 #
 # Finished models wait on a stack, as integers: (start, stop, rules, slots), each rule's (start, length), then
 # the slots. A piece without rules has no slots there, since they are just its text.
 
 cdef enum:
     HEADER_INTS = 4
-    LEAST_LEAF = 4  # that of the default tree
     ROUNDS = 3  # of growth in one join, at most
 
 
@@ -20,16 +19,8 @@ cdef struct Grower:
     Ints edges  # where the current join's parts start and stop
     Ints inherited  # their rules as (start, length), shortest first, and equal ones once
     Ints ledger
-    Ints path  # the walk's nodes from the root down, each with the number of its parts that are done
+    Ints path  # the Steps of a walk, from the root down
     Buffer order
-
-
-cdef struct Nodes:
-    # A tree's layout, in which node i's parts are the nodes from first_part[i] to first_part[i + 1].
-    const int64_t* spans
-    const int64_t* first_part
-    const int64_t* join_of
-    int64_t joins
 
 
 cdef int push_text(Grower* g, int32_t start, int32_t stop) except -1 nogil:
@@ -176,74 +167,3 @@ cdef int join_top(Grower* g, int32_t parts) except -1 nogil:
         reparse(m, &g.words)
         prune(m)
     return push_model(g)
-
-
-cdef int grow_leaf(Grower* g, int32_t start, int32_t stop) except -1 nogil:
-    """Put a leaf's model on the stack. It is grown on the default tree, and those joins are not priced."""
-    cdef int depth = 0
-    while <int64_t>LEAST_LEAF << (depth + 1) <= stop - start:
-        depth += 1
-    return grow_balanced(g, start, stop - start, 0, 0, depth)
-
-
-cdef int grow_balanced(
-    Grower* g, int32_t start, int64_t length, int64_t index, int depth, int deepest
-) except -1 nogil:
-    if depth == deepest:
-        return push_text(g, start + (index * length >> depth), start + ((index + 1) * length >> depth))
-    grow_balanced(g, start, length, 2 * index, depth + 1, deepest)
-    grow_balanced(g, start, length, 2 * index + 1, depth + 1, deepest)
-    return join_top(g, 2)
-
-
-cdef int check_node(const Nodes* nodes, int32_t node) except -1 nogil:
-    """A node's parts must precede it and tile it. The walk checks each node that it enters, and no other."""
-    cdef int64_t part, first = nodes.first_part[node], last = nodes.first_part[node + 1]
-    cdef int64_t at = nodes.spans[2 * node]
-    if first == last:
-        return 0
-    require(0 <= first < last <= node and 0 <= nodes.join_of[node] < nodes.joins, "parts are missing")
-    for part in range(first, last):
-        require(at == nodes.spans[2 * part] < nodes.spans[2 * part + 1], "parts must tile their whole")
-        at = nodes.spans[2 * part + 1]
-    return require(at == nodes.spans[2 * node + 1], "parts must tile their whole")
-
-
-cdef int grow_subtree(Grower* g, const Nodes* nodes, int32_t root, double* bits) except -1 nogil:
-    """Grow the model of `root`, and price the joins on the way unless `bits` is NULL.
-
-    The path is a list, since a chain is too deep for recursion.
-    """
-    cdef int32_t node, done
-    cdef int64_t price
-    g.path.size = 0
-    make_room(&g.path, 2)
-    append(&g.path, root)
-    append(&g.path, 0)
-    while g.path.size:
-        node, done = g.path.at[g.path.size - 2], g.path.at[g.path.size - 1]
-        if not done:
-            check_node(nodes, node)
-        if nodes.first_part[node] + done < nodes.first_part[node + 1]:
-            g.path.at[g.path.size - 1] += 1
-            make_room(&g.path, 2)
-            append(&g.path, <int32_t>nodes.first_part[node] + done)
-            append(&g.path, 0)
-            continue
-        g.path.size -= 2
-        if done:
-            join_top(g, done)
-            if bits != NULL:
-                price = price_join(&g.model, &g.inherited, &g.known, &g.ledger, node, False)
-                bits[nodes.join_of[node]] = <double>price / <double>BIT
-        else:
-            grow_leaf(g, <int32_t>nodes.spans[2 * node], <int32_t>nodes.spans[2 * node + 1])
-    return 0
-
-
-cdef int finish_root(Grower* g) except -1 nogil:
-    """Make sure that `g.model` is the one on the stack. A leaf too short for a join has left none."""
-    if not g.stack.at[2]:
-        merge(g, 1)
-        copy_text(&g.model)
-    return 0

@@ -83,6 +83,12 @@ cdef inline void append(Ints* ints, int32_t value) noexcept nogil:
     ints.size += 1
 
 
+cdef inline int extend(Ints* ints, const int32_t* values, int32_t count) except -1 nogil:
+    memcpy(make_room(ints, count), values, count * sizeof(int32_t))
+    ints.size += count
+    return 0
+
+
 cdef inline int reserve_rules(Model* m, size_t count) except -1 nogil:
     m.rules = <Rule*>reserve(&m.rule_memory, count * sizeof(Rule))
     return 0

@@ -21,7 +21,7 @@ from ..common.sequence import BRIEF, check_sequence_shape, checked_batch, cuts_a
 from ._kernel import Workspace, read_entries
 from .walk import SHORT, TreeGrowth, arrays_of, grown
 
-_CHUNK = 2**14  # symbols of short sequences in one call of the kernel
+_CHUNK = 2**18  # symbols in one call of the kernel; the more rows, the more equal pieces among them
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -90,7 +90,9 @@ def test_a_long_sequence_gets_the_same_bits_on_threads_as_in_one_call(tree, code
 
 
 def test_bits_do_not_depend_on_the_batch_or_the_symbols_names():
-    batch = [nested(300, seed) for seed in range(20)]
+    rng, parent = Random(0), texts.nested(Random(0), 300)
+    batch = [texts.mutated(rng, parent, i % 4) for i in range(30)]  # they share most of their pieces
+    batch += [nested(300, seed) for seed in range(10)]
     together = cs.profiles(batch, coder=CODER, workers=3).bits
     assert together.tolist() == [cs.profile(x, coder=CODER).bits.tolist() for x in batch]
     renamed = np.random.default_rng(0).permutation(70_000).astype(np.int32)[np.array(batch)]
