@@ -14,7 +14,7 @@ from .._util.progress import tallying
 from ..api.trees import AnyTree
 from ..cluster import connected
 from ..core.coder import Coder, explains
-from ..core.objects import SEQUENCE
+from ..core.objects import IMAGE, SEQUENCE, takes_any_colours
 from ..core.tree import Tree
 from ..io.options import APPLIES_TO, ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
@@ -93,6 +93,9 @@ Offsets = Annotated[
 Window = Annotated[int | None, value("W", "Give the score of each window of W symbols.")]
 Step = Annotated[int | None, value("S", "Start a window every S symbols.  [default: W]")]
 
+Grid = Annotated[
+    bool, switch("--grid", "Read .npy files as grids. An image coder given by --coder implies it.")
+]
 Repeats = Annotated[int, value("N", "Measure images under N seeds, and give the mean and sd.")]
 Device = Annotated[str, value("NAME", "Where images are measured: auto, cpu, cuda or cuda:N.")]
 
@@ -124,7 +127,7 @@ _SEQUENCES = APPLIES_TO["format"]
 _SCOPES = {
     **{f"--{name}": formats for name, formats in APPLIES_TO.items()},
     **dict.fromkeys(["--exact", "--explain", "--null"], _SEQUENCES),
-    **{name: {"image"} for name in ["--size", "--intensities", "--repeats", "--seed", "--device"]},
+    **{name: {"image"} for name in ["--size", "--intensities", "--grid", "--repeats", "--seed", "--device"]},
 }
 _KINDS = [("image", "an image"), ("bytes", "a sequence"), ("text", "text"), ("table", "a table")]
 
@@ -152,6 +155,7 @@ def measure(
     step: Step = None,
     size: Size = DEFAULT_SIZE,
     intensities: Intensities = DEFAULT_INTENSITIES,
+    grid: Grid = False,
     repeats: Repeats = 1,
     seed: Seed = 0,
     device: Device = "auto",
@@ -174,7 +178,13 @@ def measure(
     coder, image_coder = _coders(
         coder_name, typed, exact=exact, intensities=intensities, seed=seed, device=device
     )
-    quantizer = Quantizer(size=size, intensities=intensities_of(image_coder, intensities))
+    # Shrinking and quantising destroy pixel art, so they are left out for a coder that can do without.
+    own = takes_any_colours(image_coder)
+    quantizer = Quantizer(
+        size=None if own and "--size" not in typed else size,
+        intensities=256 if own and "--intensities" not in typed else intensities_of(image_coder, intensities),
+        grids=grid or getattr(coder, "input_kind", None) == IMAGE.name,
+    )
     options = MeasureOptions(
         coder=coder, image_coder=image_coder, intensities=quantizer.intensities, repeats=repeats,
         tree=_tree(trees, cut_before), robustness=robustness, offsets=offsets_in(offsets),

@@ -17,9 +17,10 @@ from .._util.units import plural
 from .headers import column_index
 from .numbers import MISSING_REMEDY, symbols_of_numbers
 from .options import ReadOptions
-from .records import Parsed
+from .records import GRID, Parsed, QuantizedFile
 
 _REMEDY = "get it again, or save an array of numbers with numpy.save"
+_MOST_CHANNELS = 8  # a longer last axis more likely belongs to a stack of grids
 
 
 def array_in(data: bytes) -> tuple[NDArray[Any], int]:
@@ -59,17 +60,9 @@ def is_npy(data: bytes, name: PurePath) -> bool:
 
 
 def read_array(data: bytes, options: ReadOptions) -> Parsed:
-    if options.unit is not None:
-        raise ValueError("an array is not text; leave out --unit")
-    try:
-        array, spare = array_in(data)
-    except ValueError as error:
-        raise ValueError(f"{error}; {_REMEDY}") from None
-    if not array.nbytes:
-        raise ValueError("the array is empty; give one with values")
+    array, ignored = _loaded(data, options)
     array, notes = _sequence(array, options.column)
-    if spare:  # such as a second array, saved to the same open file
-        notes = (*notes, f"{plural(spare, 'byte')} after the array ignored")
+    notes += ignored
     if array.dtype.kind in "US" and options.bins is None:
         return Parsed(_strings(array), "value", notes)
     if array.dtype.kind not in "biuf":
@@ -80,6 +73,45 @@ def read_array(data: bytes, options: ReadOptions) -> Parsed:
             raise ValueError(f"the value at index {gaps.argmax():,} is NaN; {MISSING_REMEDY}")
         array = array[~gaps]
     return symbols_of_numbers(array, gaps, options).after(*notes)
+
+
+def read_grid(data: bytes, options: ReadOptions) -> QuantizedFile:
+    """An (H, W) or (H, W, C) array as an image of its own values. Strings are numbered in their order."""
+    array, notes = _loaded(data, options)
+    if options.column is not None or options.bins is not None:
+        raise ValueError("a grid is read whole and as it is; leave out --column and --bins")
+    if array.ndim != 2 and not (array.ndim == 3 and array.shape[2] <= _MOST_CHANNELS):
+        raise ValueError(
+            f"an array of shape {array.shape} is not one grid; "
+            f"save one of (rows, columns), or with up to {_MOST_CHANNELS} channels last"
+        )
+    if array.dtype.kind in "US":
+        array = np.unique(array, return_inverse=True)[1].reshape(array.shape)
+    elif (
+        array.dtype.kind == "f"
+        and (np.abs(array.astype(np.float64)) <= 2**53).all()
+        and not (array % 1).any()
+    ):
+        array = array.astype(np.int64)
+    elif array.dtype.kind not in "biu":
+        raise ValueError(
+            f"a grid holds whole numbers, but this {array.dtype.name} array has others; round or bin them"
+        )
+    pixels = np.atleast_3d(array.astype(np.uint8) if array.dtype.kind == "b" else array)
+    return QuantizedFile(pixels=pixels, format=GRID, width=array.shape[1], height=len(array), notes=notes)
+
+
+def _loaded(data: bytes, options: ReadOptions) -> tuple[NDArray[Any], tuple[str, ...]]:
+    if options.unit is not None:
+        raise ValueError("an array is not text; leave out --unit")
+    try:
+        array, spare = array_in(data)
+    except ValueError as error:
+        raise ValueError(f"{error}; {_REMEDY}") from None
+    if not array.nbytes:
+        raise ValueError("the array is empty; give one with values")
+    # Spare bytes may be a second array, saved to the same open file.
+    return array, (f"{plural(spare, 'byte')} after the array ignored",) if spare else ()
 
 
 def _strings(array: NDArray[Any]) -> list[Any]:
@@ -102,6 +134,6 @@ def _sequence(array: NDArray[Any], column: str | int | None) -> tuple[NDArray[An
         index = column_index(column, None, table.shape[1])
         array, notes = table[:, index], (f"column {index + 1}",)
     if array.size != max(array.shape, default=1):
-        remedy = "pick a column with --column, or " * (array.ndim == 2)
+        remedy = "pick a column with --column, measure it with --grid, or " * (array.ndim == 2)
         raise ValueError(f"an array of shape {array.shape} is not one sequence; {remedy}save a 1-D array")
     return array.reshape(-1), notes

@@ -50,6 +50,8 @@ class Quantizer:
 
     size: int | None
     intensities: int
+    grids: bool = False
+    """Whether .npy files are images too. They are kept as they are."""
 
     def __post_init__(self) -> None:
         if self.size is not None:

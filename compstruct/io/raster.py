@@ -35,6 +35,7 @@ _SIDE = 1024  # pixels to aim for
 _RARE = 1 / 500  # a diagonal stands out if it is at most this likely between random symbols
 _FAINT = 0.14  # opacity of all other matches
 _PAPER = 255
+_GROUND = np.array([(246, 242, 232)], np.uint8)  # of a grid
 
 _CHANCE = 0.05  # matches in a cell, between random symbols
 _CROWDED = 0.25  # matches in a cell, on average
@@ -194,14 +195,23 @@ def contact_sheet_png(panels: Sequence[tuple[str, Sequence[NDArray[np.int64]]]],
 
 
 def _picture(image: NDArray[np.int64], intensities: int) -> Image:
-    """Three channels of intensities are RGB. In any other image, each distinct pixel gets an ink."""
     from PIL import Image
 
-    if image.shape[2] != 3 or image.min() < 0 or intensities > 2**16:
-        numbers = np.unique(image.reshape(-1, image.shape[2]), axis=0, return_inverse=True)[1]
-        return Image.fromarray(INKS[numbers.reshape(image.shape[:2]) % len(INKS)])
-    brightness = np.rint(np.linspace(0, 255, intensities)).astype(np.uint8)
-    return Image.fromarray(brightness[image])
+    return Image.fromarray(colours_of(image, intensities))
+
+
+def colours_of(image: NDArray[Any], intensities: int | None = None) -> NDArray[np.uint8]:
+    """(H, W, RGB). Three channels are intensities, and by default the largest is the brightest.
+
+    Any other image is a grid of labels: its least is the paper, and each other gets an ink.
+    """
+    intensities = intensities or max(2, int(image.max()) + 1)
+    if image.shape[2] == 3 and image.min() >= 0 and intensities <= 2**16:
+        return np.rint(np.linspace(0, 255, intensities)).astype(np.uint8).take(image.astype(np.intp))
+    pixels = image.reshape(-1, image.shape[2])
+    labels = np.unique(pixels, axis=0 if image.shape[2] > 1 else None, return_inverse=True)[1]
+    more = np.random.default_rng(0).integers(30, 226, (max(0, labels.max() - len(INKS)), 3), np.uint8)
+    return np.concatenate([_GROUND, INKS, more]).take(labels.reshape(image.shape[:2]), axis=0)
 
 
 def _png(picture: Image) -> bytes:

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from numpy.typing import NDArray
 
-from .._util.checks import Codes
-
 Symbols: TypeAlias = str | bytes | list[Any] | NDArray[Any]
+
+GRID = "grid"
+"""The format of an image that was stored as an array."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,7 +50,8 @@ def without_placeholders(record: Record) -> Symbols:
 class QuantizedFile:
     """An image file's quantised pixels, and how they came about."""
 
-    pixels: Codes
+    pixels: NDArray[Any]
+    """(H, W, 3) intensities, or a grid's own integers."""
     format: str
     width: int
     height: int

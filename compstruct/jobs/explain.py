@@ -36,6 +36,15 @@ class RuleSummary:
 
 
 @dataclass(frozen=True, kw_only=True)
+class MotifSummary(RuleSummary):
+    """A rule of an image. It has these for each of its `positions`, as a `JoinedRule` does."""
+
+    spans: list[list[int]]
+    orientations: list[int]
+    mismatches: list[int]
+
+
+@dataclass(frozen=True, kw_only=True)
 class JoinSummary:
     """A `Join`, with only its leading rules."""
 
@@ -75,7 +84,7 @@ def _join(
 
 def _rule(rule: JoinedRule, kind: ObjectKind, positions: int) -> RuleSummary:
     text = rule.text
-    return RuleSummary(
+    summary = RuleSummary(
         index=rule.index,
         status=rule.status,
         bits=rule.bits,
@@ -87,6 +96,12 @@ def _rule(rule: JoinedRule, kind: ObjectKind, positions: int) -> RuleSummary:
         source_part=rule.source_part,
         source_text=_excerpt(rule.source_text, kind),
     )
+    if kind is not IMAGE:
+        return summary
+    per_use = {
+        name: getattr(rule, name)[:positions].tolist() for name in ("spans", "orientations", "mismatches")
+    }
+    return MotifSummary(**vars(summary), **per_use)
 
 
 def _excerpt(text: Any, kind: ObjectKind) -> Excerpt | None:

@@ -28,7 +28,7 @@ from ..core.placeholders import gap_boundaries, known_symbols
 from ..core.profile import Profile
 from ..core.tree import BalancedTree, Tree
 from ..io.quantize import DEFAULT_INTENSITIES
-from ..io.records import Failure, ImageRecord, Input, Record, Symbols, without_placeholders
+from ..io.records import GRID, Failure, ImageRecord, Input, Record, Symbols, without_placeholders
 from .explain import JoinSummary, explain
 
 DEFAULT_JOINS = 5
@@ -89,7 +89,7 @@ class Measurement:
     seeds: tuple[int | None, ...] = ()
     """For an image, the seed of each repeat. It is None if the coder has no such setting."""
     intensities: int = DEFAULT_INTENSITIES
-    """For an image, how many each channel was quantised to."""
+    """For an image, how many each channel was quantised to. A grid has as many as its values need."""
 
     @property
     def kind(self) -> ObjectKind:
@@ -337,7 +337,7 @@ def _image(record: ImageRecord, options: MeasureOptions) -> Measurement:
         robustness=varied,
         spread=spread,
         seeds=tuple(params_of(own).get("seed") for own in options.image_repeats.coders),
-        intensities=options.intensities,
+        intensities=max(2, int(x.max()) + 1) if record.image.format == GRID else options.intensities,
     )
 
 

@@ -14,8 +14,8 @@ from .._util.units import plural
 from ..analysis.compare_coders import Comparison, inputs_of, score_rows
 from ..core.objects import SEQUENCE, describe_shape, kind_of
 from ..io.read import LITERAL
-from ..io.records import ImageRecord, Input, Record
-from ..jobs.explain import SHOWN_SYMBOLS, Excerpt, JoinSummary, RuleSummary
+from ..io.records import GRID, ImageRecord, Input, Record
+from ..jobs.explain import SHOWN_SYMBOLS, Excerpt, JoinSummary, MotifSummary, RuleSummary
 from ..jobs.measure import Measurement, Result, Track
 from .json import STATISTICS, ranking, reading_fields, robustness_fields
 
@@ -99,6 +99,8 @@ def heading_lines(result: Measurement) -> list[str]:
     resized = "not resized" if width == image.width else f"shrunk to {width}×{height}"
     own_class = result.settings["coder"].get("class")
     how = f"RGB, under {own_class}" if own_class else f"RGB with {result.intensities} intensities a channel"
+    if image.format == GRID:
+        how = f"values from {image.pixels.min()} to {image.pixels.max()}"
     if result.spread:
         how += f"; mean ± sd of {len(result.seeds)} seeds"
     elif result.seeds[0] is not None:
@@ -267,7 +269,10 @@ def _span(span: Span) -> str:
 
 def _rule_lines(rule: RuleSummary) -> Iterator[str]:
     price, first = f"    {rule.status:<8} {rule.bits:>7,.1f} bits", rule.positions[:_RULE_POSITIONS]
-    places = " ".join(str(tuple(p)) if isinstance(p, list) else f"{p:,}" for p in first)
+    if isinstance(rule, MotifSummary):
+        places = ", ".join(map(_use, first, rule.orientations, rule.mismatches))
+    else:
+        places = " ".join(f"{position:,}" for position in first)
     uses = f"{plural(rule.uses, 'use')} at {places}{' ...' * (rule.uses > _RULE_POSITIONS)}"
     if rule.text is None:
         yield f"{price}  {describe_shape(rule.length)}, {uses}"
@@ -276,6 +281,11 @@ def _rule_lines(rule: RuleSummary) -> Iterator[str]:
     if rule.source_text is not None and rule.source_text != rule.text:
         yield f"{'from':>25}  {_rule_text(rule.source_text)}"
     yield f"{'':25}  {plural(rule.length, 'symbol')}, {uses}"
+
+
+def _use(position: list[int], orientation: int, wrong: int) -> str:
+    how = " mirrored" if orientation.bit_count() % 2 else " turned" if orientation else ""
+    return f"{tuple(position)}{how}" + (f" with {plural(wrong, 'wrong pixel')}" if wrong else "")
 
 
 def _rule_text(text: Excerpt) -> str:

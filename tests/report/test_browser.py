@@ -162,15 +162,15 @@ class CornerCoder(PairCoder):
         return [[cs.PricedRule(0.0, [(0, 0), (0, 12)], (2, 4))] for _ in joins]
 
 
-def test_an_images_rule_lights_its_first_use_and_outlines_the_others(visit, tmp_path):
+def test_an_images_rule_outlines_all_its_uses(visit, tmp_path):
     Image.linear_gradient("L").save(tmp_path / "ramp.png")
     options = ["--size=16", f"--coder={__name__}:CornerCoder", f"--report={tmp_path / 'page.html'}"]
     assert main(["measure", str(tmp_path / "ramp.png"), *options]) == 0
     page = visit(tmp_path / "page.html")
     page.locator(".rules tr[data-point]").hover()
-    expect(page.locator(".status")).to_contain_text("A rule of 2×4 pixels")
+    expect(page.locator(".status")).to_contain_text("A motif of 2×4 pixels")
     image = page.locator(".picture img").bounding_box()
     first = image | {"width": image["width"] / 4, "height": image["height"] / 8}
-    assert page.locator(".light").bounding_box() == pytest.approx(first, abs=1)
+    assert page.locator(".outline").first.bounding_box() == pytest.approx(first, abs=1)
     second = first | {"x": image["x"] + 0.75 * image["width"]}
-    assert page.locator(".picture .cursor").bounding_box() == pytest.approx(second, abs=1)
+    assert page.locator(".outline").last.bounding_box() == pytest.approx(second, abs=1)

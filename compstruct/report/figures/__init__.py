@@ -2,6 +2,7 @@
 
 from .comparison import plot_comparison
 from .grammar import plot_brackets, plot_rules
+from .motifs import plot_motifs
 from .profile import plot_levels, plot_profile, plot_progress, plot_windows
 from .runs import plot_cppn, plot_gallery
 from .sequence import plot_dots, plot_hilbert
@@ -14,6 +15,7 @@ __all__ = [
     "plot_gallery",
     "plot_hilbert",
     "plot_levels",
+    "plot_motifs",
     "plot_profile",
     "plot_progress",
     "plot_rules",

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..._util.checks import Floats, whole_number
 from ...core.objects import SEQUENCE, as_object, kind_of, shape_of
-from ...io.raster import dotplot
+from ...io.raster import colours_of, dotplot
 from ...runs import Run
 from ...search import CPPN
 from ...search.base import string_codes
@@ -78,9 +78,8 @@ class Tiles:
 
 
 def as_rgb(image: NDArray[Any], intensities: int | None = None) -> Floats:
-    """From 0 to 1. Without `intensities` the largest value is white. Any but three channels show as grey."""
-    scaled: Floats = image / (intensities - 1 if intensities else max(1, int(image.max())))
-    return scaled if image.shape[2] == 3 else np.repeat(scaled.mean(axis=2, keepdims=True), 3, axis=2)
+    """From 0 to 1. Without `intensities` the largest value is white. A grid's labels show as inks."""
+    return colours_of(image, intensities) / 255
 
 
 def plot_gallery(runs: Run | Iterable[Run], *, each: int = 1, ax: Axes | None = None) -> Axes:

@@ -106,6 +106,10 @@ def rule_graph(grammar: Grammar) -> Drawn:
     return draw(lambda ax: figures.plot_rules(grammar, ax=ax), WIDE, rules_inches(grammar))
 
 
+def motifs(measured: Profile) -> Drawn:
+    return draw(lambda ax: figures.plot_motifs(measured, ax=ax), WIDE, 4.8)
+
+
 def network(genome: CPPN, intensities: int | None) -> Drawn:
     height = network_inches(genome, WIDE)
     return draw(lambda ax: figures.plot_cppn(genome, intensities=intensities, ax=ax), WIDE, height)

@@ -13,7 +13,7 @@ from ...coders.common.sequence import MAX_LENGTH
 from ...core.objects import Object, describe_shape
 from ...core.profile import Join, Profile
 from ...io.raster import image_png
-from ...jobs.explain import RuleSummary
+from ...jobs.explain import MotifSummary, RuleSummary
 from ...jobs.pages import LISTED_JOINS, PageDetails
 from .. import figures
 from ..figures.style import excerpt_label, is_spaced
@@ -59,7 +59,7 @@ class Section:
     tune: str | None = None
     picture: str | None = None
     image_rules: dict[str, Any] = field(default_factory=dict)
-    """For the page's script: the size and the places of each rule of an image, by its name."""
+    """For the page's script: the places of each rule of an image, by its name."""
 
 
 def sequence_section(
@@ -120,11 +120,13 @@ def image_section(
     section.picture = data_uri("image/png", image_png(np.asarray(x), intensities))
 
     def describe(name: str, rule: RuleSummary) -> str:
-        starts = rule.positions[:_IMAGE_POSITIONS]
-        section.image_rules[name] = {"size": rule.length, "uses": rule.uses, "starts": starts}
+        assert isinstance(rule, MotifSummary)
+        section.image_rules[name] = {"uses": rule.uses, "spans": rule.spans[:_IMAGE_POSITIONS]}
         return describe_shape(rule.length)
 
     section.joins = _join_rows(profile, details, describe)
+    if section.image_rules:
+        section.figures["motifs"] = drawings.motifs(profile)
     return section
 
 

@@ -180,23 +180,24 @@ function imageViewer(section) {
   const picture = section.querySelector(".picture"), light = picture.querySelector(".light");
   const [[height, width], spans, bits, rules] = ["shape", "spans", "bits", "rules"]
     .map((name) => JSON.parse(picture.dataset[name]));
+  const boxOf = ([top, bottom, left, right]) => [left / width, top / height, (right - left) / width, (bottom - top) / height];
   return {
     find(name) {
       if (name in rules) {
-        const { size: [rows, columns], uses, starts } = rules[name];
-        const [box, ...others] = starts.map(([top, left]) => [left / width, top / height, columns / width, rows / height]);
-        return { name, words: `A rule of ${rows}×${columns} pixels; its uses: ${number(uses)}.`, box, others };
+        const { uses, spans: places } = rules[name], [top, bottom, left, right] = places[0];
+        const words = `A motif of ${bottom - top}×${right - left} pixels; its uses: ${number(uses)}.`;
+        return { name, words, outlines: places.map(boxOf) };
       }
       const i = name.slice(5), [top, bottom, left, right] = spans[i];
       const words = `The join of rows ${top}–${bottom} and columns ${left}–${right}: ${number(bits[i])} new bits, `
         + `or ${(bits[i] / (bottom - top) / (right - left)).toFixed(3)} a pixel.`;
-      return { name, words, box: [left / width, top / height, (right - left) / width, (bottom - top) / height] };
+      return { name, words, box: boxOf(spans[i]) };
     },
     show(target) {
-      light.hidden = !target;
-      if (target) place(light, ...target.box);
-      picture.querySelectorAll(".cursor").forEach((outline) => outline.remove());
-      for (const box of target?.others ?? []) place(picture.appendChild(element("div", "", "cursor")), ...box);
+      light.hidden = !target?.box;
+      if (target?.box) place(light, ...target.box);
+      picture.querySelectorAll(".outline").forEach((outline) => outline.remove());
+      for (const box of target?.outlines ?? []) place(picture.appendChild(element("div", "", "outline")), ...box);
     },
   };
 }

@@ -1,0 +1,84 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import compstruct as cs
+
+SPRITE = np.random.default_rng(0).integers(1, 9, (9, 12))
+GRID = np.zeros((70, 100), int)
+GRID[5:14, 6:18], GRID[45:57, 70:79] = SPRITE, SPRITE.T
+GRID[50, 74] = 9
+EXPECTED = cs.profile(GRID[..., None], coder=cs.TileCoder())
+
+
+def measured(command, *arguments):
+    status, out, err = command("measure", *arguments, "--json")
+    assert (status, err) == (0, "")
+    return json.loads(out)
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        GRID - 4,
+        GRID.astype(np.float16),
+        np.asfortranarray(GRID.astype(">u8")),
+        np.array(list(".abcdefghi"))[GRID],
+        np.stack([GRID & bit > 0 for bit in (1, 2, 4, 8)], axis=-1),
+    ],
+    ids=["negative", "floats", "fortran", "strings", "channels"],
+)
+def test_an_array_is_measured_as_it_is(command, array):
+    np.save("grid.npy", array)
+    result = measured(command, "grid.npy", "--coder", "tiles")
+    assert result["score"] == EXPECTED.score > 0
+    assert result["image"]["format"] == "grid"
+
+
+def test_without_an_image_coder_a_grid_must_be_asked_for(command):
+    np.save("grid.npy", GRID[:16, :16] % 2)
+    status, _, err = command("measure", "grid.npy")
+    assert status == 2
+    assert "measure it with --grid" in err
+    assert measured(command, "grid.npy", "--grid")["settings"]["coder"]["name"] == "patch"
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (GRID / 2, "whole numbers"),
+        (np.where(GRID, np.nan, np.inf), "whole numbers"),
+        (np.zeros((5, 20, 20), int), "is not one grid"),
+        (np.arange(99), "is not one grid"),
+        (GRID[:4], "needs at least 16×16"),
+    ],
+)
+def test_an_array_that_is_no_grid_gets_one_line(command, array, message):
+    np.save("grid.npy", array)
+    status, out, err = command("measure", "grid.npy", "--coder", "tiles")
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_pixel_art_keeps_its_pixels_and_colours_unless_told_otherwise(command):
+    shades = Image.fromarray((100 + GRID).astype(np.uint8))  # four intensities would merge them all
+    shades.save("art.png")
+    shades.resize((300, 210), Image.Resampling.NEAREST).save("enlarged.png")
+    assert measured(command, "art.png", "--coder", "tiles")["score"] == EXPECTED.score
+    assert measured(command, "enlarged.png", "--coder", "tiles", "--size", "70")["score"] == EXPECTED.score
+    assert measured(command, "art.png", "--coder", "tiles", "--size", "64")["shape"][0] == 64
+    assert measured(command, "art.png", "--coder", "tiles", "--intensities", "4")["score"] == 0
+
+
+def test_an_explanation_and_the_page_name_the_motif_and_its_copy(command):
+    np.save("grid.npy", GRID - 1)
+    _, out, _ = command("measure", "grid.npy", "--coder", "tiles", "--explain", "--report", "page.html")
+    assert "13×16 pixels, 2 uses at (3, 4), (43, 68) mirrored with 1 wrong pixel" in out
+    [join] = measured(command, "grid.npy", "--coder", "tiles", "--explain")["joins"]
+    assert join["rules"][0]["spans"] == [[3, 16, 4, 20], [43, 59, 68, 81]]
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert "Motifs and their copies" in page
+    assert "[43, 59, 68, 81]" in page
