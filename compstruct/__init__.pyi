@@ -5,6 +5,7 @@ from .analysis.compare_coders import CoderSummary, CoderTrial, Comparison, compa
 from .analysis.curriculum import Curriculum, NextItem, curriculum, next_item
 from .analysis.maximal_tree import maximal_tree
 from .analysis.pairwise import Pairwise, pairwise
+from .analysis.predictions import Prediction
 from .analysis.robustness import Robustness, robustness
 from .analysis.significance import Significance, significance
 from .analysis.windows import Windows, windows
@@ -70,6 +71,7 @@ __all__ = [
     "PatchCoder",
     "PatchJoin",
     "PatchModel",
+    "Prediction",
     "PricedRule",
     "Profile",
     "Profiles",

@@ -2,10 +2,10 @@
 
 import time
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from statistics import fmean
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,9 +21,12 @@ from ..coders.registry import compared_names, load_coder
 from ..core.coder import Coder, check_is_coder, check_values
 from ..core.objects import IMAGE, SEQUENCE, ObjectKind, as_batch, as_object, encode, kind_of
 from ..core.profile import Profile
+from .predictions import SEQUENCE_CLAIMS, Prediction, prose_among, sequence_batches, tested
 from .suites import RANDOM, Case, chance_bits, image_suite, sequence_suite
 
 Coders: TypeAlias = dict[str, Coder[Any]]
+
+_MOST_PREDICTION_SECONDS = 600
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -90,6 +93,15 @@ class Comparison:
 
     trials: dict[str, tuple[CoderTrial, ...]]
     """By coder: a trial for each input, in the inputs' order."""
+    _predict: Callable[[], dict[str, tuple[Prediction, ...]]] = dict
+
+    @cached_property
+    def predictions(self) -> dict[str, tuple[Prediction, ...]]:
+        """By coder: which of the definition's predictions hold. The first use measures generated objects.
+
+        A coder is left out if it refuses those objects, or if at its speed they would take over ten minutes.
+        """
+        return self._predict()
 
     @cached_property
     def summaries(self) -> dict[str, CoderSummary]:
@@ -152,7 +164,8 @@ def compare_coders(
 
     `coders` are names for `load_coder`, or a dict of coders; by default, the built-in ones that suit the
     objects. `objects` are a batch or a dict of sequences, or of images. Without them a suite with known
-    answers is generated from `seed`: of sequences, or with `images` of images.
+    answers is generated from `seed`: of sequences, or with `images` of images. The objects on which
+    `Comparison.predictions` tests the definition come from `seed` too.
     """
     if objects is None:
         cases = suite(images=images, seed=seed)
@@ -162,7 +175,7 @@ def compare_coders(
         named = objects.items() if isinstance(objects, Mapping) else enumerate(as_batch(objects))
         cases = [case_of(str(name), x) for name, x in named]
     chosen = named_coders(coders) if coders is not None else default_coders(cases)
-    return compare(chosen, cases, workers=workers, progress=progress)
+    return compare(chosen, cases, seed=seed, workers=workers, progress=progress)
 
 
 def suite(*, images: bool, seed: int) -> list[Case]:
@@ -218,8 +231,11 @@ def check_case(case: Case, coders: Coders) -> None:
         raise ValueError(f"{case.source}: {error}") from None
 
 
-def compare(coders: Coders, cases: Sequence[Case], *, workers: int | None, progress: bool) -> Comparison:
-    workers = worker_count(workers)
+def compare(
+    coders: Coders, cases: Sequence[Case], *, seed: int, workers: int | None, progress: bool
+) -> Comparison:
+    """`compare_coders`, on inputs that are cases already."""
+    seed, workers = whole_number("seed", seed, least=0), worker_count(workers)
     kind_of_cases(cases)
     for case in cases:
         check_case(case, coders)
@@ -239,7 +255,24 @@ def compare(coders: Coders, cases: Sequence[Case], *, workers: int | None, progr
         for name, coder in coders.items():
             timed = sorted(_timed_profiles(coder, cases, workers, advance), key=lambda row: row[0])
             trials[name] = tuple(trial(name, *row) for row in timed)
-    return Comparison(trials)
+    speeds = {name: summary.speed for name, summary in Comparison(trials).summaries.items()}
+    return Comparison(trials, partial(_predictions, coders, speeds, cases, seed, workers, progress))
+
+
+def _predictions(
+    coders: Coders, speeds: dict[str, float], cases: Sequence[Case], seed: int, workers: int, progress: bool
+) -> dict[str, tuple[Prediction, ...]]:
+    if kind_of_cases(cases) is not SEQUENCE:
+        return {}
+    batches, found = sequence_batches(prose_among([case.original for case in cases]), seed), {}
+    symbols = sum(batch.size for batch in batches.values())
+    with showing("testing predictions", visible=progress), task(len(coders)) as advance:
+        for name, coder in coders.items():
+            if symbols <= speeds[name] * _MOST_PREDICTION_SECONDS:
+                with suppress(ValueError, LookupError):  # it knows only the user's own symbols or lengths
+                    found[name] = tested(SEQUENCE_CLAIMS, batches, coder, workers)
+            advance(1)
+    return found
 
 
 def _timed_profiles(

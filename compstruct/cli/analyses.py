@@ -23,10 +23,10 @@ from ..jobs.analyses import Items, decompose, items_of
 from ..report.figures.comparison import FIGURE_SUFFIXES, write_figure
 from ..report.json import (
     choice_fields,
+    comparison_fields,
     curriculum_fields,
     decomposition_fields,
     pairwise_fields,
-    trial_fields,
 )
 from ..report.text import (
     choice_lines,
@@ -58,8 +58,8 @@ from .options import (
 from .output import BAD_INPUT, announce, complain, outlasting_the_reader, say, say_json
 
 # The options of `coders` that concern only its generated suite, and those that also concern files.
-_FOR_SUITES = {"--images", "--seed"}
-_FOR_BOTH = {"files", "--coder", "--figure", "--json", "--workers"}
+_FOR_SUITES = {"--images"}
+_FOR_BOTH = {"files", "--coder", "--figure", "--json", "--seed", "--workers"}
 
 
 class _ItemOptions:
@@ -188,7 +188,7 @@ def run_coders(
     files: Files = None,
     names: CoderNames = None,
     images: Annotated[bool, switch("--images", "Use the suite of images, not that of sequences.")] = False,
-    seed: Annotated[int, value("N", "The seed of the suite.")] = 0,
+    seed: Annotated[int, value("N", "The seed of the generated objects.")] = 0,
     figure: Annotated[Path | None, value("FILE", "Draw the results: .png, .svg or .pdf.")] = None,
     as_json: AsJson = False,
     workers: Workers = None,
@@ -198,8 +198,9 @@ def run_coders(
 ) -> None:
     """Compare coders on your files, or on a generated suite with known answers.
 
-    Shows each coder's speed, its code length beside zlib's and lzma's, its scores, and how far the
-    coders agree on the ranking. The suite adds false alarms on noise, and whether a planted scale is found.
+    Shows which of the definition's predictions hold under each coder, its speed, its code length beside
+    zlib's and lzma's, its scores, and how far the coders agree on the ranking. The suite adds false
+    alarms on noise, and whether a planted scale is found.
     """
     _check_coders_usage(typed_options(context), on_files=bool(files))
     listed = listed_files(files, reading)
@@ -220,11 +221,11 @@ def run_coders(
 
     if cases:
         result = compare_coders.compare(
-            chosen or compare_coders.default_coders(cases), cases, workers=workers, progress=True
+            chosen or compare_coders.default_coders(cases), cases, seed=seed, workers=workers, progress=True
         )
         with outlasting_the_reader(files_to_write=figure is not None):
             if as_json:
-                say_json(*(trial_fields(trial) for trials in result.trials.values() for trial in trials))
+                say_json(*comparison_fields(result))
             else:
                 say(*comparison_lines(result))
             if figure is not None:

@@ -9,6 +9,7 @@ import typer
 from .._util.errors import MissingExtraError, require_cppn_extra
 from .._util.parallel import worker_count
 from .._util.progress import showing
+from ..analysis.sequence_families import reference_prose
 from ..api import profile
 from ..coders.patch import PatchCoder
 from ..core.objects import as_object
@@ -66,7 +67,7 @@ def demo(
     folder = unused_subfolder(out)
     check_vacant(folder)
 
-    text = _prose()
+    text = reference_prose()[:_DEMO_CHARACTERS]
     shuffle = "".join(random.Random(0).sample(text, len(text)))
     say("1. Real text gains structure at scale after scale. The same characters shuffled do not.", "")
     _say_profile(f"The Python reference on its execution model, {len(text):,} characters", text)
@@ -96,11 +97,3 @@ def demo(
 
 def _say_profile(title: str, text: str) -> None:
     say(title, *profile_lines(profile(text), encoding=output_encoding()))
-
-
-def _prose() -> str:
-    """English that comes with every Python, without its line wrapping."""
-    from pydoc_data.topics import topics  # large, and only the demo needs it
-
-    words = [word for word in topics["execmodel"].split() if word.strip("*=-")]  # drops underlines
-    return " ".join(words)[:_DEMO_CHARACTERS]

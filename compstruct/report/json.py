@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -19,7 +20,7 @@ from ..io.sources import inner_name
 from ..jobs.measure import Measurement, Result, Track
 
 if TYPE_CHECKING:  # so that one command does not load what only the others need
-    from ..analysis.compare_coders import CoderTrial
+    from ..analysis.compare_coders import CoderTrial, Comparison
     from ..analysis.curriculum import Curriculum, NextItem
     from ..analysis.pairwise import Pairwise
     from ..analysis.robustness import Robustness
@@ -121,7 +122,17 @@ def ranking(found: NextItem) -> list[int]:
     return order
 
 
-def trial_fields(trial: CoderTrial) -> Fields:
+def comparison_fields(comparison: Comparison) -> Iterator[Fields]:
+    """A record for each coder and input. Each has its coder's predictions."""
+    for coder, trials in comparison.trials.items():
+        predictions = {
+            own.name: {"value": own.value if math.isfinite(own.value) else None, "holds": own.holds}
+            for own in comparison.predictions.get(coder, ())
+        }
+        yield from (_trial_fields(trial) | {"predictions": predictions} for trial in trials)
+
+
+def _trial_fields(trial: CoderTrial) -> Fields:
     own = ("seconds", "zlib_bits", "lzma_bits", "family", "noise", "planted_width", "found", "false_alarms")
     return {
         "format_version": FORMAT_VERSION,

@@ -22,6 +22,7 @@ from .json import STATISTICS, ranking, reading_fields, robustness_fields
 if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..analysis.curriculum import Curriculum, NextItem
     from ..analysis.pairwise import Pairwise
+    from ..analysis.predictions import Prediction
     from ..analysis.robustness import Robustness, Spread
     from ..analysis.significance import Significance
     from ..core.profile import Profile, Span
@@ -190,21 +191,43 @@ def choice_lines(found: NextItem, candidates: list[Input]) -> Iterator[str]:
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:
-    """Three tables: each coder's summary, the scores, and how far the coders agree on the ranking."""
+    """Each coder's summary, the definition's predictions, the scores, and the agreement on the ranking."""
     rows, titles = coder_labels(comparison)
     summaries, baselines = comparison.summaries.values(), comparison.baselines
     unit, blank = kind_of(inputs_of(comparison)[0].profile.tree.shape).unit, [""] * len(baselines)
+    tested = [comparison.predictions.get(coder) for coder in comparison.trials]
+    held = [own and f"{sum(p.holds for p in own)} of {len(own)}" for own in tested]
     yield from table(
         Column("coder", [*rows, *baselines], left=True),
+        *[Column("predictions", held + blank)] * any(held),
         Column(f"{unit}s/s", [f"{float(f'{s.speed:.2g}'):,.0f}" for s in summaries] + blank),
         Column(f"bits/{unit}", [*(s.code_length for s in summaries), *baselines.values()], ".3f"),
         *(Column(name, [f"{s:.1%}" for s in own] + blank) for name, own in known_answers(comparison).items()),
         indent="",
     )
+    yield from _prediction_lines(tested, titles)
     yield from _coder_table("score", score_rows(comparison), titles, ".4f")
     if len(rows) > 1 and len(inputs_of(comparison)) > 2:
         agreement = [[None if math.isnan(rho) else rho for rho in row] for row in comparison.agreement]
         yield from _coder_table("rank agreement", list(zip(rows, agreement, strict=True)), titles, ".2f")
+
+
+def _prediction_lines(tested: list[tuple[Prediction, ...] | None], coders: list[str]) -> Iterator[str]:
+    claims = next(filter(None, tested), ())
+    if not claims:
+        return
+    cells = [[f"{p.value:.3f}{' ' if p.holds else '*'}" for p in own or ()] for own in tested]
+    columns = (Column(coder, own or [None] * len(claims)) for coder, own in zip(coders, cells, strict=True))
+    yield ""
+    yield from table(
+        Column("prediction", [claim.name for claim in claims], left=True),
+        Column("needs", [f">= {claim.least:g}" if claim.least else f"<= {claim.most:g}" for claim in claims]),
+        *columns,
+        indent="",
+    )
+    yield "* This prediction fails. Where one family should be ahead, the value is the chance that it is."
+    if not all(tested):
+        yield "A coder with dashes was not tested: it refuses the generated objects, or would take too long."
 
 
 def coder_labels(comparison: Comparison) -> tuple[list[str], list[str]]:

@@ -11,20 +11,29 @@ TEXT = "the cat sat on the mat and the cat sat on the hat " * 2
 TINY = "patch,width=4,layers=1,steps=5"
 
 
+@pytest.fixture
+def few_sequences(monkeypatch):
+    monkeypatch.setattr("compstruct.analysis.predictions.SEQUENCES_EACH", 4)
+
+
 def lines(outcome):
     return [json.loads(line) for line in outcome.out.splitlines()]
 
 
 def test_the_suite_gives_tables_and_a_figure(command):
     outcome = command("coders", "--coder", "grammar", "--coder", "context,depth=2", "--figure", "a.png")
-    summary, scores, agreement = (table.splitlines() for table in outcome.out.split("\n\n"))
+    summary, predictions, scores, agreement = (table.splitlines() for table in outcome.out.split("\n\n"))
     assert summary[0].endswith("false alarms  planted scale found")
     assert [row.split()[0] for row in summary[1:]] == ["grammar", "context,depth=2", "zlib", "lzma"]
+    assert summary[1].split()[2:4] == ["of", "10"]
+    assert (
+        int(summary[1].split()[1]) == 10 - sum(row.split()[-2].endswith("*") for row in predictions[1:-1]) < 6
+    )
     assert (outcome.status, len(scores), agreement[1].split()[:2]) == (0, 14, ["grammar", "1.00"])
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command):
+def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command, few_sequences):
     Path("a.txt").write_text(TEXT)
     Path("brief.txt").write_text("two words")
     outcome = command("coders", "brief.txt", "a.txt", "absent.txt", "--unit", "word", "--json")
@@ -35,6 +44,7 @@ def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command
         objective = cs.Objective.from_json(json.dumps(line["settings"]))
         assert objective.coder == cs.load_coder(line["coder"])
         assert (line["source"], line["family"]) == ("a.txt", None)
+        assert line["predictions"]["prose outscores loop"]["holds"] == (line["coder"] == "growth")
         assert line["score"] == objective([cs.read("a.txt", unit="word")[0].sequence])[0]
 
 

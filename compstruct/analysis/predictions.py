@@ -1,0 +1,134 @@
+"""What the definition of compositional structure predicts, and whether a coder agrees."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._util.checks import Codes, Floats
+from .._util.progress import task
+from ..api import profiles
+from ..core.coder import Coder
+from ..core.objects import Object
+from ..core.profile import Profiles
+from . import sequence_families
+
+SEQUENCES_EACH = 60
+"""How many sequences of each family are measured."""
+
+_Found: TypeAlias = Mapping[str, Profiles]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prediction:
+    """One prediction of the definition, under one coder."""
+
+    name: str
+    value: float
+    """A chance or a ratio, as the name says. It is NaN where the coder gives 0 ÷ 0."""
+    least: float
+    most: float
+
+    @property
+    def holds(self) -> bool:
+        """Whether the value lies within its bounds."""
+        return self.least <= self.value <= self.most
+
+
+class Claim(NamedTuple):
+    """A prediction that is yet to be tested. `statistic` takes each family's profiles."""
+
+    name: str
+    statistic: Callable[[_Found], float]
+    least: float = 0.0
+    most: float = 1.0
+
+
+def outscores(higher: str, lower: str, least: float) -> Claim:
+    """The chance that an object of one family scores above one of another."""
+    return Claim(
+        f"{higher} outscores {lower}", lambda f: _chance_above(f[higher].score, f[lower].score), least
+    )
+
+
+def has_higher_root(higher: str, lower: str, least: float) -> Claim:
+    """The chance that an object of one family has a costlier last join than one of another."""
+    name = f"{higher} has a higher root than {lower}"
+    return Claim(name, lambda f: _chance_above(f[higher].levels[:, -1], f[lower].levels[:, -1]), least)
+
+
+def score_ratio(small: str, large: str, most: float) -> Claim:
+    """One family's mean score as a share of another's."""
+    return Claim(f"score of {small} / {large}", lambda f: _ratio(f[small].score, f[large].score), most=most)
+
+
+def root_ratio(small: str, large: str, most: float) -> Claim:
+    """One family's mean last join as a share of another's."""
+    name = f"root of {small} / {large}"
+    return Claim(name, lambda f: _ratio(f[small].levels[:, -1], f[large].levels[:, -1]), most=most)
+
+
+def wide_share(family: str, width: int, most: float) -> Claim:
+    """The share of a family's levels that lies in joins of at least this width."""
+
+    def statistic(found: _Found) -> float:
+        own = found[family]
+        assert own.tree is not None
+        return _ratio(own.levels[:, own.tree.level_widths >= width], own.levels)
+
+    return Claim(f"share of {family} at widths from {width}", statistic, most=most)
+
+
+SEQUENCE_CLAIMS = (
+    outscores("prose", "periodic", 0.95),
+    outscores("prose", "loop", 0.95),
+    outscores("prose", "motifs", 0.9),
+    outscores("nested", "periodic", 0.95),
+    outscores("nested", "motifs", 0.9),
+    has_higher_root("pair", "noise", 0.99),
+    score_ratio("noise", "prose", 0.02),
+    root_ratio("disjoint", "prose", 0.01),
+    wide_share("periodic", 256, 0.01),
+    wide_share("motifs", 512, 0.02),
+)
+
+
+def prose_among(objects: Sequence[Object | None]) -> list[str]:
+    """The objects that can stand for prose: texts with spaces, long enough for excerpts that differ."""
+    return [x for x in objects if isinstance(x, str) and len(x) >= 4 * sequence_families.LENGTH and " " in x]
+
+
+def sequence_batches(texts: Sequence[str], seed: int) -> dict[str, Codes]:
+    """Each family of sequences. Without `texts`, the prose is that of Python's language reference."""
+    texts = texts or [sequence_families.reference_prose()]
+    codes = [np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4") for text in texts]
+    return {
+        family: sequence_families.sequences(family, SEQUENCES_EACH, seed, codes)
+        for family in sequence_families.FAMILIES
+    }
+
+
+def tested(
+    claims: Sequence[Claim], batches: Mapping[str, Codes], coder: Coder[Any], workers: int | None
+) -> tuple[Prediction, ...]:
+    """The claims under one coder, on a batch of each family."""
+    found = {}
+    with task(len(batches)) as advance:
+        for family, batch in batches.items():
+            found[family] = profiles(batch, coder=coder, workers=workers)
+            advance(1)
+    return tuple(
+        Prediction(name=claim.name, value=claim.statistic(found), least=claim.least, most=claim.most)
+        for claim in claims
+    )
+
+
+def _chance_above(a: Floats, b: Floats) -> float:
+    """The chance that a draw from `a` exceeds one from `b`, also known as the AUC. A tie counts half."""
+    return float(np.sign(a[:, None] - b).mean() + 1) / 2
+
+
+def _ratio(part: Floats, whole: Floats) -> float:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(part.sum() / whole.sum())
