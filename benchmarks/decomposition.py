@@ -1,6 +1,6 @@
 """Does the maximal total tell compositional strings from others, and does its tree find planted cuts?
 
-python benchmarks/decomposition.py          # the tables of docs/findings.md
+python benchmarks/decomposition.py          # the tables of results/decomposition.md
 python benchmarks/decomposition.py --time   # an evolved string of 128 symbols at grain 1
 """
 

@@ -1,4 +1,4 @@
-"""How far scores survive another coder and a shift of the cuts: the tables of docs/findings.md."""
+"""How far scores survive another coder and a shift of the cuts: the tables of results/robustness.md."""
 
 import argparse
 from collections.abc import Iterable, Sequence

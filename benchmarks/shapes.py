@@ -1,4 +1,4 @@
-"""Does each search give the profile that it was asked for? The tables of docs/findings.md.
+"""Does each search give the profile that it was asked for? The tables of results/shapes.md.
 
 python benchmarks/shapes.py
 """
