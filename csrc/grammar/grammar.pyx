@@ -1,6 +1,6 @@
 """The grammar coder's kernel: flat buffers in and out, and no GIL while it works.
 
-fit/ finds a sequence's rules, and price/ counts the edits between grammars. Neither uses the other.
+fit/ finds a sequence's rules, and price/ counts their bits given other rules. Neither uses the other.
 walk.pxi fits whole trees, and prices their joins through a Pricer. All are included into this one
 module, so that the compiler can inline across them. Workspace checks its arguments; the rest trusts them.
 """
@@ -34,6 +34,7 @@ include "price/alignment.pxi"
 include "price/sparse.pxi"
 include "price/refinement.pxi"
 include "price/edit_price.pxi"
+include "price/message_price.pxi"
 
 include "walk.pxi"
 include "arguments.pxi"
@@ -64,6 +65,8 @@ cdef to_array(const int32_t* values, int32_t n):
 cdef class Workspace:
     """One thread's memory, for up to `length` symbols and boundaries, with codes below `alphabet`.
 
+    `coder` holds the settings. If it has `decodable` set, all bits are those of DecodableCoder's messages.
+
     Setting cancelled[0] from another thread makes a running call raise InterruptedError. Once a call has
     stopped midway, the workspace refuses all further calls.
     """
@@ -71,9 +74,12 @@ cdef class Workspace:
     cdef Inducer inducer
     cdef Rounds rounds
     cdef EditPrice edit_price
+    cdef MessagePrice message_price
+    cdef bint decodable
     cdef Pricer pricer
     cdef Walker walker
     cdef Buffer per_code
+    cdef Buffer in_codes  # the last fit, as `Rules` writes it
     cdef int32_t alphabet
     cdef Stage stage
     cdef bint busy
@@ -89,11 +95,14 @@ cdef class Workspace:
         self.inducer.symbol_of = <int32_t*>reserve_zeros(&self.per_code, alphabet, sizeof(int32_t))
         self.edit_price.number = self.inducer.symbol_of
         prepare_inducer(&self.inducer, length)
-        self.pricer = edit_pricer(&self.edit_price)
+        self.decodable, self.message_price.alignment = getattr(coder, "decodable", False), &self.edit_price
+        self.pricer = message_pricer(&self.message_price) if self.decodable else edit_pricer(&self.edit_price)
         self.walker.inducer, self.walker.pricer = &self.inducer, &self.pricer
 
     def __dealloc__(self):
         release(&self.per_code)
+        release(&self.in_codes)
+        release(&self.message_price.memory)
         release_inducer(&self.inducer)
         release_rounds(&self.rounds)
         release_edit_price(&self.edit_price)
@@ -107,6 +116,19 @@ cdef class Workspace:
     cdef exported(self, const int32_t* symbols, int32_t n):
         array = np.empty(n, np.int32)
         return array[:export(&self.inducer, symbols, n, address_of(array))]
+
+    cdef int price_fit(self, double* model, double* data) except -1 nogil:
+        """The model bits and the data bits of the last fit."""
+        cdef Inducer* inducer = &self.inducer
+        if not self.decodable:
+            model[0], data[0] = model_bits(inducer), data_bits(inducer)
+            return 0
+        cdef int32_t symbols = inducer.start[inducer.rules], length = inducer.residual.length
+        cdef int32_t* codes = <int32_t*>reserve(&self.in_codes, (<size_t>symbols + length) * sizeof(int32_t))
+        cdef Rules rules = Rules(inducer.rules, inducer.start, codes)
+        export(inducer, inducer.symbol, symbols, codes)
+        length = export(inducer, inducer.residual.text, length, codes + symbols)
+        return price_grammar_message(&self.message_price, &rules, codes + symbols, length, model, data)
 
     def load(self, const int32_t[::1] codes not None, const uint8_t[::1] cuts):
         """Start a fit, with no rules."""
@@ -167,7 +189,7 @@ cdef class Workspace:
         self.require_fit()
         begin_call(&self.busy)
         with nogil:
-            model, data = model_bits(inducer), data_bits(inducer)
+            self.price_fit(&model, &data)
         result = (
             to_array(inducer.start, inducer.rules + 1),
             self.exported(inducer.symbol, inducer.start[inducer.rules]),
@@ -179,14 +201,33 @@ cdef class Workspace:
         self.busy = False
         return result
 
+    def message_bits(self, starts, symbols, const int32_t[::1] residual not None):
+        """The model bits and the data bits of DecodableCoder's message for this grammar."""
+        cdef Rules rules = view_rules(starts, symbols, self.alphabet)
+        cdef double model, data
+        require(0 < residual.shape[0] <= MOST_SYMBOLS, "the residual is empty, or too long")
+        cdef int32_t i, length = <int32_t>residual.shape[0]
+        for i in range(length):
+            require(
+                -rules.count <= residual[i] < self.alphabet,
+                "a residual may hold only codes below the alphabet's size, and rules",
+            )
+        begin_call(&self.busy)
+        with nogil:
+            price_grammar_message(&self.message_price, &rules, &residual[0], length, &model, &data)
+        self.busy = False
+        return model, data
+
     def join(self, whole, list parts not None, bint sparse):
-        """The bits of one edit, and per rule of the whole: its edits, and the part and rule they start from.
+        """A join's bits, and its alignment, as the fields of `fitting.Edits`.
 
         Each grammar is given as its rule starts and body symbols.
         """
+        cdef double bits
         cdef EditPrice* price = &self.edit_price
         cdef list arrays = [(start, symbol) for start, symbol in [whole, *parts]]  # keeps them alive
         cdef Py_ssize_t i, symbols = 0, count = len(arrays)
+        cdef int32_t given = <int32_t>len(parts)
         cdef Buffer memory = Buffer(NULL, 0)
         cdef Rules* grammars = <Rules*>reserve(&memory, count * sizeof(Rules))
         try:
@@ -197,8 +238,12 @@ cdef class Workspace:
             begin_call(&self.busy)
             price.edit_bits = 0
             with nogil:
-                price_edits(price, grammars, grammars + 1, <int32_t>count - 1, sparse)
+                if self.decodable:
+                    bits = price_rules_message(&self.message_price, grammars, grammars + 1, given, sparse)
+                else:
+                    bits = price_edits(price, grammars, grammars + 1, given, sparse)
             result = (
+                bits,
                 price.edit_bits,
                 to_array(price.edits, grammars[0].count),
                 to_array(price.source_part, grammars[0].count),
@@ -246,8 +291,7 @@ cdef class Workspace:
             prepare_walk(&self.walker, &tree, root, count)
             for row in range(count):
                 walk_row(&self.walker, &tree, &rows, row)
-                root_model_bits[row] = model_bits(&self.inducer)
-                root_data_bits[row] = data_bits(&self.inducer)
+                self.price_fit(&root_model_bits[row], &root_data_bits[row])
         self.busy, self.stage = False, HAS_FIT
 
     def records(

@@ -27,6 +27,7 @@ SETTINGS = {
     "slide": 10,
     "levenshtein": False,
     "refine": True,
+    "decodable": False,
 }
 
 
@@ -90,6 +91,17 @@ def grammar_join(x):
     whole, part = fit(**arguments), fit(**arguments | {"codes": x[1:], "cuts": None})
     rules = {"starts": whole[0], "symbols": whole[1], "part_starts": part[0], "part_symbols": part[1]}
     return call, rules | {"sparse": len(x) % 2, "alphabet": arguments["alphabet"]} | SETTINGS
+
+
+def grammar_message_join(x):
+    call, arguments = grammar_join(x)
+    return call, arguments | {"decodable": True}
+
+
+def grammar_message_bits(x):
+    fit, arguments = grammar_fit(x)
+    arrays = dict(zip(["starts", "symbols", "residual"], fit(**arguments), strict=False))
+    return lambda **given: grammar_workspace(x, length=0).message_bits(**given), arrays
 
 
 def grammar_walk(x):
@@ -332,6 +344,7 @@ CALLS = [
     *[grammar_assign, context_fit, context_join, context_walk],
     *[tiles_grow, tiles_walk, tiles_explain],
     *[growth_walk, growth_subtree, growth_join, growth_price, growth_level],
+    *[grammar_message_join, grammar_message_bits],
     *[number_symbols, summarise, power_means, random_trail],
     *([patch_advance, patch_predict] if patch.AVAILABLE else []),
 ]

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._util.checks import Codes, Floats, Indices, true_or_false, whole_number
-from ..._util.progress import task
 from ...core.coder import DataclassParams, Part
 from ...core.rules import PricedRule
 from ...core.tree import Tree
@@ -71,13 +70,7 @@ class GrammarCoder(DataclassParams):
         self, objects: Sequence[Codes], /, *, boundaries: Sequence[ArrayLike] | None = None
     ) -> list[Grammar]:
         """A grammar for each array of codes. For text or tokens, call `compstruct.fit`."""
-        sequences, cuts = checked_batch(self, objects, boundaries)
-        with task(sum(map(len, sequences))) as advance:
-
-            def fit_one(i: int, cancelled: Codes) -> Grammar:
-                return fitting.fit(self, sequences[i], cuts[i], cancelled, advance)
-
-            return fitting.each(fit_one, list(map(len, sequences)))
+        return fitting.fit_all(self, *checked_batch(self, objects, boundaries))
 
     def join(self, wholes: Sequence[Grammar], parts: Sequence[Sequence[Part[Grammar]]], /) -> Floats:
         """The bits of each whole's rules given its parts' rules. All must share their codes."""

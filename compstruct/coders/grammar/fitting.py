@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..._util.checks import Codes, frozen
 from ..._util.parallel import allowed_workers, parallel_map
-from ..._util.progress import Advance
+from ..._util.progress import Advance, task
 from ..common.grammar import Grammar, Method, are_coded
 from ..common.sequence import BRIEF, Cuts
 from . import _kernel
@@ -34,16 +34,13 @@ class Settings(Protocol):
 
 
 class Edits(NamedTuple):
-    """How a join makes each rule of its whole."""
+    """A join's price, and how it makes each rule of its whole."""
 
+    bits: float
     edit_bits: float
     edits: Codes  # per rule; its length if it is written afresh
     source_part: Codes  # per rule: the part and the rule there that it is edited from, or -1
     source_rule: Codes
-
-    @property
-    def bits(self) -> float:
-        return int(self.edits.sum()) * self.edit_bits
 
 
 def each(job: Callable[[int, Codes], _Result], sizes: list[int]) -> list[_Result]:
@@ -61,6 +58,13 @@ def workspace_for(
 ) -> _kernel.Workspace:
     boundaries = 0 if cuts is None else min(length, int(np.count_nonzero(cuts)))
     return _kernel.Workspace(coder, length + boundaries, alphabet, cancelled)
+
+
+def fit_all(coder: Settings, sequences: Sequence[Codes], cuts: Sequence[Cuts]) -> list[Grammar]:
+    """`fit` for a batch of checked sequences."""
+    sizes = list(map(len, sequences))
+    with task(sum(sizes)) as advance:
+        return each(lambda i, cancelled: fit(coder, sequences[i], cuts[i], cancelled, advance), sizes)
 
 
 def fit(coder: Settings, codes: Codes, cuts: Cuts, cancelled: Codes, advance: Advance) -> Grammar:

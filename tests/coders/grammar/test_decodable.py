@@ -8,10 +8,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 import compstruct as cs
+from compstruct.coders.grammar.decodable.coder import _write_join
+from tests.naive.messages import Meter, grammar_bits
 
 from . import texts
 from .test_joining import split
 from .test_long import prose
+from .test_walk import Unfused, assert_identical
 
 CODER = cs.DecodableCoder()
 FRAME_BYTES = 16
@@ -48,6 +51,45 @@ def test_both_messages_decode_exactly_and_take_the_bits_charged(kind):
 
 def test_so_do_those_of_a_long_sequence():
     assert_round_trips(prose(12_000), 2)
+
+
+def assert_priced_as_written(whole, parts):
+    meter = Meter()
+    _write_join(meter, whole, parts)
+    assert price(whole, parts) == meter.bits
+    assert (whole.model_bits, whole.data_bits) == grammar_bits(whole._bodies, whole._residual.tolist())
+
+
+@pytest.mark.parametrize("kind", texts.KINDS)
+def test_the_kernel_counts_each_choice_of_the_writer(kind):
+    for i, text in enumerate(texts.samples([kind], [3, 9, 64, 128, 200, 600], 3)):
+        whole, *parts = fitted(text, *split(text, 2 + i % 2))
+        assert_priced_as_written(whole, parts)
+        assert_priced_as_written(parts[0], [whole, whole])
+
+
+def test_so_it_does_under_a_sparse_alignment():
+    whole, *parts = fitted(text := prose(30_000), *split(text, 2))
+    assert len(whole.rules) > 256
+    assert_priced_as_written(whole, parts)
+
+
+@pytest.mark.parametrize("length", [70, 1_023, 1_100])
+@pytest.mark.parametrize("changed", [0.05, 0.5, 0.95])
+def test_so_it_does_for_edits_of_long_bodies(length, changed):
+    rng = np.random.default_rng(length)
+    body = rng.permutation(length)
+    edited = np.where(rng.random(length) < changed, length + body, body)
+    whole, part = fitted(np.tile(body, 2), np.tile(edited, 2))
+    assert_priced_as_written(whole, [part])
+
+
+def test_its_own_walk_gives_the_bits_of_fit_and_join():
+    batch = texts.samples(texts.KINDS, [128], 3)
+    assert_identical(cs.profiles(batch, coder=CODER), cs.profiles(batch, coder=Unfused(CODER)))
+    text, boundaries = prose(9_000), [100, 4_500, 7_777]
+    own, plain = (cs.profile(text, coder=coder, boundaries=boundaries) for coder in (CODER, Unfused(CODER)))
+    assert_identical(own, plain)
 
 
 def test_boundaries_reach_the_grammar():

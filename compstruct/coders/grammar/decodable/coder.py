@@ -1,8 +1,8 @@
 """The decodable coder: the paper's grammars, priced by the messages that carry them."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from math import log2
 from typing import ClassVar
@@ -10,28 +10,27 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...._util.checks import Codes, Floats, frozen
+from ...._util.checks import Codes, Floats, Indices, frozen
 from ....core.coder import DataclassParams, Part
 from ....core.rules import RuleName
 from ....core.tree import Tree
+from ....core.walk import Walk
 from ...common.grammar import Grammar, are_coded
-from ...common.sequence import MAX_LENGTH, check_sequence_shape
+from ...common.sequence import MAX_LENGTH, check_sequence_shape, checked_batch
 from ..coder import GrammarCoder
-from ..fitting import edit_all, method_for
-from .entropy import Kind, MalformedError, Meter, Writer, framed, reading
-from .messages import (
-    Body,
-    Library,
-    Sink,
-    Sinks,
-    grammar_bits,
-    read_grammar,
-    read_rules,
-    write_grammar,
-    write_rules,
-)
+from ..fitting import edit_all, fit_all, method_for, workspace_for
+from ..fused import SubstringJoins
+from .entropy import Kind, MalformedError, Writer, framed, reading
+from .messages import Body, Library, alphabet_of, read_grammar, read_rules, write_grammar, write_rules
 
-_GRAMMARS = GrammarCoder(refine=True)
+
+class _Settings(GrammarCoder):
+    """The settings under which the kernel counts the bits of messages, and not the paper's."""
+
+    decodable = True
+
+
+_SETTINGS = _Settings(refine=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,39 +48,33 @@ class DecodableCoder(DataclassParams):
         self, objects: Sequence[Codes], /, *, boundaries: Sequence[ArrayLike] | None = None
     ) -> list[Grammar]:
         """A grammar for each array of codes, with the bits of `encode`."""
-        return [_priced(grammar) for grammar in _GRAMMARS.fit(objects, boundaries=boundaries)]
+        return fit_all(_SETTINGS, *checked_batch(self, objects, boundaries))
 
     def join(self, wholes: Sequence[Grammar], parts: Sequence[Sequence[Part[Grammar]]], /) -> Floats:
         """The bits of `encode_join`. A whole without rules costs nothing: the frame says as much."""
-        if len(wholes) != len(parts):
-            raise ValueError(f"got parts for {len(parts)} of {len(wholes)} wholes")
-        bits = np.empty(len(wholes))
-        for i, (whole, own) in enumerate(zip(wholes, parts, strict=True)):
-            meter = Meter()
-            _write_join(meter, whole, [part.model for part in own])
-            bits[i] = meter.bits
-        return bits
+        models = [[part.model for part in own] for own in parts]
+        _check_grammars([*wholes, *chain.from_iterable(models)])
+        return np.array([edits.bits for edits in edit_all(_SETTINGS, wholes, models)], np.float64)
 
     def encode(self, grammar: Grammar, /) -> bytes:
         """The rules and the residual of a grammar from this coder's `fit`."""
         _check_grammars([grammar])
         writer = Writer()
-        write_grammar(Sinks(writer, writer), grammar._bodies, grammar._residual.tolist())
+        write_grammar(writer, grammar._bodies, grammar._residual.tolist())
         return framed(writer, Kind.GRAMMAR)
 
     def decode(self, data: bytes, /) -> Grammar:
         """The grammar that `encode` wrote; its `expand()` is the array that was fitted."""
         with reading(data, Kind.GRAMMAR) as reader:
             bodies, residual = read_grammar(reader)
-            method = method_for(_GRAMMARS, _expanded_length(bodies, residual))
-        return Grammar(
+            method = method_for(_SETTINGS, _expanded_length(bodies, residual))
+        arrays = (
             np.cumsum([0, *map(len, bodies)], dtype=np.int32),
             np.fromiter(chain.from_iterable(bodies), np.int32),
             np.array(residual, np.int32),
-            frozen(_gains(bodies, residual)),
-            *grammar_bits(bodies, residual),
-            method,
         )
+        workspace = workspace_for(_SETTINGS, 0, alphabet_of([*bodies, residual]), None, np.zeros(1, np.int32))
+        return Grammar(*arrays, frozen(_gains(bodies, residual)), *workspace.message_bits(*arrays), method)
 
     def encode_join(self, whole: Grammar, parts: Sequence[Grammar], /) -> bytes:
         """The whole's rules, for a reader who has the parts' rules."""
@@ -100,39 +93,45 @@ class DecodableCoder(DataclassParams):
         return tuple(tuple(s if s >= 0 else RuleName(~s) for s in body) for body in bodies)
 
     def estimate_seconds(self, sizes: Floats) -> tuple[Floats, Floats]:
-        """The CPU seconds of a fit and of a join, as measured on English text."""
-        fit, join = _GRAMMARS.estimate_seconds(sizes)
-        return fit + 6e-7 * sizes, join + sizes * np.minimum(3e-7 + 5e-10 * sizes, 2e-6)
+        """The CPU seconds of a fit and of a join, as measured on English text.
+
+        Counting a message's bits takes next to nothing. Refining a join's alignment is quadratic at first.
+        """
+        fit, join = _SETTINGS.estimate_seconds(sizes)
+        return fit, join + sizes * np.minimum(1e-10 * sizes, 6e-7)
 
     def check_input_shape(self, shape: tuple[int, ...]) -> None:
         """Refuse all but sequences that it can fit."""
         check_sequence_shape(shape, self)
 
+    def profile_batch(self, objects: Codes, tree: Tree, *, boundaries: Indices | None, workers: int) -> Walk:
+        """The bits that `fit` and `join` give on a whole tree, with no Python between the small ones."""
+        return _SETTINGS.profile_batch(objects, tree, boundaries=boundaries, workers=workers)
+
+    def substring_pricer(self, length: int) -> Callable[[Codes, Indices, int], SubstringJoins] | None:
+        """What prices all the splits of a sequence's substrings, if the exact method takes that length."""
+        return _SETTINGS.substring_pricer(length)
+
     def level_methods(self, tree: Tree) -> tuple[str, ...]:
         """Those of the grammar coder, which finds its grammars."""
-        return _GRAMMARS.level_methods(tree)
-
-
-def _priced(grammar: Grammar) -> Grammar:
-    model_bits, data_bits = grammar_bits(grammar._bodies, grammar._residual.tolist())
-    return replace(grammar, model_bits=model_bits, data_bits=data_bits)
+        return _SETTINGS.level_methods(tree)
 
 
 def _library(parts: Sequence[Grammar]) -> Library:
     return Library(part._bodies for part in parts)
 
 
-def _write_join(sink: Sink, whole: Grammar, parts: Sequence[Grammar]) -> None:
+def _write_join(writer: Writer, whole: Grammar, parts: Sequence[Grammar]) -> None:
     _check_grammars([whole, *parts])
     if not whole._bodies:
         return
     library = _library(parts)
     hints: list[int | None] = [None] * len(whole._bodies)
     if len(library):
-        [edits] = edit_all(_GRAMMARS, [whole], [parts])
+        [edits] = edit_all(_SETTINGS, [whole], [parts])
         sources = zip(edits.source_part.tolist(), edits.source_rule.tolist(), strict=True)
         hints = [None if part < 0 else library.entry_of[part][rule] for part, rule in sources]
-    write_rules(sink, whole._bodies, library, hints)
+    write_rules(writer, whole._bodies, library, hints)
 
 
 def _check_grammars(grammars: Sequence[Grammar]) -> None:

@@ -1,4 +1,4 @@
-"""Entropy coding: an adaptive model, a bit counter, an ANS writer and reader, and the frame of a message."""
+"""Entropy coding: an adaptive model, an ANS writer and reader, and the frame of a message."""
 
 import zlib
 from array import array
@@ -6,14 +6,13 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from math import log2
 from typing import Any
 
 import numpy as np
 
-# The choices that messages are made of: counted by a Meter, written by a Writer, read by a Reader.
+# The choices that messages are made of: numbers, and draws from an urn.
 #
-# All three are written as binary decisions with whole-number odds, so the bytes depend on no rounding of
+# Both are written as binary decisions with whole-number odds, so the bytes depend on no rounding of
 # floats, and an alphabet of millions needs no table.
 
 _PRECISION = 2**24  # of constriction's probabilities
@@ -29,9 +28,8 @@ class Urn:
     """Symbols below `size`, which may grow, weighted 1 + 2 × their draws (Krichevsky and Trofimov)."""
 
     def __init__(self, size: int) -> None:
-        self.size, self.draws = size, 0
-        # By (level, symbol >> level). A Meter needs only level 0, and keeps it by the symbol alone.
-        self.counts: Counter[Any] = Counter()
+        self.size = size
+        self.counts: Counter[tuple[int, int]] = Counter()  # by (level, symbol >> level)
 
     def odds(self, level: int, prefix: int) -> tuple[int, int]:
         """The weights of a 0 and a 1 as binary digit `level`, after the higher digits `prefix`."""
@@ -51,22 +49,6 @@ class Urn:
 def number_bits(value: int) -> int:
     """Elias's gamma code, from 0."""
     return 2 * (value + 1).bit_length() - 1
-
-
-class Meter:
-    """Adds up what a Writer would spend."""
-
-    def __init__(self) -> None:
-        self.bits = 0.0
-
-    def number(self, value: int) -> None:
-        self.bits += number_bits(value)
-
-    def draw(self, urn: Urn, symbol: int) -> None:
-        count = urn.counts.get(symbol, 0)
-        self.bits += log2((urn.size + 2 * urn.draws) / (1 + 2 * count))
-        urn.counts[symbol] = count + 1
-        urn.draws += 1
 
 
 class Writer:

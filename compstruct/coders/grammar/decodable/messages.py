@@ -1,4 +1,7 @@
-"""The wire format of a grammar, and of a whole's rules given its parts' rules."""
+"""The wire format of a grammar, and of a whole's rules given its parts' rules.
+
+csrc/grammar/price/message_price.pxi counts the bits of these messages, and must follow any change here.
+"""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -6,10 +9,9 @@ from math import comb, log2
 from typing import NamedTuple, TypeAlias
 
 from ...common.sequence import MAX_LENGTH
-from .entropy import MalformedError, Meter, Reader, Urn, Writer, number_bits
+from .entropy import MalformedError, Reader, Urn, Writer, number_bits
 
 Body: TypeAlias = Sequence[int]
-Sink: TypeAlias = Meter | Writer
 
 SHORTEST_BODY = 2
 
@@ -33,17 +35,17 @@ class SymbolModel:
     def define_rule(self) -> None:
         self._urn.size += 1
 
-    def write(self, sink: Sink, symbol: int) -> None:
-        sink.draw(self._urn, symbol if symbol >= 0 else self._alphabet + ~symbol)
+    def write(self, writer: Writer, symbol: int) -> None:
+        writer.draw(self._urn, symbol if symbol >= 0 else self._alphabet + ~symbol)
 
     def read(self, reader: Reader) -> int:
         index = reader.draw(self._urn)
         return index if index < self._alphabet else ~(index - self._alphabet)
 
-    def write_all(self, sink: Sink, symbols: Body, shortest: int = SHORTEST_BODY) -> None:
-        sink.number(len(symbols) - shortest)
+    def write_all(self, writer: Writer, symbols: Body, shortest: int = SHORTEST_BODY) -> None:
+        writer.number(len(symbols) - shortest)
         for symbol in symbols:
-            self.write(sink, symbol)
+            self.write(writer, symbol)
 
     def read_all(self, reader: Reader, shortest: int = SHORTEST_BODY) -> list[int]:
         return [self.read(reader) for _ in range(self.expect(shortest + reader.number(MAX_LENGTH)))]
@@ -56,25 +58,17 @@ class SymbolModel:
         return length
 
 
-class Sinks(NamedTuple):
-    """Where the two parts of the code go."""
-
-    model: Sink
-    data: Sink
-
-
-def write_grammar(sinks: Sinks, bodies: Sequence[Body], residual: Body) -> None:
-    """What a sequence without rules needs too counts as data, so that it has no model bits."""
+def write_grammar(writer: Writer, bodies: Sequence[Body], residual: Body) -> None:
     alphabet = alphabet_of([*bodies, residual])
-    sinks.data.number(alphabet - 1)
-    sinks.data.number(int(bool(bodies)))
+    writer.number(alphabet - 1)
+    writer.number(int(bool(bodies)))
     symbol_model = SymbolModel(alphabet)
     if bodies:
-        sinks.model.number(len(bodies) - 1)
+        writer.number(len(bodies) - 1)
     for body in bodies:
-        symbol_model.write_all(sinks.model, body)
+        symbol_model.write_all(writer, body)
         symbol_model.define_rule()
-    symbol_model.write_all(sinks.data, residual, 1)
+    symbol_model.write_all(writer, residual, 1)
 
 
 def read_grammar(reader: Reader) -> tuple[list[list[int]], list[int]]:
@@ -84,13 +78,6 @@ def read_grammar(reader: Reader) -> tuple[list[list[int]], list[int]]:
         bodies.append(symbol_model.read_all(reader))
         symbol_model.define_rule()
     return bodies, symbol_model.read_all(reader, 1)
-
-
-def grammar_bits(bodies: Sequence[Body], residual: Body) -> tuple[float, float]:
-    """Model bits and data bits."""
-    model, data = Meter(), Meter()
-    write_grammar(Sinks(model, data), bodies, residual)
-    return model.bits, data.bits
 
 
 class Library:
@@ -155,26 +142,28 @@ class _Urns(NamedTuple):
         return cls(Urn(3 if len(library) else 1), Urn(2), Urn(len(library)), Urn(2))
 
 
-def write_rules(sink: Sink, bodies: Sequence[Body], library: Library, hints: Sequence[int | None]) -> None:
+def write_rules(
+    writer: Writer, bodies: Sequence[Body], library: Library, hints: Sequence[int | None]
+) -> None:
     """One rule or more. `hints` has, for each, the entry of the library that it may be edited from."""
     alphabet = max(library.alphabet, alphabet_of(bodies))
-    sink.number(len(bodies) - 1)
-    sink.number(alphabet - library.alphabet)
+    writer.number(len(bodies) - 1)
+    writer.number(alphabet - library.alphabet)
     symbol_model, urns, expected = SymbolModel(alphabet), _Urns.of(library), 0
     for rule, (body, hint) in enumerate(zip(bodies, hints, strict=True)):
         entry, shift = library.find(body), None
         if entry is None and hint is not None:
             shift = _paying_shift(body, library.body(hint), log2(symbol_model.choices), log2(len(library)))
             entry = None if shift is None else hint
-        sink.draw(urns.mode, _AFRESH if entry is None else _COPIED if shift is None else _EDITED)
+        writer.draw(urns.mode, _AFRESH if entry is None else _COPIED if shift is None else _EDITED)
         if entry is None:
-            symbol_model.write_all(sink, body)
+            symbol_model.write_all(writer, body)
         else:
-            sink.draw(urns.follows, int(entry == expected))
+            writer.draw(urns.follows, int(entry == expected))
             if entry != expected:
-                sink.draw(urns.source, entry)
+                writer.draw(urns.source, entry)
             if shift is not None:
-                _write_edits(sink, body, library.body(entry), shift, symbol_model, urns.differs)
+                _write_edits(writer, body, library.body(entry), shift, symbol_model, urns.differs)
             library.pair(entry, rule, copied=shift is None)
             expected = entry + 1
         symbol_model.define_rule()
@@ -206,15 +195,15 @@ def read_rules(reader: Reader, library: Library) -> list[list[int]]:
 
 
 def _write_edits(
-    sink: Sink, body: Body, source: _Source, shift: int, symbol_model: SymbolModel, differs: Urn
+    writer: Writer, body: Body, source: _Source, shift: int, symbol_model: SymbolModel, differs: Urn
 ) -> None:
-    sink.number(_folded(shift))
-    sink.number(_folded(len(body) - len(source)))
+    writer.number(_folded(shift))
+    writer.number(_folded(len(body) - len(source)))
     for symbol, facing in zip(body, _slid(source, shift, len(body)), strict=True):
         if facing is not None:
-            sink.draw(differs, int(symbol != facing))
+            writer.draw(differs, int(symbol != facing))
         if symbol != facing:
-            symbol_model.write(sink, symbol)
+            symbol_model.write(writer, symbol)
 
 
 def _read_edits(reader: Reader, source: _Source, symbol_model: SymbolModel, differs: Urn) -> list[int]:
