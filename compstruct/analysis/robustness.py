@@ -32,7 +32,8 @@ from .compare_coders import Coders, named_coders
 
 DEFAULT_SEEDS = 4
 
-_SHARED = ("intensities", "seed", "device")  # what the other coders of an image take over from the caller's
+# What the other coders of an image take over from the caller's.
+_SHARED = ("intensities", "seed", "device", "precision")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -40,6 +40,10 @@ BUILT_IN = {
     "tiles": Entry(TileCoder, variants=("distinct=false",)),
 }
 
+NEWER_SETTINGS = {"precision": "float32"}
+"""The patch coder's settings that the first release lacks, with their defaults. They are saved only where
+they are changed, so that the same coder is described by the same JSON in every release."""
+
 _SAVED_AS = {entry.cls: name for name, entry in BUILT_IN.items() if not entry.settings}
 _PAPER_CODERS: dict[str, Coder[Any]] = {"sequence": GrammarCoder(), "image": PatchCoder()}
 
@@ -100,13 +104,18 @@ def coder_to_json(coder: Coder[Any] | None) -> dict[str, Any] | None:
     """A coder's name and settings. One of the user's own is named by its class."""
     if coder is None:
         return None
+    params = params_of(coder)
+    if isinstance(coder, PatchCoder):
+        params = {
+            name: value for name, value in params.items() if (name, value) not in NEWER_SETTINGS.items()
+        }
     if type(coder) in _SAVED_AS:
-        return {"name": _SAVED_AS[type(coder)], **params_of(coder)}
+        return {"name": _SAVED_AS[type(coder)], **params}
     saved: dict[str, Any] = {
         "name": "custom",
         "class": f"{type(coder).__module__}:{type(coder).__qualname__}",
     }
-    params = {name: value for name, value in params_of(coder).items() if _survives_json(value)}
+    params = {name: value for name, value in params.items() if _survives_json(value)}
     return saved | ({"params": params} if params else {})
 
 

@@ -23,7 +23,7 @@ from .._version import __version__
 from ..api import Objective
 from ..api.objective import coder_for, tree_for
 from ..api.trees import tree_from_json
-from ..coders.registry import coder_from_json, coder_to_json, estimate_of, saved_params
+from ..coders.registry import NEWER_SETTINGS, coder_from_json, coder_to_json, estimate_of, saved_params
 from ..core.budget import refusal, step_seconds
 from ..core.chain import ChainTree
 from ..core.coder import Coder, params_of, with_params
@@ -237,7 +237,7 @@ def _comparable(objective: dict[str, Any]) -> dict[str, Any]:
     if "class" not in coder:  # a setting that is newer than the run had its default
         coder = coder_to_json(coder_from_json(coder))
     own = _without_module({name: value for name, value in coder.items() if name != "params"})
-    settings = [*own.items(), *coder.get("params", {}).items()]
+    settings = [*NEWER_SETTINGS.items(), *own.items(), *coder.get("params", {}).items()]
     flat = {name: value for name, value in objective.items() if name != "coder"}
     flat |= {option: flat.get(option) for option in ("weights", "offsets")}  # saved only where they are set
     return flat | {f"the coder's {name}": value for name, value in settings if name != "device"}

@@ -2,12 +2,12 @@
 
 It only takes steps and reports losses. When to stop, and what a run is worth, is decided in
 compstruct.coders.patch, for this trainer and torch's alike.
-Pixels and Trainer check their arguments, and the included files trust them.
+Pixels and Trainer check their arguments, and the C headers trust them.
 """
 
 cimport cython
 from libc.math cimport pow, sqrt
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uintptr_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t, uintptr_t
 from libc.string cimport memcpy, memset
 
 from common.buffers cimport Arena, Buffer, open_arena, release, take_items
@@ -16,15 +16,54 @@ from common.checks cimport require
 
 import numpy as np
 
-include "simd.pxi"
-include "passes.pxi"
 
-AVAILABLE = has_vectors()
-VECTOR = LANES
+cdef extern from "paths.h" nogil:
+    enum:
+        MOST_PATHS
+        PADDING
+        TILE
+
+    ctypedef struct Network:
+        int layers, width, channels, values, hidden_row, output_row
+        const int64_t* start
+
+    ctypedef struct Sample:
+        const float* inputs
+        const float* shares
+        const float* targets
+        Py_ssize_t stride
+
+    ctypedef struct Step:
+        float clip, beta1, beta2, decay, rate, epsilon
+
+    ctypedef struct Path:
+        const char* name
+        void (*prepare)(const Network*, const float*) noexcept nogil
+        void (*run_tile)(
+            const Network*, const float*, const Sample*, Py_ssize_t, int, double*, float*
+        ) noexcept nogil
+        const float* (*predict_tile)(
+            const Network*, const float*, const float*, Py_ssize_t, int
+        ) noexcept nogil
+        double (*inner_product)(Py_ssize_t, const float*, const float*) noexcept nogil
+        void (*update)(Py_ssize_t, float*, const float*, Step) noexcept nogil
+
+    Py_ssize_t round_up(Py_ssize_t count, int unit)
+    size_t place_scratch(Network* net, float* zeros)
+    int find_paths(const Path** paths)
+    uint64_t flush_subnormals()
+    void restore_subnormals(uint64_t before)
 
 
 cdef enum:
     CACHE_LINE = 64  # bytes
+    MOST_UNITS = 1 << 22  # in a layer, so that offsets within a tile fit 32 bits
+
+
+cdef const Path* paths[MOST_PATHS]
+
+PATHS = tuple([paths[i].name.decode() for i in range(find_paths(paths))])
+VECTOR = PADDING
 
 
 cdef struct Update:
@@ -48,6 +87,22 @@ cdef float* take_zeros(Arena* arena, size_t count) except NULL:
     return <float*>memset(block + -<uintptr_t>block % CACHE_LINE, 0, count * sizeof(float))
 
 
+cdef int check_network(const Network* net) except -1:
+    """The sizes must agree with each other, and with the layout of the weights."""
+    cdef int64_t layer, row, inputs = 3, end = 0, outputs = <int64_t>net.channels * net.values
+    require(net.width > 0 and net.width % 4 == 0, "width must be a positive multiple of 4")
+    require(net.channels > 0 and net.values > 0, "a network needs an output")
+    require(net.width <= net.hidden_row <= MOST_UNITS, "a hidden row of weights is too short, or too long")
+    require(outputs <= net.output_row <= MOST_UNITS, "the last row of weights is too short, or too long")
+    require(net.hidden_row % PADDING == net.output_row % PADDING == 0, "rows must be padded to whole vectors")
+    for layer in range(net.layers + 1):
+        require(net.start[layer] == end, "start does not match the sizes of the layers")
+        row = net.hidden_row if layer < net.layers else net.output_row
+        end += inputs * row
+        inputs = net.width + 1
+    return require(net.start[net.layers + 1] == end, "start does not match the sizes of the layers")
+
+
 @cython.final
 cdef class Pixels:
     """The training or the held-out pixels, by task and network. Those past a network's count are padding."""
@@ -60,7 +115,7 @@ cdef class Pixels:
     def __cinit__(self, inputs, shares, targets, counts):
         self.inputs, self.shares, self.targets, self.counts = inputs, shares, targets, counts
         tasks, networks, rows = np.shape(shares)
-        require(rows > 0 and rows % LANES == 0, "the pixels must be padded to whole vectors")
+        require(rows > 0 and rows % PADDING == 0, "the pixels must be padded to whole vectors")
         require(np.shape(inputs) == (tasks, networks, 3, rows), "inputs must be (task, network, 3, pixel)")
         require(
             np.shape(targets) == (tasks, networks, self.targets.shape[2], rows),
@@ -76,6 +131,7 @@ cdef class Trainer:
     Setting cancelled[0] from another thread makes a running call raise InterruptedError.
     """
 
+    cdef const Path* path
     cdef Network net
     cdef Update update
     cdef Py_ssize_t networks  # in each task
@@ -86,11 +142,13 @@ cdef class Trainer:
     cdef const int64_t[::1] start
     cdef const int32_t[::1] cancelled
 
-    def __cinit__(self, int width, int channels, int values, rows, start, int networks, update, cancelled):
+    def __cinit__(
+        self, path, int width, int channels, int values, rows, start, int networks, update, cancelled
+    ):
         """`rows` are the padded lengths of a hidden and of the last layer's rows of weights."""
         cdef Network* net = &self.net
-        if not has_vectors():
-            raise RuntimeError("this trainer needs a processor with AVX2 and FMA")
+        require(path in PATHS, "this processor cannot run that path")
+        self.path = paths[<int>PATHS.index(path)]
         self.start, self.update, self.cancelled = np.array(start), update, cancelled
         self.flag = cancel_flag(self.cancelled)
         require(self.start.shape[0] > 2, "a network needs a hidden layer")
@@ -101,17 +159,12 @@ cdef class Trainer:
         check_network(net)
         self.networks, self.size = networks, net.start[net.layers + 1]
 
-        cdef size_t hidden = <size_t>net.layers * hidden_rows(width) * TILE, tile = max(rows) * TILE
         cdef size_t gradient = networks * <object>self.size  # in Python's integers, which cannot wrap
+        cdef size_t scratch = place_scratch(net, NULL)
         cdef Arena arena
-        open_arena(&arena, &self.memory, 5, (hidden + 3 * tile + gradient) * sizeof(float) + 5 * CACHE_LINE)
-        net.hidden = take_zeros(&arena, hidden)
-        net.errors[0], net.errors[1] = take_zeros(&arena, tile), take_zeros(&arena, tile)
-        net.transposed = take_zeros(&arena, tile)
+        open_arena(&arena, &self.memory, 2, (scratch + gradient) * sizeof(float) + 2 * CACHE_LINE)
+        place_scratch(net, take_zeros(&arena, scratch))
         self.gradient = take_zeros(&arena, gradient)
-        for layer in range(net.layers):
-            for pixel in range(TILE):
-                outputs_of(net, layer)[width * TILE + pixel] = 1
 
     def __dealloc__(self):
         release(&self.memory)
@@ -130,48 +183,37 @@ cdef class Trainer:
         self, Pixels role, Py_ssize_t task, const float* weights, float* gradient, bint wants_loss
     ) noexcept nogil:
         """Pass over a task's pixels. Returns the cross-entropy if wanted; writes `gradient` unless NULL."""
-        cdef const Network* net = &self.net
-        cdef Py_ssize_t part, first, output, size = self.size, rows = role.shares.shape[2]
-        cdef const float* inputs
-        cdef const float* targets
-        cdef float* logits
-        cdef int pixels, count
+        cdef Py_ssize_t part, first, count
+        cdef Sample sample
         cdef double loss = 0
-        for part in range(role.counts.shape[1]):
-            count = whole_vectors(max(1, <int>role.counts[task, part]))
-            first = 0
+        sample.stride = role.shares.shape[2]
+        for part in range(self.networks):
+            sample.inputs, sample.targets = &role.inputs[task, part, 0, 0], &role.targets[task, part, 0, 0]
+            sample.shares = &role.shares[task, part, 0]
+            self.path.prepare(&self.net, weights)
+            first, count = 0, round_up(max(1, role.counts[task, part]), PADDING)
             while first < count and not is_cancelled(self.flag):
-                pixels = min(TILE, count - first)
-                inputs, targets = &role.inputs[task, part, 0, first], &role.targets[task, part, 0, first]
-                logits = forward(net, weights + part * size, inputs, rows, pixels)
-                if wants_loss:
-                    to_log_probabilities(net, logits, pixels)
-                    for output in range(net.channels * net.values):
-                        loss -= dot(pixels, logits + output * TILE, targets + output * rows)
-                if gradient != NULL:
-                    for output in range(net.channels):
-                        to_errors(
-                            net.values, pixels, TILE, logits + output * net.values * TILE,
-                            &role.shares[task, part, first], targets + output * net.values * rows, rows,
-                        )
-                    backward(
-                        net, weights + part * size, inputs, rows, pixels, gradient + part * size, first > 0
-                    )
-                first += pixels
+                self.path.run_tile(
+                    &self.net, weights, &sample, first, <int>min(TILE, count - first),
+                    &loss if wants_loss else NULL, gradient,
+                )
+                first += TILE
+            weights += self.size
+            if gradient != NULL:
+                gradient += self.size
         return loss
 
     cdef void update_weights(self, float* weights, int step, double rate) noexcept nogil:
         """Clip the gradient and take AdamW's step. Its means and squares lie after the weights."""
         cdef const Update* update = &self.update
-        cdef const float* gradient = self.gradient
         cdef Py_ssize_t size = self.networks * self.size
-        cdef double clip = min(1.0, update.clip / (sqrt(dot(size, gradient, gradient)) + 1e-6))
+        cdef double norm = sqrt(self.path.inner_product(size, self.gradient, self.gradient))
         cdef double spread = sqrt(1 - pow(update.beta2, step))
-        cdef double corrected_rate = rate * spread / (1 - pow(update.beta1, step))
-        adamw(
-            size, weights, gradient, weights + size, weights + 2 * size, clip, update.beta1, update.beta2,
-            1 - rate * update.weight_decay, corrected_rate, update.epsilon * spread,
-        )
+        cdef Step now
+        now.clip = min(1.0, update.clip / (norm + 1e-6))
+        now.beta1, now.beta2, now.epsilon = update.beta1, update.beta2, update.epsilon * spread
+        now.decay, now.rate = 1 - rate * update.weight_decay, rate * spread / (1 - pow(update.beta1, step))
+        self.path.update(size, weights, self.gradient, now)
 
     def advance(
         self,
@@ -200,7 +242,7 @@ cdef class Trainer:
         cdef double[:, ::1] losses = result
         cdef Py_ssize_t i, step, task, last = rates.shape[0] - 1
         cdef float* weights
-        cdef unsigned mode
+        cdef uint64_t mode
         with nogil:
             mode = flush_subnormals()
             for i in range(tasks.shape[0]):
@@ -224,17 +266,19 @@ cdef class Trainer:
         require(weights.shape[1] == self.size, "the weights are for another shape of network")
         require(inputs.shape[0] == weights.shape[0], "each network needs its inputs")
         require(inputs.shape[1] == 3, "a pixel's inputs are its row, its column and 1")
-        require(rows % LANES == 0, "the pixels must be padded to whole vectors")
+        require(rows % PADDING == 0, "the pixels must be padded to whole vectors")
         result = np.empty((weights.shape[0], rows, outputs), np.float32)
         cdef float[:, :, ::1] out = result
-        cdef float* logits
+        cdef const float* logits
         with nogil:
             for network in range(weights.shape[0]):
+                self.path.prepare(net, &weights[network, 0])
                 first = 0
                 while first < rows and not is_cancelled(self.flag):
                     pixels = <int>min(TILE, rows - first)
-                    logits = forward(net, &weights[network, 0], &inputs[network, 0, first], rows, pixels)
-                    to_log_probabilities(net, logits, pixels)
+                    logits = self.path.predict_tile(
+                        net, &weights[network, 0], &inputs[network, 0, first], rows, pixels
+                    )
                     for pixel in range(pixels):
                         for output in range(outputs):
                             out[network, first + pixel, output] = logits[output * TILE + pixel]

@@ -13,10 +13,9 @@ import torch
 from numpy.testing import assert_array_equal
 
 import compstruct as cs
-from compstruct.coders.patch import _kernel
 from compstruct.coders.patch import torch_devices as devices
 from tests.coders.grammar import texts
-from tests.coders.patch.pictures import waves
+from tests.coders.patch.pictures import Torch, waves
 
 STRINGS = cs.Objective(), texts.samples(texts.STRUCTURED, [128, 5000])
 IMAGES = cs.Objective(coder=cs.PatchCoder(width=16, steps=20, device="cpu")), [waves(0), waves(1)]
@@ -44,7 +43,7 @@ def test_a_child_process_gives_the_same_scores(objective, batch, start):
 def test_a_fork_during_training_by_torch_is_told_to_spawn(monkeypatch):
     (objective, batch), started, forked = IMAGES, threading.Event(), threading.Event()
     train = devices.train
-    monkeypatch.setattr(_kernel, "AVAILABLE", False)
+    objective = cs.Objective(coder=Torch(**objective.coder.get_params()))
     monkeypatch.setattr(devices, "train", lambda *task: (started.set(), forked.wait(60), train(*task))[-1])
     with ThreadPoolExecutor(1) as threads:
         scoring = threads.submit(objective, batch)

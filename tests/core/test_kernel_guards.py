@@ -206,6 +206,7 @@ FAULTS = [
     ("random_trail", "first", with_entry(1, 0), "no exit"),
     ("random_trail", "exits", with_entry(0, 1), "does not leave"),
     ("random_trail", "exits", with_entry(1, 0), "twice"),
+    ("patch_advance", "path", "sse", "cannot run"),
     ("patch_advance", "width", 6, "multiple of 4"),
     ("patch_advance", "start", with_entry(2, 32), "sizes of the layers"),
     ("patch_advance", "counts", with_entry(0, 10**6), "count of pixels"),
@@ -222,7 +223,7 @@ FAULTS = [
 )
 def test_a_kernel_refuses_a_bad_argument(function, name, change, message):
     if getattr(calls, function) not in calls.CALLS:
-        pytest.skip("needs AVX2")
+        pytest.skip("needs the compiled trainer")
     call, arguments = getattr(calls, function)(CODES)
     call(**arguments)
     with pytest.raises(ValueError, match=message):

@@ -311,9 +311,13 @@ _NETWORK = {
 }
 
 
+def _path(x):
+    return patch.PATHS[len(x) % len(patch.PATHS)]
+
+
 def _trainer(given):
     update = {"clip": 1.0, "beta1": 0.9, "beta2": 0.999, "epsilon": 1e-8, "weight_decay": 0}
-    return patch.Trainer(**{name: given.pop(name) for name in _NETWORK}, update=update)
+    return patch.Trainer(given.pop("path"), **{name: given.pop(name) for name in _NETWORK}, update=update)
 
 
 def patch_advance(x):
@@ -323,6 +327,7 @@ def patch_advance(x):
 
     rows = -(-len(x) // 8) * 8
     return call, _NETWORK | {
+        "path": _path(x),
         "inputs": np.ones((2, 1, 3, rows), np.float32),
         "shares": np.ones((2, 1, rows), np.float32),
         "targets": np.ones((2, 1, 3, rows), np.float32),
@@ -336,7 +341,7 @@ def patch_advance(x):
 
 def patch_predict(x):
     arrays = {"weights": np.zeros((2, 64), np.float32), "inputs": np.ones((2, 3, len(x) * 8), np.float32)}
-    return lambda **given: _trainer(given).predict(**given), _NETWORK | arrays
+    return lambda **given: _trainer(given).predict(**given), _NETWORK | arrays | {"path": _path(x)}
 
 
 CALLS = [
@@ -346,5 +351,5 @@ CALLS = [
     *[growth_walk, growth_subtree, growth_join, growth_price, growth_level],
     *[grammar_message_join, grammar_message_bits],
     *[number_symbols, summarise, power_means, random_trail],
-    *([patch_advance, patch_predict] if patch.AVAILABLE else []),
+    *([patch_advance, patch_predict] if patch.PATHS else []),
 ]

@@ -3,7 +3,9 @@
 import numpy as np
 
 import compstruct as cs
+from compstruct.coders.patch._kernel import PATHS
 from tests.coders.grammar import texts
+from tests.coders.patch.pictures import on
 
 _EDGES = [8, 32, 64, 128, 192, 256, 512]
 _INTEGERS = ["i1", "u1", "i2", ">u2", "i4", ">i4", "u4", "i8", ">i8", "u8"]
@@ -73,7 +75,7 @@ def sequence_coder(rng):
 
 
 def patch_coder(rng):
-    return cs.PatchCoder(
+    coder = cs.PatchCoder(
         intensities=rng.choice([2, 3, 4, 8, 9, 64, 65]),
         seed=rng.randrange(2**70),
         device="cpu",
@@ -83,6 +85,7 @@ def patch_coder(rng):
         patience=rng.choice([1, 8]),
         learning_rate=rng.choice([1e-300, 4e-3, 0.05, 0.05, 1]),
     )
+    return on(rng.choice(PATHS or ["torch"]), coder)
 
 
 def image(rng, height, width, intensities):

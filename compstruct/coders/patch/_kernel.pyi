@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 from ..._util.checks import Codes, Floats, Indices
 from .tasks import Reals
 
-AVAILABLE: bool
+PATHS: tuple[str, ...]
+"""What this processor can run, of "avx2", "avx512", "neon" and "bf16". Faster paths come later."""
 VECTOR: int
 
 def aligned_zeros(size: int) -> NDArray[np.float32]: ...
@@ -17,6 +18,7 @@ class Pixels:
 class Trainer:
     def __init__(
         self,
+        path: str,
         width: int,
         channels: int,
         values: int,

@@ -47,9 +47,14 @@ class PatchCoder(DataclassParams):
     """A run stops after this many records in a row without a new checkpoint."""
     learning_rate: float = 4e-3
     """At the first step; it falls along a cosine toward a tenth of that."""
+    precision: str = "float32"
+    """'bf16' rounds the factors of matrix products to 8 bits, which is faster on a processor with AVX-512
+    bf16. On any other, and on a GPU, the coder warns and trains in float32."""
 
     input_kind: ClassVar[str] = "image"
+    # Tests and benchmarks change these in subclasses; `Recipe` describes them.
     _dtype: ClassVar[str] = "float32"
+    _trainer: ClassVar[str | None] = None
 
     def __post_init__(self) -> None:
         for name, least, most in [
@@ -71,6 +76,8 @@ class PatchCoder(DataclassParams):
             r"auto|cpu|cuda(:(0|[1-9]\d?))?", self.device
         ):
             raise ValueError(f"device must be 'auto', 'cpu', 'cuda' or 'cuda:N', not {self.device!r}")
+        if self.precision not in ("float32", "bf16"):
+            raise ValueError(f"precision must be 'float32' or 'bf16', not {self.precision!r}")
 
     def reseeded(self, n: int) -> "PatchCoder":
         """This coder with its n-th other seed."""
@@ -115,7 +122,8 @@ class PatchCoder(DataclassParams):
 
     @property
     def _recipe(self) -> Recipe:
-        return Recipe(self.width, self.layers, self.steps, self.patience, self.learning_rate, self._dtype)
+        budget = self.steps, self.patience, self.learning_rate
+        return Recipe(self.width, self.layers, *budget, self.precision, self._dtype, self._trainer)
 
     def _train(self, jobs: Mapping[_Key, Fit | Join]) -> dict[_Key, Outcome]:
         tasks = {key: job.task for key, job in jobs.items() if job.task is not None}

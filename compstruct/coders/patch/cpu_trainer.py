@@ -1,4 +1,4 @@
-"""The trainer for processors with AVX2: a kernel takes each task's steps on its own, within the cache."""
+"""The compiled trainer: a kernel takes each task's steps on its own, within the cache."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _WEIGHTS, _RECORDED, _BEST = 0, 3, 4  # rows of a task's state; the kernel keeps
 
 
 class FusedTrainer:
-    def __init__(self, batch: Batch, cancelled: Codes) -> None:
+    def __init__(self, batch: Batch, path: str, cancelled: Codes) -> None:
         self._batch, self._cancelled = batch, cancelled
         tasks, networks = batch.parts.shape
         self.running: Indices = np.arange(tasks, dtype=np.int64)
@@ -32,7 +32,7 @@ class FusedTrainer:
             for inputs, shares, targets, counts in map(batch.pixels, (TRAINING, HELD_OUT))
         )
         shape = batch.recipe.width, batch.channels, batch.intensities
-        self._kernel = _kernel.Trainer(*shape, (rows[0], rows[-1]), start, networks, UPDATE, cancelled)
+        self._kernel = _kernel.Trainer(path, *shape, (rows[0], rows[-1]), start, networks, UPDATE, cancelled)
 
     def advance(self, taken: int, step: int) -> Floats:
         rates = np.array([self._batch.recipe.rate(now) for now in range(taken + 1, step + 2)])

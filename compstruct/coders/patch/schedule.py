@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from ..._util.checks import Codes
-from ..._util.errors import is_installed, require_extra
+from ..._util.errors import is_installed, require_extra, warn
 from ..._util.parallel import allowed_workers, run_chunks
 from . import _kernel
 from .cpu_trainer import FusedTrainer
@@ -22,8 +22,9 @@ def train_all(tasks: Sequence[Task], recipe: Recipe, device: str) -> list[Outcom
     groups: dict[object, list[Task]] = defaultdict(list)
     for task in tasks:
         groups[task.layout, task.target.shape, len(task.parts)].append(task)
-    if device_name(device) == "cpu" and _kernel.AVAILABLE and recipe.dtype == "float32":
-        outcomes = _train_fused(list(groups.values()), recipe)
+    path = _kernel_path(recipe, on_cpu=device_name(device) == "cpu")
+    if path is not None:
+        outcomes = _train_fused(list(groups.values()), recipe, path)
     else:
         from .torch_devices import choose_device, train_groups
 
@@ -31,9 +32,24 @@ def train_all(tasks: Sequence[Task], recipe: Recipe, device: str) -> list[Outcom
     return [outcomes[task] for task in tasks]
 
 
+def _kernel_path(recipe: Recipe, *, on_cpu: bool) -> str | None:
+    """The path of the compiled trainer that does the work, or None if torch does."""
+    if recipe.trainer is not None:
+        return None if recipe.trainer == "torch" else recipe.trainer
+    paths = _kernel.PATHS if on_cpu else ()
+    if recipe.precision == "bf16":
+        if "bf16" in paths:
+            return "bf16"
+        warn(
+            "precision='bf16' needs a processor with AVX-512 bf16, and a build by GCC or clang; "
+            f"{'this machine' if on_cpu else 'the GPU'} trains in float32 instead"
+        )
+    return next((path for path in reversed(paths) if path != "bf16"), None)
+
+
 def device_name(device: str) -> str:
     """ "cpu", or the model of the GPU. This loads torch, which takes seconds, only if there may be one."""
-    if not _kernel.AVAILABLE or device.startswith("cuda"):
+    if not _kernel.PATHS or device.startswith("cuda"):
         require_extra("image", "torch")
     if device == "cpu" or (device == "auto" and (not is_installed("torch") or _is_cpu_build())):
         return "cpu"
@@ -52,7 +68,7 @@ def _is_cpu_build() -> bool:
     return any(found.version.endswith("+cpu") for found in metadata.distributions(name="torch"))
 
 
-def _train_fused(groups: list[list[Task]], recipe: Recipe) -> dict[Task, Outcome]:
+def _train_fused(groups: list[list[Task]], recipe: Recipe, path: str) -> dict[Task, Outcome]:
     workers, outcomes = allowed_workers(), dict[Task, Outcome]()
     share = sum(_work(group[0]) * len(group) for group in groups) / workers
     batches: list[list[Task]] = []
@@ -65,7 +81,7 @@ def _train_fused(groups: list[list[Task]], recipe: Recipe) -> dict[Task, Outcome
 
     def work(tasks: list[Task], cancelled: Codes) -> None:
         batch = Batch(tasks, recipe)
-        outcomes.update(zip(tasks, train(batch, FusedTrainer(batch, cancelled)), strict=True))
+        outcomes.update(zip(tasks, train(batch, FusedTrainer(batch, path, cancelled)), strict=True))
 
     run_chunks(work, batches, workers)
     return outcomes

@@ -97,14 +97,16 @@ UPDATE = {"clip": 1.0, "beta1": 0.9, "beta2": 0.999, "epsilon": 1e-8, "weight_de
 
 @dataclass(frozen=True)
 class Recipe:
-    """The network's size and the training's budget."""
+    """The network's size, the training's budget, and its arithmetic."""
 
     width: int
     layers: int
     steps: int
     patience: int
     learning_rate: float
+    precision: str
     dtype: str
+    trainer: str | None  # "torch" or a path of the kernel; None takes the fastest
 
     def layer_shapes(self, outputs: int) -> list[tuple[int, int]]:
         """Each layer's (inputs + 1, outputs): its last row is the bias. Flat weights hold them in turn."""

@@ -7,6 +7,19 @@ import compstruct as cs
 SMALL = cs.PatchCoder(width=16, layers=2, steps=60, patience=3, learning_rate=0.02, device="cpu")
 
 
+class Torch(cs.PatchCoder):
+    _trainer = "torch"
+
+
+class Float64(Torch):
+    _dtype = "float64"
+
+
+def on(trainer, coder):
+    """The coder with "torch", or with one path of the kernel."""
+    return type("Chosen", (cs.PatchCoder,), {"_trainer": trainer})(**coder.get_params())
+
+
 def waves(seed, height=32, width=32, channels=3, intensities=4):
     rng = np.random.default_rng(seed)
     row, column = np.indices((height, width, 1))[:2] / max(height, width)

@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import compstruct as cs
 from compstruct.coders.patch import _kernel, schedule
 from compstruct.coders.patch import torch_devices as devices
-from tests.coders.patch.pictures import SMALL, quadrants, waves
+from tests.coders.patch.pictures import SMALL, on, quadrants, waves
 
 PARITY = Path(__file__).parents[2] / "parity"
 IMAGES = np.array([waves(seed) for seed in range(3)])
@@ -63,11 +63,10 @@ def test_the_seed_alone_decides_the_scores():
 
 
 @pytest.mark.parametrize("coder", [SMALL, cs.PatchCoder(width=12, layers=2, steps=30, learning_rate=0.02)])
-@pytest.mark.parametrize("fused", {False, _kernel.AVAILABLE})
-def test_a_profile_does_not_depend_on_its_batch_or_the_threads(coder, fused, monkeypatch):
-    monkeypatch.setattr(_kernel, "AVAILABLE", fused)
-    same = partial(assert_allclose, rtol=0 if fused else 1e-3)  # torch does not promise its rounding
-    coder = replace(coder, device="cpu")
+@pytest.mark.parametrize("trainer", ["torch", *_kernel.PATHS])
+def test_a_profile_does_not_depend_on_its_batch_or_the_threads(coder, trainer):
+    same = partial(assert_allclose, rtol=1e-3 if trainer == "torch" else 0)  # torch's rounding may vary
+    coder = on(trainer, replace(coder, device="cpu"))
     together = cs.profiles(IMAGES, coder=coder, workers=2)
     same(cs.profiles(IMAGES[::-1], coder=coder, workers=1).bits[::-1], together.bits)
     same([cs.profile(image, coder=coder).bits for image in IMAGES], together.bits)
@@ -112,15 +111,15 @@ def test_results_print_readably():
     assert f"area {model.model_bits:,.1f} bits, kept" in repr(model.curve)
 
 
-@pytest.mark.parametrize(("device", "compiled"), [("cuda", True), ("auto", False), ("cpu", False)])
-def test_where_torch_would_run_its_absence_names_the_command(monkeypatch, device, compiled):
+@pytest.mark.parametrize(("device", "paths"), [("cuda", ("avx2",)), ("auto", ()), ("cpu", ())])
+def test_where_torch_would_run_its_absence_names_the_command(monkeypatch, device, paths):
     monkeypatch.setitem(sys.modules, "torch", None)
-    monkeypatch.setattr(schedule._kernel, "AVAILABLE", compiled)
+    monkeypatch.setattr(_kernel, "PATHS", paths)
     with pytest.raises(ImportError, match=r"need torch.*pip install .*\[image\]"):
         cs.profile(IMAGES[0], coder=cs.PatchCoder(device=device))
 
 
-@pytest.mark.skipif(not schedule._kernel.AVAILABLE, reason="needs the compiled trainer")
+@pytest.mark.skipif(not _kernel.PATHS, reason="needs the compiled trainer")
 def test_the_compiled_trainer_needs_no_torch(monkeypatch):
     expected = cs.profile(IMAGES[0], coder=SMALL.with_params(device="cpu")).bits
     monkeypatch.setitem(sys.modules, "torch", None)
@@ -143,6 +142,7 @@ def test_the_compiled_trainer_needs_no_torch(monkeypatch):
         (lambda: cs.profile(IMAGES[0], coder=cs.GrammarCoder()), "takes sequences"),
         (lambda: cs.profile(IMAGES[0], coder=replace(SMALL, device="cuda:99")), "no CUDA device"),
         (lambda: cs.PatchCoder(device="gpu"), "device must be"),
+        (lambda: cs.PatchCoder(precision="half"), "precision must be"),
         (lambda: cs.PatchCoder(width=30), "multiple of 4"),
         (lambda: cs.PatchCoder(intensities=1), "at least 2"),
     ],

@@ -9,18 +9,14 @@ from numpy.testing import assert_allclose
 from torch._subclasses.fake_tensor import FakeTensorMode
 
 import compstruct as cs
-from compstruct.coders.patch import _kernel
 from compstruct.coders.patch import torch_devices as devices
 from compstruct.coders.patch import torch_trainer as stacked
-from tests.coders.patch.pictures import SMALL, waves
+from tests.coders.patch import pictures
+from tests.coders.patch.pictures import waves
 
+SMALL = pictures.on("torch", pictures.SMALL)
 IMAGES = np.array([waves(seed, 16, 16) for seed in range(6)])
 RUNNING = np.zeros(1, np.int32)
-
-
-@pytest.fixture(autouse=True)
-def without_the_kernel(monkeypatch):
-    monkeypatch.setattr(_kernel, "AVAILABLE", False)
 
 
 @pytest.fixture

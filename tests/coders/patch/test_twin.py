@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 import compstruct as cs
 from compstruct.coders.patch import pricing as draws
 from compstruct.coders.patch import torch_devices as devices
-from tests.coders.patch.pictures import quadrants, waves
+from tests.coders.patch.pictures import Float64, quadrants, waves
 from tests.naive import patches as naive
 
 CLOSE = {"rtol": 1e-6, "atol": 1e-9}
@@ -21,10 +21,6 @@ def one_thread():
     torch.set_num_threads(1)
     yield
     torch.set_num_threads(threads)
-
-
-class Float64(cs.PatchCoder):
-    _dtype = "float64"
 
 
 def held_out(coder, purpose, patch):

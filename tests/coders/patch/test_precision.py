@@ -1,0 +1,37 @@
+"""The option `precision`: where it is saved, and what happens without the instructions."""
+
+import json
+
+import pytest
+
+import compstruct as cs
+from compstruct._util.errors import RunWarning
+from compstruct.coders.patch import _kernel
+from tests.coders.patch.pictures import SMALL, waves
+
+TINY = cs.PatchCoder(width=4, layers=1, steps=5, device="cpu")
+pytestmark = pytest.mark.filterwarnings("ignore:precision='bf16' needs")
+
+
+def test_only_a_changed_precision_is_saved():
+    assert "precision" not in cs.Objective(coder=TINY).to_json()
+    objective = cs.Objective(coder=TINY.with_params(precision="bf16"))
+    assert json.loads(objective.to_json())["coder"]["precision"] == "bf16"
+    assert cs.Objective.from_json(objective.to_json()) == objective
+
+
+@pytest.mark.parametrize(("used", "other"), [("float32", "bf16"), ("bf16", "float32")])
+def test_a_run_resumes_in_its_own_precision_only(used, other, tmp_path):
+    own, wrong = (cs.Objective(coder=TINY.with_params(precision=p)) for p in (used, other))
+    cs.evolve(cs.ImageSearch(size=16, population=5), own, generations=1, out=tmp_path)
+    with pytest.raises(ValueError, match=f"it used the coder's precision.*{used}"):
+        cs.resume(tmp_path, objective=wrong, generations=2)
+    saved = cs.resume(tmp_path, generations=2).settings["objective"]
+    assert cs.Objective.from_json(json.dumps(saved)).coder == own.coder
+
+
+def test_a_processor_without_bf16_says_so_and_trains_in_float32(monkeypatch):
+    monkeypatch.setattr(_kernel, "PATHS", tuple(path for path in _kernel.PATHS if path != "bf16"))
+    with pytest.warns(RunWarning, match="needs a processor with AVX-512 bf16.*float32 instead"):
+        model = cs.fit(waves(1), coder=SMALL.with_params(precision="bf16"))
+    assert model.model_bits == cs.fit(waves(1), coder=SMALL).model_bits > 0
