@@ -1,11 +1,14 @@
 """Score the six parity images over four seeds, beside the authors' code. Exits with 1 on a miss."""
 
+import argparse
 import sys
+import warnings
 
 import numpy as np
 from common import hardware, parity_images
 
 import compstruct as cs
+from compstruct._util.errors import RunWarning
 
 SCORE_WITHIN = {"bands": 0.3, "rings": 0.15, "cppn_a": 0.15, "cppn_b": 0.15}
 MODEL_WITHIN = 0.1
@@ -13,9 +16,14 @@ SCORE_BELOW = {"flat": 0.001, "noise": 0.15}
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--precision", choices=["float32", "bf16"], default="float32")
+    precision = parser.parse_args().precision
+    warnings.simplefilter("error", RunWarning)  # float32 must not pass for bf16
     images, authors = parity_images()
-    runs = [cs.profiles(list(images.values()), coder=cs.PatchCoder(seed=seed)) for seed in range(4)]
-    print(hardware())
+    coders = [cs.PatchCoder(seed=seed, precision=precision) for seed in range(4)]
+    runs = [cs.profiles(list(images.values()), coder=coder) for coder in coders]
+    print(f"{hardware()}; {precision}")
     print("| Image | Score | Authors' score | Model bits | Authors' model bits | Within bounds |")
     print("|---|---|---|---|---|---|")
     misses = 0

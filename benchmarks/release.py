@@ -16,16 +16,17 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
-from common import evolved_strings, hardware
+from common import evolved_strings, hardware, parity_images
 from long_sequences import words
 
 import compstruct as cs
+from compstruct.coders.patch import _kernel as patch_kernel
 
 RELEASE = "9fc7f09"
 ROOT = Path(__file__).resolve().parents[1]
@@ -79,6 +80,20 @@ def fit(text: bytes) -> object:
     return grammar.gains, grammar.model_bits, grammar.data_bits
 
 
+def cppn_image(_: argparse.Namespace) -> np.ndarray:
+    return parity_images()[0]["cppn_b"]
+
+
+def profile_image(image: np.ndarray, **settings: str) -> object:
+    found = cs.profile(image, coder=cs.PatchCoder(device="cpu", **settings), workers=1)
+    return found.score, found.model_bits, found.data_bits, found.bits
+
+
+def within_rounding(answer: tuple, expected: tuple) -> None:
+    """Training amplifies rounding. image_parity.py holds bf16 to the same bound over several seeds."""
+    np.testing.assert_allclose(answer[:2], expected[:2], rtol=0.15)
+
+
 def python(arguments: list[str]) -> bytes:
     """What a fresh interpreter prints. It starts in the folder of this version, and so imports it."""
     return subprocess.check_output([sys.executable, *arguments], cwd=Path(cs.__file__).parents[1])
@@ -101,9 +116,19 @@ CASES = {
     "decodable-text": Case(
         "`DecodableCoder`, 16,384 bytes of the book", lambda o: book(o)[:16_384], profile_decodably, 5
     ),
+    "image": Case("`PatchCoder`, a CPPN image of 64×64", cppn_image, profile_image, 3),
     "import": Case("`import compstruct` and one score", lambda _: ["-c", FIRST_SCORE], python),
     "help": Case("`compstruct --help`", lambda _: ["-m", "compstruct", "--help"], prints_usage),
 }
+if "bf16" in getattr(patch_kernel, "PATHS", ()):  # the earlier commit imports this file too
+    CASES["bf16"] = Case(
+        "that image in bf16",
+        cppn_image,
+        partial(profile_image, precision="bf16"),
+        3,
+        within_rounding,
+        profile_image,
+    )
 
 
 def cpu_seconds() -> float:
