@@ -5,18 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from .._util.checks import Codes, Floats, whole_number
+from .._util.checks import Codes, Floats, positive, whole_number
 from .._util.parallel import run_chunks, worker_count
 from .._util.progress import showing
+from .._util.units import plural
 from ..api.measure import profile
-from ..api.trees import AnyTree
+from ..api.trees import AnyTree, choose_tree, tile
 from ..coders.registry import choose_coder
+from ..core.budget import refusal
 from ..core.coder import Coder, other_seed
 from ..core.objects import as_object, encode_sequence, number_symbols
 from ..core.placeholders import Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, Profile
 from . import _kernel
-from .windows import summarise_rows
+from .windows import DAY_SECONDS, profile_seconds, summarise_rows
 
 MOST_SURROGATES = 10**6
 LONGEST_KMER = 32
@@ -105,6 +107,7 @@ def significance(
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
     placeholders: Placeholders = (),
+    budget: float = DAY_SECONDS,
     workers: int | None = None,
     progress: bool = False,
 ) -> Significance:
@@ -112,7 +115,8 @@ def significance(
 
     With k = 1 the surrogates are plain shuffles; a larger k tests against a Markov chain of order k − 1.
     The least possible p-value is 1 / (surrogates + 1). `placeholders` stay where they are, and the rest is
-    shuffled around them. The other options are those of `profile`.
+    shuffled around them. Work estimated at more than `budget` CPU seconds is refused. The other options are
+    those of `profile`.
     """
     surrogates = whole_number("surrogates", surrogates, least=1, most=MOST_SURROGATES)
     k, seed = whole_number("k", k, least=1, most=LONGEST_KMER), whole_number("seed", seed, least=0)
@@ -121,10 +125,14 @@ def significance(
     movable = codes if known is None else codes[known]
     if k > len(movable) > 0:
         raise ValueError(f"k is {k}, but the sequence has only {len(movable)} symbols; choose a smaller k")
+    coder = choose_coder(coder, codes.shape)
+    seconds = (1 + surrogates) * profile_seconds(coder, tile(choose_tree(tree), coder, codes.shape))
+    if seconds > positive("budget", budget):
+        raise refusal(plural(surrogates, "shuffle"), seconds, budget, "choose fewer surrogates")
     own = profile(
         x, coder=coder, tree=tree, p=p, placeholders=placeholders, workers=workers, progress=progress
     )
-    shuffler, coder = Shuffler(movable, k), choose_coder(coder, codes.shape)
+    shuffler = Shuffler(movable, k)
 
     def shuffles(numbers: range) -> Codes:
         if known is None:

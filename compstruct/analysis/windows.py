@@ -10,14 +10,19 @@ from numpy.lib.stride_tricks import sliding_window_view
 from .._util.checks import Codes, Floats, Indices, frozen, positive, whole_number
 from .._util.parallel import chunks, worker_count
 from .._util.progress import showing, task
+from .._util.units import plural
 from ..api.measure import profiles
 from ..api.trees import AnyTree, choose_tree, tile
-from ..coders.registry import choose_coder
-from ..core.coder import Coder
-from ..core.objects import as_object, encode_sequence
+from ..coders.registry import choose_coder, estimate_of
+from ..core.budget import CALL_SECONDS, refusal, step_seconds
+from ..core.coder import Coder, shortcut
+from ..core.objects import SEQUENCE, as_object, encode_sequence
 from ..core.placeholders import KnownPart, Mask, Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, level_methods, summarise
 from ..core.tree import Tree
+
+DAY_SECONDS = 86_400.0
+"""The default budget of windows and shuffles. Their cost is linear in their number, so hours may be meant."""
 
 _BATCH_SYMBOLS = 2**19
 
@@ -57,14 +62,15 @@ def windows(
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
     placeholders: Placeholders = (),
+    budget: float = DAY_SECONDS,
     workers: int | None = None,
     progress: bool = False,
 ) -> Windows:
     """Measure the windows of `width` symbols that start at 0, `step`, 2·`step`, … and fit in the sequence.
 
     By default they do not overlap. A shorter piece at the end is left out, since its score would average
-    other levels; so is a window of nothing but `placeholders`. `tree` cuts one window; the other options
-    are those of `profile`.
+    other levels; so is a window of nothing but `placeholders`. `tree` cuts one window. Work estimated at
+    more than `budget` CPU seconds is refused. The other options are those of `profile`.
     """
     width = whole_number("width", width, least=1)
     step = width if step is None else whole_number("step", step, least=1)
@@ -81,6 +87,8 @@ def windows(
 
     step = min(step, len(codes))
     rows = sliding_window_view(codes, width)[::step]
+    if (seconds := len(rows) * profile_seconds(coder, cuts)) > positive("budget", budget):
+        raise refusal(plural(len(rows), "window"), seconds, budget, "choose a larger step")
     starts = np.arange(len(rows), dtype=np.int64) * step
     known = known_symbols(as_object(x), placeholders)
     with showing("measuring windows", visible=progress):
@@ -95,6 +103,14 @@ def windows(
         methods=level_methods(coder, cuts),
         **found._asdict(),
     )
+
+
+def profile_seconds(coder: Coder[Any], tree: Tree) -> float:
+    """An estimate of the CPU time of one sequence's profile."""
+    seconds = step_seconds(estimate_of(coder, SEQUENCE), tree.join_sizes)
+    if shortcut(coder, "profile_batch"):  # which makes no Python call for each join
+        seconds -= 2 * CALL_SECONDS
+    return float(seconds.sum())
 
 
 class Summaries(NamedTuple):

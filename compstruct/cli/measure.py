@@ -13,6 +13,7 @@ from .._util.files import check_target
 from .._util.progress import tallying
 from ..api.trees import AnyTree
 from ..cluster import connected
+from ..coders.registry import paper_coder
 from ..core.coder import Coder, explains
 from ..core.objects import IMAGE, SEQUENCE, takes_any_colours
 from ..core.tree import Tree
@@ -32,7 +33,7 @@ from ..jobs.measure import (
 )
 from ..report.csv import Row, csv_lines, intervals, region, result_rows, track_line
 from ..report.json import is_graph, result_fields, write_grammar
-from ..report.text import coverage, heading, result_lines
+from ..report.text import WHICH_CODER, coverage, heading, result_lines
 from .inputs import Files, Inputs, Literals, listed_files, read_inputs, read_options
 from .options import (
     AsJson,
@@ -107,6 +108,8 @@ TrackName = Annotated[
 ]
 
 
+_LONG = 1000  # symbols, from which a pair in a small alphabet no longer pays for a rule
+
 _EXCLUSIVE = [
     *combinations(["--json", "--csv", "--bedgraph"], 2),
     ("--explain", "--csv"),
@@ -171,7 +174,8 @@ def measure(
 
     By default a sequence is cut into halves again and again, and an image into quadrants. A level's
     value is the structure, in bits per symbol or pixel, that appears when its parts are joined; the score
-    is a power mean of the levels.
+    is a power mean of the levels. Without --coder, the table and the page show a sequence under two coders:
+    the paper's, and the growth coder, which is the one for your own data.
     """
     typed = typed_options(context)
     _check_together(typed, graph=grammar is not None and is_graph(grammar))
@@ -185,9 +189,12 @@ def measure(
         intensities=256 if own and "--intensities" not in typed else intensities_of(image_coder, intensities),
         grids=grid or getattr(coder, "input_kind", None) == IMAGE.name,
     )
+    as_table = not (as_json or as_csv or as_bedgraph)
     options = MeasureOptions(
+        with_growth=coder_name is None and (as_table or report is not None), explain_growth=as_table,
         coder=coder, image_coder=image_coder, intensities=quantizer.intensities, repeats=repeats,
-        tree=_tree(trees, cut_before), robustness=robustness, offsets=offsets_in(offsets),
+        tree=_tree(trees, cut_before, repeated=null is not None or window is not None), budget=trees.budget,
+        robustness=robustness, offsets=offsets_in(offsets),
         explain=explain, top=top, rules=DEFAULT_RULES if rules is None else rules,
         grammar=grammar is not None, null=null, kmer=kmer, seed=seed,
         window=window, step=step, workers=workers, progress=True,
@@ -217,7 +224,7 @@ def measure(
         if as_bedgraph
         else _TextPrinter()
     )
-    formats, failed = set[str](), False
+    formats, failed, found_nothing = set[str](), False, False
     with outlasting_the_reader(files_to_write=report is not None):
         try:
             with connected(cluster) as pool, tallying("input", visible=as_csv and window is None) as tally:
@@ -231,16 +238,26 @@ def measure(
                         failed = True
                     else:
                         formats.add(outcome.record.format if isinstance(outcome.record, Record) else "image")
+                        found_nothing |= _may_hide_repeats(outcome, options)
         finally:
             printer.finish()  # after Ctrl-C too
         if report is not None and page is not None and page.drawn:
             page.write(report, [measurement_details(result, options) for result in page.drawn])
             note(f"The page is {report}")
+    if found_nothing:
+        note("The paper's coder found no rule. It can miss a long repeat, which --coder growth finds.")
     if failed:
         raise typer.Exit(BAD_INPUT)
     applied = {"--explain"} if explains(image_coder) else set()
     for remark in _idle_options([option for option in typed if option not in applied], formats):
         complain(remark)
+
+
+def _may_hide_repeats(result: Result, options: MeasureOptions) -> bool:
+    """Whether the paper's coder alone measured a long sequence, and found no rule in it."""
+    if not isinstance(result, Measurement) or result.growth or options.coder != paper_coder(SEQUENCE):
+        return False
+    return result.kind is SEQUENCE and result.profile.size >= _LONG and not result.profile.model_bits
 
 
 def _check_together(typed: list[str], *, graph: bool) -> None:
@@ -281,8 +298,8 @@ def _coders(
     return coder, for_images(named, **image_options)
 
 
-def _tree(trees: TreeOptions, cut_before: str | None) -> AnyTree | PatternTree:
-    tree = trees.chosen()
+def _tree(trees: TreeOptions, cut_before: str | None, *, repeated: bool) -> AnyTree | PatternTree:
+    tree = trees.chosen(has_other_costs=repeated)
     if cut_before is None:
         return tree
     if isinstance(tree, Tree):
@@ -303,8 +320,11 @@ def _announced(inputs: Inputs, options: MeasureOptions) -> Inputs:
         if isinstance(found, ImageRecord) and options.takes_images:
             with suppress(MissingExtraError, ValueError):  # measuring it will report those
                 announce(f"Measuring {found.label}", options.image_seconds(found), "a lower --size")
-        elif isinstance(found, Record) and (seconds := options.uneven_seconds(found)) <= options.budget:
-            announce(f"Measuring {found.label}", seconds, "a larger --leaf")
+        elif (
+            isinstance(found, Record) and (seconds := options.sequence_seconds(found)) <= options.most_seconds
+        ):
+            seconds += options.for_growth.sequence_seconds(found) if seconds and options.with_growth else 0
+            announce(f"Measuring {found.label}", seconds, options.quicker)
         yield found
 
 
@@ -321,10 +341,16 @@ class _Printer:
 class _TextPrinter(_Printer):
     def __init__(self) -> None:
         self._gap: tuple[str, ...] = ()
+        self._has_two_coders = False
 
     def show(self, result: Result) -> None:
         say(*self._gap, *result_lines(result, encoding=output_encoding()))
         self._gap = ("",)
+        self._has_two_coders |= result.growth is not None
+
+    def finish(self) -> None:
+        if self._has_two_coders:
+            say("", WHICH_CODER)
 
 
 class _JsonPrinter(_Printer):

@@ -92,7 +92,11 @@ Leaf = Annotated[
 Branching = Annotated[int | None, value("N", "The parts along each axis of a balanced join.  [default: 2]")]
 ChainBudget = Annotated[
     float | None,
-    value("SECONDS", f"Refuse a chain estimated at more CPU time.  [default: {BUDGET_SECONDS:g}]"),
+    value(
+        "SECONDS",
+        "Refuse a chain, shuffles or windows estimated at more CPU time.  "
+        f"[default: {BUDGET_SECONDS:g} on a chain, else a day]",
+    ),
 ]
 
 
@@ -209,20 +213,24 @@ class TreeOptions:
         branching: Branching = None,
         budget: ChainBudget = None,
     ) -> None:
-        self._name = tree
+        self._name, self.budget = tree, budget
         given = {"leaf": leaf, "branching": branching, "budget": budget}
         self._options: dict[str, Any] = {name: option for name, option in given.items() if option is not None}
 
-    def chosen(self, default: str = "balanced") -> AnyTree:
+    def chosen(self, default: str = "balanced", *, has_other_costs: bool = False) -> AnyTree:
+        """With `has_other_costs`, --budget is of use on any tree."""
         name = default if self._name is None else self._name
         own = {"balanced": ["leaf", "branching"], "chain": ["leaf", "budget"]}.get(name, [])
-        for option in self._options:
+        options = dict(self._options)
+        if has_other_costs and "budget" not in own:
+            options.pop("budget", None)
+        for option in options:
             if option not in own:
                 tree = f"--tree {name}" if own else "a --tree of explicit cuts"
                 raise ValueError(f"--{option} does nothing with {tree}; leave one out")
         if not own:
             return _explicit(name)
-        return ChainTree(**self._options) if name == "chain" else BalancedTree(**self._options)
+        return ChainTree(**options) if name == "chain" else BalancedTree(**options)
 
 
 def _explicit(given: str) -> Tree:

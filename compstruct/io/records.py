@@ -31,6 +31,8 @@ class Record:
     """Whatever else was done or inferred, in words."""
     placeholders: str = ""
     """Its unknown residues and gaps, such as "N-". Pass them on to `profile`."""
+    text: str | None = field(default=None, repr=False)
+    """The text that was cut into characters, words, lines or tokens, if there was one."""
 
     @property
     def label(self) -> str:
@@ -88,6 +90,7 @@ class Parsed(NamedTuple):
     unit: str
     notes: tuple[str, ...] = ()
     placeholders: str = ""
+    text: str | None = None
 
     def after(self, *notes: str) -> "Parsed":
         """A copy with the notes of an earlier step in front of its own."""

@@ -33,12 +33,12 @@ _NO_OPERATORS = {  # signs that stand side by side without being one operator: x
 def split_text(text: str, filename: str, unit: str | None, language: str | None) -> Parsed:
     match unit:
         case "word":
-            return Parsed(interned(words(text)), "word")
+            return Parsed(interned(words(text)), "word", text=text)
         case "line":
-            return Parsed(interned(lines(text)), "line")
+            return Parsed(interned(lines(text)), "line", text=text)
         case "token":
-            return _tokenize(text, filename, language)
-    return Parsed(text, "char")
+            return _tokenize(text, filename, language)._replace(text=text)
+    return Parsed(text, "char", text=text)
 
 
 def words(text: str) -> Iterator[list[str]]:

@@ -57,6 +57,11 @@ class JoinSummary:
     """How many rules it has of each status, those that are left out included."""
     rules: tuple[RuleSummary, ...]
 
+    @property
+    def costliest_first(self) -> list[RuleSummary]:
+        """Its rules by their bits, whatever their status."""
+        return sorted(self.rules, key=lambda rule: -rule.bits)
+
 
 def explain(
     profile: Profile, *, joins: int, rules: int, positions: int = SHOWN_POSITIONS

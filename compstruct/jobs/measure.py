@@ -1,6 +1,5 @@
 """What the command `measure` computes, for one input or for many."""
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -10,17 +9,18 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import api
-from .._util.checks import whole_number
+from .._util.checks import positive, whole_number
 from .._util.errors import MissingExtraError
 from .._util.parallel import allowing_workers, parallel_map, weighed_chunks, worker_count
 from ..analysis.robustness import Repeats, Robustness, Spread, image_profiles, robustness
 from ..analysis.significance import LONGEST_KMER, MOST_SURROGATES, Significance, significance
-from ..analysis.windows import Windows, windows
+from ..analysis.windows import DAY_SECONDS, Windows, profile_seconds, windows
 from ..api.trees import AnyTree, tile
 from ..cluster import Pool
 from ..coders.common.grammar import Grammar
-from ..coders.registry import estimate_of, paper_coder
-from ..core.budget import refusal, step_seconds
+from ..coders.growth import GrowthCoder
+from ..coders.registry import paper_coder
+from ..core.budget import refusal
 from ..core.chain import ChainTree
 from ..core.coder import Coder, check_kind, check_shape, explains, params_of
 from ..core.objects import IMAGE, SEQUENCE, Object, ObjectKind, as_object, kind_of
@@ -90,6 +90,8 @@ class Measurement:
     """For an image, the seed of each repeat. It is None if the coder has no such setting."""
     intensities: int = DEFAULT_INTENSITIES
     """For an image, how many each channel was quantised to. A grid has as many as its values need."""
+    growth: "Measurement | None" = None
+    """The same sequence under the growth coder."""
 
     @property
     def kind(self) -> ObjectKind:
@@ -111,6 +113,8 @@ class Track:
     windows: Windows
     step: int
     settings: dict[str, Any]
+    growth: "Track | None" = None
+    """The same windows under the growth coder."""
 
     @property
     def trailing(self) -> int:
@@ -132,6 +136,10 @@ class MeasureOptions:
 
     coder: Coder[Any] = field(default=paper_coder(SEQUENCE))
     image_coder: Coder[Any] = field(default=paper_coder(IMAGE))
+    with_growth: bool = False
+    """Whether to measure each sequence under the growth coder too."""
+    explain_growth: bool = False
+    """Whether it is then the growth coder's joins that are explained."""
     intensities: int = DEFAULT_INTENSITIES
     repeats: int = 1
     """How many seeds an image is measured under."""
@@ -152,6 +160,8 @@ class MeasureOptions:
     window: int | None = None
     """The width of the windows, `step` apart, that are measured in place of the whole."""
     step: int | None = None
+    budget: float | None = None
+    """The most CPU seconds that one sequence may be estimated at under one coder: see `most_seconds`."""
     workers: int | None = None
     progress: bool = False
 
@@ -168,6 +178,8 @@ class MeasureOptions:
         ]:
             if (value := getattr(self, name)) is not None:
                 whole_number(name, value, least=least, most=most)
+        if self.budget is not None:
+            positive("budget", self.budget)
         if self.image_repeats.count > 1 and self.explain and explains(self.image_coder):
             raise ValueError("--explain shows the rules under one seed; leave out --repeats")
         if self.window is not None:
@@ -183,13 +195,25 @@ class MeasureOptions:
         return Repeats(self.image_coder, self.repeats)
 
     @property
+    def for_growth(self) -> "MeasureOptions":
+        """The options of the second measurement of a sequence."""
+        explain = self.explain and self.explain_growth
+        return replace(self, coder=GrowthCoder(), explain=explain, grammar=False, robustness=False)
+
+    @property
     def takes_images(self) -> bool:
         return self.window is None and not self.grammar and not isinstance(self.tree, PatternTree)
 
     @property
-    def budget(self) -> float:
-        """The most seconds that all the chains of one input may be estimated at."""
-        return self._arrangement.budget if isinstance(self._arrangement, ChainTree) else math.inf
+    def most_seconds(self) -> float:
+        """The `budget`, or else a chain's own, or else a day."""
+        return self.budget or getattr(self._arrangement, "budget", DAY_SECONDS)
+
+    @property
+    def quicker(self) -> str:
+        """The change of options that would save most time on a sequence."""
+        own = "a larger --step" if self.window else "a smaller --null" if self.null else ""
+        return " or ".join(filter(None, ["a larger --leaf" * self._is_uneven, own]))
 
     def tree_for(self, record: Record) -> AnyTree:
         return self.tree.tree_over(record.sequence) if isinstance(self.tree, PatternTree) else self.tree
@@ -200,18 +224,21 @@ class MeasureOptions:
         profiles = image_profiles(pixels.shape, self.offsets) if self.robustness else 1
         return profiles * self.image_repeats.cpu_seconds(pixels, self._arrangement)
 
-    def uneven_seconds(self, record: Record) -> float:
-        """The same for a sequence on an uneven tree, which may cost far more. It is 0 on a balanced one."""
-        if isinstance(self._arrangement, BalancedTree):
+    def sequence_seconds(self, record: Record) -> float:
+        """The same for a sequence, under `coder` alone. One profile on a balanced tree counts as 0."""
+        if not (self._is_uneven or self.window or self.null):
             return 0.0
         length = len(record.sequence)
         width = self.window or length
         profiles = max(0, (length - width) // (self.step or width or 1) + 1) + (self.null or 0)
         try:
-            sizes = tile(self.tree_for(record), self.coder, (width,)).join_sizes
-            return profiles * float(step_seconds(estimate_of(self.coder, SEQUENCE), sizes).sum())
+            return profiles * profile_seconds(self.coder, tile(self.tree_for(record), self.coder, (width,)))
         except ValueError:  # measuring it will say why
             return 0.0
+
+    @property
+    def _is_uneven(self) -> bool:
+        return not isinstance(self._arrangement, BalancedTree)
 
     @property
     def _arrangement(self) -> AnyTree:
@@ -229,7 +256,11 @@ def measure_one(record: Input | Failure, options: MeasureOptions) -> Result | Fa
         return record
     try:
         with allowing_workers(worker_count(options.workers)):
-            return _image(record, options) if isinstance(record, ImageRecord) else _sequence(record, options)
+            if isinstance(record, ImageRecord):
+                return _image(record, options)
+            if not options.with_growth:
+                return _sequence(record, options)
+            return _under_two_coders(record, options)
     except (MissingExtraError, ValueError) as error:
         return Failure(record.label, str(error))
 
@@ -256,7 +287,7 @@ def _work(record: Input | Failure, options: MeasureOptions) -> int:
     """Any input that is not small counts as a whole group, and so it is the last of its own."""
     if isinstance(record, Failure):
         return 0
-    if isinstance(record, ImageRecord) or options.uneven_seconds(record) > _BRIEF_SECONDS:
+    if isinstance(record, ImageRecord) or options.sequence_seconds(record) > _BRIEF_SECONDS:
         return _GROUP_WORK
     overlap = options.window // options.step if options.window and options.step else 0
     profiles = 1 + overlap + (options.null or 0) + _ROBUSTNESS_PROFILES * options.robustness
@@ -269,12 +300,22 @@ def _side_by_side(group: list[Input | Failure], options: MeasureOptions) -> list
     return parallel_map(lambda record, _: measure_one(record, alone), group, worker_count(options.workers))
 
 
+def _under_two_coders(record: Record, options: MeasureOptions) -> Result:
+    second = options.for_growth
+    own = _sequence(record, replace(options, explain=False) if second.explain else options)
+    try:
+        growth: Any = _sequence(record, second)
+    except ValueError:  # a question that only the paper's coder can answer
+        return _sequence(record, options) if second.explain else own
+    return replace(own, growth=growth)
+
+
 def _sequence(record: Record, options: MeasureOptions) -> Result:
     x, coder = record.sequence, options.coder
     check_kind(coder, SEQUENCE.name)
-    if (seconds := options.uneven_seconds(record)) > options.budget:
-        remedy = "choose a larger --leaf or --step, or a smaller --null"
-        raise refusal("all its chains", seconds, options.budget, remedy)
+    if (seconds := options.sequence_seconds(record)) > (budget := options.most_seconds):
+        work = "its windows" if options.window else "its shuffles" if options.null else "its joins"
+        raise refusal(work, seconds, budget, f"choose {options.quicker}")
     tree = options.tree_for(record)
     call: dict[str, Any] = {
         "coder": coder,
@@ -285,13 +326,15 @@ def _sequence(record: Record, options: MeasureOptions) -> Result:
     }
     objective = api.Objective(coder=coder, tree=tree)
     if options.window is not None:
-        found = windows(x, options.window, step=options.step, **call)
+        found = windows(x, options.window, step=options.step, budget=budget, **call)
         step = options.step or options.window
         return Track(record=record, windows=found, step=step, settings=objective.settings(x[:1]))
 
     tested = None
     if options.null is not None:
-        tested = significance(x, surrogates=options.null, k=options.kmer, seed=options.seed, **call)
+        tested = significance(
+            x, surrogates=options.null, k=options.kmer, seed=options.seed, budget=budget, **call
+        )
     varied = robustness(x, offsets=options.offsets, **call) if options.robustness else None
     known = tested or varied
     profile = api.profile(x, **call) if known is None else known.profile

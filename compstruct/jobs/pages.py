@@ -53,6 +53,8 @@ def measurement_details(result: Result, options: MeasureOptions) -> PageDetails:
     """Windows get none, and neither does a mean over seeds."""
     if isinstance(result, Track) or result.spread is not None:
         return PageDetails()
+    if result.growth is not None:
+        return measurement_details(result.growth, options.for_growth)
     coder = options.coder if result.kind is SEQUENCE else options.image_coder
     placeholders = result.record.placeholders if isinstance(result.record, Record) else ""
     return page_details(

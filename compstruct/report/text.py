@@ -13,6 +13,8 @@ from .._util.checks import Floats
 from .._util.units import plural
 from ..analysis.compare_coders import Comparison, inputs_of, score_rows
 from ..core.objects import SEQUENCE, describe_shape, kind_of
+from ..core.profile import Profile, Span
+from ..io.places import Lines
 from ..io.read import LITERAL
 from ..io.records import GRID, ImageRecord, Input, Record
 from ..jobs.explain import SHOWN_SYMBOLS, Excerpt, JoinSummary, MotifSummary, RuleSummary
@@ -25,10 +27,14 @@ if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..analysis.predictions import Prediction
     from ..analysis.robustness import Robustness, Spread
     from ..analysis.significance import Significance
-    from ..core.profile import Profile, Span
     from ..jobs.analyses import Decomposition
 
-_BAR_CELLS = 40
+PAPER, GROWTH = "paper's coder", "growth coder"
+WHICH_CODER = (
+    "For your own data, read the growth coder. For its numbers in --json or --csv, add --coder growth."
+)
+
+_BAR_CELLS = 40  # for all the bars of a row
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 _LINE_WIDTH = 100
 _RULE_WIDTH = 72  # characters of a rule's text
@@ -51,37 +57,61 @@ class Column(NamedTuple):
     width: int = 0
     """The least width."""
     left: bool = False
+    group: str = ""
+    """A title above this column and those to its right."""
 
 
 def table(*columns: Column, indent: str = "  ") -> Iterator[str]:
     """A line of titles and a line for each row, with the columns aligned."""
-    padded = []
+    padded, groups = list[list[str]](), ""
     for column in columns:
         cells = [column.title, *("-" if v is None else format(v, column.spec) for v in column.values)]
         width = max(column.width, *map(len, cells))
+        if column.group:
+            groups = groups.ljust(sum(len(own[0]) + 2 for own in padded)) + column.group
         padded.append([cell.ljust(width) if column.left else cell.rjust(width) for cell in cells])
-    return ((indent + "  ".join(row)).rstrip() for row in zip(*padded, strict=True))
+    if groups:
+        yield indent + groups
+    yield from ((indent + "  ".join(row)).rstrip() for row in zip(*padded, strict=True))
 
 
 def result_lines(result: Result, *, encoding: str) -> Iterator[str]:
     """One input of `measure`: a heading and tables, with bars in characters that `encoding` has."""
     if isinstance(result, Track):
-        found = result.windows
-        yield from (heading(result.record), f"  {coverage(result)}")
-        yield from table(
-            Column("start", found.starts, ",", 7),
-            Column("stop", found.stops, ",", 7),
-            Column("score", map("{:.4f}  {}".format, found.score, _bars(found.score, encoding)), left=True),
-        )
+        yield from _track_lines(result, encoding)
         return
     yield from heading_lines(result)
-    yield from profile_lines(
-        result.profile, spread=result.spread, tested=result.significance, encoding=encoding
-    )
-    if result.explanation is not None:
-        yield from _explanation_lines(result.explanation)
+    if (growth := result.growth) is None:
+        yield from profile_lines(
+            result.profile, spread=result.spread, tested=result.significance, encoding=encoding
+        )
+    else:
+        both = (own.significance or own.profile for own in (result, growth))
+        yield from two_coder_lines(*both, encoding=encoding)
+        if growth.profile.model_bits and not result.profile.model_bits:
+            hint = "; --explain shows them" * (growth.explanation is None)
+            yield f"  The {PAPER} finds no rule in the whole, but the {GROWTH} finds repeats{hint}."
+    for own, coder in (result, ""), (growth, GROWTH):
+        if own is not None and own.explanation is not None:
+            yield from _explanation_lines(own.explanation, Lines.of(own.record), coder)
     if result.robustness is not None:
-        yield from _robustness_lines(result.robustness)
+        yield from _robustness_lines(result.robustness, "" if growth is None else PAPER)
+
+
+def _track_lines(track: Track, encoding: str) -> Iterator[str]:
+    found, scores = track.windows, {"score": track.windows.score}
+    if track.growth is not None:
+        scores = {f"score, {PAPER}": found.score, f"score, {GROWTH}": track.growth.windows.score}
+    bars = _bars(list(scores.values()), encoding)
+    yield from (heading(track.record), f"  {coverage(track)}")
+    yield from table(
+        Column("start", found.starts, ",", 7),
+        Column("stop", found.stops, ",", 7),
+        *(
+            Column(title, map("{:.4f}  {}".format, scores[title], own), left=True)
+            for title, own in zip(scores, bars, strict=True)
+        ),
+    )
 
 
 def heading(record: Record) -> str:
@@ -127,26 +157,67 @@ def profile_lines(
     profile: Profile, *, spread: Spread | None = None, tested: Significance | None = None, encoding: str
 ) -> Iterator[str]:
     """The score, the root's code length and a table of the levels."""
-    tree, kind = profile.tree, kind_of(profile.tree.shape)
-    score = _mean(profile.score, spread.score if spread else None, ".4f")
-    model = _mean(profile.model_bits, spread.model_bits if spread else None, ",.0f")
-    data = _mean(profile.data_bits, spread.data_bits if spread else None, ",.0f")
-    method = f"   {profile.methods[-1]} method" if kind is SEQUENCE else ""
-    yield f"  score {score}   model {model} bits   data {data} bits{method}"
-
-    columns = [Column("width", tree.level_widths, ",.0f", 7), Column("joins", tree.level_joins, ",", 6)]
+    method = f"   {profile.methods[-1]} method" if kind_of(profile.tree.shape) is SEQUENCE else ""
+    yield f"  {_totals(profile, spread)}{method}"
+    columns = _tree_columns(profile)
     if set(profile.methods) != {"exact"}:
         columns.append(Column("method", profile.methods))
     if tested is not None:
-        kept = f" with the same {tested.k}-mer counts" if tested.k > 1 else ""
-        yield (
-            f"  against {plural(len(tested.null_scores), 'shuffle')}{kept}, seed {tested.seed}: "
-            f"excess {tested.score_excess:+.4f}, p = {tested.score_p_value:.3g}"
-        )
-        columns += [Column("excess", tested.excess, "+.4f"), Column("p", tested.p_values, ".3g")]
+        yield f"  {_shuffles(tested)}: {_excess(tested)}"
+    (bars,) = _bars([profile.levels], encoding)
+    yield from table(*columns, *_level_columns(profile, spread, tested, bars))
+
+
+def two_coder_lines(
+    paper: Profile | Significance, growth: Profile | Significance, *, encoding: str
+) -> Iterator[str]:
+    """`profile_lines` of one sequence under the paper's coder and the growth coder, side by side."""
+    results = {PAPER: paper, GROWTH: growth}
+    profiles = {name: own if isinstance(own, Profile) else own.profile for name, own in results.items()}
+    tests = {name: own for name, own in results.items() if not isinstance(own, Profile)}
+    yield f"  {PAPER}   {_totals(profiles[PAPER], None)}   {profiles[PAPER].methods[-1]} method"
+    yield f"  {GROWTH}    {_totals(profiles[GROWTH], None)}"
+    for name, tested in tests.items():
+        yield f"  {name:<{len(PAPER)}}   {_shuffles(tested)}: {_excess(tested)}"
+    columns = _tree_columns(profiles[PAPER])
+    for name, bars in zip(profiles, _bars([own.levels for own in profiles.values()], encoding), strict=True):
+        own = _level_columns(profiles[name], None, tests.get(name), bars)
+        if set(profiles[name].methods) != {"exact"}:
+            own.insert(0, Column("method", profiles[name].methods, left=True))
+        columns += [Column("|", "|" * len(profiles[name].levels)), own[0]._replace(group=name), *own[1:]]
+    yield from table(*columns)
+
+
+def _totals(profile: Profile, spread: Spread | None) -> str:
+    score = _mean(profile.score, spread.score if spread else None, ".4f")
+    model = _mean(profile.model_bits, spread.model_bits if spread else None, ",.0f")
+    data = _mean(profile.data_bits, spread.data_bits if spread else None, ",.0f")
+    return f"score {score}   model {model} bits   data {data} bits"
+
+
+def _shuffles(tested: Significance) -> str:
+    kept = f" with the same {tested.k}-mer counts" if tested.k > 1 else ""
+    return f"against {plural(len(tested.null_scores), 'shuffle')}{kept}, seed {tested.seed}"
+
+
+def _excess(tested: Significance) -> str:
+    return f"excess {tested.score_excess:+.4f}, p = {tested.score_p_value:.3g}"
+
+
+def _tree_columns(profile: Profile) -> list[Column]:
+    tree = profile.tree
+    return [Column("width", tree.level_widths, ",.0f", 7), Column("joins", tree.level_joins, ",", 6)]
+
+
+def _level_columns(
+    profile: Profile, spread: Spread | None, tested: Significance | None, bars: Iterable[str]
+) -> list[Column]:
     levels = [_mean(v, spread.levels[i] if spread else None, ".4f") for i, v in enumerate(profile.levels)]
-    bars = map("{}  {}".format, levels, _bars(profile.levels, encoding))
-    yield from table(*columns, Column(f"new bits per {kind.unit}", bars, left=True))
+    title = f"new bits per {kind_of(profile.tree.shape).unit}"
+    values = Column(title, map("{}  {}".format, levels, bars), left=True)
+    if tested is None:
+        return [values]
+    return [Column("excess", tested.excess, "+.4f"), Column("p", tested.p_values, ".3g"), values]
 
 
 def decomposition_lines(found: Decomposition, top: int) -> Iterator[str]:
@@ -273,29 +344,35 @@ def _input_columns(records: list[Input]) -> list[Column]:
     ]
 
 
-def _explanation_lines(joins: Sequence[JoinSummary]) -> Iterator[str]:
+def _explanation_lines(joins: Sequence[JoinSummary], lines: Lines | None, coder: str) -> Iterator[str]:
+    """`coder` is named where the table above has two."""
+    under = f" under the {coder}" if coder else ""
     if not joins:
-        yield "  No join adds structure, so there is nothing to explain."
+        yield f"  No join adds structure{under}, so there is nothing to explain."
+    elif coder or lines:
+        yield ""
+        yield f"  The joins with most of the score{under}." + " Places are line:column." * bool(lines)
     for join in joins:
         # The parts of an image are too many to list.
-        place = " + ".join(map(_span, join.parts)) if len(join.span) == 2 else _span(join.span)
+        parts = join.parts if len(join.span) == 2 else [join.span]
+        place = " + ".join(lines.span(*part) if lines else _span(part) for part in parts)
         counts = ", ".join(f"{count:,} {status}" for status, count in join.counts.items())
         yield ""
         yield f"  join {place}   {join.bits:,.1f} bits, {join.share:.1%} of the score   rules: {counts}"
-        for rule in join.rules:
-            yield from _rule_lines(rule)
+        for rule in join.costliest_first:
+            yield from _rule_lines(rule, lines)
 
 
 def _span(span: Span) -> str:
     return ", ".join(f"{start:,}:{stop:,}" for start, stop in zip(span[::2], span[1::2], strict=True))
 
 
-def _rule_lines(rule: RuleSummary) -> Iterator[str]:
+def _rule_lines(rule: RuleSummary, lines: Lines | None) -> Iterator[str]:
     price, first = f"    {rule.status:<8} {rule.bits:>7,.1f} bits", rule.positions[:_RULE_POSITIONS]
     if isinstance(rule, MotifSummary):
         places = ", ".join(map(_use, first, rule.orientations, rule.mismatches))
     else:
-        places = " ".join(f"{position:,}" for position in first)
+        places = " ".join(map(lines.start if lines else "{:,}".format, first))
     uses = f"{plural(rule.uses, 'use')} at {places}{' ...' * (rule.uses > _RULE_POSITIONS)}"
     if rule.text is None:
         yield f"{price}  {describe_shape(rule.length)}, {uses}"
@@ -304,6 +381,9 @@ def _rule_lines(rule: RuleSummary) -> Iterator[str]:
     if rule.source_text is not None and rule.source_text != rule.text:
         yield f"{'from':>25}  {_rule_text(rule.source_text)}"
     yield f"{'':25}  {plural(rule.length, 'symbol')}, {uses}"
+    if rule.source_text is not None and rule.source_part is None:
+        paid = "its source was" if rule.status == "modified" else "it was"
+        yield f"{'':25}  {paid} already found by an earlier join of this level"
 
 
 def _use(position: list[int], orientation: int, wrong: int) -> str:
@@ -327,10 +407,12 @@ def _tokens(tokens: list[object]) -> str:
     return (" " if all(word.split() == [word] for word in words) else " | ").join(words)
 
 
-def _robustness_lines(found: Robustness) -> Iterator[str]:
+def _robustness_lines(found: Robustness, coder: str) -> Iterator[str]:
     spreads = robustness_fields(found)
     statistics = (Column(name, [own[name] for own in spreads.values()], ".4f") for name in STATISTICS)
     yield ""
+    if coder:
+        yield f"  The offsets are under the {coder}."
     yield from table(Column("score over", spreads), *statistics)
     for name, spread in spreads.items():
         # Joined by a NUL while wrapping, which keeps each label beside its score.
@@ -343,14 +425,16 @@ def _mean(mean: float, sd: float | None, spec: str) -> str:
     return f"{mean:{spec}}" if sd is None else f"{mean:{spec}} ± {sd:{spec}}"
 
 
-def _bars(values: Floats, encoding: str) -> Iterator[str]:
+def _bars(columns: Sequence[Floats], encoding: str) -> list[Iterator[str]]:
     """A full bar stands for 1, so that tables can be compared by eye, or for the largest value above that."""
-    full = max(1.0, *values)
+    scale = _BAR_CELLS / len(columns) / max(1.0, *(values.max(initial=0) for values in columns))
     has_blocks = _EIGHTHS.encode(encoding, errors="replace").decode(encoding) == _EIGHTHS
-    for value in values:
-        cells = value / full * _BAR_CELLS
+
+    def bar(cells: float) -> str:
         whole, eighths = divmod(round(cells * 8), 8)
-        yield _EIGHTHS[-1] * whole + _EIGHTHS[eighths] if has_blocks else "#" * round(cells)
+        return _EIGHTHS[-1] * whole + _EIGHTHS[eighths] if has_blocks else "#" * round(cells)
+
+    return [map(bar, values * scale) for values in columns]
 
 
 def _symbols(count: int, record: Record) -> str:

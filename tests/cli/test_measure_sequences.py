@@ -1,6 +1,8 @@
 import csv
 import json
 import os
+import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +77,63 @@ def test_explain_gives_rules_where_they_stand_in_the_input(measure, unit, spell)
     assert repr(spell(rule["text"])) in measure(f"one.txt --explain --unit {unit}").out
 
 
+def test_the_table_has_both_coders_unless_one_is_named(measure):
+    paper, growth = (cs.significance(DNA, surrogates=9, coder=c) for c in (None, cs.GrowthCoder()))
+    out = measure("one.txt --null 9").out
+    for name, tested in ("paper's coder", paper), ("growth coder ", growth):
+        assert f"{name}   score {tested.profile.score:.4f}" in out
+        assert f"{name}   against 9 shuffles, seed 0: excess {tested.score_excess:+.4f}" in out
+    rows = [line.split("|")[1:] for line in out.splitlines() if "|" in line][1:]
+    for side, tested in enumerate([paper, growth]):
+        assert [row[side].split()[2] for row in rows] == [f"{v:.4f}" for v in tested.profile.levels]
+    assert "growth" not in measure("one.txt --coder grammar").out
+    for form in "--json", "--csv":
+        assert measure(f"one.txt {form}").out == measure(f"one.txt {form} --coder grammar").out
+
+
+def test_a_long_repeat_that_the_paper_s_coder_misses_is_pointed_out(measure):
+    noise = "".join(np.random.default_rng(1).choice(list("ACGT"), 8000))
+    Path("dot.fa").write_text(f">dot\n{noise[:6000]}{noise[1000:1036]}{noise[6000:]}")
+    assert "the growth coder finds repeats; --explain" in measure("dot.fa").out
+    assert noise[1000:1036] in measure("dot.fa --explain").out
+    for options in "--json", "--coder grammar":
+        assert "--coder growth finds" in measure(f"dot.fa {options}").err
+    assert measure("dot.fa --coder growth").err == ""
+
+
+@pytest.mark.parametrize("unit", ["char", "word", "token"])
+def test_explain_gives_lines_and_columns_and_the_costliest_rules_first(measure, unit):
+    lines = [f"{' ' * (n % 3)}total{n % 4} = add ( one , two , {n % 5} ) + three ;" for n in range(24)]
+    Path("code.c").write_bytes("\r\n".join(["", *lines]).encode())
+    out = measure(f"code.c --unit {unit} --explain").out
+    rules = re.findall(r"bits  '?(\w+).*\n(?:.* from .*\n)?.* at ([\d: ]+)", out)
+    assert rules
+    for start, places in rules:
+        for line, column in (map(int, place.split(":")) for place in places.split()):
+            assert lines[line - 2][column - 1 :].startswith(start)
+    for join in out.split("  join ")[1:]:
+        bits = [float(price) for price in re.findall(r"^    \w+ +([\d.]+) bits", join, re.MULTILINE)]
+        assert bits == sorted(bits, reverse=True) != []
+
+
+@pytest.mark.parametrize("options", ["--null 1000000", "--window 100000 --step 1"])
+def test_days_of_work_are_refused_at_once(measure, options):
+    Path("long.txt").write_text(DNA * 1000)
+    status, out, err = measure(f"long.txt {options}")
+    assert (status, out) == (2, "")
+    assert "days of CPU time, and the budget is 86,400 s" in err
+
+
+def test_the_budget_can_be_set_for_shuffles_and_windows(measure):
+    for options in "--null 9", "--window 64":
+        assert "or raise the budget" in measure(f"one.txt {options} --budget 1e-6").err
+        assert measure(f"one.txt {options} --budget 10").status == 0
+    assert "--budget does nothing" in measure("one.txt --budget 10").err
+    for call in partial(cs.significance, DNA), partial(cs.windows, DNA, 64):
+        with pytest.raises(ValueError, match="or raise the budget"):
+            call(budget=1e-6)
+
+
 def test_explain_tells_tokens_with_spaces_apart(measure):
     Path("log.txt").write_text("log in\nlog out\nwait\n" * 20)
     assert "log in | log out" in measure("log.txt --unit line --explain").out
@@ -90,7 +149,8 @@ def test_windows_give_the_library_s_numbers_in_every_form(measure):
     _, out, err = measure(f"{line} one.txt --csv")
     assert [(int(row["start"]), int(row["stop"]), float(row["score"])) for row in table(out)] == expected * 2
     assert "16 characters at the end" in err
-    assert [row.split()[2] for row in measure(line).out.splitlines()[3:]] == [f"{s:.4f}" for s in found.score]
+    both = np.column_stack([found.score, cs.windows(DNA, 64, step=50, coder=cs.GrowthCoder()).score])
+    assert re.findall(r"\d\.\d{4}", measure(line).out) == [f"{score:.4f}" for score in both.ravel()]
 
 
 @pytest.mark.parametrize("step", [1, 25, 64, 90])

@@ -29,7 +29,7 @@ def test_a_page_changes_no_output_and_is_the_same_each_time(command):
     plain = command("measure", "--text", TEXT, "--json")
     assert command("measure", "--text", TEXT, "--json", "--report", "page.html")[:2] == plain[:2]
     first = Path("page.html").read_bytes()
-    assert f"score {cs.profile(TEXT).score:.4f} above 99 shuffles" in words()
+    assert f"score, paper's coder {cs.profile(TEXT).score:.4f}" in words()
     assert command("measure", "--text", TEXT, "--report", "page.html").status == 0
     assert Path("page.html").read_bytes() == first
 

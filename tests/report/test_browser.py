@@ -50,7 +50,19 @@ def visit(browser):
 
 def measured(folder, name, text, *options):
     (folder / name).write_bytes(text.encode())
-    assert main(["measure", str(folder / name), "--report", str(folder / "page.html"), *options]) == 0
+    assert (
+        main(
+            [
+                "measure",
+                str(folder / name),
+                "--report",
+                str(folder / "page.html"),
+                "--coder=grammar",
+                *options,
+            ]
+        )
+        == 0
+    )
     return folder / "page.html"
 
 

@@ -60,6 +60,7 @@ class _Row(NamedTuple):
     score: float
     model_bits: float
     data_bits: float
+    growth_score: float | None = None
 
 
 class MeasurementPage:
@@ -77,7 +78,8 @@ class MeasurementPage:
             return
         self._count += 1
         if len(self._rows) < _MOST_ROWS:
-            self._rows.append(_row(result))
+            growth_score = None if result.growth is None else _row(result.growth).score
+            self._rows.append(_row(result)._replace(growth_score=growth_score))
         if len(self.drawn) < MOST_SECTIONS:
             self.drawn.append(result)
 
@@ -96,7 +98,7 @@ class MeasurementPage:
             failures=self._failures,
             overlays=[_overlay(group) for group in groups if len(group) > 1],
             sections=[
-                replace(_section(result, details[n], n, self._rows[n].size / total), settings=result.settings)
+                _both(result, details[n], n, self._rows[n].size / total)
                 for n, result in enumerate(self.drawn)
             ],
         )
@@ -120,13 +122,29 @@ def _overlay(results: list[Result]) -> Drawn:
     """Results of one kind, in one figure."""
 
     def plot(ax: Axes) -> None:
-        for result in results:
+        for result in (own.growth or own for own in results):
             if isinstance(result, Track):
                 figures.plot_windows(result.windows, label=result.record.label, ax=ax)
             else:
                 figures.plot_levels(result.profile, label=result.record.label, ax=ax)
 
     return draw(plot, WIDE, 3.4)
+
+
+def _both(result: Result, details: PageDetails, number: int, share: float) -> Section:
+    """The growth coder's section if it ran, with the paper's coder's results beside its own."""
+    shown = result.growth or result
+    if isinstance(shown, Measurement) and isinstance(result, Measurement):
+        shown = replace(shown, robustness=result.robustness)
+    section = replace(_section(shown, details, number, share), settings=shown.settings)
+    if isinstance(result, Track) and result.growth is not None:
+        section.notes.append("The figures are under the growth coder, unless they name the paper's.")
+        section.figures["paper"] = draw(lambda ax: figures.plot_windows(result.windows, ax=ax), WIDE, 2.2)
+    elif isinstance(result, Measurement) and result.growth is not None:
+        section.notes.append("The figures are under the growth coder, unless they name the paper's.")
+        section.paper, paper = result.profile, result.significance or result.profile
+        section.figures["paper"] = draw(lambda ax: figures.plot_levels(paper, ax=ax), HALF, 3.4)
+    return section
 
 
 def _section(result: Result, details: PageDetails, number: int, share: float) -> Section:

@@ -49,6 +49,8 @@ class Section:
     notes: list[str]
     settings: dict[str, Any] | None = None
     profile: Profile | None = None
+    paper: Profile | None = None
+    """The paper's coder's profile, where `profile` is the growth coder's."""
     tested: Significance | None = None
     figures: dict[str, Drawn] = field(default_factory=dict)
     joins: list[JoinRow] = field(default_factory=list)
@@ -143,7 +145,7 @@ def _join_rows(
         return [JoinRow(join, [], {}) for join in top]
     rows = []
     for join, summary in zip(top, details.joins, strict=True):
-        named = {f"rule-{join.index}-{rule.index}": rule for rule in summary.rules}
+        named = {f"rule-{join.index}-{rule.index}": rule for rule in summary.costliest_first}
         rules = [RuleRow(name, r.status, describe(name, r), r.uses, r.bits) for name, r in named.items()]
         rows.append(JoinRow(join, rules, summary.counts))
     return rows
