@@ -56,6 +56,13 @@ def use_sequences() -> None:
     print(f"Measured a file and evolved a string; scores are {ratio:.6f} of the authors'.")
 
 
+def use_grids() -> None:
+    command("evolve", "grids", "--generations=30", "--out=grids")
+    score = measured("grids/best.npy", "--coder=tiles")["score"]
+    assert score > 0
+    print(f"Evolved a grid, and measured it at {score:.4f}.")
+
+
 def use_images() -> None:
     Image.radial_gradient("L").save("rings.png")
     bits = measured("rings.png", "--size=16", "--repeats=1", "--device=cpu")["model_bits"]
@@ -71,6 +78,7 @@ if __name__ == "__main__":
         os.chdir(folder)
         try:
             use_sequences()
+            use_grids()
             if "--image" in sys.argv[1:]:
                 use_images()
         finally:

@@ -41,7 +41,7 @@ from .report.figures import (
 )
 from .report.tune import write_tune
 from .runs import Run, Winner, evolve, resume
-from .search import CPPN, CPPNStatistics, ImageSearch, Search, StringSearch
+from .search import CPPN, CPPNStatistics, GridSearch, ImageSearch, Search, StringSearch
 
 __all__ = [
     "CPPN",
@@ -58,6 +58,7 @@ __all__ = [
     "Grammar",
     "GrammarCoder",
     "GrammarStatistics",
+    "GridSearch",
     "GrowthCoder",
     "ImageSearch",
     "Join",

@@ -129,6 +129,7 @@ def score(
     width: int | None = None,
     levels: Sequence[float] | None = None,
     weights: Sequence[float] | None = None,
+    per_bit: float | None = None,
     offsets: Sequence[int] | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
@@ -136,11 +137,11 @@ def score(
     """One score per object; the objects may differ in length.
 
     "compositionality" is the power mean of an object's levels, and "structure" its root's model bits.
-    `Objective` describes the others, with their `width`, `levels` and `weights`, and the mean over `offsets`.
-    An `executor` takes the place of `workers`: a Dask scheduler's address or client, or any
+    `Objective` describes the others, with their `width`, `levels` and `weights`, and also `per_bit` and
+    `offsets`. An `executor` takes the place of `workers`: a Dask scheduler's address or client, or any
     concurrent.futures executor.
     """
-    goal = Goal.of(objective, p, width, levels, weights)
+    goal = Goal.of(objective, p, width, levels, weights, per_bit)
     offsets = None if offsets is None else checked_offsets(offsets)
     check_is_coder(coder)
     scored = partial(score_with, goal=goal, coder=coder, tree=tree, offsets=offsets)
@@ -176,7 +177,8 @@ def score_with(
             # The root's model is all that counts, and only one that is built from its parts' needs them.
             tree = job.tree if fit_takes(job.coder, "parts") else root_alone(job.tree.shape)
             return walk(job.coder, stack, tree, None, workers).model_bits
-        return goal.rewards(walk(job.coder, stack, job.tree, None, workers).bits, job.tree)
+        bits, model_bits, data_bits = walk(job.coder, stack, job.tree, None, workers)
+        return goal.charged(goal.rewards(bits, job.tree), model_bits + data_bits, job.tree)
 
     def run(job: _Job, cancelled: Codes | None = None) -> None:
         if offsets is None:

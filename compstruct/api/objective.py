@@ -19,7 +19,7 @@ from .trees import AnyTree, choose_tree, tile, tree_from_json, tree_to_json, wit
 
 FORMAT_VERSION = 1
 
-_PRESCRIPTIONS = ("width", "levels", "weights")
+_PRESCRIPTIONS = ("width", "levels", "weights", "per_bit")
 _OPTIONAL = (*_PRESCRIPTIONS, "offsets")  # saved only where they are set
 
 
@@ -46,6 +46,9 @@ class Objective:
     """For "target": the wanted value of each level, finest first."""
     weights: Sequence[float] | None = None
     """How much each level counts, finest first; 0 leaves it free. For "scale" they multiply the others."""
+    per_bit: float | None = None
+    """For "compositionality": divide by the object's total bits per symbol or pixel, to this power, from 0
+    to 1. A search then drops whatever it does not reuse."""
     offsets: Sequence[int] | None = None
     """Take the mean over the object's rotations by these amounts, so that no one set of cuts decides."""
     workers: int | None = field(default=None, compare=False)
@@ -69,7 +72,7 @@ class Objective:
 
     @cached_property
     def _goal(self) -> Goal:
-        return Goal.of(self.name, self.p, self.width, self.levels, self.weights)
+        return Goal.of(self.name, self.p, self.width, self.levels, self.weights, self.per_bit)
 
     def _choose_coder(self, given: Coder[Any] | None, shape: tuple[int, ...]) -> Coder[Any]:
         coder = choose_coder(given, shape)

@@ -1,4 +1,4 @@
-"""``compstruct evolve strings``, ``compstruct evolve images`` and ``compstruct resume``."""
+"""``compstruct evolve``, of strings, images or grids, and ``compstruct resume``."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,9 +12,14 @@ from ..api import Objective
 from ..cluster import connected
 from ..coders.registry import load_coder
 from ..core.coder import Coder, check_kind
+from ..io.npy import read_grid
+from ..io.options import ReadOptions
+from ..io.sources import read_bytes
 from ..runs import Run
-from ..runs.evolve import CHECKPOINT_EVERY, IMAGE_PRESETS, STRING_PRESETS
+from ..runs.evolve import CHECKPOINT_EVERY, GRID_GENERATIONS, IMAGE_PRESETS, STRING_PRESETS
 from ..runs.folder import (
+    BEST_ARRAY,
+    BEST_IMAGE,
     CONTACT_SHEET,
     DOTPLOT,
     SUMMARY,
@@ -27,8 +32,8 @@ from ..runs.folder import (
 from ..runs.loop import RunOptions
 from ..runs.plan import Plan, check_given_params
 from ..runs.replicates import Summary, resume_replicates, start_replicates
-from ..search import CPPN, ImageSearch, Search, StringSearch
-from .evolve_options import Notation, ObjectiveOptions, written
+from ..search import CPPN, GridSearch, ImageSearch, Search, StringSearch
+from .evolve_options import GridObjectiveOptions, Notation, ObjectiveOptions, written
 from .options import (
     AsJson,
     CheckpointEvery,
@@ -47,6 +52,7 @@ from .options import (
     named_coder,
     numbers_in,
     sequence_coder,
+    value,
 )
 from .output import note, say, say_json
 
@@ -191,9 +197,65 @@ def images(
     )
 
 
+@grouping(goal=GridObjectiveOptions, trees=TreeOptions)
+def grids(
+    out: Out,
+    *,
+    goal: GridObjectiveOptions,
+    trees: TreeOptions,
+    coder_name: Annotated[str, value("NAME", "A coder of images, and its settings.", "--coder")] = "tiles",
+    generations: Annotated[int, value("N", "Generations after the starting population.")] = GRID_GENERATIONS,
+    population: Annotated[int, value("N", "Grids that survive each generation.")] = 4,
+    offspring: Annotated[int, value("N", "New grids in each generation.")] = 8,
+    size: Annotated[
+        int | None, value("N", "Pixels along each side, 16 or more.  [default: 64, or those of --start]")
+    ] = None,
+    colours: Annotated[int, value("N", "Colours, the ground's included.")] = 4,
+    start: Annotated[
+        list[Path] | None, value("FILE", "A grid to begin with, such as a best.npy. May be repeated.")
+    ] = None,
+    seed: SearchSeed = None,
+    seeds: SearchSeeds = None,
+    time_limit: TimeLimit = None,
+    checkpoint_every: CheckpointEvery = CHECKPOINT_EVERY,
+    workers: Workers = None,
+    cluster: Cluster = None,
+    as_json: AsJson = False,
+) -> None:
+    """Evolve grids of a few colours into motifs made of motifs. It needs no extra."""
+    chosen, given = load_coder(coder_name), [_starting_grid(path) for path in start or ()]
+    check_kind(chosen, "image")
+
+    def for_seed(seed: int) -> tuple[GridSearch, Objective]:
+        search = GridSearch(
+            size=size, colours=colours, start=given, population=population, offspring=offspring, seed=seed
+        )
+        return search, goal.chosen(for_images(chosen, intensities=colours, seed=seed), trees, workers)
+
+    run_searches(
+        for_seed,
+        seed=seed,
+        seeds=seeds,
+        generations=generations,
+        out=out,
+        time_limit=time_limit,
+        checkpoint_every=checkpoint_every,
+        cluster=cluster,
+        as_json=as_json,
+    )
+
+
+def _starting_grid(path: Path) -> Any:
+    try:
+        return read_grid(read_bytes(str(path)), ReadOptions()).pixels
+    except ValueError as error:
+        raise ValueError(f"--start takes a .npy file of a grid; {path}: {error}") from None
+
+
 evolve = typer.Typer(help="Search for objects with compositional structure.")
 evolve.command()(strings)
 evolve.command()(images)
+evolve.command()(grids)
 
 
 def resume(
@@ -294,6 +356,8 @@ def say_run(run: Run, folder: Path, *, as_json: bool) -> None:
         _say_result(folder)
     elif run.winners:
         _say_images(run, folder)
+    elif isinstance(run.search, GridSearch):
+        _say_grid(run, folder)
     else:
         _say_string(run, folder)
     if run.stop_reason == "time_limit":
@@ -327,10 +391,21 @@ def _say_string(run: Run, folder: Path) -> None:
     say(written(run.best, run.settings["search"]), f"saved in {folder}; the dot plot is {folder / DOTPLOT}")
 
 
+def _say_grid(run: Run, folder: Path) -> None:
+    objective = run.settings["objective"]
+    name = objective["name"] + " per bit" * ("per_bit" in objective)
+    say(f"best {name} {run.best_score:#.4g} after generation {run.generation}")
+    say(f"saved in {folder}; the picture is {folder / BEST_IMAGE}, and its pixels are in {BEST_ARRAY}")
+
+
 def _say_images(run: Run, folder: Path) -> None:
     seeds = len(run.winners[0].fresh_scores)
-    basis = f"mean and sd over {seeds} fresh seeds" if seeds > 1 else "by single scores, which luck inflates"
-    say(f"best {run.settings['objective']['name']} after generation {run.generation}, {basis}:")
+    objective, basis = run.settings["objective"], ""
+    if seeds > 1:
+        basis = f", mean and sd over {seeds} fresh seeds"
+    elif "seed" in objective["coder"] | objective["coder"].get("params", {}):
+        basis = ", by single scores, which luck inflates"
+    say(f"best {objective['name']} after generation {run.generation}{basis}:")
     for rank, winner in enumerate(run.winners, start=1):
         spread = "" if winner.sd is None else f" sd {winner.sd:<7.3g}"
         say(f"  {winner.score:<#7.4g}{spread}  {folder / winner_files(rank).large_image}")

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from ..api import Objective
 from ..core.coder import Coder
+from ..runs.evolve import GRID_OBJECTIVE
 from ..search.string_space import Decoded, Symbol
 from .options import TreeOptions, numbers_in, offsets_in, value
 
@@ -24,6 +25,18 @@ Name = Annotated[
 Power = Annotated[
     float | None,
     value("P", "The lower, the more the worst level counts.  [default: 0.75; 0.25 for accumulation]", "--p"),
+]
+GridPower = Annotated[
+    float | None,
+    value("P", f"The lower, the more the worst level counts.  [default: {GRID_OBJECTIVE['p']}]", "--p"),
+]
+PerBit = Annotated[
+    float | None,
+    value(
+        "POWER",
+        "Divide compositionality by the grid's total bits to this power, from 0 to 1, so that only what is "
+        f"reused stays.  [default: {GRID_OBJECTIVE['per_bit']}]",
+    ),
 ]
 Weights = Annotated[str | None, value("LIST", "How much each level counts, finest first: 0,1,1,2,2.")]
 Offsets = Annotated[
@@ -109,6 +122,25 @@ class ObjectiveOptions:
     def chosen(self, coder: Coder[Any], trees: TreeOptions, workers: int | None) -> Objective:
         tree = trees.chosen("chain" if self._options["name"] == "accumulation" else "balanced")
         return Objective(coder=coder, tree=tree, workers=workers, **self._options)
+
+
+class GridObjectiveOptions(ObjectiveOptions):
+    """The same for grids, whose compositionality has other defaults and is counted per bit."""
+
+    def __init__(
+        self,
+        objective: Name = "compositionality",
+        p: GridPower = None,
+        per_bit: PerBit = None,
+        weights: Weights = None,
+        offsets: Offsets = None,
+    ) -> None:
+        super().__init__(objective, p, weights, offsets)
+        self._options["per_bit"] = per_bit
+        if self._options["name"] == "compositionality":
+            self._options |= {
+                name: own for name, own in GRID_OBJECTIVE.items() if self._options[name] is None
+            }
 
 
 def _parsed(text: str) -> dict[str, Any]:

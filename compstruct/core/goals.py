@@ -33,11 +33,12 @@ class Goal:
     width: int | None = None
     levels: tuple[float, ...] | None = None
     weights: tuple[float, ...] | None = None
+    per_bit: float | None = None
 
     @classmethod
-    def of(cls, name: Any, p: Any, width: Any, levels: Any, weights: Any) -> Goal:
+    def of(cls, name: Any, p: Any, width: Any, levels: Any, weights: Any, per_bit: Any = None) -> Goal:
         """The goal of a user's arguments, after checking them."""
-        if name is cls.name and p is width is levels is weights is None:  # the usual call, kept quick
+        if name is cls.name and p is width is levels is weights is per_bit is None:  # the usual call
             return _DEFAULT
         if not isinstance(name, str) or name not in NAMES:
             raise ValueError(f"unknown objective {name!r}; choose among {', '.join(NAMES)}")
@@ -52,11 +53,12 @@ class Goal:
                 raise ValueError("the objective 'structure' has no levels to weigh; leave out weights")
             if not any(weights := _per_level("weights", weights)):
                 raise ValueError("weights are all 0; give one level or more a weight above 0")
+        per_bit = None if per_bit is None else _checked_per_bit(per_bit, name)
         width = None if width is None else whole_number("width", width, least=2)
         levels = None if levels is None else _per_level("levels", levels)
         if p is None:
             p = _ACCUMULATION_POWER if name == "accumulation" else DEFAULT_POWER
-        return cls(name, positive("p", p), width, levels, weights)
+        return cls(name, positive("p", p), width, levels, weights, per_bit)
 
     def check(self, tree: Tree) -> None:
         """Refuse a tree whose levels are not those that this goal speaks of."""
@@ -89,6 +91,16 @@ class Goal:
         lead: Floats = values[:, chosen] - _LEAD * _norms(rivals, 1 / self.p)
         return lead
 
+    def charged(self, rewards: Floats, total_bits: Floats, tree: Tree) -> Floats:
+        """The rewards with `per_bit` applied. An object that takes no bits gets 0."""
+        if self.per_bit is None:
+            return rewards
+        # math.pow, since the last bit of NumPy's depends on the processor's vector instructions.
+        size = math.prod(tree.shape)
+        costs = np.array([math.pow(max(bits, 0) / size, self.per_bit) for bits in total_bits.tolist()])
+        shares: Floats = np.divide(rewards, costs, out=np.zeros_like(rewards), where=costs > 0)
+        return shares
+
     def _chosen_level(self, tree: Tree) -> int:
         assert self.width is not None
         misses = np.abs(np.log(tree.level_widths) - math.log(self.width))
@@ -114,6 +126,16 @@ def _norms(values: Floats, power: float) -> Floats:
         return np.zeros(len(values))
     # Beyond e^200 the factor ranks candidates no differently, and would soon overflow.
     return _power_means(values, None, power) * math.exp(min(math.log(values.shape[1]) / power, 200))
+
+
+def _checked_per_bit(power: Any, name: str) -> float | None:
+    if isinstance(power, bool) or not isinstance(power, Real):
+        raise TypeError(f"per_bit must be a number from 0 to 1, not {power!r}")
+    if not 0 <= float(power) <= 1:
+        raise ValueError(f"per_bit must be from 0 to 1, not {power}")
+    if power and name != "compositionality":
+        raise ValueError(f"per_bit belongs to the objective 'compositionality', not {name!r}; leave it out")
+    return float(power) or None
 
 
 def _per_level(option: str, values: object) -> tuple[float, ...]:

@@ -59,6 +59,10 @@ IMAGE_PRESETS = {
     "paper": ImagePreset(size=64, population=200, generations=10_000, coder=PatchCoder()),
 }
 
+GRID_GENERATIONS = 300
+GRID_OBJECTIVE = {"p": 0.25, "per_bit": 0.75}
+"""What `evolve grids` adds to the objective "compositionality". benchmarks/grids.py compares others."""
+
 DEMO_IMAGES = IMAGE_PRESETS["quick"]._replace(population=16, generations=8)
 
 
@@ -80,8 +84,8 @@ def evolve(
     under fresh seeds and ranked by their means. A plain function is called once a generation and no more.
 
     Args:
-        search: A `StringSearch`, an `ImageSearch` or any other `Search`. It is advanced in place, from
-            wherever it stands.
+        search: A `StringSearch`, an `ImageSearch`, a `GridSearch` or any other `Search`. It is advanced in
+            place, from wherever it stands.
         objective: An `Objective`, which is reseeded with each generation's number, or any function
             from a batch of candidates to one finite number each. Larger is better.
         generations: The generation to stop after. The starting population is generation 0.

@@ -1,5 +1,6 @@
 """The run folder: its files, who may write there, opening and saving it, and the hint on how to resume."""
 
+import io
 import itertools
 import json
 import os
@@ -45,6 +46,7 @@ REPLICATES = "replicates.json"
 RESULT = "result.json"
 DOTPLOT = "dotplot.png"
 BEST_IMAGE = "best.png"
+BEST_ARRAY = "best.npy"
 CONTACT_SHEET = "generations.png"
 SUMMARY = "summary.json"
 
@@ -192,7 +194,9 @@ class RunFolder:
             best = as_object(best)
             if kind_of(shape_of(best)) is SEQUENCE:
                 return {DOTPLOT: dotplot_png(string_codes(self.state.search, best))}
-            return {BEST_IMAGE: grid_png(np.asarray(best, np.int64))}
+            pixels, array = np.asarray(best, np.int64), io.BytesIO()
+            np.save(array, pixels)
+            return {BEST_IMAGE: grid_png(pixels), BEST_ARRAY: array.getvalue()}
         except (TypeError, ValueError):  # a user's candidates need not be sequences or images
             return {}
 

@@ -239,7 +239,7 @@ def _comparable(objective: dict[str, Any]) -> dict[str, Any]:
     own = _without_module({name: value for name, value in coder.items() if name != "params"})
     settings = [*NEWER_SETTINGS.items(), *own.items(), *coder.get("params", {}).items()]
     flat = {name: value for name, value in objective.items() if name != "coder"}
-    flat |= {option: flat.get(option) for option in ("weights", "offsets")}  # saved only where they are set
+    flat |= {option: flat.get(option) for option in ("weights", "per_bit", "offsets")}  # saved only if set
     return flat | {f"the coder's {name}": value for name, value in settings if name != "device"}
 
 

@@ -26,7 +26,7 @@ class Run:
         history: A structured array with a row per generation: ``generation``, the ``best_score`` so
             far, the ``mean_score`` of that generation's batch, and for images `ImageSearch.statistics`.
         folder: Where the run was saved, or None.
-        winners: The best image and those of other species, best first. A string search has none.
+        winners: The best image and those of other species, best first. Only a search of CPPNs has any.
         search: The search itself, for `top` or to evolve further. Unlike the rest, it may move on.
         settings: The ``generations`` to reach, and those of the ``search`` and the ``objective``, as JSON.
         stop_reason: "generations" once the run is finished; else "callback", "time_limit", "interrupt"

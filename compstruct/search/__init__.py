@@ -2,7 +2,8 @@
 
 from .base import Search
 from .cppn import CPPN, CPPNStatistics
+from .grids import GridSearch
 from .images import ImageSearch
 from .strings import StringSearch
 
-__all__ = ["CPPN", "CPPNStatistics", "ImageSearch", "Search", "StringSearch"]
+__all__ = ["CPPN", "CPPNStatistics", "GridSearch", "ImageSearch", "Search", "StringSearch"]

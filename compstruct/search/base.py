@@ -1,9 +1,10 @@
 """What `evolve` asks of a search, and what searches share: checks on rewards, and a diverse top few."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from .._util.checks import Floats, Indices, whole_number
@@ -57,8 +58,8 @@ def check_is_search(search: object) -> None:
     present = dir(search)  # not hasattr, since `best` may raise before the first `tell`
     if missing := [name for name in _REQUIRED if name not in present]:
         raise TypeError(
-            f"search must be a StringSearch(...), an ImageSearch(...) or another cs.Search, "
-            f"but {search!r} lacks {', '.join(missing)}"
+            f"search must be a StringSearch(...), an ImageSearch(...), a GridSearch(...) or another "
+            f"cs.Search, but {search!r} lacks {', '.join(missing)}"
         )
 
 
@@ -75,6 +76,13 @@ def string_codes(search: Search, string: object) -> Indices:
     """One of the search's strings as integers. Where it has an alphabet, a symbol always has the same one."""
     codes = search.codes_of(string) if hasattr(search, "codes_of") else encode(as_object(string))
     return np.asarray(codes, np.int64)
+
+
+def generator_at(state: Mapping[str, Any]) -> Generator:
+    """A new generator in a saved state."""
+    rng = Generator(np.random.PCG64(0))
+    rng.bit_generator.state = state
+    return rng
 
 
 def json_value(value: object) -> Any:

@@ -9,12 +9,14 @@ from typing import Any, NoReturn
 
 from .base import Search, json_value
 from .cppn import CPPN, as_rows
+from .grids import GridSearch
 from .images import ImageSearch
 from .strings import StringSearch
 
 BUILT_IN: dict[str, type[Any]] = {
     "strings": StringSearch,
     "images": ImageSearch,
+    "grids": GridSearch,
 }
 """By the `kind` that run.json gives. Each is made again by its `from_settings`, or else by its keywords."""
 

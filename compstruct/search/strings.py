@@ -11,7 +11,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from .._util.checks import Floats, frozen, whole_number
-from .base import NOT_SCORED, checked_rewards, spread_out
+from .base import NOT_SCORED, checked_rewards, generator_at, spread_out
 from .string_space import (
     Decoded,
     Fixed,
@@ -225,7 +225,7 @@ class StringSearch:
     def ask_codes(self) -> Strings:
         """The batch of `ask`, with each symbol as its place in the alphabet."""
         if self._asked is None:
-            rng = _generator(self._told.random_state)
+            rng = generator_at(self._told.random_state)
             strings = self._first(rng) if self.generation < 0 else self._next(rng)
             self._asked = _Asked(frozen(strings), rng.bit_generator.state)
         return self._template.fill(self._asked.strings)
@@ -254,7 +254,7 @@ class StringSearch:
         rewards = checked_rewards(state["rewards"], len(strings))
         members = Population(strings, rewards, frozenset(keys_of(strings)))
         generation = whole_number("generation", state["generation"], least=0)
-        random_state = _generator(state["random_state"]).bit_generator.state
+        random_state = generator_at(state["random_state"]).bit_generator.state
         self._asked, self._told = None, _Told(generation, members, random_state)
 
     def _check_room(self) -> None:
@@ -315,12 +315,6 @@ class StringSearch:
 
     def _random(self, rng: Generator, count: int) -> Strings:
         return distinct_strings(rng, count, self._template.free, self._alphabet.symbols)
-
-
-def _generator(state: Mapping[str, Any]) -> Generator:
-    rng = Generator(np.random.PCG64(0))
-    rng.bit_generator.state = state
-    return rng
 
 
 def _probability(name: str, value: object) -> float:

@@ -2,6 +2,7 @@ import dataclasses
 import json
 import pickle
 
+import numpy as np
 import pytest
 
 import compstruct as cs
@@ -92,3 +93,15 @@ def test_unreadable_json_is_a_value_error(text, message):
 def test_a_damaged_field_is_named(changes, message):
     with pytest.raises(ValueError, match=message):
         cs.Objective.from_json(json.dumps(cs.Objective().to_dict() | changes))
+
+
+def test_per_bit_divides_by_a_power_of_the_total_bits_and_is_saved():
+    texts = ["abcdefgh" * 2 + "hgfeabcd" * 2, "the cat sat on the mat, the cat."]
+    found, objective = cs.profiles(texts), cs.Objective(per_bit=0.5)
+    expected = found.score / ((found.model_bits + found.data_bits) / 32) ** 0.5
+    assert objective(texts) == pytest.approx(expected)
+    assert cs.score(texts, per_bit=0.5).tolist() == objective(texts).tolist()
+    assert (
+        cs.Objective.from_json(objective.to_json()) == objective != cs.Objective(per_bit=0) == cs.Objective()
+    )
+    assert cs.score(np.zeros((1, 16, 16, 1), int), coder=cs.TileCoder(), per_bit=1).tolist() == [0]

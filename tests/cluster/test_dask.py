@@ -50,6 +50,16 @@ def test_an_image_run_equals_the_local_one(cluster):
     assert [w.fresh_scores for w in spread.winners] == [w.fresh_scores for w in local.winners]
 
 
+def test_a_grid_run_equals_the_local_one(cluster):
+    objective = cs.Objective(coder=cs.TileCoder(), per_bit=0.75)
+    local, remote = (
+        cs.evolve(cs.GridSearch(size=32), objective, generations=6, executor=executor)
+        for executor in (None, cluster.client)
+    )
+    assert remote.history.tolist() == local.history.tolist()
+    assert remote.best_score > 0
+
+
 def test_all_workers_take_part_with_one_thread_each(cluster):
     pids = cs.evolve(
         small_search(), lambda batch: [os.getpid()] * len(batch), generations=0, executor=cluster.client

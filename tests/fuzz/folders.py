@@ -16,7 +16,7 @@ from tests.fuzz.contract import attempt, command
 from tests.fuzz.mutations import mutated_array, mutated_bytes, mutated_json, mutated_value
 from tests.runs.helpers import contents, edges, outcome, shrink_files, small_image_search, stop_at
 
-FIXTURE = Path(__file__).parents[1] / "runs" / "format-1" / "strings"
+FIXTURES = Path(__file__).parents[1] / "runs" / "format-1"
 REPLICATES = "evolve strings --seeds=0-1 --length=16 --population=6 --offspring=3 --generations=2 --workers=1"
 
 
@@ -47,8 +47,8 @@ def _resume(kind, folder, generations):
 def _original(kind, generations):
     """The files of a stopped run, and those that it ends with."""
     with TemporaryDirectory() as name:
-        if kind == "strings":
-            _write(Path(name), contents(FIXTURE))
+        if kind in ("strings", "grids"):
+            _write(Path(name), contents(FIXTURES / kind))
         elif kind == "images":
             cs.evolve(small_image_search(), edges, generations=7, out=name, callback=stop_at(5))
         else:
@@ -122,5 +122,5 @@ def _case(kind):
     return damaged, resealed
 
 
-CASES = [*_case("strings"), *_case("replicates")]
+CASES = [*_case("strings"), *_case("grids"), *_case("replicates")]
 IMAGE_CASES = [*_case("images")]

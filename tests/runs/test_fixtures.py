@@ -1,4 +1,4 @@
-"""Run folders from the first release. Every later one must open and resume them: never rewrite them."""
+"""Run folders as each kind was first saved. Every release must open and resume them: never rewrite them."""
 
 import shutil
 from pathlib import Path
@@ -13,7 +13,7 @@ from tests.runs.helpers import contents, result_in
 FIXTURES = Path(__file__).parent / "format-1"
 
 
-@pytest.fixture(params=["strings", "images"])
+@pytest.fixture(params=["strings", "images", "grids"])
 def folder(request, tmp_path):
     return shutil.copytree(FIXTURES / request.param, tmp_path / "run")
 

@@ -37,8 +37,9 @@ def steered():
             {"objective": edges},
             75,
         ),
+        (lambda: cs.GridSearch(size=32), cs.Objective(coder=cs.TileCoder(), per_bit=0.75), {}, 12),
     ],
-    ids=["strings", "steered", "function", "coder", "images", "species"],
+    ids=["strings", "steered", "function", "coder", "images", "species", "grids"],
 )
 def test_a_run_in_pieces_leaves_the_same_bytes(tmp_path, search, objective, own, last):
     whole = cs.evolve(search(), objective, generations=last, out=tmp_path / "whole")
