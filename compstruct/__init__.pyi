@@ -3,6 +3,7 @@
 from ._version import __version__
 from .analysis.compare_coders import CoderSummary, CoderTrial, Comparison, compare_coders
 from .analysis.curriculum import Curriculum, NextItem, curriculum, next_item
+from .analysis.history import Gain, History, NewRule
 from .analysis.maximal_tree import maximal_tree
 from .analysis.pairwise import Pairwise, pairwise
 from .analysis.predictions import Prediction
@@ -55,16 +56,19 @@ __all__ = [
     "ContextCoder",
     "Curriculum",
     "DecodableCoder",
+    "Gain",
     "Grammar",
     "GrammarCoder",
     "GrammarStatistics",
     "GridSearch",
     "GrowthCoder",
+    "History",
     "ImageSearch",
     "Join",
     "JoinedRule",
     "LearningCurve",
     "Model",
+    "NewRule",
     "NextItem",
     "Objective",
     "Pairwise",

@@ -4,17 +4,21 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from numbers import Real
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._util.checks import Floats, Indices, frozen, positive
+from .._util.checks import Floats, Indices, frozen, positive, whole_number
 from .._util.parallel import allowing_workers, weighed_chunks, worker_count
 from .._util.progress import Advance, showing, task
 from ..api.joins import STEP_SYMBOLS, Collection, listed
+from ..coders.registry import estimate_of
 from ..core.budget import BUDGET_SECONDS, Estimate, refusal, step_seconds
-from ..core.coder import Coder, Model, Part, fit_takes, join_all
-from ..core.objects import SEQUENCE, keeps_symbols
+from ..core.coder import Coder, Model, Part, check_is_coder, fit_takes, join_all, keeps_history
+from ..core.objects import SEQUENCE, as_object, keeps_symbols
+from .history import Candidates, History
+from .online_order import MAX_COPY, OnlineOrder, ranked
 
 Method: TypeAlias = Literal["given", "exact", "greedy"]
 Order: TypeAlias = Literal["given", "best", "exact", "greedy"]
@@ -34,6 +38,8 @@ class Curriculum:
     """Per turn: the join of all earlier items with this one. The first joins nothing, and has 0."""
     method: Method
     """How the order was found: "given", "exact" or "greedy"."""
+    copy_shares: Floats | None = None
+    """Per turn: the share of the item that is a copy, if the coder keeps a history."""
 
     @property
     def total(self) -> float:
@@ -50,16 +56,29 @@ class NextItem:
     """The candidate that adds most to a history."""
 
     index: int
-    """Among the candidates; the first of equals."""
+    """Among the candidates; the first of equals. It is a copy only if all of them are."""
     bits: Floats
     """What each candidate would add."""
+    copy_shares: Floats | None = None
+    """The share of each that is a copy, if the coder keeps a history."""
+    max_copy: float = 1.0
+    """A candidate with a larger share was passed over."""
+
+    @property
+    def ranking(self) -> Indices:
+        """The candidates, from the best. Copies come last."""
+        shares = np.zeros(len(self.bits)) if self.copy_shares is None else self.copy_shares
+        return ranked(self.bits, shares, self.max_copy)
 
 
 def curriculum(
     items: Iterable[object],
     *,
     order: Order = "given",
+    count: int | None = None,
     coder: Coder[Any] | None = None,
+    history: History | None = None,
+    max_copy: float | None = None,
     budget: float = BUDGET_SECONDS,
     workers: int | None = None,
     progress: bool = False,
@@ -68,73 +87,165 @@ def curriculum(
 
     "exact" tries every ordering. "greedy" starts with the best pair and always appends the item that
     adds most, but keeps the given order if that is better. "best" is exact where that is estimated at 30 s
-    or less. Work estimated at more than `budget` CPU seconds is refused.
+    or less. With a `count`, the ordering ends after that many, so a search chooses them among all the items.
+    Work estimated at more than `budget` CPU seconds is refused.
+
+    Under a coder that keeps a history, such as `GrowthCoder`, thousands of items are feasible. The items
+    then follow those of `history`, if it is given, and are added to it. "greedy" starts with the item that
+    has the largest model. A search takes an item that copies more than the share `max_copy`, a third by
+    default, only when nothing else is left.
     """
-    objects, workers = listed(items, "curriculum takes a list of items, [a, b, c]"), worker_count(workers)
-    _check_count(len(objects))
-    collection = Collection(objects, coder, "item")
-    method, seconds = plan_ordering(collection.sizes, order, budget, collection.estimate)
-    with showing("ordering", visible=progress), allowing_workers(workers), task(1) as advance:
-        best = _Orderings(collection, workers, lambda spent: advance(spent / seconds)).find(method)
+    usage = "curriculum takes a list of items, [a, b, c]"
+    objects, workers = listed(items, usage), worker_count(workers)
+    coder = _coder_of(history, coder)
+    max_copy = _checked_max_copy(max_copy, coder)
+    count = _checked_count(count, len(objects), history)
+    with showing("ordering", visible=progress), allowing_workers(workers):
+        if keeps_history(coder):
+            history = History(coder=coder) if history is None else history
+            return _on_history(Candidates(objects, "item", usage), history, order, count, max_copy, budget)
+        collection = Collection(objects, coder, "item")
+        method, seconds = plan_ordering(collection.sizes, order, budget, collection.estimate, count=count)
+        with task(1) as advance:
+            best = _Orderings(collection, workers, lambda spent: advance(spent / seconds)).find(method, count)
     return Curriculum(
         order=frozen(np.array(best.order, np.int64)), bits=frozen(np.array(best.bits)), method=method
     )
 
 
 def next_item(
-    history: Iterable[object],
+    history: Iterable[object] | History,
     candidates: Iterable[object],
     *,
     coder: Coder[Any] | None = None,
+    max_copy: float | None = None,
     budget: float = BUDGET_SECONDS,
     workers: int | None = None,
     progress: bool = False,
 ) -> NextItem:
-    """The candidate that would add the most novel structure after `history`, as `curriculum` counts it."""
+    """The candidate that would add the most novel structure after `history`, as `curriculum` counts it.
+
+    `history` is a list of items, or a `History`, which stays as it is. `max_copy` is as in `curriculum`.
+    """
+    usage, kept = "next_item takes a list of candidates, [c, d]", None
+    if isinstance(history, History):
+        kept, history = history, []
     seen = listed(history, "next_item takes its history as a list of items, [a, b]")
-    unseen = listed(candidates, "next_item takes a list of candidates, [c, d]")
-    if not seen or not unseen:
+    unseen, workers = listed(candidates, usage), worker_count(workers)
+    if not (seen or kept) or not unseen:
         raise ValueError("next_item needs a history and candidates; give one item or more of each")
-    collection, workers = Collection(seen + unseen, coder, "item"), worker_count(workers)
-    seconds = plan_choice(collection.sizes, len(seen), budget, collection.estimate)
-    with showing("choosing", visible=progress), allowing_workers(workers), task(1) as advance:
-        bits = _Orderings(collection, workers, lambda spent: advance(spent / seconds)).after(len(seen))
-    return NextItem(index=int(np.argmax(bits)), bits=frozen(np.array(bits)))
+    coder = _coder_of(kept, coder)
+    max_copy = _checked_max_copy(max_copy, coder)
+    with showing("choosing", visible=progress), allowing_workers(workers):
+        if coder is not None and keeps_history(coder):
+            offered, everyone = Candidates(unseen, "candidate", usage), range(len(unseen))
+            sizes = [len(as_object(x)) for x in seen] + offered.sizes
+            plan_choice(sizes, len(seen), budget, estimate_of(coder, SEQUENCE), online=True)
+            kept = kept or History(seen, coder=coder)
+            bits, shares = frozen(offered.gains(kept, everyone)), frozen(offered.copy_shares(kept, everyone))
+            index = int(ranked(bits, shares, max_copy)[0])
+            return NextItem(index=index, bits=bits, copy_shares=shares, max_copy=max_copy)
+        collection = Collection(seen + unseen, coder, "item")
+        seconds = plan_choice(collection.sizes, len(seen), budget, collection.estimate)
+        with task(1) as advance:
+            added = _Orderings(collection, workers, lambda spent: advance(spent / seconds)).after(len(seen))
+    return NextItem(index=int(np.argmax(added)), bits=frozen(np.array(added)))
 
 
-def plan_ordering(sizes: list[int], order: Order, budget: float, estimate: Estimate) -> tuple[Method, float]:
-    """The method to use and the CPU seconds that it should take, or the refusal."""
+def plan_ordering(
+    sizes: list[int],
+    order: Order,
+    budget: float,
+    estimate: Estimate,
+    *,
+    count: int | None = None,
+    history: History | None = None,
+) -> tuple[Method, float]:
+    """The method to use and the CPU seconds that it should take, on the `history` if any, or the refusal."""
     if not isinstance(order, str) or order not in _ORDERS:
         raise ValueError(f"unknown order {order!r}; choose among {', '.join(_ORDERS)}")
-    _check_count(len(sizes))
-    budget = positive("budget", budget)
+    count, budget = _checked_count(count, len(sizes), history), positive("budget", budget)
+    items = f"{count:,} of {len(sizes):,} items" if count < len(sizes) else f"{count:,} items"
     methods: list[Method] = ["greedy", "given"]
-    if len(sizes) <= _MOST_EXACT:
+    if count <= _MOST_EXACT and math.perm(len(sizes), count) <= math.factorial(_MOST_EXACT):
         methods.insert(0, "exact")
     elif order == "exact":
-        raise ValueError(f"{len(sizes):,} items have too many orderings to try; choose the order greedy")
-    seconds = {method: _ordering_seconds(sizes, method, estimate) for method in methods}
+        raise ValueError(f"{items} have too many orderings to try; choose the order greedy")
+    seconds = {
+        method: _ordering_seconds(sizes, count, method, estimate)
+        if history is None
+        else _online_seconds(sizes, count, method, estimate, history.size)
+        for method in methods
+    }
     if order == "best":
         order = "exact" if seconds.get("exact", np.inf) <= min(budget, _EXACT_SECONDS) else "greedy"
     if seconds[order] > budget:
         cheaper = next((method for method in methods if seconds[method] <= budget), None)
         remedy = f"choose the order {cheaper}" if cheaper else "give fewer or shorter items"
-        raise refusal(f"the {order} order of {len(sizes):,} items", seconds[order], budget, remedy)
+        if order == "greedy":
+            remedy += ", give a smaller count" + ", use the growth coder for sequences" * (history is None)
+        raise refusal(f"the {order} order of {items}", seconds[order], budget, remedy)
     return order, seconds[order]
 
 
-def plan_choice(sizes: list[int], seen: int, budget: float, estimate: Estimate) -> float:
+def plan_choice(
+    sizes: list[int], seen: int, budget: float, estimate: Estimate, *, online: bool = False
+) -> float:
     """The CPU seconds that choosing an item after the first `seen` should take, or the refusal."""
-    seconds = float(step_seconds(estimate, sum(sizes[:seen]) + np.array(sizes[seen:])).sum())
+    if online:
+        seconds = float(_join_seconds(sizes, estimate).sum())
+    else:
+        seconds = float(step_seconds(estimate, sum(sizes[:seen]) + np.array(sizes[seen:])).sum())
     if seconds > positive("budget", budget):
         work = f"trying {len(sizes) - seen:,} candidates"
         raise refusal(work, seconds, budget, "give fewer, or a shorter history")
     return seconds
 
 
-def _check_count(count: int) -> None:
-    if count < 2:
-        raise ValueError(f"a curriculum needs two items or more, not {count}")
+def _checked_count(count: int | None, items: int, history: History | None) -> int:
+    """The number of turns."""
+    if items < (2 if history is None else 1):
+        raise ValueError(
+            f"a curriculum needs {'two items' if history is None else 'one item'} or more, not {items}"
+        )
+    if count is not None and whole_number("count", count, least=1) > items:
+        raise ValueError(f"cannot choose {count:,} of {items:,} items; give a smaller count")
+    return items if count is None else int(count)
+
+
+def _coder_of(history: History | None, coder: Coder[Any] | None) -> Coder[Any] | None:
+    check_is_coder(coder)
+    if history is None:
+        return coder
+    if not isinstance(history, History):
+        raise TypeError(f"history must be a cs.History, not a {type(history).__name__}")
+    if coder is not None and type(coder) is not type(history.coder):
+        raise ValueError(f"this history is kept by {type(history.coder).__name__}; leave out the coder")
+    return history.coder
+
+
+def _checked_max_copy(max_copy: float | None, coder: Coder[Any] | None) -> float:
+    if max_copy is None:
+        return MAX_COPY
+    if not keeps_history(coder):
+        raise ValueError("only a coder that keeps a history measures copies; use the growth coder")
+    if isinstance(max_copy, bool) or not isinstance(max_copy, Real):
+        raise TypeError(f"max_copy must be a number, not {max_copy!r}")
+    if not 0 <= max_copy <= 1:
+        raise ValueError(f"max_copy is a share from 0 to 1, not {max_copy}")
+    return float(max_copy)
+
+
+def _on_history(
+    items: Candidates, history: History, order: Order, count: int, max_copy: float, budget: float
+) -> Curriculum:
+    estimate = estimate_of(history.coder, SEQUENCE)
+    method, _ = plan_ordering(items.sizes, order, budget, estimate, count=count, history=history)
+    with task(_online_joins(len(items), count, method)) as advance:
+        search = OnlineOrder(items, count, max_copy, advance)
+        turns = {"given": search.given, "greedy": search.greedy, "exact": search.exact}[method](history)
+    chosen, bits, shares = (frozen(np.array(column)) for column in zip(*turns, strict=True))
+    return Curriculum(order=chosen, bits=bits, method=method, copy_shares=shares)
 
 
 class _Prefix(NamedTuple):
@@ -162,11 +273,11 @@ class _Orderings:
         self._sizes, self._models = collection.sizes, collection.fit_items()
         self._firsts = [_Prefix((i,), (0.0,), model) for i, model in enumerate(self._models)]
 
-    def find(self, method: Method) -> _Prefix:
+    def find(self, method: Method, count: int) -> _Prefix:
         if method == "exact":
-            return self._exact(self._firsts)
-        given = self._given(len(self._sizes))
-        return given if method == "given" else _best([given, self._greedy()])
+            return self._exact(self._firsts, count)
+        given = self._given(count)
+        return given if method == "given" else _best([given, self._greedy(count)])
 
     def after(self, seen: int) -> list[float]:
         """What each later item would add to the first `seen`."""
@@ -192,15 +303,15 @@ class _Orderings:
             prefix = _Prefix(orders[-1], (*prefix.bits, *bits), models[-1])
         return prefix
 
-    def _exact(self, prefixes: list[_Prefix]) -> _Prefix:
+    def _exact(self, prefixes: list[_Prefix], count: int) -> _Prefix:
         """Depth first by batches, which bounds the models alive at once."""
-        if len(prefixes[0].order) == len(self._sizes):
+        if len(prefixes[0].order) == count:
             return _best(prefixes)
-        return _best(map(self._exact, self._extensions(prefixes)))
+        return _best(self._exact(batch, count) for batch in self._extensions(prefixes))
 
-    def _greedy(self) -> _Prefix:
+    def _greedy(self, count: int) -> _Prefix:
         prefixes = self._firsts
-        for _ in self._sizes[1:]:
+        for _ in range(1, count):
             prefixes = [_best(chain.from_iterable(self._extensions(prefixes)))]
         return prefixes[0]
 
@@ -237,16 +348,38 @@ class _Orderings:
         return sum(self._sizes[item] for item in order)
 
 
-def _ordering_seconds(sizes: list[int], method: Method, estimate: Estimate) -> float:
+def _ordering_seconds(sizes: list[int], count: int, method: Method, estimate: Estimate) -> float:
     """The estimated cost of a method. A search's prefixes are taken to hold items of the mean size."""
-    count, given = len(sizes), float(step_seconds(estimate, np.cumsum(sizes)[1:]).sum())
-    if method == "given":
+    items, given = len(sizes), float(step_seconds(estimate, np.cumsum(sizes[:count])[1:]).sum())
+    if method == "given" or count == 1:
         return given
     lengths = range(2, count + 1)
     steps = step_seconds(estimate, np.mean(sizes) * np.array(lengths))
     if method == "exact":
-        return float(steps @ [math.perm(count, length) for length in lengths])
-    return given + float(steps @ [count * (count - 1), *range(count - 2, 0, -1)])
+        return float(steps @ [math.perm(items, length) for length in lengths])
+    return given + float(steps @ [items * (items - 1), *range(items - 2, items - count, -1)])
+
+
+def _online_seconds(sizes: list[int], count: int, method: Method, estimate: Estimate, earlier: int) -> float:
+    """The same on a history of `earlier` symbols, which the exact search copies for each of its joins."""
+    if method == "given":
+        return float(_join_seconds(sizes[:count], estimate).sum())
+    seconds = _join_seconds(sizes, estimate).mean()
+    if method == "exact":
+        seconds += 4 * step_seconds(estimate, earlier + count * np.mean(sizes))
+    return float(seconds * _online_joins(len(sizes), count, method))
+
+
+def _online_joins(items: int, count: int, method: Method) -> int:
+    if method == "exact":
+        return count + sum(math.perm(items, length) for length in range(1, count + 1))
+    return count if method == "given" else sum(range(items, items - count, -1))
+
+
+def _join_seconds(sizes: list[int], estimate: Estimate) -> Floats:
+    """Most of an item's join with a history is its own fit, which grows each level of a tree."""
+    seconds: Floats = step_seconds(estimate, sizes) * np.maximum(np.log2(np.add(sizes, 1)) - 2, 1)
+    return seconds
 
 
 def _best(prefixes: Iterable[_Prefix]) -> _Prefix:

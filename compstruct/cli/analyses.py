@@ -1,4 +1,4 @@
-"""The commands `decompose`, `pairwise`, `curriculum` and `coders`."""
+"""The commands `decompose`, `pairwise` and `coders`."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -10,7 +10,6 @@ from .._util.checks import positive, whole_number
 from .._util.files import check_target
 from .._util.parallel import worker_count
 from ..analysis import compare_coders
-from ..analysis.curriculum import Order, curriculum, next_item, plan_choice, plan_ordering
 from ..analysis.maximal_tree import Grain, plan_search
 from ..analysis.pairwise import pairwise, plan_pairs
 from ..analysis.suites import Case
@@ -22,20 +21,16 @@ from ..io.records import Failure, Input, Record, without_placeholders
 from ..jobs.analyses import Items, decompose, items_of
 from ..report.figures.comparison import FIGURE_SUFFIXES, write_figure
 from ..report.json import (
-    choice_fields,
     comparison_fields,
-    curriculum_fields,
     decomposition_fields,
     pairwise_fields,
 )
 from ..report.text import (
-    choice_lines,
     comparison_lines,
-    curriculum_lines,
     decomposition_lines,
     pairwise_lines,
 )
-from .inputs import NO_INPUT, Files, Literals, listed_files, read_inputs, read_options, read_sequences
+from .inputs import NO_INPUT, Files, Inputs, Literals, listed_files, read_inputs, read_options, read_sequences
 from .options import (
     AsJson,
     Budget,
@@ -62,7 +57,7 @@ _FOR_SUITES = {"--images"}
 _FOR_BOTH = {"files", "--coder", "--figure", "--json", "--seed", "--workers"}
 
 
-class _ItemOptions:
+class ItemOptions:
     """The options of `pairwise` and `curriculum`, which take all sequences or all images."""
 
     def __init__(
@@ -72,15 +67,25 @@ class _ItemOptions:
         size: Size = DEFAULT_SIZE,
         intensities: Intensities = DEFAULT_INTENSITIES,
     ) -> None:
-        named = named_coder(coder_name)
+        self.named_coder = named = named_coder(coder_name)
         self._sequence_coder = for_sequences(named, exact=exact)
+        self._exact = exact
         self._image_coder = for_images(named, intensities=intensities)
         self._quantizer = Quantizer(size=size, intensities=intensities_of(self._image_coder, intensities))
 
     def read(self, files: list[str] | None, literals: list[str] | None, options: ReadOptions) -> list[Input]:
         if not files and not literals:
             raise ValueError(NO_INPUT)
-        return _all_read(read_inputs(listed_files(files, options), literals, options, self._quantizer))
+        return _all_read(self.read_each(listed_files(files, options), literals, options))
+
+    def read_each(
+        self, files: list[str | Failure], literals: list[str] | None, options: ReadOptions
+    ) -> Inputs:
+        return read_inputs(files, literals, options, self._quantizer)
+
+    def keep_to(self, coder: Coder[Any]) -> None:
+        """Use this coder for all inputs, as if it had been named."""
+        self._sequence_coder = self._image_coder = for_sequences(coder, exact=self._exact)
 
     def items(self, inputs: list[Input]) -> Items:
         return items_of(inputs, self._sequence_coder, self._image_coder)
@@ -124,7 +129,7 @@ def run_decompose(
         raise typer.Exit(BAD_INPUT)
 
 
-@grouping(reading=read_options, options=_ItemOptions)
+@grouping(reading=read_options, options=ItemOptions)
 def run_pairwise(
     files: Files = None,
     literals: Literals = None,
@@ -132,7 +137,7 @@ def run_pairwise(
     separate: Annotated[bool, switch("--separate", "Let no rule span the two inputs of a pair.")] = False,
     budget: Budget = BUDGET_SECONDS,
     reading: ReadOptions,
-    options: _ItemOptions,
+    options: ItemOptions,
     as_json: AsJson = False,
     workers: Workers = None,
 ) -> None:
@@ -147,39 +152,6 @@ def run_pairwise(
         say_json(*pairwise_fields(found, records, coder, separate=separate))
     else:
         say(*pairwise_lines(found, records))
-
-
-@grouping(reading=read_options, options=_ItemOptions)
-def run_curriculum(
-    files: Files = None,
-    literals: Literals = None,
-    *,
-    order: Annotated[
-        Order | None,
-        value(
-            "NAME", "given (the default), or search: exact, greedy, or best, which is exact for a few items."
-        ),
-    ] = None,
-    candidates: Annotated[
-        list[str] | None,
-        value("FILE", "Rank this file or folder as the item after the inputs; may be repeated.", "--next"),
-    ] = None,
-    budget: Budget = BUDGET_SECONDS,
-    reading: ReadOptions,
-    options: _ItemOptions,
-    as_json: AsJson = False,
-    workers: Workers = None,
-) -> None:
-    """Show the novel structure that each input adds to all before it, order them, or choose the next."""
-    if candidates and order is not None:
-        raise ValueError("--next and --order do not go together; leave one out")
-    records = options.read(files, literals, reading)
-    run = {"budget": budget, "workers": workers, "progress": True}
-    if candidates:
-        offered = options.read(candidates, None, reading)
-        _choose(options.items(records + offered), offered, run, as_json=as_json)
-    else:
-        _order(options.items(records), records, order or "given", run, as_json=as_json)
 
 
 @grouping(reading=read_options)
@@ -240,28 +212,6 @@ def _grain(text: str) -> Grain:
     if not text.isdecimal():
         raise ValueError(f"--grain takes a whole number or auto, not {text!r}")
     return whole_number("grain", int(text), least=1)
-
-
-def _order(items: Items, records: list[Input], order: Order, run: dict[str, Any], *, as_json: bool) -> None:
-    method, seconds = plan_ordering(items.sizes, order, run["budget"], items.estimate)
-    announce(f"The {method} order of {len(records):,} items", seconds, "a smaller collection")
-    found = curriculum(items.objects, order=method, coder=items.coder, **run)
-    if as_json:
-        say_json(*curriculum_fields(found, records, items.coder))
-    else:
-        say(*curriculum_lines(found, records))
-
-
-def _choose(items: Items, candidates: list[Input], run: dict[str, Any], *, as_json: bool) -> None:
-    """The items are the history, then the candidates."""
-    seen = len(items.objects) - len(candidates)
-    seconds = plan_choice(items.sizes, seen, run["budget"], items.estimate)
-    announce(f"Trying {len(candidates):,} candidates", seconds, "a shorter history")
-    found = next_item(items.objects[:seen], items.objects[seen:], coder=items.coder, **run)
-    if as_json:
-        say_json(*choice_fields(found, candidates, items.coder))
-    else:
-        say(*choice_lines(found, candidates))
 
 
 def _check_coders_usage(typed: list[str], *, on_files: bool) -> None:

@@ -31,7 +31,7 @@ COMMANDS = {
     ),
     "pairwise": _Command("analyses", "run_pairwise", "Compare every two inputs: novel and shared structure."),
     "curriculum": _Command(
-        "analyses", "run_curriculum", "Order inputs by what each adds to those before it."
+        "curriculum", "run_curriculum", "Order inputs by what each adds to those before it."
     ),
     "coders": _Command("analyses", "run_coders", "Compare coders on your files or on a generated suite."),
     "demo": _Command("report", "demo", "Take a short tour."),

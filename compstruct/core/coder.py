@@ -56,6 +56,8 @@ class Coder(Protocol[M]):
       `substring_pricer(codes, cuts, workers)` speeds up the maximal tree.
     - Explain: `explain_joins(codes, tree, joins, *, boundaries)` gives each join's `PricedRule`s, and
       `model_type` names the class of its models.
+    - Keep a history: `start_history(state=None)` gives a `HistoryModel`, empty or as its `state()` was.
+      `History`, `curriculum` and `next_item` then run on it.
     - Estimate cost: `estimate_seconds(sizes)` gives the CPU seconds of a fit and of a join of each size.
     - Parameters: `get_params()` and `with_params(**changes)` let its settings be saved and changed.
     - Randomness and hardware: `reseeded(n)` and `hardware_name()`.
@@ -66,6 +68,36 @@ class Coder(Protocol[M]):
 
     def join(self, wholes: Sequence[M], parts: Sequence[Sequence[Part[M]]], /) -> ArrayLike:
         """The novel structure of each join: the bits of the whole's model, given its parts' models."""
+
+
+class HistoryModel(Protocol):
+    """A model of the sequences so far, which prices the next without fitting them again.
+
+    Codes keep their meaning from call to call, but no result may depend on which code a symbol has.
+    """
+
+    def __len__(self) -> int:
+        """Its items."""
+
+    @property
+    def size(self) -> int:
+        """The symbols of all its items."""
+
+    @property
+    def alphabet(self) -> int:
+        """One more than its largest code, or 0."""
+
+    def gains(self, candidates: Sequence[Codes], /) -> Floats:
+        """The bits that each would add. This changes nothing, and no result depends on its batch."""
+
+    def copy_shares(self, candidates: Sequence[Codes], /) -> Floats:
+        """The share of each that copies an item, or an earlier part of itself."""
+
+    def add(self, item: Codes, /) -> list[tuple[int, int, float]]:
+        """Take it in, or raise and change nothing. Each new rule is (start in the item, length, bits)."""
+
+    def state(self) -> dict[str, Codes]:
+        """All that it needs to go on, as flat int32 arrays. `start_history` refuses damaged ones."""
 
 
 class DataclassParams:
@@ -111,6 +143,11 @@ def _replaces(subclass: type, base: type, method: str) -> bool:
 def explains(coder: object) -> bool:
     """Whether the coder can name the rules of a join."""
     return shortcut(coder, "explain_joins") is not None
+
+
+def keeps_history(coder: object) -> bool:
+    """Whether the coder can price a new item against a model that it has kept."""
+    return shortcut(coder, "start_history") is not None
 
 
 def fit_takes(coder: Coder[Any], keyword: str) -> bool:

@@ -9,8 +9,6 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-
 from .._util.files import write_output
 from .._util.parallel import chunks
 from ..coders.registry import coder_to_json
@@ -108,18 +106,17 @@ def pairwise_fields(
 def curriculum_fields(found: Curriculum, records: list[Input], coder: Coder[Any]) -> Iterator[Fields]:
     for turn, (item, bits) in enumerate(zip(found.order.tolist(), found.bits.tolist(), strict=True)):
         own = {"index": item, "turn": turn, "bits": bits, "total": found.total, "order": found.method}
-        yield _input_fields(records[item], own, coder)
+        yield _input_fields(records[item], own | _copy_fields(found, turn), coder)
 
 
 def choice_fields(found: NextItem, candidates: list[Input], coder: Coder[Any]) -> Iterator[Fields]:
-    for rank, item in enumerate(ranking(found)):
-        yield _input_fields(candidates[item], {"index": item, "rank": rank, "bits": found.bits[item]}, coder)
+    for rank, item in enumerate(found.ranking.tolist()):
+        own = {"index": item, "rank": rank, "bits": found.bits[item]}
+        yield _input_fields(candidates[item], own | _copy_fields(found, item), coder)
 
 
-def ranking(found: NextItem) -> list[int]:
-    """The candidates, from the one that adds most."""
-    order: list[int] = np.argsort(-found.bits, kind="stable").tolist()
-    return order
+def _copy_fields(found: Curriculum | NextItem, place: int) -> Fields:
+    return {} if found.copy_shares is None else {"copy_share": found.copy_shares[place]}
 
 
 def comparison_fields(comparison: Comparison) -> Iterator[Fields]:

@@ -19,7 +19,7 @@ from ..io.read import LITERAL
 from ..io.records import GRID, ImageRecord, Input, Record
 from ..jobs.explain import SHOWN_SYMBOLS, Excerpt, JoinSummary, MotifSummary, RuleSummary
 from ..jobs.measure import Measurement, Result, Track
-from .json import STATISTICS, ranking, reading_fields, robustness_fields
+from .json import STATISTICS, reading_fields, robustness_fields
 
 if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..analysis.curriculum import Curriculum, NextItem
@@ -251,14 +251,22 @@ def pairwise_lines(found: Pairwise, records: list[Input]) -> Iterator[str]:
 
 
 def curriculum_lines(found: Curriculum, records: list[Input]) -> Iterator[str]:
-    yield f"{len(records):,} items in {_ORDERS[found.method]}: {found.total:,.1f} new bits in all"
-    yield from _ranked_table("turn", [records[item] for item in found.order], found.bits)
+    items = f"{len(found.order):,} of " * (len(found.order) < len(records)) + plural(len(records), "item")
+    yield f"{items} in {_ORDERS[found.method]}: {found.total:,.1f} new bits in all"
+    yield from _ranked_table("turn", [records[item] for item in found.order], found.bits, found.copy_shares)
 
 
 def choice_lines(found: NextItem, candidates: list[Input]) -> Iterator[str]:
-    order = ranking(found)
-    yield f"next: {candidates[found.index].label}" if found.bits.any() else "no candidate adds any structure"
-    yield from _ranked_table("rank", [candidates[item] for item in order], found.bits[order])
+    order = found.ranking
+    shares = None if found.copy_shares is None else found.copy_shares[order]
+    copies = 0 if shares is None else int(np.count_nonzero(shares > found.max_copy))
+    if copies == len(order):
+        yield "every candidate is a copy; --max-copy 1 ranks them by their bits"
+    elif found.bits[found.index]:
+        yield f"next: {candidates[found.index].label}" + f" ({copies:,} passed over as copied)" * bool(copies)
+    else:
+        yield "no candidate adds any structure" + ", but for copies" * bool(found.bits.any())
+    yield from _ranked_table("rank", [candidates[item] for item in order], found.bits[order], shares)
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:
@@ -326,9 +334,12 @@ def _coder_table(title: str, rows: Sequence[tuple[str, Any]], coders: list[str],
     yield from table(Column(title, [name for name, _ in rows], left=True), *columns, indent="")
 
 
-def _ranked_table(title: str, records: list[Input], bits: Iterable[float]) -> Iterator[str]:
+def _ranked_table(
+    title: str, records: list[Input], bits: Floats, copy_shares: Floats | None
+) -> Iterator[str]:
     places = Column(title, range(1, len(records) + 1))
-    return table(places, Column("new bits", bits, ",.1f"), *_input_columns(records))
+    copied = [] if copy_shares is None else [Column("copied", copy_shares, ".0%")]
+    return table(places, Column("new bits", bits, ",.1f"), *copied, *_input_columns(records))
 
 
 def _input_columns(records: list[Input]) -> list[Column]:

@@ -9,7 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._util.checks import Codes, Indices
-from ..core.coder import Coder, Part, explains, fit_all, fit_takes, join_all, params_of, shortcut, with_params
+from ..core.coder import (
+    Coder,
+    Part,
+    explains,
+    fit_all,
+    fit_takes,
+    join_all,
+    keeps_history,
+    params_of,
+    shortcut,
+    with_params,
+)
 from ..core.objects import kind_of, tree_shape
 from ..core.rules import PricedRule, Status
 from ..core.tree import BalancedTree, Tree
@@ -35,6 +46,7 @@ def check_capabilities(coder: Coder[Any], objects: list[Codes], rtol: float) -> 
         "level_methods": (hasattr(coder, "level_methods"), checker.level_methods),
         "substring_pricer": (shortcut(coder, "substring_pricer"), checker.substrings),
         "explain_joins": (explains(coder), checker.explanations),
+        "start_history": (keeps_history(coder), checker.history),
     }
     for name, (offered, check) in checks.items():
         try:
@@ -159,6 +171,32 @@ class _Checker:
                     )
                     for rule in rules:
                         _check_rule(rule, x, tree.join_spans[join])
+
+    def history(self) -> None:
+        model, size, alphabet = self._coder.start_history(), 0, 0
+        items = [x[start:] for x in self._objects for start in (0, len(x) // 2)]
+        renamed = self._coder.start_history()
+        top = max(int(x.max()) for x in items)
+        for turn, x in enumerate(items):
+            _require(
+                (len(model), model.size, model.alphabet) == (turn, size, alphabet),
+                "gives a model that miscounts its items, symbols or codes",
+            )
+            again, offered = self._coder.start_history(model.state()), [items[0], x, items[-1]]
+            for name, most in ("gains", np.inf), ("copy_shares", 1):
+                found = np.asarray(getattr(model, name)(offered))
+                valid = found.shape == (3,) and (np.isfinite(found) & (found >= 0) & (found <= most)).all()
+                _require(valid, f"gives a model whose {name} are not one number in range for each candidate")
+                alone = [getattr(model, name)([y])[0] for y in offered]
+                self._compare(found, alone, f"gives {name} that depend on their batch, or change the model")
+                self._compare(getattr(again, name)(offered), found, f"gives other {name} from a state")
+                other = getattr(renamed, name)([top - y for y in offered])
+                self._compare(other, found, f"gives {name} that depend on the symbols' codes")
+            [gain], rules = model.gains([x]), model.add(x)
+            self._compare(sum(bits for *_, bits in rules), gain, "adds other bits than its gains foretold")
+            _require(all(0 <= at < at + n <= len(x) for at, n, _ in rules), "places a rule outside its item")
+            renamed.add(top - x)
+            size, alphabet = size + len(x), max(alphabet, int(x.max()) + 1)
 
     def _boundaries(self, x: Codes) -> list[Indices | None]:
         takes = x.ndim == 1 and len(x) > 2 and fit_takes(self._coder, "boundaries")

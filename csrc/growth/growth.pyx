@@ -27,6 +27,11 @@ include "price.pxi"
 include "join.pxi"
 include "walk.pxi"
 include "loading.pxi"
+include "history/index.pxi"
+include "history/store.pxi"
+include "history/copies.pxi"
+include "history/item.pxi"
+include "history/classes.pxi"
 
 fill_tables()
 
@@ -46,7 +51,6 @@ cdef class Workspace:
 
     cdef Grower g
     cdef Memo memo
-    cdef Buffer counts, tallies, costs
     cdef int64_t capacity
     cdef bint busy, has_model, has_join
     cdef const int32_t[::1] cancelled
@@ -55,27 +59,15 @@ cdef class Workspace:
     def __cinit__(self, int64_t length, int64_t alphabet, const int32_t[::1] cancelled):
         cdef Model* m = &self.g.model
         require(0 < length <= MOST_SYMBOLS and 0 < alphabet <= MOST_SYMBOLS, "a size is out of range")
-        m.cancelled, m.gap = cancel_flag(cancelled), <int32_t>alphabet
+        m.cancelled = cancel_flag(cancelled)
         self.capacity, self.cancelled = length, cancelled
         # Every rule has two symbols or more and two uses or more, so there are fewer rules than symbols.
-        m.count = <int32_t*>reserve_zeros(&self.counts, length + alphabet + 1, sizeof(int32_t)) + length
-        m.tally = <int32_t*>reserve_zeros(&self.tallies, length + alphabet + 1, sizeof(int32_t)) + length
-        m.cost = <int64_t*>reserve_zeros(&self.costs, length + alphabet + 1, sizeof(int64_t)) + length
+        size_tables(m, length, <int32_t>alphabet)
 
     def __dealloc__(self):
-        cdef Grower* g = &self.g
-        cdef Buffer** buffers = [
-            &self.counts, &self.tallies, &self.costs, &g.model.rule_memory, &g.model.slots.memory,
-            &g.model.spare_slots.memory, &g.model.terminals.memory, &g.model.scratch,
-            &g.repeats.groups.memory, &g.repeats.copies.memory, &g.repeats.heap_memory, &g.stack.memory,
-            &g.records.memory, &g.edges.memory, &g.inherited.memory, &g.ledger.memory, &g.path.memory,
-            &g.order, &self.memo.saved.memory, &self.memo.memory, NULL,
-        ]
-        while buffers[0] != NULL:
-            release(buffers[0])
-            buffers += 1
-        release_graph(&g.words)
-        release_known(&g.known)
+        release_grower(&self.g)
+        release(&self.memo.saved.memory)
+        release(&self.memo.memory)
 
     def walk(
         self, const int32_t[:, ::1] codes not None, const uint8_t[::1] cuts, layout, bint distinct,

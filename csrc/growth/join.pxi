@@ -23,6 +23,20 @@ cdef struct Grower:
     Buffer order
 
 
+cdef void release_grower(Grower* g) noexcept nogil:
+    cdef Buffer** buffers = [
+        &g.model.tables, &g.model.rule_memory, &g.model.slots.memory, &g.model.spare_slots.memory,
+        &g.model.terminals.memory, &g.model.scratch, &g.repeats.groups.memory, &g.repeats.copies.memory,
+        &g.repeats.heap_memory, &g.stack.memory, &g.records.memory, &g.edges.memory, &g.inherited.memory,
+        &g.ledger.memory, &g.path.memory, &g.order, NULL,
+    ]
+    while buffers[0] != NULL:
+        release(buffers[0])
+        buffers += 1
+    release_graph(&g.words)
+    release_known(&g.known)
+
+
 cdef int push_text(Grower* g, int32_t start, int32_t stop) except -1 nogil:
     """Put a piece without rules on the stack."""
     make_room(&g.records, 1)

@@ -40,10 +40,12 @@ cdef struct Model:
     Ints spare_slots  # a rewrite fills these, then swaps them with `slots`
     Ints terminals  # each one that occurs
     int64_t total  # the symbols in the pool: those of all slots, and each rule's name
+    int64_t outside  # those of `total` that a history holds, and not these slots
     # Indexed by symbol, so also below 0. Between joins `count` and `tally` are all 0.
     int32_t* count
     int32_t* tally
     int64_t* cost
+    Buffer tables  # holds those three
     Buffer scratch
     CancelFlag cancelled
 
@@ -86,6 +88,15 @@ cdef inline void append(Ints* ints, int32_t value) noexcept nogil:
 cdef inline int extend(Ints* ints, const int32_t* values, int32_t count) except -1 nogil:
     memcpy(make_room(ints, count), values, count * sizeof(int32_t))
     ints.size += count
+    return 0
+
+
+cdef int size_tables(Model* m, int64_t rules, int32_t gap) except -1 nogil:
+    """Give a new model its tables by symbol, for that many rules and for terminals below `gap`."""
+    cdef size_t size = rules + gap + 1
+    cdef int64_t* costs = <int64_t*>reserve_zeros(&m.tables, size, sizeof(int64_t) + 2 * sizeof(int32_t))
+    m.gap, m.cost, m.count = gap, costs + rules, <int32_t*>(costs + size) + rules
+    m.tally = m.count + size
     return 0
 
 

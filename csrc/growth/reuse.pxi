@@ -9,15 +9,10 @@ cdef struct Matches:
     int32_t* choice  # and that parse's last symbol
 
 
-cdef int reparse(Model* m, Graph* words) except -1 nogil:
-    """Write each body and the residual as its cheapest parse. `words` holds each rule's expansion.
-
-    Only the rules' expansions and the counts are read, so the slots need not be valid yet.
-    """
-    cdef int32_t size = m.stop - m.start, i, state = 0, start
+cdef int find_matches(Model* m, Graph* words, Matches* found) except -1 nogil:
+    """Get ready to parse: find the rules in the text, and give each symbol its cost by the counts."""
+    cdef int32_t size = m.stop - m.start, i, state = 0
     cdef const int32_t* text = m.text + m.start
-    cdef const uint8_t* cuts = NULL if m.cuts == NULL else m.cuts + m.start
-    cdef Matches found
     cdef Arena arena
     open_arena(&arena, &m.scratch, 5, 4 * (4 * (<size_t>size + 1) + words.state_count + m.rule_count))
     found.longest, found.shorter = take(&arena, size), take(&arena, m.rule_count)
@@ -32,6 +27,18 @@ cdef int reparse(Model* m, Graph* words) except -1 nogil:
     for i in range(-m.rule_count, m.terminals.size):
         state = i if i < 0 else m.terminals.at[i]
         m.cost[state] = log_total - log_of(m.count[state])
+    return 0
+
+
+cdef int reparse(Model* m, Graph* words) except -1 nogil:
+    """Write each body and the residual as its cheapest parse. `words` holds each rule's expansion.
+
+    Only the rules' expansions and the counts are read, so the slots need not be valid yet.
+    """
+    cdef int32_t size = m.stop - m.start, i, start
+    cdef const uint8_t* cuts = NULL if m.cuts == NULL else m.cuts + m.start
+    cdef Matches found
+    find_matches(m, words, &found)
     begin_rewrite(m, 0)
     for i in range(m.rule_count):
         m.rules[i].body = m.spare_slots.size
@@ -112,7 +119,7 @@ cdef int prune(Model* m) except -1 nogil:
         if not renamed[rule]:
             apply_counts(m, body, size, uses, -1)
 
-    begin_rewrite(m, m.total + m.slots.size)
+    begin_rewrite(m, m.total - m.outside + m.slots.size)
     for i in range(count):
         rule = <int32_t>order[i]
         if renamed[rule]:

@@ -74,6 +74,17 @@ def test_the_greedy_search_starts_with_the_best_pair_and_takes_the_best_next():
         assert found.bits[turn] == pytest.approx(cs.next_item(ordered[:turn], ordered[turn:]).bits.max())
 
 
+def test_a_count_ends_the_order_early_and_a_search_chooses_among_all():
+    items = lessons(2, 5)
+    best = max(sum(added(list(own))) for own in permutations(items, 3))
+    assert cs.curriculum(items, order="exact", count=3).total == pytest.approx(best)
+    assert_allclose(cs.curriculum(items, count=3).bits, added(items[:3]))
+    found = cs.curriculum(items, order="greedy", count=3)
+    assert_allclose(found.bits, added([items[i] for i in found.order]))
+    assert found.bits[1] == pytest.approx(max(added(pair)[1] for pair in permutations(items, 2)))
+    assert cs.curriculum(items, order="best", count=1).bits.tolist() == [0]
+
+
 def test_the_greedy_search_never_spoils_a_good_order():
     items = lessons(1, 5)
     exact = cs.curriculum(items, order="exact")
@@ -114,6 +125,8 @@ def test_images_are_ordered_too():
         (lambda: cs.next_item(["abc" * 999], ["abc"] * 9, budget=0.01), "shorter history"),
         (lambda: cs.curriculum(["abc", "abc"], order="random"), "unknown order"),
         (lambda: cs.curriculum(["abc"]), "two items or more"),
+        (lambda: cs.curriculum(["abc"] * 2, count=3), "cannot choose 3 of 2"),
+        (lambda: cs.curriculum(["abc"] * 2, count=1.0), "whole number"),
         (lambda: cs.curriculum("abc"), "list of items"),
         (lambda: cs.next_item([], ["abc"]), "needs a history"),
     ],

@@ -157,7 +157,7 @@ def test_curriculum_ranks_the_candidates_for_the_next_item(command):
         ("decompose all.txt --grain fine", "whole number or auto"),
         ("decompose", "no input"),
         ("curriculum 0.txt", "two items or more"),
-        ("curriculum 0.txt 1.txt missing.txt", "missing.txt: no such file"),
+        ("curriculum 0.txt missing.txt", "missing.txt: no such file"),
         ("curriculum 0.txt --next 1.txt --order best", "do not go together"),
         ("pairwise 0.txt empty.txt", "empty.txt"),
     ],

@@ -207,6 +207,24 @@ FAULTS = [
     ("random_trail", "exits", with_entry(0, 1), "does not leave"),
     ("random_trail", "exits", with_entry(1, 0), "twice"),
     ("patch_advance", "path", "sse", "cannot run"),
+    ("history_join", "text", with_entry(0, -2), "code is invalid"),
+    ("history_join", "text", with_entry(0, 3), "code is invalid"),
+    ("history_join", "text", with_entry(0, 2**30), "code is invalid"),
+    ("history_join", "text", with_entry(-1, 0), "no end"),
+    ("history_join", "text", with_entry(0, 1), "missing|does not expand"),
+    ("history_join", "text", with_entry(3, 0), "does not expand"),
+    ("history_join", "rules", with_entry(0, -1), "outside the text"),
+    ("history_join", "rules", with_entry(1, 2**31 - 1), "outside the text"),
+    ("history_join", "rules", lambda rules: rules[:-1], "do not fit"),
+    ("history_join", "rules", lambda rules: np.r_[rules, rules[-2:]], "line is missing"),
+    ("history_join", "slots", with_entry(0, -1), "no rule"),
+    ("history_join", "slots", with_entry(0, 10**6 + 1), "no rule"),
+    ("history_join", "slots", lambda slots: slots[:-1], "line is missing"),
+    ("history_join", "reparsed", 10**6, "size is out of range"),
+    ("history_join", "codes", with_entry(0, -1), "code is negative"),
+    ("history_join", "codes", lambda codes: codes[:0], "empty or too long"),
+    ("history_join", "length", 1, "empty or too long"),
+    ("history_join", "alphabet", 2**26 + 1, "size is out of range"),
     ("patch_advance", "width", 6, "multiple of 4"),
     ("patch_advance", "start", with_entry(2, 32), "sizes of the layers"),
     ("patch_advance", "counts", with_entry(0, 10**6), "count of pixels"),
@@ -238,6 +256,20 @@ def test_none_is_refused_in_place_of_an_array(example):
         if isinstance(arguments[name], np.ndarray):
             with pytest.raises((TypeError, ValueError)):
                 call(**arguments | {name: None})
+
+
+def test_a_joiner_serves_only_the_history_that_it_was_made_for():
+    call, arguments = calls.history_join(CODES)
+    past, sizes = call(**arguments), [arguments[name] for name in ("length", "alphabet", "cancelled")]
+    first, second = (calls.growth.Joiner(past, *sizes) for _ in range(2))
+    with pytest.raises(RuntimeError, match="no join"):
+        first.commit()
+    first.join(CODES), second.join(CODES), first.commit()
+    for stale in first.commit, second.commit, second.new_rules, lambda: second.join(CODES):
+        with pytest.raises(RuntimeError, match=r"no join|has changed"):
+            stale()
+    with pytest.raises(RuntimeError, match="not been prepared"):
+        calls.growth.Joiner(past, *sizes)
 
 
 ARENA_PROBE = """

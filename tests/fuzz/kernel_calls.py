@@ -272,6 +272,23 @@ def growth_level(x):
     return _growth_call("price_level"), arguments | {"depth": 1}
 
 
+def history_join(x):
+    """Restore a history with rules, and take each step of adding an item to it."""
+
+    def call(text, rules, slots, reparsed, codes, length, alphabet, cancelled):
+        past = growth.Past(text, rules, slots, reparsed)
+        past.prepare(cancelled)
+        joiner = growth.Joiner(past, length, alphabet, cancelled)
+        joiner.copied(codes), joiner.join(codes), joiner.new_rules(), joiner.commit()
+        past.prepare(cancelled)
+        return past
+
+    model, word = cs.GrowthCoder().start_history(), np.arange(40, dtype=np.int32)
+    for item in word, x, word:
+        model.add(item)
+    return call, model.state() | {"reparsed": 0, "codes": x} | _sizes(x)
+
+
 def number_symbols(x):
     return core.number_symbols, {"values": x[None].astype(np.int64), "codes": np.zeros_like(x[None])}
 
@@ -348,7 +365,7 @@ CALLS = [
     *[grammar_fit, grammar_round, grammar_join, grammar_walk, grammar_records, grammar_price_records],
     *[grammar_assign, context_fit, context_join, context_walk],
     *[tiles_grow, tiles_walk, tiles_explain],
-    *[growth_walk, growth_subtree, growth_join, growth_price, growth_level],
+    *[growth_walk, growth_subtree, growth_join, growth_price, growth_level, history_join],
     *[grammar_message_join, grammar_message_bits],
     *[number_symbols, summarise, power_means, random_trail],
     *([patch_advance, patch_predict] if patch.PATHS else []),

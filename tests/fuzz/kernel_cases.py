@@ -261,7 +261,20 @@ def calls_in_any_order(rng):
         assert expansions[-1] == codes.tolist()
 
 
+def history(rng):
+    """Items that share passages. A restored history checks that each line expands to its text."""
+    text, model = draw.text(rng, draw.length(rng, least=2)), cs.GrowthCoder().start_history()
+    for _ in range(rng.randint(2, 14)):
+        start = rng.randrange(len(text))
+        item = text[start : start + draw.length(rng)] + draw.text(rng, draw.length(rng, most=200))
+        codes = np.array(item, np.int32)
+        restored = cs.GrowthCoder().start_history(model.state())
+        assert 0 <= model.copy_shares([codes])[0] == restored.copy_shares([codes])[0] <= 1
+        assert restored.gains([codes])[0] == sum(bits for *_, bits in model.add(codes)) >= 0
+
+
 WEIGHTS = {
+    history: 8,
     profile: 30,
     batch: 12,
     long_sequence: 3,

@@ -1,5 +1,6 @@
 """Cases for the readers of values that the package stores."""
 
+import gzip
 import json
 import zlib
 from functools import cache
@@ -105,4 +106,29 @@ def decodable(rng, folder):
     attempt(decode, body + zlib.crc32(body, zlib.crc32(given)).to_bytes(4, "little"))
 
 
-CASES = [grammar, cppn, objective, tree, decodable]
+@cache
+def _history():
+    model = cs.History([TEXT, TEXT[::-1], TEXT * 2, "on mats; " + TEXT])
+    return gzip.decompress(model._to_bytes()).split(b"\n", 2)
+
+
+def history(rng, folder):
+    """Damage is refused. With its checksum made good, a file is refused or goes on as a history."""
+    title, header, arrays = _history()
+    whole = gzip.compress(b"\n".join([title, header, arrays]))
+    (folder / "a.history").write_bytes(mutated_bytes(rng, whole))
+    if (found := attempt(cs.History.load, folder / "a.history")) is not None:
+        assert gzip.decompress(found._to_bytes()) == gzip.decompress(whole), "misread"
+    if rng.random() < 0.5:
+        header = mutated_json(rng, header.decode()).encode(errors="replace")
+    else:
+        values = np.frombuffer(arrays, "<i4").copy()
+        values[rng.randrange(len(values))] = rng.choice([*rng.choices(values, k=4), -1, 0, 1, 2**31 - 1])
+        arrays = values.tobytes()
+    (folder / "a.history").write_bytes(gzip.compress(b"\n".join([title, header, arrays])))
+    if (found := attempt(cs.History.load, folder / "a.history")) is not None:
+        for _ in range(3):
+            attempt(found.add, TEXT)
+
+
+CASES = [history, grammar, cppn, objective, tree, decodable]

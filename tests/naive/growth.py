@@ -5,6 +5,7 @@ A terminal is an int, and a rule is a `Rule`. Bits are whole numbers of 2⁻²�
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby, pairwise
 from math import log2
 
@@ -24,12 +25,13 @@ class Model:
     rules: list
     residual: list  # a list of symbols for each piece between boundaries
     inherited: list = field(default_factory=list)  # the expansions of its parts' rules
+    outside: Counter = field(default_factory=Counter)  # the counts of a history that it shares its code with
 
     def lines(self):
         return [rule.body for rule in self.rules] + self.residual
 
     def counts(self):
-        return Counter([*self.rules, *(symbol for line in self.lines() for symbol in line)])
+        return Counter([*self.rules, *(symbol for line in self.lines() for symbol in line)]) + self.outside
 
     def bits(self):
         """Model bits and data bits."""
@@ -44,10 +46,12 @@ def log(x):
     return int(log2(x) * BIT + 0.5)
 
 
-def code_length(counts):
-    def x_log_x(x):
-        return int(x * log2(x) * BIT + 0.5) if x else 0
+@cache
+def x_log_x(x):
+    return int(x * log2(x) * BIT + 0.5) if x else 0
 
+
+def code_length(counts):
     return x_log_x(sum(counts.values())) - sum(map(x_log_x, counts.values()))
 
 
@@ -59,7 +63,7 @@ def cheapest_parse(text, rules, counts):
     cost = {symbol: log(counts.total()) - log(count) for symbol, count in counts.items()}
     best = [(0, [])]
     for end in range(1, len(text) + 1):
-        ending = [rule for rule in rules if text[:end][-len(rule.text) :] == rule.text]
+        ending = [rule for rule in rules if text[max(0, end - len(rule.text)) : end] == rule.text]
         options = [*sorted(ending, key=lambda rule: -len(rule.text)), text[end - 1]]  # the longest wins a tie
         paths = [(best[end - len(expand([s]))], s) for s in options]
         (bits, path), last = min(paths, key=lambda option: option[0][0] + cost[option[1]])
@@ -78,13 +82,16 @@ def reuse(model, pieces):
             rule.text, [r for r in model.rules if len(r.text) < len(rule.text)], counts
         )
     model.residual = [cheapest_parse(piece, model.rules, counts) for piece in pieces]
+    prune(model)
 
+
+def prune(model):
     model.rules.sort(key=lambda rule: len(rule.text))
     for rule in model.rules[::-1]:
         counts = model.counts()
         others = [r for r in model.rules if r is not rule]
         lines = [written_out(line, rule) for line in [r.body for r in others] + model.residual]
-        without = Counter([*others, *(symbol for line in lines for symbol in line)])
+        without = Counter([*others, *(symbol for line in lines for symbol in line)]) + model.outside
         if counts[rule] < 3 or code_length(without) - code_length(counts) <= LEAST_GAIN:
             for other, body in zip(others, lines, strict=False):
                 other.body = body
@@ -147,7 +154,19 @@ def repeats(lines):
 
 def grow(model, edges):
     """One round. It says whether any rule was made."""
-    lines, places, counts = model.lines(), places_in_text(model, edges[0]), model.counts()
+    places = places_in_text(model, edges[0])
+
+    def is_admitted(rule, copies):
+        starts = [at for copy in copies for at in places[copy]]
+        return not any(a <= min(starts) and max(starts) + len(rule.text) <= b for a, b in pairwise(edges))
+
+    made = make_rules(model.lines(), len(model.rules), model.counts(), is_admitted)
+    model.rules += made
+    return bool(made)
+
+
+def make_rules(lines, bodies, counts, is_admitted):
+    """The rules of one round, whose names are written into the lines. The first lines are bodies."""
 
     def counts_with(rule, uses):
         changed = Counter(counts)
@@ -156,10 +175,7 @@ def grow(model, edges):
         return changed
 
     def gain(rule, copies):
-        starts = [at for copy in copies for at in places[copy]]
-        if len(copies) < 2 or any(
-            a <= min(starts) and max(starts) + len(rule.text) <= b for a, b in pairwise(edges)
-        ):
+        if len(copies) < 2 or not is_admitted(rule, copies):
             return 0
         return code_length(counts) - code_length(counts_with(rule, len(copies)))
 
@@ -168,7 +184,7 @@ def grow(model, edges):
         copies = disjoint(copies, size)
         body = lines[copies[0][0]][copies[0][1] :][:size]
         rule = Rule(expand(body), body, is_new=True)
-        is_a_body = any(line < len(model.rules) and len(lines[line]) == size for line, _ in copies)
+        is_a_body = any(line < bodies and len(lines[line]) == size for line, _ in copies)
         if not is_a_body and gain(rule, copies) > LEAST_GAIN:
             queue.append(((-gain(rule, copies), copies[0], -size), rule, copies))
 
@@ -190,8 +206,7 @@ def grow(model, edges):
 
     for number, line in enumerate(lines):
         line[:] = [s for i, symbol in enumerate(line) for s in taken.get((number, i), [symbol])]
-    model.rules += made
-    return bool(made)
+    return made
 
 
 def join(text, edges, parts, boundaries):
@@ -236,10 +251,15 @@ def root_of(text):
     return next(text[:period] for period in range(1, len(text) + 1) if text[period:] == text[:-period])
 
 
+@cache
+def as_str(text):
+    return "".join(map(chr, text))
+
+
 def holder(piece, roots):
     """The first root of which the piece is a stretch, or None."""
     for root in roots:
-        if any((root * 2)[i : i + len(piece)] == piece for i in range(2 * len(root))):
+        if as_str(piece) in as_str(root) * 2:
             return root
     return None
 

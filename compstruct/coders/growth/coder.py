@@ -1,7 +1,7 @@
 """The growth coder: its one setting, and the capabilities that it offers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import ClassVar
@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 from ..._util.checks import Codes, Floats, Indices
 from ..._util.parallel import allowed_workers, chunks, parallel_map, run_chunks
 from ..._util.progress import task
-from ...core.coder import DataclassParams, Part
+from ...core.coder import DataclassParams, HistoryModel, Part
 from ...core.rules import PricedRule
 from ...core.tree import BalancedTree, Tree
 from ...core.walk import Walk
 from ..common.grammar import Grammar, are_coded
 from ..common.sequence import BRIEF, check_sequence_shape, checked_batch, cuts_at
 from ._kernel import Workspace, read_entries
+from .history import GrowthHistory
 from .walk import SHORT, TreeGrowth, arrays_of, grown
 
 _CHUNK = 2**18  # symbols in one call of the kernel; the more rows, the more equal pieces among them
@@ -129,6 +130,10 @@ class GrowthCoder(DataclassParams):
             shares = chunks(count, min(_CHUNK // length, math.ceil(count / workers)))
             run_chunks(work, shares, workers, brief=count * tree.layout.work <= 16 * BRIEF)
         return result
+
+    def start_history(self, state: Mapping[str, Codes] | None = None) -> HistoryModel:
+        """The model behind `cs.History`: an empty one, or the one whose `state()` this was."""
+        return GrowthHistory(state)
 
     def explain_joins(
         self, codes: Codes, tree: Tree, joins: Sequence[int], *, boundaries: Indices | None

@@ -1,0 +1,279 @@
+"""An online learner's history (§5): what a new item would add to all that came before it."""
+
+import gzip
+import json
+import os
+import threading
+import zlib
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from io import BytesIO
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .._util.checks import Codes, Floats, load_versioned, typed, whole_number
+from .._util.files import write_output
+from .._util.parallel import allowing_workers, worker_count
+from .._util.progress import showing, task
+from .._util.units import plural
+from ..api.joins import listed
+from ..coders.registry import coder_to_json, load_coder
+from ..core.coder import Coder, HistoryModel, check_is_coder, keeps_history
+from ..core.objects import Alphabet, Object, as_object, encode, shape_of
+
+FORMAT_VERSION = 1
+
+_MAGIC = b"compstruct history\n"
+_KINDS = ("characters", "words", "numbers or bytes")
+
+
+class NewRule(NamedTuple):
+    """A rule that an item and the history revealed together."""
+
+    text: Any
+    """Its expansion: a str, bytes, list or array, as the item was."""
+    start: int
+    """Where one of its uses starts in the item."""
+    bits: float
+
+
+class Gain(float):
+    """The bits that an item has added to a history: a float that also knows where they came from."""
+
+    rules: tuple[NewRule, ...] = ()
+    """Those that it brought, the dearest first. One that is cut from a known rule costs 0."""
+
+
+class History:
+    """The items that a learner has met, as one grammar that grows. docs/history.md has the method.
+
+    Items are all text, all words, or all bytes and token ids, and may bring symbols that are new. The coder
+    is the growth coder, or another that offers `start_history`.
+    """
+
+    def __init__(
+        self, items: Iterable[object] = (), *, coder: Coder[Any] | None = None, progress: bool = False
+    ) -> None:
+        self._start(coder, None)
+        given = Candidates(items, "item", "History takes a list of items, [a, b]")
+        with showing("learning", visible=progress), task(sum(given.sizes)) as advance:
+            for i, size in enumerate(given.sizes):
+                given.add_to(self, i)
+                advance(size)
+
+    def _start(self, coder: Coder[Any] | None, state: dict[str, Codes] | None) -> None:
+        check_is_coder(coder)
+        self._coder: Coder[Any] = load_coder("growth") if coder is None else coder
+        if not keeps_history(self._coder):
+            raise TypeError(f"{type(coder).__name__} cannot keep a history; use cs.GrowthCoder()")
+        self._model: HistoryModel = self._coder.start_history(state)  # type: ignore[attr-defined]
+        self._codes: dict[Hashable, int] = {}
+        self._kind: str | None = None
+        self._lock = threading.RLock()
+
+    def __len__(self) -> int:
+        return len(self._model)
+
+    def __repr__(self) -> str:
+        return f"History of {plural(len(self), 'item')}, {plural(self.size, 'symbol')}"
+
+    @property
+    def size(self) -> int:
+        """The symbols of all its items."""
+        return self._model.size
+
+    @property
+    def coder(self) -> Coder[Any]:
+        """The coder whose model it keeps."""
+        return self._coder
+
+    def gains(
+        self, candidates: Iterable[object], *, workers: int | None = None, progress: bool = False
+    ) -> Floats:
+        """The bits that each candidate would add, were it the next item. The history stays as it is."""
+        offered = Candidates(candidates, "candidate", "gains takes a list of candidates, [a, b]")
+        with showing("choosing", visible=progress), allowing_workers(worker_count(workers)):
+            return offered.gains(self, range(len(offered)))
+
+    def copy_shares(self, candidates: Iterable[object], *, workers: int | None = None) -> Floats:
+        """The share of each candidate, from 0 to 1, that is a copy or near-copy of an item or of itself."""
+        offered = Candidates(candidates, "candidate", "copy_shares takes a list of candidates, [a, b]")
+        with allowing_workers(worker_count(workers)):
+            return offered.copy_shares(self, range(len(offered)))
+
+    def add(self, item: object) -> Gain:
+        """Take in one item, and give its bits. If it is refused or interrupted, nothing has changed."""
+        return Candidates([item], "item", "").add_to(self, 0)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the history, items included, to one file. An earlier file stays until the new is whole."""
+        write_output(path, self._to_bytes())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, coder: Coder[Any] | None = None) -> Self:
+        """The history that `save` wrote, which goes on as if never stopped. Name a coder of your own."""
+        history = cls(coder=coder)
+        history._read(Path(path).read_bytes(), f"the history {os.fspath(path)}")
+        return history
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        with self._lock:
+            return self._coder, self._model.state(), dict(self._codes), self._kind
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._start(*state[:2])
+        self._codes, self._kind = state[2:]
+
+    def _to_bytes(self) -> bytes:
+        """Gzip, which brings a checksum: a title, a line of JSON, and the arrays as little-endian int32."""
+        coder, arrays, codes, kind = self.__getstate__()
+        header = {
+            "format_version": FORMAT_VERSION,
+            "coder": _name_of(coder),
+            "kind": kind,
+            "symbols": list(map(_json_symbol, codes)),
+            "arrays": {name: len(array) for name, array in arrays.items()},
+        }
+        data = [array.astype("<i4").tobytes() for array in arrays.values()]
+        return gzip.compress(b"".join([_MAGIC, json.dumps(header).encode(), b"\n", *data]), 1, mtime=0)
+
+    def _read(self, content: bytes, what: str) -> None:
+        try:
+            with gzip.GzipFile(fileobj=BytesIO(content)) as file:
+                if not content.startswith(b"\x1f\x8b") or file.read(len(_MAGIC)) != _MAGIC:
+                    raise ValueError(f"cannot read {what}: it is another kind of file")
+                line, data = file.readline(), file.read()
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise ValueError(f"cannot read {what}: it is damaged or cut short ({error})") from None
+        with load_versioned(line, what, FORMAT_VERSION) as saved:
+            if saved["coder"] != _name_of(self._coder):
+                raise ValueError(f"it was made with the coder {saved['coder']}; give that one")
+            sizes = typed("arrays", saved["arrays"], dict)
+            edges = [0, *accumulate(whole_number(name, size, least=0) for name, size in sizes.items())]
+            if 4 * edges[-1] != len(data):
+                raise ValueError("its arrays are not of the sizes that it states")
+            values = np.frombuffer(data, "<i4").astype(np.int32)
+            symbols = list(map(_symbol, typed("symbols", saved["symbols"], list)))
+            codes = {symbol: code for code, symbol in enumerate(symbols)}
+            if len(codes) < len(symbols) or saved["kind"] not in (None, *_KINDS):
+                raise ValueError("its symbols repeat, or are of no known kind")
+            self._start(
+                self._coder, {n: values[a:b] for n, (a, b) in zip(sizes, pairwise(edges), strict=True)}
+            )
+            if self._model.alphabet != len(symbols):
+                raise ValueError("its symbols are not those of its items")
+            self._codes, self._kind = codes, saved["kind"]
+
+
+class Candidates:
+    """Sequences that are checked and numbered once, to be offered to a history any number of times."""
+
+    def __init__(self, objects: Iterable[object], noun: str, usage: str) -> None:
+        self._objects = listed(objects, usage)
+        self._numbers: dict[Hashable, int] = {}
+        self._kind: str | None = None
+        self.codes: list[Codes] = []
+        for i, given in enumerate(self._objects):
+            try:
+                self._objects[i] = self._take(as_object(given))
+            except (TypeError, ValueError) as error:
+                name = f"the {noun}" if len(self._objects) == 1 else f"{noun} {i}"
+                raise type(error)(f"{name}: {error}") from None
+        self.sizes = [len(codes) for codes in self.codes]
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def _take(self, x: Object) -> Object:
+        if len(shape_of(x)) != 1 or not len(x):
+            raise ValueError("it is empty" if not len(x) else "a history takes sequences, not images")
+        own = encode(x)
+        symbols = Alphabet.of(x, own).tokens()
+        self._kind = _common_kind(self._kind, _kind_of(x, symbols))
+        numbers = [self._numbers.setdefault(symbol, len(self._numbers)) for symbol in symbols]
+        self.codes.append(np.array(numbers, np.int32)[own])
+        return x
+
+    def gains(self, history: History, which: Sequence[int]) -> Floats:
+        with self._coded(history, which) as codes:
+            return history._model.gains(codes)
+
+    def copy_shares(self, history: History, which: Sequence[int]) -> Floats:
+        with self._coded(history, which) as codes:
+            return history._model.copy_shares(codes)
+
+    def add_to(self, history: History, i: int) -> Gain:
+        x: Any = self._objects[i]
+        own = encode(x)
+        symbols = Alphabet.of(x, own).tokens()
+        with history._lock:
+            known, items, kind = len(history._codes), len(history), history._kind
+            _common_kind(kind, self._kind)
+            try:
+                history._kind = kind or _kind_of(x, symbols)
+                numbers = [history._codes.setdefault(symbol, len(history._codes)) for symbol in symbols]
+                found = history._model.add(np.array(numbers, np.int32)[own])
+            finally:
+                if len(history) == items:
+                    history._kind = kind
+                    while len(history._codes) > known:
+                        history._codes.popitem()
+        gain = Gain(sum(bits for _, _, bits in found))
+        dearest_first = sorted(found, key=lambda rule: -rule[2])
+        gain.rules = tuple(NewRule(x[at : at + size], at, bits) for at, size, bits in dearest_first)
+        return gain
+
+    @contextmanager
+    def _coded(self, history: History, which: Sequence[int]) -> Iterator[list[Codes]]:
+        """These candidates in the history's codes, while it is held. New symbols get codes beyond its own."""
+        with history._lock:
+            _common_kind(history._kind, self._kind)
+            table = np.array([history._codes.get(symbol, -1) for symbol in self._numbers], np.int32)
+            table[table < 0] = len(history._codes) + np.arange(np.count_nonzero(table < 0))
+            yield [table[self.codes[i]] for i in which]
+
+
+def _kind_of(x: Object, symbols: list[Hashable]) -> str | None:
+    """What its symbols are, or None for a list whose tokens may go with several kinds."""
+    characters, words, numbers = _KINDS
+    if not isinstance(x, list):
+        return characters if isinstance(x, str) else numbers
+    if all(isinstance(symbol, int | np.integer) for symbol in symbols):
+        return numbers
+    texts = [symbol for symbol in symbols if isinstance(symbol, str)]
+    return words if len(texts) == len(symbols) and any(len(text) > 1 for text in texts) else None
+
+
+def _common_kind(earlier: str | None, later: str | None) -> str | None:
+    if earlier and later and earlier != later:
+        raise ValueError(f"{later} cannot follow {earlier}, as they would share no symbol; give one kind")
+    return earlier or later
+
+
+def _name_of(coder: Coder[Any]) -> str:
+    saved = coder_to_json(coder) or {}
+    return str(saved.get("class", saved.get("name")))
+
+
+def _json_symbol(symbol: object) -> Any:
+    """Unlike a grammar's, a history's tokens must come back equal, or later items would not find them."""
+    if isinstance(symbol, np.generic):
+        symbol = symbol.item()
+    if isinstance(symbol, tuple):
+        return list(map(_json_symbol, symbol))
+    if isinstance(symbol, bytes):
+        return {"bytes": symbol.hex()}
+    if not isinstance(symbol, str | int | None):
+        raise TypeError(f"cannot save the token {symbol!r}; use str, bytes, int, None, or tuples of those")
+    return symbol
+
+
+def _symbol(saved: Any) -> Hashable:
+    if isinstance(saved, dict):
+        return bytes.fromhex(saved["bytes"])
+    if isinstance(saved, float):
+        raise ValueError(f"{saved!r} is no symbol")
+    return tuple(map(_symbol, saved)) if isinstance(saved, list) else saved
