@@ -24,6 +24,7 @@ include "fit/suffix_search.pxi"
 include "fit/induction.pxi"
 include "fit/queue.pxi"
 include "fit/pair_index.pxi"
+include "fit/top_repeats.pxi"
 include "fit/rounds.pxi"
 
 include "price/distance.pxi"
@@ -121,8 +122,7 @@ cdef class Workspace:
         """The model bits and the data bits of the last fit."""
         cdef Inducer* inducer = &self.inducer
         if not self.decodable:
-            model[0], data[0] = model_bits(inducer), data_bits(inducer)
-            return 0
+            return price_code(inducer, model, data)
         cdef int32_t symbols = inducer.start[inducer.rules], length = inducer.residual.length
         cdef int32_t* codes = <int32_t*>reserve(&self.in_codes, (<size_t>symbols + length) * sizeof(int32_t))
         cdef Rules rules = Rules(inducer.rules, inducer.start, codes)
@@ -155,9 +155,25 @@ cdef class Workspace:
         self.rounds.suffixes = <int32_t>suffixes
         self.rounds.suffix_order = address_of(suffix_order) if suffixes else NULL
         with nogil:
+            start_round(&self.rounds, &self.inducer, self.stage == AFTER_ROUND)
             made = run_round(&self.rounds, &self.inducer, stale_at, least)
         self.busy, self.stage = False, AFTER_ROUND
         return made, self.inducer.residual.length
+
+    def round_without_sort(self, int32_t stale_at, int32_t least):
+        """What `round` does with sorted suffixes; or None, and no rules, if this residual needs the sort."""
+        cdef int made = -1
+        self.require_fit()
+        begin_call(&self.busy)
+        self.rounds.suffixes = 0
+        with nogil:
+            start_round(&self.rounds, &self.inducer, self.stage == AFTER_ROUND)
+            if list_from_pairs(&self.rounds, &self.inducer):
+                made = run_round(&self.rounds, &self.inducer, stale_at, least)
+            else:
+                release(&self.rounds.occurrences)  # the sort needs the memory
+        self.busy, self.stage = False, AFTER_ROUND
+        return None if made < 0 else (made, self.inducer.residual.length)
 
     def spelled(self):
         """The residual as bytes for a suffix sorter, and their positions: see `residual_to_bytes`."""
@@ -288,9 +304,9 @@ cdef class Workspace:
         cdef Rows rows = Rows(&codes[0, 0], boundaries, all_bits, count, length, joins)
         begin_call(&self.busy)
         with nogil:
-            prepare_walk(&self.walker, &tree, root, count)
+            walk_to_root(&self.walker, &tree, &rows, root)
             for row in range(count):
-                walk_row(&self.walker, &tree, &rows, row)
+                visit_row(&self.walker, &rows, row)
                 self.price_fit(&root_model_bits[row], &root_data_bits[row])
         self.busy, self.stage = False, HAS_FIT
 

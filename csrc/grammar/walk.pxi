@@ -3,13 +3,14 @@
 #
 # The strings of a search have most of their small parts in common. So within one call, a piece that
 # an earlier row has at the same place is not fitted again, and a join of the same rules is not priced again.
+# The walk takes one node at a time through all rows, so that the tables for this stay in the cache.
 #
 # Needs fit/induction.pxi.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memset
 
-from common.buffers cimport Buffer, release, reserve
+from common.buffers cimport AHEAD, Buffer, prefetch, release, reserve
 from common.hashing cimport extend_hash, scramble, table_slots
 from grammar.rules cimport Pricer, Rules
 
@@ -31,25 +32,39 @@ cdef struct Rows:
     size_t joins
 
 
+cdef struct Node:
+    int32_t start
+    int32_t length
+    int32_t parts
+    int64_t join
+    bint is_root
+    size_t* offsets  # per row: where its rules begin in the walker's records; equal rules begin at one place
+    size_t* part_offsets  # the same for its parts: (part, row)
+
+
+cdef enum Table:  # hash tables for the node at hand: 1 + the first row with each of these, or 0
+    PIECES
+    RULES
+    JOINS
+    TABLES
+
+
 cdef struct Walker:
     Inducer* inducer
     const Pricer* pricer
+    Node node  # the one at hand
     Buffer records  # a record holds one fit's rules: their count, their starts, their symbols
     size_t used  # how many integers of `records` are filled
-    Buffer offsets  # per row, and node in the order fitted: where its rules begin in `records`
-    Buffer hashes  # per node of the current row
-    Buffer seen  # per node, hash tables of its pieces and of its joins: 1 + the first row with each, or 0
+    Buffer offsets  # (node in the order fitted, row)
+    Buffer seen  # the hash tables
+    size_t slots  # in each
     Buffer depths  # per depth: its first node, and the one past its last
-    int64_t levels
-    size_t nodes
-    size_t slots  # in each hash table
     Buffer parts  # the Rules of one join's parts
 
 
 cdef void release_walker(Walker* walker) noexcept nogil:
     release(&walker.records)
     release(&walker.offsets)
-    release(&walker.hashes)
     release(&walker.seen)
     release(&walker.depths)
     release(&walker.parts)
@@ -76,88 +91,73 @@ cdef inline int64_t store_rules(Walker* walker, size_t offset) except -1 nogil:
     return end
 
 
-cdef int prepare_walk(Walker* walker, const Tree* tree, int64_t root, size_t rows) except -1 nogil:
-    """Make room to walk that many rows, from `root` down."""
-    cdef int64_t* depths
-    cdef int64_t begin = root, end = root + 1
-    walker.levels = walker.nodes = 0
-    while begin < end:
-        depths = <int64_t*>reserve(&walker.depths, 2 * (walker.levels + 1) * sizeof(int64_t))
-        depths[2 * walker.levels], depths[2 * walker.levels + 1] = begin, end
-        walker.levels += 1
-        walker.nodes += end - begin
-        begin, end = tree.first_part[begin], tree.first_part[end]
-
-    walker.slots = table_slots(2 * rows)
-    cdef size_t size = 2 * walker.nodes * walker.slots * sizeof(int32_t)
-    memset(reserve(&walker.seen, size), 0, size)
-    reserve(&walker.hashes, walker.nodes * sizeof(uint64_t))
-    reserve(&walker.offsets, rows * walker.nodes * sizeof(size_t))
-    memset(reserve(&walker.records, 2 * sizeof(int32_t)), 0, 2 * sizeof(int32_t))  # offset 0 has no rules
-    walker.used = 2
-    return 0
+cdef inline size_t first_slot(const Walker* walker, const int32_t* values, size_t count) noexcept nogil:
+    cdef uint64_t digest = <uint64_t>values[count - 1]
+    cdef size_t i
+    for i in range(count // 2):  # two at a time, since each step waits for the last one's product
+        digest = extend_hash(digest, (<uint64_t>values[2 * i] << 32) + <uint64_t>values[2 * i + 1])
+    return scramble(digest) & (walker.slots - 1)
 
 
-cdef inline size_t first_with_piece(
-    Walker* walker, const Rows* rows, size_t row, size_t fitted, int32_t start, int32_t length
-) noexcept nogil:
-    """The first row, perhaps this one, that has this row's piece at the node being fitted."""
-    cdef int32_t* table = <int32_t*>walker.seen.data + 2 * fitted * walker.slots
-    cdef size_t slot = scramble((<uint64_t*>walker.hashes.data)[fitted]) & (walker.slots - 1)
-    cdef const int32_t* pieces = rows.codes + start
-    while table[slot] and memcmp(
-        pieces + row * rows.length, pieces + (table[slot] - 1) * rows.length, length * sizeof(int32_t)
-    ):
+cdef inline int32_t* table_of(const Walker* walker, Table table) noexcept nogil:
+    return <int32_t*>walker.seen.data + table * walker.slots
+
+
+cdef inline size_t claim(int32_t* slot, size_t row) noexcept nogil:
+    """The row in this slot, which is the given one if the slot was empty."""
+    if slot[0] == 0:
+        slot[0] = <int32_t>row + 1
+    return slot[0] - 1
+
+
+cdef inline size_t first_with_piece(Walker* walker, const Rows* rows, size_t row) noexcept nogil:
+    """The first row, perhaps this one, that has this row's piece."""
+    cdef int32_t* table = table_of(walker, PIECES)
+    cdef const int32_t* pieces = rows.codes + walker.node.start
+    cdef const int32_t* own = pieces + row * rows.length
+    cdef size_t length = walker.node.length, slot = first_slot(walker, own, length)
+    while table[slot] and memcmp(own, pieces + (table[slot] - 1) * rows.length, length * sizeof(int32_t)):
         slot = (slot + 1) & (walker.slots - 1)
-    if table[slot] == 0:
-        table[slot] = <int32_t>row + 1
-    return table[slot] - 1
+    return claim(table + slot, row)
 
 
 cdef inline size_t record_size(const int32_t* record) noexcept nogil:
     return 2 + record[0] + record[1 + record[0]]
 
 
-cdef inline uint64_t hash_rules(const Walker* walker, size_t offset, uint64_t digest) noexcept nogil:
-    cdef const int32_t* record = <int32_t*>walker.records.data + offset
-    cdef size_t i
-    for i in range(record_size(record)):
-        digest += <uint64_t>record[i] << (5 * i & 31)
-    return scramble(digest)
-
-
-cdef inline bint same_rules(const Walker* walker, size_t offset, size_t other) noexcept nogil:
-    cdef const int32_t* records = <int32_t*>walker.records.data
-    cdef size_t size = record_size(records + offset)
-    return offset == other or (
-        size == record_size(records + other)
-        and memcmp(records + offset, records + other, size * sizeof(int32_t)) == 0
-    )
-
-
-cdef inline size_t first_with_join(
-    Walker* walker, size_t row, size_t whole, size_t first_part, int32_t parts
-) noexcept nogil:
-    """The first row, perhaps this one, whose rules are this row's in the whole and in each part."""
-    cdef int32_t* table = <int32_t*>walker.seen.data + (2 * whole + 1) * walker.slots
-    cdef const size_t* own = <size_t*>walker.offsets.data + row * walker.nodes
-    cdef const size_t* other
-    cdef uint64_t digest = hash_rules(walker, own[whole], 0)
-    cdef size_t part
-    cdef bint same
-    for part in range(first_part, first_part + parts):
-        digest = hash_rules(walker, own[part], digest)
-    cdef size_t slot = digest & (walker.slots - 1)
+cdef inline size_t first_with_rules(Walker* walker, size_t row) noexcept nogil:
+    """The first row, perhaps this one, that has the rules which this row has just stored."""
+    cdef int32_t* table = table_of(walker, RULES)
+    cdef const int32_t* own = <int32_t*>walker.records.data + walker.node.offsets[row]
+    cdef const int32_t* other
+    cdef size_t size = record_size(own), slot = first_slot(walker, own, size)
     while table[slot]:
-        other = <size_t*>walker.offsets.data + (table[slot] - 1) * walker.nodes
-        same = same_rules(walker, own[whole], other[whole])
-        for part in range(first_part, first_part + parts):
-            same = same and same_rules(walker, own[part], other[part])
-        if same:
-            return table[slot] - 1
+        other = <int32_t*>walker.records.data + walker.node.offsets[table[slot] - 1]
+        if size == record_size(other) and memcmp(own, other, size * sizeof(int32_t)) == 0:
+            break
         slot = (slot + 1) & (walker.slots - 1)
-    table[slot] = <int32_t>row + 1
-    return row
+    return claim(table + slot, row)
+
+
+cdef inline size_t first_with_join(Walker* walker, const Rows* rows, size_t row) noexcept nogil:
+    """The first row, perhaps this one, whose rules are this row's in the whole and in each part."""
+    cdef int32_t* table = table_of(walker, JOINS)
+    cdef const Node* node = &walker.node
+    cdef uint64_t digest = node.offsets[row]
+    cdef size_t part, other
+    cdef bint same
+    for part in range(<size_t>node.parts):
+        digest = extend_hash(digest, node.part_offsets[part * rows.count + row])
+    cdef size_t slot = scramble(digest) & (walker.slots - 1)
+    while table[slot]:
+        other = table[slot] - 1
+        same = node.offsets[row] == node.offsets[other]
+        for part in range(<size_t>node.parts):
+            same &= node.part_offsets[part * rows.count + row] == node.part_offsets[part * rows.count + other]
+        if same:
+            break
+        slot = (slot + 1) & (walker.slots - 1)
+    return claim(table + slot, row)
 
 
 cdef inline bint may_have_rules(const Walker* walker, const int32_t* piece, int32_t length) noexcept nogil:
@@ -166,59 +166,95 @@ cdef inline bint may_have_rules(const Walker* walker, const int32_t* piece, int3
     return length == SHORTEST_WITH_A_RULE and memcmp(piece, piece + 4, 4 * sizeof(int32_t)) == 0
 
 
-cdef int walk_row(Walker* walker, const Tree* tree, const Rows* rows, size_t row) except -1 nogil:
-    """Write the bits of the row's joins. The root's fit is left in the inducer."""
-    cdef const int64_t* depths = <int64_t*>walker.depths.data
-    cdef const int32_t* codes = rows.codes + row * rows.length
-    cdef size_t* all_offsets = <size_t*>walker.offsets.data
-    cdef size_t* offsets = all_offsets + row * walker.nodes
-    cdef uint64_t* hashes = <uint64_t*>walker.hashes.data
-    cdef double* bits = rows.bits + row * rows.joins
-    cdef size_t first, fitted = 0, joined = 0  # parts are joined in the order in which they were fitted
-    cdef int64_t depth, node
-    cdef uint64_t digest
-    cdef Rules* parts
-    cdef Rules whole
-    cdef int32_t i, start, length, count
+cdef inline int fit_piece(Walker* walker, const Rows* rows, size_t row) except -1 nogil:
+    """Fit this row's piece, and set its offset."""
+    cdef const Node* node = &walker.node
+    cdef const uint8_t* cuts = rows.cuts + node.start if rows.cuts else NULL
+    load(walker.inducer, rows.codes + row * rows.length + node.start, cuts, node.length)
+    induce(walker.inducer)
+    node.offsets[row] = 0
+    if walker.inducer.rules == 0:
+        return 0
+    node.offsets[row] = walker.used
+    cdef size_t end = store_rules(walker, walker.used)
+    cdef size_t first = first_with_rules(walker, row) if rows.count > 1 else row
+    if first == row:
+        walker.used = end
+    node.offsets[row] = node.offsets[first]
+    return 0
 
-    for depth in range(walker.levels - 1, -1, -1):
-        for node in range(depths[2 * depth], depths[2 * depth + 1]):
-            start = <int32_t>tree.span[2 * node]
-            length = <int32_t>tree.span[2 * node + 1] - start
-            count = <int32_t>(tree.first_part[node + 1] - tree.first_part[node])
-            digest = 0
-            for i in range(count):
-                digest = scramble(digest) + hashes[joined + i]
-            for i in range(0 if count else length):
-                digest = extend_hash(digest, codes[start + i])
-            hashes[fitted], offsets[fitted], first = digest, 0, row
 
-            if depth == 0 or may_have_rules(walker, codes + start, length):
-                if depth:
-                    first = first_with_piece(walker, rows, row, fitted, start, length)
-                if first == row:
-                    load(walker.inducer, codes + start, rows.cuts + start if rows.cuts else NULL, length)
-                    induce(walker.inducer)
-                    if walker.inducer.rules:
-                        offsets[fitted] = walker.used
-                        walker.used = store_rules(walker, walker.used)
+cdef int visit_row(Walker* walker, const Rows* rows, size_t row) except -1 nogil:
+    """Fit and price the node at hand, as was done for all earlier rows. A root's fit stays in the inducer."""
+    cdef const Node* node = &walker.node
+    cdef size_t first = row
+    if row + AHEAD // 4 < rows.count:  # rows lie too far apart for the processor to foresee this
+        prefetch(rows.codes + (row + AHEAD // 4) * rows.length + node.start)
+        prefetch(rows.codes + (row + AHEAD // 4) * rows.length + node.start + node.length - 1)
+    if rows.count > 1 and not node.is_root:
+        first = first_with_piece(walker, rows, row)
+    if first == row:
+        fit_piece(walker, rows, row)
+    node.offsets[row] = node.offsets[first]
+    if node.parts == 0:
+        return 0
+
+    cdef double* bits = rows.bits + node.join
+    if node.offsets[row] == 0:
+        bits[row * rows.joins] = 0
+        return 0
+    if first == row and rows.count > 1:
+        first = first_with_join(walker, rows, row)
+    if first != row:
+        bits[row * rows.joins] = bits[first * rows.joins]
+        return 0
+    cdef Rules whole = stored_rules(walker, node.offsets[row])
+    cdef Rules* parts = <Rules*>reserve(&walker.parts, node.parts * sizeof(Rules))
+    cdef int32_t i
+    for i in range(node.parts):
+        parts[i] = stored_rules(walker, node.part_offsets[i * rows.count + row])
+    bits[row * rows.joins] = walker.pricer.join_bits(walker.pricer.state, &whole, parts, node.parts)
+    return 0
+
+
+cdef int walk_to_root(Walker* walker, const Tree* tree, const Rows* rows, int64_t root) except -1 nogil:
+    """Write the bits of all joins below the root, and make the root the node at hand."""
+    cdef int64_t* depths = NULL
+    cdef int64_t depth, number, levels = 0, begin = root, end = root + 1
+    cdef size_t row, nodes = 0
+    while begin < end:
+        depths = <int64_t*>reserve(&walker.depths, 2 * (levels + 1) * sizeof(int64_t))
+        depths[2 * levels], depths[2 * levels + 1] = begin, end
+        levels += 1
+        nodes += end - begin
+        begin, end = tree.first_part[begin], tree.first_part[end]
+
+    walker.slots = table_slots(2 * rows.count)
+    cdef size_t table_bytes = TABLES * walker.slots * sizeof(int32_t)
+    reserve(&walker.seen, table_bytes)
+    memset(reserve(&walker.records, 2 * sizeof(int32_t)), 0, 2 * sizeof(int32_t))  # offset 0 has no rules
+    walker.used = 2
+    cdef Node* node = &walker.node
+    node.offsets = node.part_offsets = <size_t*>reserve(&walker.offsets, nodes * rows.count * sizeof(size_t))
+
+    for depth in range(levels - 1, -1, -1):
+        for number in range(depths[2 * depth], depths[2 * depth + 1]):
+            node.start = <int32_t>tree.span[2 * number]
+            node.length = <int32_t>tree.span[2 * number + 1] - node.start
+            node.parts = <int32_t>(tree.first_part[number + 1] - tree.first_part[number])
+            node.join, node.is_root = tree.join[number], depth == 0
+            memset(walker.seen.data, 0, table_bytes)
+            if node.is_root:
+                break
+            for row in range(rows.count):
+                if may_have_rules(walker, rows.codes + row * rows.length + node.start, node.length):
+                    visit_row(walker, rows, row)
                 else:
-                    offsets[fitted] = all_offsets[first * walker.nodes + fitted]
-
-            if count and offsets[fitted] and first == row and rows.count > 1:
-                first = first_with_join(walker, row, fitted, joined, count)
-            if count and offsets[fitted] == 0:
-                bits[tree.join[node]] = 0
-            elif count and first != row:
-                bits[tree.join[node]] = rows.bits[first * rows.joins + tree.join[node]]
-            elif count:
-                parts = <Rules*>reserve(&walker.parts, count * sizeof(Rules))
-                for i in range(count):
-                    parts[i] = stored_rules(walker, offsets[joined + i])
-                whole = stored_rules(walker, offsets[fitted])
-                bits[tree.join[node]] = walker.pricer.join_bits(walker.pricer.state, &whole, parts, count)
-            fitted += 1
-            joined += count
+                    node.offsets[row] = 0
+                    if node.parts:
+                        rows.bits[row * rows.joins + node.join] = 0
+            node.offsets += rows.count
+            node.part_offsets += node.parts * rows.count  # parts are joined in the order of their fits
     return 0
 
 

@@ -92,7 +92,10 @@ def test_the_residual_is_spelled_only_just_after_a_round():
         assert len(workspace.spelled()[0]) == len(CODES)
 
 
-@pytest.mark.parametrize(("method", "arguments"), [("round", (None, 0, 0)), ("finish", ()), ("grammar", ())])
+@pytest.mark.parametrize(
+    ("method", "arguments"),
+    [("round", (None, 0, 0)), ("round_without_sort", (0, 0)), ("finish", ()), ("grammar", ())],
+)
 def test_a_fit_must_be_loaded_first(method, arguments):
     with pytest.raises(RuntimeError, match=r"call load\(\)"):
         getattr(calls.grammar_workspace(CODES), method)(*arguments)

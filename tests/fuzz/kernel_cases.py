@@ -244,13 +244,16 @@ def calls_in_any_order(rng):
     workspace = kernel_calls.grammar_workspace(codes, plain=rng.random() < 0.2)
     workspace.load(codes, None)
     after_round = False
-    for step in rng.choices(["load", "finish", "round", "round", "sorted round", "sorted round"], k=6):
+    for step in rng.choices(["load", "finish", *["round", "sorted round", "sortless round"] * 2], k=6):
         limits = rng.choice([0, len(codes) // 2, 2**31 - 1]), rng.choice([-1, 0, len(codes) // 2, len(codes)])
         if step == "sorted round" and not after_round:
             with pytest.raises(RuntimeError):
                 workspace.spelled()
             continue
-        if after_round := step.endswith("round"):
+        after_round = step.endswith("round")
+        if step == "sortless round":
+            workspace.round_without_sort(*limits)
+        elif after_round:
             workspace.round(None if step == "round" else kernel_calls.sorted_suffixes(workspace), *limits)
         else:
             workspace.finish() if step == "finish" else workspace.load(codes, None)

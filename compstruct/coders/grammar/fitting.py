@@ -114,15 +114,23 @@ def _run_rounds(coder: Settings, workspace: _kernel.Workspace, length: int, adva
     """Make rules until none gains, or until the residual is short enough for the exact method."""
     # Pairs alone, until repeats are first wanted.
     _, left = workspace.round(None, 0 if coder.plain else 2**31 - 1, EXACT_UP_TO)
-    unreported = length
-    for _ in range(_MOST_ROUNDS):
+    unreported, sort_until = length, 0
+    for number in range(_MOST_ROUNDS):
         if left <= EXACT_UP_TO:
             workspace.finish()
             break
         advance(max(0, unreported - left))
         unreported = min(unreported, left)
-        order = None if coder.plain else _suffix_order(*workspace.spelled())
-        made, left = workspace.round(order, 0 if coder.plain else _stale_at(left), EXACT_UP_TO)
+        outcome = None
+        if coder.plain:
+            outcome = workspace.round(None, 0, EXACT_UP_TO)
+        elif number >= sort_until:
+            outcome = workspace.round_without_sort(_stale_at(left), EXACT_UP_TO)
+            if outcome is None:  # long repeats last, so it is tried again ever more rarely
+                sort_until = 2 * number + 3
+        if outcome is None:
+            outcome = workspace.round(_suffix_order(*workspace.spelled()), _stale_at(left), EXACT_UP_TO)
+        made, left = outcome
         if not made:
             break
     advance(unreported)

@@ -32,6 +32,13 @@ cdef inline double gain(Pool* pool, const int32_t* pattern, int32_t m, int32_t k
     return saved
 
 
+cdef inline double pair_gain(const Pool* pool, int32_t first, int32_t second, int32_t k) noexcept nogil:
+    """`gain`, to the bit, for two different symbols that stand together k times."""
+    cdef const double* xlogx = pool.xlogx
+    cdef int32_t a = pool.count[first], b = pool.count[second]
+    return gain_on_total(pool, 2, k) + (xlogx[a - (k - 1)] - xlogx[a]) + (xlogx[b - (k - 1)] - xlogx[b])
+
+
 cdef inline double bounded_gain(
     Pool* pool, const Candidate* best, const int32_t* pattern, int32_t m, int32_t k
 ) noexcept nogil:

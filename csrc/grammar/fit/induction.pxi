@@ -23,7 +23,7 @@ cdef struct Inducer:
     Pool pool
     Candidate best
     SuffixSearch search
-    Buffer masks  # one per symbol, for the mask search
+    Buffer per_symbol  # scratch: masks during a search, and bits after it
 
     int32_t* symbol_of  # per code: its symbol in this fit; all 0 between fits
     int32_t* code  # per symbol: how `Rules` writes it
@@ -61,12 +61,32 @@ cdef int prepare_inducer(Inducer* inducer, size_t length) except -1 nogil:
 
 cdef void release_inducer(Inducer* inducer) noexcept nogil:
     release(&inducer.memory)
-    release(&inducer.masks)
+    release(&inducer.per_symbol)
     release(&inducer.search.memory)
 
 
-cdef inline void load(Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int32_t n) noexcept nogil:
-    """Start a fit with no rules. Unless `cuts` is NULL, cuts[i] puts a boundary before codes[i]."""
+cdef inline bint load_in_order(Inducer* inducer, const int32_t* codes, int32_t n) noexcept nogil:
+    """Make symbol c + 1 of each code c, if the codes are so small that they need no new numbers."""
+    cdef int32_t* text = inducer.residual.text
+    cdef int32_t* count = inducer.pool.count
+    cdef int32_t i, largest = 0
+    for i in range(n):
+        largest |= codes[i]  # an upper bound, which vectorises where a maximum does not
+        text[i] = codes[i] + 1
+    if largest >= n:
+        return False
+    for i in range(largest + 1):
+        inducer.code[i + 1], count[i + 1] = i, 0
+    for i in range(n):
+        count[codes[i] + 1] += 1
+    inducer.residual.length, inducer.residual.symbols = n, largest + 2
+    return True
+
+
+cdef inline void load_renumbered(
+    Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int32_t n
+) noexcept nogil:
+    """Number the symbols as they first appear."""
     cdef int32_t* text = inducer.residual.text
     cdef int32_t* count = inducer.pool.count
     cdef int32_t* symbol_of = inducer.symbol_of
@@ -90,10 +110,15 @@ cdef inline void load(Inducer* inducer, const int32_t* codes, const uint8_t* cut
         length += 1
     for i in range(n):
         symbol_of[codes[i]] = 0
+    inducer.residual.length, inducer.residual.symbols = length, symbols
 
-    (text - 1)[0] = text[length] = 0
-    inducer.residual.length = length
-    inducer.residual.symbols = symbols
+
+cdef inline void load(Inducer* inducer, const int32_t* codes, const uint8_t* cuts, int32_t n) noexcept nogil:
+    """Start a fit with no rules. Unless `cuts` is NULL, cuts[i] puts a boundary before codes[i]."""
+    # Symbols' numbers can break the ties of a long fit, but never those of a short one.
+    if cuts != NULL or n > 128 or not load_in_order(inducer, codes, n):
+        load_renumbered(inducer, codes, cuts, n)
+    (inducer.residual.text - 1)[0] = inducer.residual.text[inducer.residual.length] = 0
     inducer.pool.total = n
     inducer.rules = inducer.start[0] = 0
 
@@ -146,7 +171,9 @@ cdef int induce(Inducer* inducer) except -1 nogil:
     cdef int32_t uncut = min(settings.repeat_candidates, settings.repeat_length) + 1
     # Each rule adds one symbol, and shortens the residual by two or more.
     cdef size_t symbols = <size_t>residual.symbols + residual.length // 2 + 1
-    cdef void* where = reserve(&inducer.masks, symbols * sizeof(wide_mask))
+    cdef void* where = reserve(&inducer.per_symbol, symbols * sizeof(wide_mask))
+    cdef RepeatedPairs pairs
+    pairs.count = -1
 
     while residual.length >= 4:
         check_cancelled(inducer.cancelled)
@@ -154,32 +181,35 @@ cdef int induce(Inducer* inducer) except -1 nogil:
         if residual.length > min(uncut, <int32_t>(8 * sizeof(wide_mask))):
             search_suffixes(settings, residual, pool, best, inducer.rules, &inducer.search, inducer.cancelled)
         elif residual.length > 64:
-            search_masks[wide_mask](settings, residual, pool, best, inducer.rules, <wide_mask*>where)
+            search_masks[wide_mask](settings, residual, pool, best, inducer.rules, &pairs, <wide_mask*>where)
         else:
-            search_masks[narrow_mask](settings, residual, pool, best, inducer.rules, <narrow_mask*>where)
+            search_masks[narrow_mask](
+                settings, residual, pool, best, inducer.rules, &pairs, <narrow_mask*>where
+            )
         if best.copies == 0:
             break
         apply_best(inducer)
     return 0
 
 
-cdef double model_bits(const Inducer* inducer) noexcept nogil:
-    cdef double bits = 0
+cdef int price_code(Inducer* inducer, double* model_bits, double* data_bits) except -1 nogil:
+    """The two parts of the last fit's code."""
+    cdef const Residual* residual = &inducer.residual
+    cdef double* bits = <double*>reserve(&inducer.per_symbol, residual.symbols * sizeof(double))
+    cdef double model = 0, data = 0
     cdef int32_t i
+    for i in range(1, residual.symbols):  # one logarithm per symbol, not per occurrence
+        bits[i] = 0
+        if inducer.code[i] != BOUNDARY and inducer.pool.count[i]:
+            bits[i] = symbol_bits(&inducer.pool, i)
     for i in range(inducer.start[inducer.rules]):
-        bits += symbol_bits(&inducer.pool, inducer.symbol[i])
-    for i in range(inducer.residual.symbols - inducer.rules, inducer.residual.symbols):
-        bits += symbol_bits(&inducer.pool, i)
-    return bits
-
-
-cdef double data_bits(const Inducer* inducer) noexcept nogil:
-    cdef double bits = 0
-    cdef int32_t i
-    for i in range(inducer.residual.length):
-        if inducer.code[inducer.residual.text[i]] != BOUNDARY:
-            bits += symbol_bits(&inducer.pool, inducer.residual.text[i])
-    return bits
+        model += bits[inducer.symbol[i]]
+    for i in range(residual.symbols - inducer.rules, residual.symbols):
+        model += bits[i]
+    for i in range(residual.length):
+        data += bits[residual.text[i]]
+    model_bits[0], data_bits[0] = model, data
+    return 0
 
 
 cdef inline int32_t export(

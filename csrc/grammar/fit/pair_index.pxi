@@ -6,7 +6,7 @@
 # Needs model.pxi, code_length.pxi, suffix_search.pxi, induction.pxi and queue.pxi.
 
 from libc.stdint cimport INT64_MAX, int32_t, int64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from common.buffers cimport AHEAD, Buffer, prefetch, reserve
 from common.cancel cimport check_cancelled
@@ -25,6 +25,12 @@ cdef struct Pair:
     int32_t length  # widened; 0 if an earlier pair widens to the same pattern
     int32_t copies
     int32_t[2] symbols
+
+
+cdef struct Group:  # a pair, while its occurrences are gathered for the next round
+    int32_t number
+    int32_t size
+    int32_t next  # where its next occurrence goes
 
 
 cdef struct PairIndex:
@@ -88,11 +94,13 @@ cdef double price_pair(PairIndex* index, int32_t number) noexcept nogil:
     pair.merit = pair.touches = pair.length = pair.copies = 0
     if pair.left < 2:
         return 0
-    for i in range(pair.listed):
-        prefetch(text + pair.at[i])
-        starts[found] = pair.at[found] = pair.at[i]
-        found += index.pair_at[pair.at[i]] == number
-    pair.listed = found
+    if pair.left < pair.listed:  # otherwise the scattered reads of `pair_at` would find nothing gone
+        for i in range(pair.listed):
+            prefetch(text + pair.at[i])
+            pair.at[found] = pair.at[i]
+            found += index.pair_at[pair.at[i]] == number
+    found = pair.listed = pair.left
+    memcpy(starts, pair.at, found * sizeof(int32_t))
     while step_together(text, starts, found, True):
         earlier = index.pair_at[starts[0]]
         if earlier >= 0 and index.pairs[earlier].left == found:
@@ -165,26 +173,85 @@ cdef inline Pair* add_pair(PairIndex* index, int32_t* at, int32_t first, int32_t
     return pair
 
 
-cdef int index_pairs(PairIndex* index, Inducer* inducer) except -1 nogil:
-    """RuleIndex and queue the pairs of a text without gaps. This takes over the suffix search's memory."""
+cdef void sort_pairs(
+    const PairIndex* index, const int32_t* symbol_order, int32_t* numbers, int32_t* spare
+) noexcept nogil:
+    """Write the pairs' numbers in the order of their symbols, by two counting sorts. NULL is ascending."""
+    cdef int32_t* tally = index.tally
+    cdef int32_t i, side, symbol, count, filled, symbols = index.inducer.residual.symbols
+    for i in range(index.count):
+        numbers[i] = i
+    for side in range(1, -1, -1):
+        for i in range(index.count):
+            tally[index.pairs[i].symbols[side]] += 1
+        filled = 0
+        for i in range(symbols):
+            symbol = symbol_order[i] if symbol_order else i
+            count = tally[symbol]
+            tally[symbol] = filled
+            filled += count
+        for i in range(index.count):
+            symbol = index.pairs[numbers[i]].symbols[side]
+            spare[tally[symbol]] = numbers[i]
+            tally[symbol] += 1
+        memset(tally, 0, symbols * sizeof(int32_t))
+        numbers, spare = spare, numbers
+
+
+cdef int32_t regroup_pairs(PairIndex* index, SuffixSearch* search) noexcept nogil:
+    """What `group_pairs` does, for the repeated pairs alone, and with `pair_at` renumbered to match.
+
+    The last round's index knows each position's pair, so one pass over the text serves in place of five.
+    Returns the end of the last group.
+    """
+    cdef int32_t* order = search.suffixes.order
+    cdef int32_t* numbers = search.starts
+    cdef int32_t* frequency = search.frequency
+    cdef int32_t* pair_at = index.pair_at
+    cdef Group* groups = <Group*>search.nested + 1  # per old number, from -1
+    cdef Group* group
+    cdef int32_t i, left, count = 0, filled = 0, n = index.inducer.residual.length
+    sort_pairs(index, NULL, numbers, search.suffixes.spare)
+    (groups - 1)[0] = Group(-1, 0, n)  # the unique pairs all go to the spare place behind `order`
+    for i in range(index.count):
+        left = index.pairs[numbers[i]].left
+        if left < 2:
+            groups[numbers[i]] = (groups - 1)[0]
+            continue
+        groups[numbers[i]] = Group(count, left, filled)
+        search.suffixes.spare[filled] = filled + left
+        filled += left
+        count += 1
+    for i in range(n):
+        group = groups + pair_at[i]
+        order[group.next] = i
+        group.next += group.number >= 0
+        pair_at[i], frequency[i] = group.number, group.size
+    return filled
+
+
+cdef int index_pairs(PairIndex* index, Inducer* inducer, bint after_round) except -1 nogil:
+    """Index and queue the pairs of a text without gaps. This takes over the suffix search's memory."""
     cdef SuffixSearch* search = &inducer.search
     cdef const int32_t* text = inducer.residual.text
     cdef int32_t* at
     cdef Pair* pair
-    cdef int32_t i, found, offset = 0, begin = 0, n = inducer.residual.length
+    cdef int32_t i, found, offset = 0, begin = 0, n = inducer.residual.length, end = n
 
-    group_pairs(&inducer.residual, search)
+    if after_round:
+        end = regroup_pairs(index, search)
+    else:
+        group_pairs(&inducer.residual, search)
+        index.pair_at = <int32_t*>memset(search.suffixes.rank, 0xFF, n * sizeof(int32_t))
     index.inducer, index.count, index.queue.size = inducer, 0, 0
     index.pairs = <Pair*>reserve(&index.memory, n * sizeof(Pair))
-    index.pair_at = search.suffixes.rank
-    memset(index.pair_at, 0xFF, n * sizeof(int32_t))
-    while begin < n:
+    while begin < end:
         at, found = search.suffixes.order + begin, search.suffixes.spare[begin] - begin
         begin += found
         if found < 2:
             continue
         check_cancelled(inducer.cancelled)
-        for i in range(found):
+        for i in range(0 if after_round else found):
             index.pair_at[at[i]] = index.count
         pair = add_pair(index, at, text[at[0]], text[at[0] + 1])
         pair.listed = pair.left = found
@@ -209,14 +276,24 @@ cdef int requeue_pairs(PairIndex* index) except -1 nogil:
     """
     cdef Pair* pair
     cdef int64_t costliest = 64 if index.inducer.residual.length > 1 << 16 else INT64_MAX
-    cdef int32_t number
-    index.queue.size = 0
+    cdef int32_t* widened = index.due  # empty between rules
+    cdef int32_t i, number, count = 0
     for number in range(index.count):
         pair = &index.pairs[number]
+        widened[count] = number
+        count += (pair.length > 2) & (<int64_t>pair.length * pair.listed <= costliest)
         if pair.length == 2:
             pair.merit = merit_of(index.inducer, pair.symbols, 2, min(pair.copies, pair.left), pair.left)
-        elif pair.length and <int64_t>pair.length * pair.listed <= costliest:
-            price_pair(index, number)
+    for i in range(count):  # without the hints, each would wait for its list, and then for the text
+        prefetch(index.pairs + widened[min(i + AHEAD, count - 1)])
+        prefetch(index.pairs[widened[min(i + AHEAD // 2, count - 1)]].at)
+        pair = &index.pairs[widened[min(i + AHEAD // 4, count - 1)]]
+        prefetch(index.inducer.residual.text + pair.at[0])
+        prefetch(index.inducer.residual.text + pair.at[1])
+        prefetch(index.pair_at + pair.at[0])
+        price_pair(index, widened[i])
+    index.queue.size = 0
+    for number in range(index.count):
         enqueue_pair(index, number)
     return 0
 
@@ -301,7 +378,7 @@ cdef int replace_copies(PairIndex* index, int32_t name) except -1 nogil:
 
 
 cdef void close_gaps(PairIndex* index) noexcept nogil:
-    """Compact the text. Afterwards the index tells only whether a position starts a repeated pair."""
+    """Compact the text. Afterwards the index has its pairs and `pair_at`, but no lists of occurrences."""
     cdef Residual* residual = &index.inducer.residual
     cdef int32_t i, symbol, length = 0
     for i in range(residual.length):

@@ -2,15 +2,15 @@
 #
 # Candidates wait under the gain that they last had, and the first is priced again before it is taken,
 # so a rule is only ever accepted on its exact gain. Pairs are kept up to date throughout. Repeats are
-# listed once a round, from one suffix sort, and a round lasts while that list is fresh enough.
+# listed once a round, and a round lasts while that list is fresh enough.
 #
-# Needs model.pxi, code_length.pxi, suffix_array.pxi, suffix_search.pxi, induction.pxi, queue.pxi and
-# pair_index.pxi.
+# Needs model.pxi, code_length.pxi, suffix_array.pxi, suffix_search.pxi, induction.pxi, queue.pxi,
+# pair_index.pxi and top_repeats.pxi.
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memset
 
-from common.buffers cimport release
+from common.buffers cimport Arena, Buffer, open_arena, release, take, take_items
 from common.cancel cimport check_cancelled
 from common.checks cimport require
 
@@ -24,12 +24,14 @@ cdef struct Rounds:
     Queue repeats  # its candidates are indices into the suffix search's `kept`
     int32_t* suffix_order  # the suffixes that start with a repeated pair, sorted
     int32_t suffixes
+    Buffer occurrences  # stands in for `suffix_order` where the repeats are found without a sort
 
 
 cdef void release_rounds(Rounds* rounds) noexcept nogil:
     release(&rounds.index.memory)
     release(&rounds.index.queue.memory)
     release(&rounds.repeats.memory)
+    release(&rounds.occurrences)
 
 
 cdef inline bint matches_body(Inducer* inducer, int32_t start, int32_t length) noexcept nogil:
@@ -64,13 +66,6 @@ cdef double price_repeat(Rounds* rounds, Inducer* inducer, int32_t number, bint 
     return merit_of(inducer, next_body(inducer), best.length, best.copies, 0) if best.length > 1 else 0
 
 
-cdef inline bint sorts_before(int32_t a, int32_t b) noexcept nogil:
-    """Whether symbol a comes before another symbol b, once `residual_to_bytes` has written them."""
-    while a >= 128 and b >= 128 and (a ^ b) & 127 == 0:
-        a, b = a >> 7, b >> 7
-    return (a if a < 128 else 128 | a & 127) < (b if b < 128 else 128 | b & 127)
-
-
 cdef int rank_suffixes(const Residual* residual, Suffixes* suffixes, int32_t n) except -1 nogil:
     """Fill `rank` for n suffixes that Python has sorted, and check their order in linear time.
 
@@ -102,37 +97,61 @@ cdef int rank_suffixes(const Residual* residual, Suffixes* suffixes, int32_t n) 
     return 0
 
 
-cdef int list_repeats(Rounds* rounds, Inducer* inducer) except -1 nogil:
-    """Queue the best-ranked repeats."""
+cdef int queue_repeat(Rounds* rounds, Inducer* inducer, int32_t number) except -1 nogil:
+    cdef const Repeat* repeat = &inducer.search.kept[number]
+    cdef const int32_t* pattern = inducer.residual.text + repeat.position
+    cdef double merit
+    check_cancelled(inducer.cancelled)
+    if overlaps_itself(pattern, repeat.depth):
+        merit = price_repeat(rounds, inducer, number, False)
+    else:  # every occurrence counts, so they need no sorting
+        merit = gain(&inducer.pool, pattern, repeat.depth, repeat.end - repeat.begin)
+    return push(&rounds.repeats, Entry(merit, repeat.position, number)) if merit > TIE else 0
+
+
+cdef int list_from_suffixes(Rounds* rounds, Inducer* inducer) except -1 nogil:
+    """Queue the best-ranked repeats, given the sorted suffixes."""
     cdef SuffixSearch* search = &inducer.search
     cdef Suffixes suffixes = search.suffixes
     cdef int32_t* listed = suffixes.spare  # per suffix: whether its cut prefix is in the queue
     cdef int32_t i, n = rounds.suffixes, longest = inducer.settings.repeat_length
     cdef Repeat* repeat
-    cdef const int32_t* pattern
-    cdef double merit
 
-    suffixes.order = rounds.suffix_order
+    suffixes.order, suffixes.rank = rounds.suffix_order, search.frequency  # the index keeps the usual `rank`
     rank_suffixes(&inducer.residual, &suffixes, n)
     check_cancelled(inducer.cancelled)
     find_common_prefixes(&inducer.residual, &suffixes, n)
     memset(listed, 0, n * sizeof(int32_t))
     for i in range(rank_repeats(search, &suffixes, n, inducer.settings.repeat_candidates)):
-        check_cancelled(inducer.cancelled)
         repeat = &search.kept[i]
         if repeat.depth >= longest:
             if listed[repeat.begin]:
                 continue
             cut_repeat(repeat, suffixes.lcp, longest)
             memset(listed + repeat.begin, 1, (repeat.end - repeat.begin) * sizeof(int32_t))
-        pattern = inducer.residual.text + repeat.position
-        if overlaps_itself(pattern, repeat.depth):
-            merit = price_repeat(rounds, inducer, i, False)
-        else:  # every occurrence counts, so they need no sorting
-            merit = gain(&inducer.pool, pattern, repeat.depth, repeat.end - repeat.begin)
-        if merit > TIE:
-            push(&rounds.repeats, Entry(merit, repeat.position, i))
+        queue_repeat(rounds, inducer, i)
     return 0
+
+
+cdef int start_round(Rounds* rounds, Inducer* inducer, bint after_round) except -1 nogil:
+    """Queue the pairs, and the repeats if there are sorted suffixes."""
+    rounds.repeats.size = 0
+    if rounds.suffixes:
+        list_from_suffixes(rounds, inducer)
+    return index_pairs(&rounds.index, inducer, after_round)
+
+
+cdef int list_from_pairs(Rounds* rounds, Inducer* inducer) except -1 nogil:
+    """After `start_round` without a sort, try to queue the repeats that one gives. Returns whether it did."""
+    cdef size_t n = inducer.residual.length
+    cdef Arena arena
+    open_arena(&arena, &rounds.occurrences, 2, n * (sizeof(int32_t) + 1))
+    rounds.suffix_order = take(&arena, n)
+    cdef uint8_t* low_bytes = <uint8_t*>take_items(&arena, n, 1)
+    cdef int32_t i, kept = find_top_repeats(&rounds.index, rounds.suffix_order, low_bytes)
+    for i in range(kept):
+        queue_repeat(rounds, inducer, i)
+    return kept >= 0
 
 
 cdef int choose_rule(Rounds* rounds, Inducer* inducer, bint repeats_too) except -1 nogil:
@@ -161,7 +180,7 @@ cdef int choose_rule(Rounds* rounds, Inducer* inducer, bint repeats_too) except 
 
 
 cdef int run_round(Rounds* rounds, Inducer* inducer, int32_t stale_at, int32_t least) except -1 nogil:
-    """Make rules, and return how many.
+    """Make rules after `start_round`, and return how many.
 
     The round ends when only `least` symbols are left. It also ends when repeats are to be tried and the
     residual is shorter than `stale_at`, since their list is then out of date.
@@ -170,10 +189,6 @@ cdef int run_round(Rounds* rounds, Inducer* inducer, int32_t stale_at, int32_t l
     cdef Candidate* best = &inducer.best
     cdef int32_t length = inducer.residual.length, requeued_at = length, rules = inducer.rules
 
-    rounds.repeats.size = 0
-    if rounds.suffixes:
-        list_repeats(rounds, inducer)
-    index_pairs(&rounds.index, inducer)
     while length > least:
         if length < (1 - REQUEUE_AFTER) * requeued_at and not settings.plain:
             requeue_pairs(&rounds.index)

@@ -6,7 +6,7 @@ from libc.stdint cimport int32_t
 
 from common.buffers cimport Buffer
 from common.cancel cimport check_cancelled
-from grammar.rules cimport Rules
+from grammar.rules cimport Rules, body, body_length
 
 
 cdef double BODY_WEIGHT = 1e-9  # the distance between bodies counts this much, to break ties
@@ -28,11 +28,12 @@ cdef inline void forget_terminals(const Rules* rules, int32_t* number) noexcept 
 
 
 cdef int align_by_descriptors(
-    const Rules* whole, const Rules* part, const double* whole_vectors, const double* part_vectors,
-    const Metric* metric, double* cost, int32_t* chosen, int32_t* partner, Buffer* memory,
+    const Targets* whole, const Rules* part, const double* whole_vectors, const double* part_vectors,
+    double* cost, int32_t* chosen, int32_t* partner, Buffer* memory,
 ) except -1 nogil:
-    """Give each rule of the part a partner; `whole.count` is none. Both grammars come anonymised."""
-    cdef int32_t r, j, n = whole.count, m = part.count
+    """Give each rule of the part a partner; the whole's count is none. Both grammars come anonymised."""
+    cdef const Metric* metric = whole.metric
+    cdef int32_t r, j, n = whole.rules.count, m = part.count
     cdef size_t part_stride = n if m <= n else 1  # the smaller grammar gives the rows
     cdef size_t whole_stride = 1 if m <= n else m
     for j in range(m):
@@ -40,7 +41,7 @@ cdef int align_by_descriptors(
         for r in range(n):
             cost[j * part_stride + r * whole_stride] = (
                 squared_distance(whole_vectors + r * DIMENSIONS, part_vectors + j * DIMENSIONS)
-                + BODY_WEIGHT * rule_distance(whole, r, part, j, metric)
+                + BODY_WEIGHT * distance_to(whole, r, body(part, j), body_length(part, j))
             )
     if m <= n:
         return solve_assignment(cost, m, n, partner, memory, metric.cancelled)

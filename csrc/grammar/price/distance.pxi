@@ -2,7 +2,8 @@
 #
 # Needs no other include.
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint8_t
+from libc.string cimport memcmp, memset
 
 from common.cancel cimport CancelFlag, is_cancelled
 from grammar.rules cimport Rules, body, body_length
@@ -19,6 +20,19 @@ cdef enum:
     # there the distance is exact; beyond, this keeps the time linear.
     DRIFT = 2048
     UNREACHED = -2
+    SHIFTS = 32  # how many `distances_to` tries at once
+    PADDING = 2 * SHIFTS  # bytes around each body
+
+
+cdef struct Targets:
+    # A whole's anonymised rules, to each of which an alignment needs the distance of each rule of a part.
+    Rules rules
+    const Metric* metric
+    uint8_t* padded  # each body as bytes between zeros; NULL if the bodies or the metric do not allow that
+
+
+cdef uint8_t[2 * SHIFTS] ALLOWED  # ones, then zeros: a window on it keeps the first so many shifts
+memset(ALLOWED, 0xFF, SHIFTS)
 
 
 cdef int32_t levenshtein(
@@ -62,6 +76,8 @@ cdef inline int32_t sliding_distance(
 ) noexcept nogil:
     """The fewest places that differ as y slides along x, a symbol against nothing included."""
     cdef int32_t shift, i, begin, end, saved, most = 0
+    if x_length == y_length and memcmp(x, y, x_length * sizeof(int32_t)) == 0:  # partners mostly are equal
+        return 0
     for shift in range(max(-slide, 1 - y_length), min(slide, x_length - 1) + 1):
         begin = max(0, shift)
         end = min(x_length, y_length + shift)
@@ -102,3 +118,49 @@ cdef inline int32_t rule_distance(
     const Rules* whole, int32_t r, const Rules* part, int32_t j, const Metric* metric
 ) noexcept nogil:
     return distance(body(whole, r), body_length(whole, r), body(part, j), body_length(part, j), metric)
+
+
+cdef inline size_t padded_size(const Rules* rules) noexcept nogil:
+    return rules.start[rules.count] + <size_t>rules.count * PADDING
+
+
+cdef inline Targets targets_of(Rules anonymous, const Metric* metric, uint8_t* padded) noexcept nogil:
+    """`padded` has room for `padded_size` bytes."""
+    cdef bint fits = not metric.levenshtein and 2 * metric.slide < SHIFTS
+    cdef int32_t r, i
+    if fits:
+        memset(padded, 0, padded_size(&anonymous))
+        for r in range(anonymous.count):
+            fits &= body_length(&anonymous, r) < 128  # each place saves up to 2, and a byte holds the sum
+            for i in range(anonymous.start[r], anonymous.start[r + 1]):
+                fits &= anonymous.symbol[i] < 253
+                padded[<size_t>r * PADDING + metric.slide + i] = <uint8_t>(<size_t>anonymous.symbol[i] + 2)
+    if not fits:
+        padded = NULL
+    return Targets(anonymous, metric, padded)
+
+
+cdef inline int32_t distance_to(
+    const Targets* targets, int32_t r, const int32_t* y, int32_t m
+) noexcept nogil:
+    """`distance` from an anonymised body to target r.
+
+    With a byte for each shift, these loops compile to a few vector instructions per symbol of y.
+    """
+    cdef int32_t n = body_length(&targets.rules, r), slide = targets.metric.slide
+    if targets.padded == NULL:
+        return distance(body(&targets.rules, r), n, y, m, targets.metric)
+    cdef const uint8_t* facing = targets.padded + targets.rules.start[r] + <size_t>r * PADDING
+    cdef uint8_t[SHIFTS] saved
+    cdef uint8_t symbol, most = 0
+    cdef const uint8_t* allowed = &ALLOWED[SHIFTS - 1 - 2 * slide]
+    cdef size_t j, shift
+    memset(saved, 0, SHIFTS)
+    for j in range(<size_t>min(m, n + slide)):
+        symbol = <uint8_t>(min(y[j], 253) + 2)
+        for shift in range(<size_t>SHIFTS):
+            saved[shift] += (facing[j + shift] != 0) + (facing[j + shift] == symbol)
+    for shift in range(<size_t>SHIFTS):
+        symbol = saved[shift] & allowed[shift]
+        most = max(most, symbol)
+    return n + m - most

@@ -3,9 +3,9 @@
 # Needs distance.pxi, exhaustive.pxi, descriptors.pxi, alignment.pxi, sparse.pxi and refinement.pxi.
 
 from libc.math cimport log2
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint8_t
 
-from common.buffers cimport Arena, Buffer, open_arena, release, reserve, take
+from common.buffers cimport Arena, Buffer, open_arena, release, reserve, take, take_items
 from common.cancel cimport CancelFlag, check_cancelled
 from grammar.rules cimport Pricer, Rules, body_length
 
@@ -75,7 +75,7 @@ cdef double price_edits(
 
     cdef size_t size = 4 * <size_t>n + 2 * <size_t>all_rules + whole.start[n] + 2 * <size_t>most_symbols
     cdef Arena arena
-    open_arena(&arena, &price.integers, 9, size * sizeof(int32_t))
+    open_arena(&arena, &price.integers, 10, size * sizeof(int32_t) + padded_size(whole))
     price.edits = take(&arena, n)
     price.source_part, price.source_rule = take(&arena, n), take(&arena, n)
     cdef int32_t* chosen = take(&arena, n)
@@ -86,8 +86,11 @@ cdef double price_edits(
     cdef int32_t* renamed = take(&arena, most_symbols)
     cdef int32_t* anonymous = take(&arena, most_symbols)
     cdef RuleIndex index
-    cdef Rules anonymous_part, renamed_part
-    cdef Rules anonymous_whole = anonymised(whole, take(&arena, whole.start[n]))
+    cdef Rules anonymous_whole, anonymous_part, renamed_part
+    cdef Targets targets
+    if most_rules and (exhaustive or by_descriptors):
+        anonymous_whole = anonymised(whole, take(&arena, whole.start[n]))
+        targets = targets_of(anonymous_whole, &metric, <uint8_t*>take_items(&arena, padded_size(whole), 1))
 
     cdef int32_t terminals = number_terminals(whole, price.number, 0), seen = terminals
     cdef size_t vectors = <size_t>padded * DIMENSIONS
@@ -105,15 +108,13 @@ cdef double price_edits(
             seen = number_terminals(&parts[i], price.number, seen)
             fill_descriptors(&parts[i], price.number, reals + 2 * vectors, reals + vectors)
             align_by_descriptors(
-                &anonymous_whole, &anonymous_part, reals, reals + vectors, &metric,
-                reals + 3 * vectors, chosen, partner, &price.solver,
+                &targets, &anonymous_part, reals, reals + vectors, reals + 3 * vectors, chosen, partner,
+                &price.solver,
             )
         elif not exhaustive:
             align_sparsely(whole, &parts[i], &metric, renamed, partner, &price.solver)
         else:
-            align_exhaustively(
-                whole, &parts[i], &anonymous_whole, &anonymous_part, padded, &metric, renamed, partner
-            )
+            align_exhaustively(whole, &parts[i], &targets, &anonymous_part, padded, renamed, partner)
 
         rename(parts[i].symbol, parts[i].start[parts[i].count], partner, renamed)
         renamed_part = Rules(parts[i].count, parts[i].start, renamed)

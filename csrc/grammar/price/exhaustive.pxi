@@ -64,15 +64,15 @@ cdef void extend_renaming(
 
 
 cdef void align_exhaustively(
-    const Rules* whole, const Rules* part, const Rules* anonymous_whole, const Rules* anonymous_part,
-    int32_t padded, const Metric* metric, int32_t* renamed, int32_t* partner,
+    const Rules* whole, const Rules* part, const Targets* targets, const Rules* anonymous_part,
+    int32_t padded, int32_t* renamed, int32_t* partner,
 ) noexcept nogil:
     """Give each rule of the part a partner; `whole.count` is none. Both count as `padded` rules."""
     cdef Renamings search
     cdef int32_t j, r, least, empty_rules = padded - whole.count
     search.whole = whole
     search.part = part
-    search.metric = metric
+    search.metric = targets.metric
     search.renamed = renamed
     search.partner = partner
     search.best_excess = INT32_MAX
@@ -85,7 +85,7 @@ cdef void align_exhaustively(
         least = 0 if empty_rules else INT32_MAX
         for r in range(whole.count):
             search.least_excess[j][r] = (
-                rule_distance(anonymous_whole, r, anonymous_part, j, metric) - body_length(whole, r)
+                distance_to(targets, r, body(anonymous_part, j), body_length(part, j)) - body_length(whole, r)
             )
             least = min(least, search.least_excess[j][r])
         search.least_from[j] = search.least_from[j + 1] + least

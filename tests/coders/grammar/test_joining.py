@@ -141,6 +141,19 @@ def test_bodies_slide_by_up_to_ten_places_either_way(shift, end):
         assert price(whole, [part, part]) == bits(edits * np.log2(1 + len(body)))
 
 
+@pytest.mark.parametrize("exhaustive", [6, 0], ids=["exhaustive", "descriptors"])
+@pytest.mark.parametrize("slide", [10, 15, 16])
+@pytest.mark.parametrize(("length", "lowest"), [(20, 0), (20, 232), (20, 234), (127, 0), (128, 0)])
+def test_partners_are_chosen_alike_on_both_sides_of_what_a_byte_holds(length, lowest, slide, exhaustive):
+    rng, symbols = Random(0), range(lowest, lowest + length)
+    bodies = [rng.sample(symbols, length) for _ in range(3)]
+    for shift in [0, slide, slide + 1]:
+        others = [rng.choices(symbols, k=shift) + body for body in bodies[::-1]]
+        whole, part = fitted([spoken(rng, bodies), spoken(rng, others)])
+        assert len(whole.rules) >= 3
+        assert_same_price(whole, [part, part], Settings(exhaustive=exhaustive, slide=slide))
+
+
 def test_symbols_that_share_their_low_bytes_are_not_confused():
     body = [1, 2, 3, 4, 5, 6]
     for offset in [128, 256, 65536]:

@@ -11,12 +11,14 @@ import pytest
 
 import compstruct as cs
 from tests import naive
+from tests.fuzz import kernel_calls
 
 from . import texts
 from .test_walk import Unfused, assert_identical
 from .twin import as_naive, bits
 
 FAST, EXACT = cs.GrammarCoder(), cs.GrammarCoder(exact=True)
+LONG_REPEAT = texts.uniform(Random(0), 10_000) * 2  # no pair widens to it, so its fit needs a suffix sort
 
 
 @pytest.fixture
@@ -64,6 +66,45 @@ def test_each_fast_rule_shortens_the_code_by_exactly_its_gain(kind, fast_through
             )
             longer = sum(naive.code_length(naive.Grammar(rules[:last], residual)))
             assert 0 < grammar.gains[last] == pytest.approx(longer - shorter, abs=1e-7)
+
+
+def after_the_first_round(text, **settings):
+    codes = np.unique(text, return_inverse=True)[1].astype(np.int32)
+    workspace = kernel_calls.grammar_workspace(codes, **settings)
+    workspace.load(codes, None)
+    return workspace, workspace.round(None, 2**31 - 1, 0)[1]
+
+
+@pytest.mark.parametrize("candidates", [1, 5, 192])
+def test_a_round_without_a_sort_makes_the_rules_of_a_round_with_one(candidates):
+    spared = 0
+    for text in [prose(6000), *texts.samples(texts.KINDS, [150, 2000])]:
+        (ours, left), (theirs, _) = (after_the_first_round(text, repeat_candidates=candidates) for _ in "ab")
+        made = 1
+        while made:
+            limits = int(0.8 * left), 0
+            outcome = ours.round_without_sort(*limits)
+            spared += outcome is not None
+            made, left = theirs.round(kernel_calls.sorted_suffixes(theirs), *limits)
+            assert (outcome or ours.round(kernel_calls.sorted_suffixes(ours), *limits)) == (made, left)
+            np.testing.assert_equal(ours.grammar(), theirs.grammar())
+    assert spared > 40
+
+
+def test_prose_needs_no_sort_but_a_long_repeat_does():
+    assert after_the_first_round(prose(20_000))[0].round_without_sort(0, 0) is not None
+    assert after_the_first_round(LONG_REPEAT)[0].round_without_sort(0, 0) is None
+
+
+def test_the_index_that_is_carried_from_round_to_round_misses_no_pair():
+    for text in [prose(3000), *texts.samples(texts.STRUCTURED, [1500])]:
+        workspace = kernel_calls.grammar_workspace(codes := np.array(text, np.int32), plain=True)
+        workspace.load(codes, None)
+        for least in range(len(text), 0, -100):
+            workspace.round(None, 0, least)
+        while workspace.round(None, 0, 0)[0]:
+            pass
+        assert not cs.fit(workspace.grammar()[2], coder=cs.GrammarCoder(plain=True)).rules
 
 
 def test_the_fast_code_is_within_a_percent_of_the_exact_one():
@@ -160,7 +201,7 @@ def test_exact_refuses_hours_of_work_with_an_estimate():
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 def test_a_forked_child_can_sort_suffixes_after_its_parent():
-    text = prose(20_000)
+    text = LONG_REPEAT
     expected = cs.fit(text).model_bits
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(cs.fit, [text]).get(60).model_bits == expected
