@@ -20,7 +20,7 @@ from .checks import Codes, frozen, whole_number
 _Chunk = TypeVar("_Chunk")
 _Result = TypeVar("_Result")
 
-_NEVER_CANCELLED = frozen(np.zeros(1, np.int32))
+NEVER_CANCELLED = frozen(np.zeros(1, np.int32))
 _allowed: ContextVar[int | None] = ContextVar("workers", default=None)
 _enclosing: ContextVar[Codes | None] = ContextVar("cancelled", default=None)  # set within a worker
 
@@ -111,7 +111,7 @@ def run_chunks(
     The threads are plain ones and last for one call: a pool would hang after a fork, and
     concurrent.futures refuses all work once the main thread has ended.
     """
-    if (enclosing := _NEVER_CANCELLED if brief else _enclosing.get()) is not None:
+    if (enclosing := NEVER_CANCELLED if brief else _enclosing.get()) is not None:
         if initializer is not None:
             initializer()
         for chunk in chunks:

@@ -144,14 +144,13 @@ def score(
     goal = Goal.of(objective, p, width, levels, weights, per_bit)
     offsets = None if offsets is None else checked_offsets(offsets)
     check_is_coder(coder)
-    scored = partial(score_with, goal=goal, coder=coder, tree=tree, offsets=offsets)
     if executor is None:
-        return scored(batch, workers=workers)
+        return score_with(batch, goal, coder, tree, offsets, workers)
     if workers is not None:
         raise ValueError(WORKERS_OR_EXECUTOR)
     batch = as_batch(batch)
     _jobs(batch, goal, coder, choose_tree(tree, goal.name), choose_coder)
-    remote = partial(scored, workers=None)
+    remote = partial(score_with, goal=goal, coder=coder, tree=tree, offsets=offsets, workers=None)
     with connected(executor) as pool:
         assert pool is not None
         pool.check_sendable(remote)
@@ -170,22 +169,36 @@ def score_with(
     """`score` on this machine, of checked arguments. `choose` picks the coder for each shape of object."""
     workers = worker_count(workers)
     jobs = _jobs(batch, goal, coder, choose_tree(tree, goal.name), choose)
+    if len(jobs) == 1:
+        return _scores(jobs[0], goal, offsets, workers)
+    return _merged_scores(jobs, goal, offsets, workers)
+
+
+def _scores(job: _Job, goal: Goal, offsets: Sequence[int] | None, workers: int) -> Floats:
+    if offsets is None:
+        return _rewards(job, job.stack, goal, workers)
+    total = np.zeros(len(job.stack))
+    for offset in offsets:  # summed in order, so that rounding does not depend on the batch
+        total += _rewards(job, rotated(job.stack, offset, job.coder), goal, workers)
+    return total / len(offsets)
+
+
+def _rewards(job: _Job, stack: Codes, goal: Goal, workers: int) -> Floats:
+    if goal.name == "structure":
+        # The root's model is all that counts, and only one that is built from its parts' needs them.
+        tree = job.tree if fit_takes(job.coder, "parts") else root_alone(job.tree.shape)
+        return walk(job.coder, stack, tree, None, workers).model_bits
+    bits, model_bits, data_bits = walk(job.coder, stack, job.tree, None, workers)
+    rewards = goal.rewards(bits, job.tree)
+    return rewards if goal.per_bit is None else goal.charged(rewards, model_bits + data_bits, job.tree)
+
+
+def _merged_scores(jobs: list[_Job], goal: Goal, offsets: Sequence[int] | None, workers: int) -> Floats:
+    """The scores of objects of several shapes, in the order of their batch."""
     scores = np.empty(sum(len(job.stack) for job in jobs))
 
-    def rewards(job: _Job, stack: Codes) -> Floats:
-        if goal.name == "structure":
-            # The root's model is all that counts, and only one that is built from its parts' needs them.
-            tree = job.tree if fit_takes(job.coder, "parts") else root_alone(job.tree.shape)
-            return walk(job.coder, stack, tree, None, workers).model_bits
-        bits, model_bits, data_bits = walk(job.coder, stack, job.tree, None, workers)
-        return goal.charged(goal.rewards(bits, job.tree), model_bits + data_bits, job.tree)
-
     def run(job: _Job, cancelled: Codes | None = None) -> None:
-        if offsets is None:
-            scores[job.rows] = rewards(job, job.stack)
-        else:  # summed in order, so that rounding does not depend on the batch
-            stacks = (rotated(job.stack, offset, job.coder) for offset in offsets)
-            scores[job.rows] = sum(rewards(job, stack) for stack in stacks) / len(offsets)
+        scores[job.rows] = _scores(job, goal, offsets, workers)
 
     # A stack that is a small share of the batch gets one thread, beside others; a large one gets them all.
     total = sum(job.stack.size for job in jobs)
@@ -204,15 +217,17 @@ def _jobs(batch: object, goal: Goal, given: Coder[Any] | None, tree: AnyTree, ch
     """The batch, grouped by shape. A bad item is refused here, before any work is done."""
     jobs = []
     for rows, stack in encode_batch(batch, given):
-        coder = choose(given, stack.shape[1:])
+        shape = stack.shape[1:]
+        coder = choose(given, shape)
         try:
-            jobs.append(_Job(rows, stack, coder, tile(tree, coder, stack.shape[1:])))
-            goal.check(jobs[-1].tree)
+            cuts = tile(tree, coder, shape)
+            goal.check(cuts)
         except ValueError as error:
             if isinstance(rows, slice):
                 raise
             raise ValueError(f"item {rows[0]} of the batch: {error}") from None
         check_values(coder, stack)
+        jobs.append(_Job(rows, stack, coder, cuts))
     return jobs
 
 

@@ -127,12 +127,12 @@ def shortcut(coder: object, name: str) -> Any:
     One from a mixin, which has no `fit` or `join` to replace, does count.
     """
     actual = type(coder)
-    owner = next((cls for cls in actual.__mro__ if name in vars(cls)), None)
-    if owner is None:
-        return None
-    if owner is not actual and any(_replaces(actual, owner, method) for method in ("fit", "join")):
-        return None
-    return getattr(coder, name)
+    for owner in actual.__mro__:
+        if name in owner.__dict__:
+            if owner is not actual and (_replaces(actual, owner, "fit") or _replaces(actual, owner, "join")):
+                return None
+            return getattr(coder, name)
+    return None
 
 
 def _replaces(subclass: type, base: type, method: str) -> bool:

@@ -76,7 +76,8 @@ class Alphabet:
 
 def as_object(x: object) -> Object:
     """One sequence or image as an `Object`, or the error that says why it is none."""
-    if isinstance(x, str | bytes):
+    # The usual arguments come first: all these checks would take a tenth of a short string's score.
+    if (type(x) is np.ndarray and x.ndim == 1 and x.dtype.kind in "iub") or isinstance(x, (str, bytes)):
         return x
     if isinstance(x, bytearray):
         return bytes(x)
@@ -102,15 +103,20 @@ def encode(x: Object, coder: object = None) -> Codes:
 
     A coder with `original_symbols` gets a sequence's own integers, bytes or code points.
     """
+    return _encode_alone(x, coder)[0]  # type: ignore[no-any-return]
+
+
+def _encode_alone(x: Object, coder: object) -> Codes:
+    """`encode`, as a stack of one."""
     if isinstance(x, list):
         if not keeps_symbols(coder):
-            return _encode_tokens(x)
+            return _encode_tokens(x)[None]
         x = _token_ids(x, coder)
     if isinstance(x, str):
         x = np.frombuffer(x.encode("utf-32-le", "surrogatepass"), "<u4")
     elif isinstance(x, bytes):
         x = np.frombuffer(x, np.uint8)
-    return _encode_stack(x[None], coder)[0]  # type: ignore[no-any-return]
+    return _encode_stack(x[None], coder)
 
 
 def keeps_symbols(coder: object) -> bool:
@@ -133,6 +139,8 @@ def encode_sequence(x: object, coder: object, caller: str) -> Codes:
 
 def as_batch(batch: object) -> NDArray[Any] | list[object]:
     """A stack of objects, or a list of things yet to be checked."""
+    if type(batch) is list:
+        return batch.copy()
     if isinstance(batch, str | bytes | bytearray):
         raise TypeError(f"a batch cannot be one {type(batch).__name__}; pass a list, [x], or call cs.profile")
     if hasattr(batch, "__array__"):
@@ -158,16 +166,18 @@ def encode_batch(batch: object, coder: object = None) -> list[tuple[slice | list
     if isinstance(batch, np.ndarray):
         return [(slice(None), _encode_stack(batch, coder))]
 
-    groups: dict[tuple[int, ...], tuple[list[int], list[Codes]]] = {}
+    stacks = []
     for row, x in enumerate(batch):
         try:
-            codes = encode(as_object(x), coder)
+            stacks.append(_encode_alone(as_object(x), coder))
         except (TypeError, ValueError) as error:
             raise type(error)(f"item {row} of the batch: {error}") from None
-        rows, members = groups.setdefault(codes.shape, ([], []))
-        rows.append(row)
-        members.append(codes)
-    return [(rows, np.array(members)) for rows, members in groups.values()]
+    if len(stacks) == 1:
+        return [([0], stacks[0])]
+    groups: dict[tuple[int, ...], list[int]] = {}
+    for row, stack in enumerate(stacks):
+        groups.setdefault(stack.shape, []).append(row)
+    return [(rows, np.concatenate([stacks[row] for row in rows])) for rows in groups.values()]
 
 
 def concatenate(parts: list[Object]) -> Object:

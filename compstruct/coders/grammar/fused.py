@@ -5,6 +5,7 @@ so that threads can share a single sequence.
 """
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._util.checks import Codes, Floats, Indices
-from ..._util.parallel import chunks, run_chunks
+from ..._util.parallel import NEVER_CANCELLED, chunks, run_chunks
 from ..._util.progress import Advance, task
 from ...core.tree import Tree
 from ...core.walk import Walk
@@ -34,31 +35,58 @@ class _Piece(NamedTuple):
     node: int
 
 
+class _Spare(NamedTuple):
+    coder: Settings
+    length: int
+    workspace: _kernel.Workspace
+
+
+_spare = deque[_Spare](maxlen=1)  # a call takes it out while it works, so no two threads share it
+
+
 def walk(coder: Settings, objects: Codes, tree: Tree, cuts: Cuts, workers: int) -> Walk:
     """The profiles of a stack of sequences."""
     count, length = objects.shape
-    result, root = Walk.empty(count, tree), len(tree.layout.spans) - 1
+    result = Walk.empty(count, tree)
     if length > _longest_short(tree):
-        long = _LongWalk(coder, objects, tree, cuts, result)
-        with task(count * long.work) as advance:
-            for rows in chunks(count, _HELD // max(length, long.work // 16)):
-                long.run(range(count)[rows], workers, advance)
-        return result
+        _walk_long(coder, objects, tree, cuts, result, workers)
+    elif count * length > BRIEF or cuts is not None:
+        _walk_in_chunks(coder, objects, tree, cuts, result, workers)
+    else:
+        # Annealing scores one string per call, and a new workspace would add a tenth to each.
+        try:
+            spare = _spare.pop()
+        except IndexError:
+            spare = None
+        if spare is None or spare.coder is not coder or spare.length != length:
+            spare = _Spare(coder, length, _kernel.Workspace(coder, length, length, NEVER_CANCELLED))
+        _walk_short(spare.workspace, objects, tree, None, result)
+        _spare.append(spare)
+    return result
 
-    # Codes are numbered by first appearance, so they stay below the length.
+
+def _walk_short(workspace: _kernel.Workspace, objects: Codes, tree: Tree, cuts: Cuts, out: Walk) -> None:
+    nodes = tree.layout
+    workspace.walk(objects, cuts, nodes.spans, nodes.first_part, nodes.join_of, len(nodes.spans) - 1, *out)
+
+
+def _walk_in_chunks(coder: Settings, objects: Codes, tree: Tree, cuts: Cuts, out: Walk, workers: int) -> None:
+    count, length = objects.shape
+
     def work(rows: slice, cancelled: Codes) -> None:
-        fitting.workspace_for(coder, length, length, cuts, cancelled).walk(
-            objects[rows],
-            cuts,
-            tree.layout.spans,
-            tree.layout.first_part,
-            tree.layout.join_of,
-            root,
-            *(a[rows] for a in result),
-        )
+        # Codes are numbered by first appearance, so they stay below the length.
+        workspace = fitting.workspace_for(coder, length, length, cuts, cancelled)
+        _walk_short(workspace, objects[rows], tree, cuts, Walk(*(field[rows] for field in out)))
 
     run_chunks(work, _shrinking_chunks(count, length, workers), workers, brief=count * length <= BRIEF)
-    return result
+
+
+def _walk_long(coder: Settings, objects: Codes, tree: Tree, cuts: Cuts, out: Walk, workers: int) -> None:
+    count, length = objects.shape
+    long = _LongWalk(coder, objects, tree, cuts, out)
+    with task(count * long.work) as advance:
+        for rows in chunks(count, _HELD // max(length, long.work // 16)):
+            long.run(range(count)[rows], workers, advance)
 
 
 def _shrinking_chunks(count: int, length: int, workers: int) -> Iterator[slice]:

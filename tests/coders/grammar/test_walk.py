@@ -1,5 +1,6 @@
 """Whole profiles and scores: equal to the twin's, and a function of the string alone."""
 
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import numpy as np
@@ -114,6 +115,16 @@ def test_profiles_do_not_depend_on_workers(workers):
     assert_identical(cs.profiles(BATCH * 4, workers=workers), cs.profiles(BATCH * 4, workers=1))
     [long] = texts.samples([texts.nested], [3000])
     assert_identical(cs.profile(long, workers=workers), cs.profile(long, workers=1))
+
+
+def test_single_calls_on_many_threads_agree_with_the_batch():
+    """They take turns with one spare workspace, whatever their coders and lengths."""
+    coders = [coder(settings) for settings in SETTINGS]
+    batch = texts.samples(texts.STRUCTURED, [64, 128], 10)
+    calls = [(own, text) for own in coders for text in batch]
+    with ThreadPoolExecutor(4) as pool:
+        alone = list(pool.map(lambda call: cs.score([call[1]], coder=call[0])[0], calls))
+    assert_array_equal(alone, np.concatenate([cs.score(batch, coder=own) for own in coders]))
 
 
 def test_near_copies_in_one_batch_do_not_borrow_each_others_parts():
