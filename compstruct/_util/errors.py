@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -27,6 +28,12 @@ class MissingExtraError(ModuleNotFoundError):
 def warn(message: str) -> None:
     """Tell the user that a run goes on, but not quite as it would have."""
     warnings.warn(message, RunWarning, stacklevel=2)
+
+
+@cache
+def note_once(message: str) -> None:
+    """`warn` of something about this machine, which every batch would otherwise repeat."""
+    warn(message)
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -3,6 +3,7 @@
 import _thread
 import math
 import os
+import sys
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,6 +24,7 @@ _Result = TypeVar("_Result")
 NEVER_CANCELLED = frozen(np.zeros(1, np.int32))
 _allowed: ContextVar[int | None] = ContextVar("workers", default=None)
 _enclosing: ContextVar[Codes | None] = ContextVar("cancelled", default=None)  # set within a worker
+_gpu: ContextVar[int | None] = ContextVar("gpu", default=None)  # within a worker, its caller's
 
 
 def worker_count(workers: int | None) -> int:
@@ -58,6 +60,18 @@ def allowing_workers(workers: int) -> Iterator[None]:
 def allowed_workers() -> int:
     """The threads that a coder may use in the current call."""
     return worker_count(None)
+
+
+def callers_gpu() -> int | None:
+    """torch's current CUDA device on the thread that called the package; None before CUDA has started.
+
+    Each thread has its own, which starts as 0, so a worker cannot ask torch.
+    """
+    if _enclosing.get() is not None:
+        return _gpu.get()
+    cuda = sys.modules.get("torch.cuda")  # which another thread may be importing
+    started = cuda is not None and hasattr(cuda, "current_device") and cuda.is_initialized()
+    return int(cuda.current_device()) if cuda and started else None
 
 
 def chunks(count: int, size: float) -> list[slice]:
@@ -119,9 +133,11 @@ def run_chunks(
         return
 
     pending, cancelled, errors = deque(chunks), np.zeros(1, np.int32), list[BaseException]()
+    gpu = callers_gpu()
 
     def serve(setup: Callable[[], None] | None) -> None:
         token = _enclosing.set(cancelled)
+        _gpu.set(gpu)
         try:
             if setup is not None:
                 setup()

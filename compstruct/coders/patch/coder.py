@@ -1,15 +1,17 @@
 """The patch coder: settings, checks, and the work that equal patches share."""
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import ClassVar, TypeVar
 
 import numpy as np
 
 from ..._util.checks import Codes, Floats, positive, whole_number
 from ...core.coder import DataclassParams, Part, other_seed
-from .pricing import Draws, Fit, Join, PatchJoin, PatchModel, digest_of
+from .pricing import Draws, Fit, Join, PatchJoin, PatchModel, digests_of, prepare_fits
 from .schedule import device_name, train_all
 from .tasks import RECORD_EVERY, Box, Outcome, Recipe
 
@@ -36,7 +38,8 @@ class PatchCoder(DataclassParams):
     seed: int = 0
     """Of the initial weights and the held-out pixels. Scores vary from seed to seed."""
     device: str = "auto"
-    """'cpu', 'cuda' or 'cuda:N'; 'auto' takes a GPU if there is one."""
+    """'cpu', 'cuda' or 'cuda:N'; 'cuda' is the caller's current device. 'auto' takes that one if it
+    works, and otherwise the CPU."""
     width: int = 128
     """Units in a hidden layer, shared equally among four activation functions."""
     layers: int = 3
@@ -86,15 +89,22 @@ class PatchCoder(DataclassParams):
     def fit(self, objects: Sequence[Codes], /) -> list[PatchModel]:
         """A model for each (H, W, C) patch. Equal patches are fitted once."""
         patches = [np.asarray(patch) for patch in objects]
-        for patch in patches:
-            self.check_input_shape(patch.shape)
-            self.check_input_values(patch)
-        digests = [digest_of(patch) for patch in patches]
-        draws = Draws(self.seed, self._recipe)
-        fits = {
-            digest: Fit(patch, digest, self.intensities, draws)
-            for digest, patch in dict(zip(digests, patches, strict=True)).items()
-        }
+        alike = defaultdict(list)
+        for i, patch in enumerate(patches):
+            alike[patch.shape, patch.dtype].append(i)
+        draws, digests, fits = Draws(self.seed, self._recipe), [b""] * len(patches), dict[bytes, Fit]()
+        for (shape, _), members in alike.items():
+            self.check_input_shape(shape)
+            stack = np.array([patches[i] for i in members])
+            self.check_input_values(stack)
+            rows = {}  # of the patches not yet seen
+            for row, (i, digest) in enumerate(zip(members, digests_of(stack), strict=True)):
+                digests[i] = digest
+                if digest not in fits:
+                    rows[digest] = row
+            if rows:
+                new = prepare_fits(stack[list(rows.values())], list(rows), self.intensities, draws)
+                fits.update(zip(rows, new, strict=True))
         outcomes = self._train(fits)
         models = {digest: fit.result(outcomes.get(digest)) for digest, fit in fits.items()}
         return [models[digest] for digest in digests]
@@ -109,10 +119,11 @@ class PatchCoder(DataclassParams):
         """`join`, with each price's two terms and its learning curve."""
         if len(wholes) != len(parts):
             raise ValueError(f"got parts for {len(parts)} of {len(wholes)} wholes")
-        draws = Draws(self.seed, self._recipe)
+        recipe = self._recipe
+        draws = Draws(self.seed, recipe)
         keys, joins = [], dict[Hashable, Join]()
         for whole, own in zip(wholes, parts, strict=True):
-            models, boxes = [part.model for part in own], self._boxes(whole, own)
+            models, boxes = [part.model for part in own], self._boxes(whole, own, recipe)
             keys.append((whole, *models, boxes))  # equal patches of one `fit` are one model
             if keys[-1] not in joins:
                 joins[keys[-1]] = Join(whole, models, boxes, draws)
@@ -160,29 +171,47 @@ class PatchCoder(DataclassParams):
                 f"0 to {self.intensities - 1}; call cs.quantize first, or raise the coder's intensities"
             )
 
-    def _boxes(self, whole: PatchModel, parts: Sequence[Part[PatchModel]]) -> tuple[Box, ...]:
+    def _boxes(self, whole: PatchModel, parts: Sequence[Part[PatchModel]], recipe: Recipe) -> tuple[Box, ...]:
         """The parts' places, checked to tile the whole with models that this coder could have made."""
         if not all(isinstance(model, PatchModel) for model in (whole, *(part.model for part in parts))):
             raise TypeError("PatchCoder joins the models that PatchCoder.fit gives")
-        height, width, channels, _ = whole._log_probabilities.shape
-        parameters = sum(a * b for a, b in self._recipe.layer_shapes(channels * self.intensities))
-        covered, boxes = np.zeros((height, width), np.int64), []
+        height, width, channels, intensities = whole._log_probabilities.shape
+        parameters, boxes, is_strided = _parameters(recipe, channels * self.intensities), [], False
         for part in parts:
-            model = part.model
-            if len(part.place) != 2 or model._log_probabilities.shape[:2] != covered[part.place].shape:
-                raise ValueError(f"{part.place} does not hold {model!r}; give (rows, columns) slices")
-            if model._log_probabilities.shape[2:] != whole._log_probabilities.shape[2:] or (
+            model, place = part.model, part.place
+            shape = model._log_probabilities.shape
+            rows, columns = (
+                (range(height)[place[0]], range(width)[place[1]]) if len(place) == 2 else (range(0),) * 2
+            )
+            if shape[:2] != (len(rows), len(columns)):
+                raise ValueError(f"{place} does not hold {model!r}; give (rows, columns) slices")
+            if shape[2:] != (channels, intensities) or (
                 model._weights is not None and model._weights.size != parameters
             ):
                 raise ValueError("a part has other channels or settings; fit and join with one coder")
-            (top, bottom, _), (left, right, _) = part.place[0].indices(height), part.place[1].indices(width)
-            covered[top:bottom, left:right] += 1
-            boxes.append((top, bottom, left, right))
-        if (covered != 1).any():
+            boxes.append((rows.start, rows.stop, columns.start, columns.stop))
+            is_strided |= rows.step != 1 or columns.step != 1
+        if is_strided or not _is_tiled(height, width, *boxes):
             raise ValueError("the parts overlap or leave a gap; their places must tile the whole")
         return tuple(boxes)
 
 
+# All joins of a level ask the next two the same.
+
+
+@lru_cache(16)
+def _parameters(recipe: Recipe, outputs: int) -> int:
+    return sum(a * b for a, b in recipe.layer_shapes(outputs))
+
+
+@lru_cache(64)
+def _is_tiled(height: int, width: int, *boxes: Box) -> bool:
+    covered = np.zeros((height, width), np.int64)
+    for top, bottom, left, right in boxes:
+        covered[top:bottom, left:right] += 1
+    return bool((covered == 1).all())
+
+
 def _training_work(recipe: Recipe) -> int:
     """What one pixel costs at most, in multiplications by a weight."""
-    return recipe.steps * (_PIXEL_OVERHEAD + sum(a * b for a, b in recipe.layer_shapes(12)))
+    return recipe.steps * (_PIXEL_OVERHEAD + _parameters(recipe, 12))

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._util.checks import Codes, Floats, Indices
 from . import _kernel
-from .tasks import HELD_OUT, TRAINING, UPDATE, Batch, Reals
+from .tasks import UPDATE, Batch, Reals
 
 _WEIGHTS, _RECORDED, _BEST = 0, 3, 4  # rows of a task's state; the kernel keeps AdamW's in between
 
@@ -25,11 +25,17 @@ class FusedTrainer:
             ]
         ).nonzero()[0]
         self._state = _kernel.aligned_zeros(tasks * 5 * networks * start[-1]).reshape(tasks, 5, -1)
-        self._state[:, _WEIGHTS].reshape(tasks, networks, -1)[..., self._unpadded] = batch.weights()
+        weights = np.array([task.weights for task in batch.tasks], np.float32)
+        self._state[:, _WEIGHTS].reshape(tasks, networks, -1)[..., self._unpadded] = weights
 
         self._training, self._held_out = (
-            _kernel.Pixels(inputs, shares, targets.reshape(tasks, networks, -1, shares.shape[2]), counts)
-            for inputs, shares, targets, counts in map(batch.pixels, (TRAINING, HELD_OUT))
+            _kernel.Pixels(
+                inputs,
+                shares,
+                np.ascontiguousarray(targets).reshape(tasks, networks, -1, shares.shape[2]),
+                counts,
+            )
+            for inputs, shares, targets, counts in batch.pixels(np.asarray)
         )
         shape = batch.recipe.width, batch.channels, batch.intensities
         self._kernel = _kernel.Trainer(path, *shape, (rows[0], rows[-1]), start, networks, UPDATE, cancelled)
@@ -46,13 +52,16 @@ class FusedTrainer:
     def retire(self, places: Indices) -> None:
         self.running = np.delete(self.running, places)
 
-    def checkpoints(self) -> tuple[Reals, Reals]:
+    def log_probabilities(self) -> Reals:
         batch = self._batch
         best = np.ascontiguousarray(self._state[:, _BEST]).reshape(batch.parts.size, -1)
-        predicted = self._kernel.predict(best, batch.all_inputs().reshape(len(best), 3, -1))
+        predicted = self._kernel.predict(best, batch.all_inputs(np.asarray).reshape(len(best), 3, -1))
         self._check_cancelled()
         by_slot = predicted.reshape(*batch.parts.shape, -1, batch.channels, batch.intensities)
-        return best[:, self._unpadded].reshape(*batch.parts.shape, -1), by_slot[:, :, : batch.slots]
+        return by_slot[:, :, : batch.slots]
+
+    def weights(self) -> list[Reals]:
+        return [best.take(self._unpadded) for best in self._state[:, _BEST]]
 
     def _check_cancelled(self) -> None:
         if self._cancelled[0]:

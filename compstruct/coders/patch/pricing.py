@@ -2,13 +2,15 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from ..._util.checks import Codes, Floats
-from .tasks import Box, Flags, Layout, LearningCurve, Outcome, Reals, Recipe, Task, is_hopeless
+from ..._util.checks import Codes, Floats, Indices, frozen
+from ..._util.parallel import chunks
+from .tasks import Box, Flags, Layout, LearningCurve, Outcome, Reals, Recipe, Task, Weights, is_hopeless
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +25,7 @@ class PatchModel:
     """None if the patch is so nearly constant that no training could pass the margin."""
     _digest: bytes  # of the pixels
     _log_probabilities: Reals  # (H, W, C, V), in nats
-    _weights: Reals | None
+    _weights: Weights | None
 
     @property
     def is_constant(self) -> bool:
@@ -66,11 +68,16 @@ class PatchJoin:
 
 DRAWS = 64
 FIT, JOIN, _WEIGHTS = range(3)
+_CACHED_WEIGHTS = 2**16  # in a network, so that the cache holds 16 MiB at most
 
 
-def digest_of(patch: Codes) -> bytes:
-    content = np.array(patch.shape, "<i4").tobytes() + patch.astype("<i4").tobytes()
-    return hashlib.blake2b(content, digest_size=16).digest()
+def digests_of(stack: Codes) -> list[bytes]:
+    """A hash of each patch's shape and pixels."""
+    shape = np.array(stack.shape[1:], "<i4").tobytes()
+    return [
+        hashlib.blake2b(shape + patch.tobytes(), digest_size=16).digest()
+        for patch in stack.astype("<i4", copy=False)
+    ]
 
 
 def draw_of(digest: bytes) -> int:
@@ -91,63 +98,91 @@ class Draws:
         if key not in self._layouts:
             pixels = shape[0] * shape[1]
             half = np.tile(np.arange(pixels) < pixels // 2, (DRAWS, 1))
-            self._layouts[key] = Layout(shape, boxes, self._generator(purpose, *shape).permuted(half, axis=1))
+            self._layouts[key] = Layout(
+                shape, boxes, _generator(self._seed, purpose, *shape).permuted(half, axis=1)
+            )
         return self._layouts[key]
 
     def weights(self, draw: int, outputs: int) -> Reals:
         """Flat weights and biases, uniform in ±1/√fan_in."""
         key = draw, outputs
         if key not in self._weights:
-            rng = self._generator(_WEIGHTS, draw)
-            layers = [
-                rng.uniform(-1, 1, rows * columns) / np.sqrt(rows - 1)
-                for rows, columns in self._recipe.layer_shapes(outputs)
-            ]
-            self._weights[key] = np.concatenate(layers).astype(self._recipe.dtype)
+            shapes = tuple(self._recipe.layer_shapes(outputs))
+            is_small = sum(rows * columns for rows, columns in shapes) <= _CACHED_WEIGHTS
+            make = _cached_weights if is_small else _weights
+            self._weights[key] = make(self._seed, draw, shapes, self._recipe.dtype)
         return self._weights[key]
 
-    def _generator(self, *key: int) -> np.random.Generator:
-        return np.random.default_rng(np.random.SeedSequence(self._seed, spawn_key=key))
+
+def _generator(seed: int, *key: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
+
+
+def _weights(seed: int, draw: int, shapes: tuple[tuple[int, int], ...], dtype: str) -> Reals:
+    rng = _generator(seed, _WEIGHTS, draw)
+    layers = [rng.uniform(-1, 1, rows * columns) / np.sqrt(rows - 1) for rows, columns in shapes]
+    return frozen(np.concatenate(layers).astype(dtype))
+
+
+_cached_weights = lru_cache(DRAWS)(_weights)  # every level of a tree draws the same ones
 
 
 _PSEUDOCOUNT = 1e-3
 _LN2 = math.log(2)
+_BLOCK = 2**15  # symbols that are counted together: enough to hide NumPy's calls, and within the cache
 
 
+@dataclass(eq=False, slots=True)
 class Fit:
     """A patch's network against its constant model."""
 
-    def __init__(self, patch: Codes, digest: bytes, intensities: int, draws: Draws) -> None:
-        height, width, channels = patch.shape
-        layout, draw = draws.layout(FIT, (height, width), ((0, height, 0, width),)), draw_of(digest)
-        held_out = layout.splits[draw]
-        self._digest, self._shape = digest, (*patch.shape, intensities)
-        self._target = patch.reshape(-1, channels, 1) == np.arange(intensities)
-
-        counts = self._target[~held_out].sum(axis=0) + _PSEUDOCOUNT
-        self._constant = np.log(counts / counts.sum(axis=1, keepdims=True))
-        unseen = self._target[held_out].sum(axis=0)
-        fallback = float(-(unseen * self._constant).sum() / unseen.sum() / _LN2)
-
-        self.task = None
-        if not is_hopeless(fallback):
-            start = draws.weights(draw, channels * intensities)
-            self.task = Task(layout, draw, (0,), (start,), self._target, np.zeros(2), fallback)
+    task: Task | None
+    _digest: bytes
+    _shape: tuple[int, ...]  # (H, W, C, V)
+    _constant: Floats  # (C, V): log-probabilities
+    _observed: Indices  # where each symbol lies in a flat array of `_shape`
 
     def result(self, outcome: Outcome | None) -> PatchModel:
-        log_probabilities: Reals = np.broadcast_to(self._constant, self._target.shape)
-        area, weights = 0.0, None
-        if outcome is not None and outcome.curve.kept:
-            area, weights, log_probabilities = (
-                outcome.curve.area,
-                outcome.weights[0],
-                outcome.log_probabilities[0],
-            )
-        data_bits = float(-log_probabilities[self._target].sum(dtype=np.float64) / _LN2)
         curve = None if outcome is None else outcome.curve
-        return PatchModel(
-            area, data_bits, curve, self._digest, log_probabilities.reshape(self._shape), weights
-        )
+        if outcome is not None and outcome.curve.kept:
+            area, weights = outcome.area, outcome.weights
+            log_probabilities = outcome.log_probabilities.reshape(self._shape)
+        else:
+            area, weights, log_probabilities = 0.0, None, np.broadcast_to(self._constant, self._shape)
+        data_bits = float(-log_probabilities.take(self._observed).sum(dtype=np.float64) / _LN2)
+        return PatchModel(area, data_bits, curve, self._digest, log_probabilities, weights)
+
+
+def prepare_fits(stack: Codes, digests: Sequence[bytes], intensities: int, draws: Draws) -> Iterator[Fit]:
+    """The fit of each patch in a stack. Most are small, so they are counted many at a time."""
+    _, height, width, channels = stack.shape
+    layout, outputs = draws.layout(FIT, (height, width), ((0, height, 0, width),)), channels * intensities
+    shape, no_offsets = (height, width, channels, intensities), np.zeros(2)
+    symbol_starts = np.arange(stack[0].size) * intensities
+    channel_starts = symbol_starts % outputs
+    held_out = layout.splits.repeat(channels, axis=1)  # (draw, symbol)
+    for block in chunks(len(stack), _BLOCK // stack[0].size):
+        own = [draw_of(digest) for digest in digests[block]]
+        codes, rows = stack[block].reshape(len(own), -1).astype(np.int64), np.arange(len(own))[:, None]
+        observed = codes + symbol_starts
+        targets = np.zeros((len(own), height * width, channels, intensities), bool)
+        targets.reshape(-1)[observed + rows * targets[0].size] = True
+
+        cells = (2 * rows + held_out[own]) * outputs + channel_starts + codes
+        counts = np.bincount(cells.ravel(), minlength=len(own) * 2 * outputs).reshape(-1, 2, *shape[2:])
+        seen, unseen = counts[:, 0] + _PSEUDOCOUNT, counts[:, 1]
+        constants = np.log(seen / seen.sum(axis=2, keepdims=True))
+        fallbacks = -(unseen * constants).sum(axis=(1, 2)) / unseen.sum(axis=(1, 2)) / _LN2
+
+        for i, (digest, draw, fallback) in enumerate(
+            zip(digests[block], own, fallbacks.tolist(), strict=True)
+        ):
+            task = None
+            if not is_hopeless(fallback):
+                task = Task(
+                    layout, draw, (0,), (draws.weights(draw, outputs),), targets[i], no_offsets, fallback
+                )
+            yield Fit(task, digest, shape, constants[i], observed[i])
 
 
 class Join:
@@ -156,47 +191,50 @@ class Join:
     def __init__(
         self, whole: PatchModel, parts: Sequence[PatchModel], boxes: tuple[Box, ...], draws: Draws
     ) -> None:
-        height, width, channels, intensities = whole._log_probabilities.shape
-        self._layout, draw = draws.layout(JOIN, (height, width), boxes), draw_of(whole._digest)
-        self._teacher = whole._log_probabilities.reshape(-1, channels, intensities)
-        held_out = self._layout.splits[draw]
-
-        self._divergence = np.empty(height * width)  # per pixel, in bits
-        for part, model in enumerate(parts):
-            self._compare(part, model._log_probabilities.reshape(-1, channels, intensities))
-        fallback = _per_symbol(self._divergence, held_out, channels)
+        self._teacher, self._students = whole._log_probabilities, [part._log_probabilities for part in parts]
+        self._places = [np.s_[top:bottom, left:right] for top, bottom, left, right in boxes]
+        height, width, channels, intensities = self._teacher.shape
+        layout, draw = draws.layout(JOIN, (height, width), boxes), draw_of(whole._digest)
+        held_out = layout.splits[draw].reshape(height, width)
+        divergence = self._divergence(self._students)
+        self._untrained_bits, fallback = float(divergence.sum()), _per_symbol(divergence, held_out, channels)
 
         self.task = None
         networks = {part: model._weights for part, model in enumerate(parts) if model._weights is not None}
         if networks and not is_hopeless(fallback):
             # Divergence is cross-entropy less the teacher's entropy. Constant parts keep what they have.
-            target, fixed = np.exp(self._teacher), self._divergence.copy()
-            moving = self._layout.pixels[list(networks)]
-            moving = moving[moving >= 0]
-            fixed[moving] = (target[moving] * self._teacher[moving]).sum(axis=(1, 2), dtype=np.float64) / _LN2
+            target = np.exp(self._teacher, order="C")
+            fixed = (target * self._teacher).sum(axis=(2, 3), dtype=np.float64) / _LN2
+            for part, place in enumerate(self._places):
+                if part not in networks:
+                    fixed[place] = divergence[place]
             offsets = np.array([_per_symbol(fixed, role, channels) for role in (~held_out, held_out)])
-            self.task = Task(
-                self._layout, draw, (*networks,), (*networks.values(),), target, offsets, fallback
-            )
+            target = target.reshape(-1, channels, intensities)
+            self.task = Task(layout, draw, (*networks,), (*networks.values(),), target, offsets, fallback)
 
     def result(self, outcome: Outcome | None) -> PatchJoin:
-        area = 0.0
+        area, remaining = 0.0, self._untrained_bits
         if self.task is not None and outcome is not None and outcome.curve.kept:
-            area = outcome.curve.area
-            for part, student in zip(self.task.parts, outcome.log_probabilities, strict=True):
-                self._compare(part, student)
-        remaining = max(0.0, float(self._divergence.sum()))  # equal models can round to just below 0
-        return PatchJoin(area, remaining, None if outcome is None else outcome.curve)
+            students = self._students.copy()
+            for part, by_slot in zip(self.task.parts, outcome.log_probabilities, strict=True):
+                shape = students[part].shape
+                students[part] = by_slot[: shape[0] * shape[1]].reshape(shape)
+            area, remaining = outcome.area, float(self._divergence(students).sum())
+        # Equal models can round to just below 0.
+        return PatchJoin(area, max(0.0, remaining), None if outcome is None else outcome.curve)
 
-    def _compare(self, part: int, student: Reals) -> None:
-        """Set KL(teacher ‖ student) over one part's pixels."""
-        pixels = self._layout.pixels[part]
-        pixels = pixels[pixels >= 0]
-        teacher = self._teacher[pixels].astype(np.float64)
-        self._divergence[pixels] = (np.exp(teacher) * (teacher - student[: len(pixels)])).sum(
-            axis=(1, 2)
-        ) / _LN2
+    def _divergence(self, students: Sequence[Reals]) -> Floats:
+        """(H, W): KL(teacher ‖ student) in bits."""
+        teacher = self._teacher.astype(np.float64, order="C")
+        terms = np.empty_like(teacher)
+        for place, student in zip(self._places, students, strict=True):
+            terms[place] = student
+        np.subtract(teacher, terms, out=terms)
+        terms *= np.exp(teacher, out=teacher)
+        bits: Floats = terms.sum(axis=(2, 3)) / _LN2
+        return bits
 
 
 def _per_symbol(bits: Floats, pixels: Flags, channels: int) -> float:
-    return float(bits[pixels].mean() / channels)
+    chosen = bits[pixels]
+    return float(chosen.sum()) / len(chosen) / channels

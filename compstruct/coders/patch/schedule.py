@@ -4,14 +4,18 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from ..._util.checks import Codes
-from ..._util.errors import is_installed, require_extra, warn
+from ..._util.errors import is_installed, note_once, require_extra
 from ..._util.parallel import allowed_workers, run_chunks
 from . import _kernel
 from .cpu_trainer import FusedTrainer
 from .tasks import Batch, Outcome, Recipe, Task
 from .training import train
+
+if TYPE_CHECKING:
+    import torch
 
 _BATCH_WORK = 2**23  # pixels × weights in a step: enough to hide the Python between two records
 _BATCH_BYTES = 2**24
@@ -22,13 +26,14 @@ def train_all(tasks: Sequence[Task], recipe: Recipe, device: str) -> list[Outcom
     groups: dict[object, list[Task]] = defaultdict(list)
     for task in tasks:
         groups[task.layout, task.target.shape, len(task.parts)].append(task)
-    path = _kernel_path(recipe, on_cpu=device_name(device) == "cpu")
+    gpu = _chosen_gpu(device)
+    path = _kernel_path(recipe, on_cpu=gpu is None)
     if path is not None:
         outcomes = _train_fused(list(groups.values()), recipe, path)
     else:
-        from .torch_devices import choose_device, train_groups
+        from .torch_devices import train_groups
 
-        outcomes = train_groups(list(groups.values()), recipe, choose_device(device))
+        outcomes = train_groups(list(groups.values()), recipe, gpu)
     return [outcomes[task] for task in tasks]
 
 
@@ -40,7 +45,7 @@ def _kernel_path(recipe: Recipe, *, on_cpu: bool) -> str | None:
     if recipe.precision == "bf16":
         if "bf16" in paths:
             return "bf16"
-        warn(
+        note_once(
             "precision='bf16' needs a processor with AVX-512 bf16, and a build by GCC or clang; "
             f"{'this machine' if on_cpu else 'the GPU'} trains in float32 instead"
         )
@@ -48,17 +53,23 @@ def _kernel_path(recipe: Recipe, *, on_cpu: bool) -> str | None:
 
 
 def device_name(device: str) -> str:
-    """ "cpu", or the model of the GPU. This loads torch, which takes seconds, only if there may be one."""
-    if not _kernel.PATHS or device.startswith("cuda"):
-        require_extra("image", "torch")
-    if device == "cpu" or (device == "auto" and (not is_installed("torch") or _is_cpu_build())):
+    """ "cpu", or the model of the GPU."""
+    if (gpu := _chosen_gpu(device)) is None:
         return "cpu"
     import torch
 
-    from .torch_devices import choose_device
+    return torch.cuda.get_device_name(gpu)
 
-    chosen = choose_device(device)
-    return torch.cuda.get_device_name(chosen) if chosen.type == "cuda" else "cpu"
+
+def _chosen_gpu(device: str) -> "torch.device | None":
+    """None for the CPU. This loads torch, which takes seconds, only if there may be a GPU."""
+    if not _kernel.PATHS or device.startswith("cuda"):
+        require_extra("image", "torch")
+    if device == "cpu" or (device == "auto" and (not is_installed("torch") or _is_cpu_build())):
+        return None
+    from .gpu import choose_gpu
+
+    return choose_gpu(device)
 
 
 @cache

@@ -1,7 +1,7 @@
 """Training tasks, their learning curves, and their batches as arrays."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -33,10 +33,7 @@ class LearningCurve:
     @property
     def area(self) -> float:
         """The bits spent on the way: the area between the training loss and its value at the checkpoint."""
-        upto = slice(self.checkpoint + 1)
-        excess = np.maximum(0, self.training[upto] - self.training[self.checkpoint])
-        steps = self.steps[upto]
-        return float(excess[0] * steps[0] + np.trapezoid(excess, steps)) * self.symbols_per_step
+        return float(_areas(self.steps, self.training, self.checkpoint)) * self.symbols_per_step
 
     @property
     def kept(self) -> bool:
@@ -49,6 +46,12 @@ class LearningCurve:
             f"at step {self.steps[self.checkpoint]} against {self.fallback:.4f} untrained, "
             f"area {self.area:,.1f} bits, {'kept' if self.kept else 'not kept'}>"
         )
+
+
+def _areas(steps: Indices, training: Floats, checkpoint: int) -> Any:
+    """Per symbol, for one curve or for a stack of curves with the same checkpoint."""
+    excess = np.maximum(0, training[..., : checkpoint + 1] - training[..., checkpoint, None])
+    return excess[..., 0] * steps[0] + np.trapezoid(excess, steps[: checkpoint + 1])
 
 
 def is_hopeless(fallback: float) -> bool:
@@ -79,11 +82,24 @@ class Records:
         self._checkpoint[runs[improved]] = record
         return improved, np.flatnonzero(record - self._checkpoint[runs] >= self._patience)
 
-    def curve(self, run: int, fallback: float, symbols_per_step: int) -> LearningCurve:
-        upto = slice(self._last[run] + 1)
-        training, held_out = frozen(self._losses[run, :, upto].copy())
-        checkpoint = int(self._checkpoint[run])
-        return LearningCurve(self._steps[upto], training, held_out, checkpoint, fallback, symbols_per_step)
+    def curves(self, fallbacks: list[float], symbols_per_step: int) -> list[LearningCurve]:
+        training, held_out = frozen(self._losses).swapaxes(0, 1)
+        steps = [self._steps[:end] for end in range(len(self._steps) + 1)]
+        runs = zip((self._last + 1).tolist(), self._checkpoint.tolist(), fallbacks, strict=True)
+        return [
+            LearningCurve(
+                steps[end], training[i, :end], held_out[i, :end], checkpoint, fallback, symbols_per_step
+            )
+            for i, (end, checkpoint, fallback) in enumerate(runs)
+        ]
+
+    def areas(self, symbols_per_step: int) -> Floats:
+        """Each curve's `area`, at a small part of the cost of asking each."""
+        areas = np.empty(len(self._losses))
+        for checkpoint in set(self._checkpoint.tolist()):
+            runs = self._checkpoint == checkpoint
+            areas[runs] = _areas(self._steps, self._losses[runs, 0], checkpoint)
+        return areas * symbols_per_step
 
 
 Reals: TypeAlias = NDArray[np.floating[Any]]
@@ -168,25 +184,51 @@ def padded(rows: int) -> int:
     return -(-rows // 8) * 8
 
 
-@dataclass(frozen=True, eq=False)
+# A call makes tens of thousands of the next three, and frozen ones take four times as long to make.
+
+
+@dataclass(eq=False, slots=True)
+class DeviceWeights:
+    """One network's flat weights, left on the GPU between its fit and its join."""
+
+    stack: Any  # a tensor (network, parameter), which its batch shares
+    row: int
+
+    @property
+    def size(self) -> int:
+        return int(self.stack.shape[1])
+
+    def __array__(self, dtype: object = None, copy: object = None) -> Reals:
+        return np.array(self.stack[self.row].cpu().numpy())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds an array, and so opens without a GPU."""
+        return np.array, (np.asarray(self),)
+
+
+Weights: TypeAlias = Reals | DeviceWeights
+
+
+@dataclass(eq=False, slots=True)
 class Task:
     """Networks that train as one model: one loss, one clip, one stop."""
 
     layout: Layout
     draw: int
     parts: tuple[int, ...]  # those that have a network
-    weights: tuple[Reals, ...]  # to start from, for each of them
+    weights: tuple[Weights, ...]  # to start from, for each of them
     target: NDArray[Any]  # (pixel, C, V): the distributions to learn
     offsets: Floats  # the training and held-out loss, less the networks' cross-entropy; bits per symbol
     fallback: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Outcome:
     """A task at its checkpoint."""
 
     curve: LearningCurve
-    weights: Reals  # (network, parameter)
+    area: float
+    weights: Weights | None  # None for a join, whose networks are of no further use
     log_probabilities: Reals  # (network, slot, C, V)
 
 
@@ -196,52 +238,64 @@ TRAINING, HELD_OUT = range(2)
 class Pixels(NamedTuple):
     """One role's pixels, each weighted by its share of the task's loss; padding has none."""
 
-    inputs: Reals  # (t, k, 3, r): row, column and 1
-    shares: Reals  # (t, k, r)
-    targets: Reals  # (t, k, C, V, r), times the shares
+    inputs: Any  # (t, k, 3, r): row, column and 1
+    shares: Any  # (t, k, r)
+    targets: Any  # (t, k, C, V, r), times the shares; not contiguous
     counts: Indices  # (t, k): the rows before the padding
 
 
-class Batch:
-    """The tasks share a layout, a target shape and a number of networks."""
+Send: TypeAlias = Callable[[NDArray[Any]], Any]
+"""Gives an array as the trainer holds it: as it is, or as a tensor on a device."""
 
-    def __init__(self, tasks: Sequence[Task], recipe: Recipe) -> None:
+
+class Batch:
+    """The tasks share a layout, a target shape and a number of networks.
+
+    The host works out each draw's pixels only once. They are spread over the tasks after `send`, with
+    indexing that NumPy and torch have in common, so that a GPU does that work.
+    """
+
+    def __init__(self, tasks: Sequence[Task], recipe: Recipe, *, stays_on_device: bool = False) -> None:
         self.tasks, self.recipe, self._layout = tasks, recipe, tasks[0].layout
-        self.parts = np.array([task.parts for task in tasks])  # (t, k)
+        self.stays_on_device = stays_on_device  # whether the fitted weights do
+        self.parts = np.array([task.parts for task in tasks], np.int64)  # (t, k)
         self.channels, self.intensities = tasks[0].target.shape[1:]
         self.shapes = recipe.layer_shapes(self.channels * self.intensities)
         self.slots = self._layout.pixels.shape[1]
 
-    def weights(self) -> Reals:
-        """(t, k, parameter), to start from."""
-        return np.array([task.weights for task in self.tasks], self.recipe.dtype)
-
     def symbols(self, role: int) -> int:
         return int(self._layout.roles[role, 0].sum() * self.channels)
 
-    def pixels(self, role: int) -> Pixels:
-        draws, rows = np.array([[task.draw] for task in self.tasks]), self._layout.rows[role]
-        chosen = self._layout.roles[role, draws, self.parts]  # (t, k, slot)
-        slots = np.argsort(~chosen, axis=2, kind="stable").take(np.arange(rows), axis=2, mode="clip")
-        counts = chosen.sum(axis=2, dtype=np.int64)
-        shares = ((np.arange(rows) < counts[..., None]) / self.symbols(role)).astype(self.recipe.dtype)
-        pixels = self._layout.pixels[self.parts[:, :, None], slots]
-        targets = np.array(
-            [task.target.take(own, axis=0) for task, own in zip(self.tasks, pixels, strict=True)]
-        )
-        weighted = np.multiply(
-            np.moveaxis(targets, 2, 4), shares[:, :, None, None], dtype=shares.dtype, order="C"
-        )
-        return Pixels(self._inputs(slots), shares, weighted, counts)
+    def pixels(self, send: Send) -> tuple[Pixels, Pixels]:
+        """The training and the held-out pixels."""
+        layout, dtype, boxes = self._layout, self.recipe.dtype, len(self._layout.boxes)
+        draws = np.array([[task.draw] for task in self.tasks])
+        pairs, pair_of = np.unique(draws * boxes + self.parts, return_inverse=True)
+        (draw, part), pair_of = np.divmod(pairs, boxes), pair_of.reshape(self.parts.shape)
+        kind = bool if all(task.target.dtype.kind == "b" for task in self.tasks) else dtype
+        targets = send(np.concatenate([task.target for task in self.tasks], dtype=kind))
+        first = send(np.arange(len(self.tasks), dtype=np.int64)[:, None, None] * len(self.tasks[0].target))
+        spread = send(pair_of)
 
-    def all_inputs(self) -> Reals:
+        def of(role: int) -> Pixels:
+            chosen, rows = layout.roles[role, draw, part], np.arange(layout.rows[role])  # (pair, slot)
+            slots = np.argsort(~chosen, axis=1, kind="stable").take(rows, axis=1, mode="clip")
+            counts = chosen.sum(axis=1, dtype=np.int64)
+            shares = send(((rows < counts[:, None]) / self.symbols(role)).astype(dtype))[spread]
+            own = targets[first + send(layout.pixels[part[:, None], slots].clip(0))[spread]]
+            weighted = own.swapaxes(2, 3).swapaxes(3, 4) * shares[:, :, None, None]
+            return Pixels(send(self._inputs(part, slots))[spread], shares, weighted, counts[pair_of])
+
+        return of(TRAINING), of(HELD_OUT)
+
+    def all_inputs(self, send: Send) -> Any:
         """Those of every slot, padded."""
-        rows = np.arange(padded(self.slots)) % self.slots
-        return self._inputs(np.broadcast_to(rows, (*self.parts.shape, len(rows))))
+        parts, rows = np.arange(len(self._layout.boxes)), np.arange(padded(self.slots)) % self.slots
+        return send(self._inputs(parts, rows[None]))[send(self.parts)]
 
-    def _inputs(self, slots: Indices) -> Reals:
-        inputs = np.ones((*self.parts.shape, 3, slots.shape[2]), self.recipe.dtype)
-        places = self.parts[:, :, None] * self.slots + slots
+    def _inputs(self, parts: Indices, slots: Indices) -> Reals:
+        inputs = np.ones((len(parts), 3, slots.shape[1]), self.recipe.dtype)
+        places = parts[:, None] * self.slots + slots
         for axis in range(2):
-            inputs[:, :, axis] = self._layout.coordinates[..., axis].ravel().take(places)
+            inputs[:, axis] = self._layout.coordinates[..., axis].ravel().take(places)
         return inputs

@@ -1,71 +1,109 @@
-"""torch's side of the schedule: devices, memory budgets, and its threads."""
+"""torch's side of the schedule: batches that fit the device, the choice of a trainer, and its threads."""
 
 import math
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from typing import NamedTuple
 
+import numpy as np
 import torch
 
 from ..._util.checks import Codes
+from ..._util.errors import warn
 from ..._util.parallel import allowed_workers, run_chunks
+from .gpu import free_bytes, full_precision, is_out_of_memory
+from .jit_trainer import JitTrainer, first_step_fault
 from .tasks import Batch, Outcome, Recipe, Task
 from .torch_trainer import StackedTrainer
 from .training import train
 
 _CPU_BATCH_BYTES = 192 * 2**20  # per thread
-_GPU_BATCH_BYTES = 4 * 2**30  # or half of the free memory, if that is less
 _CPU_TILE_BYTES = 12 * 2**20  # smaller tiles drown in dispatch, larger ones fall out of the cache
 
 _thread_default = threading.Lock()
 _training: list[int] = []  # the process of each call under way
+_checked: set[object] = set()  # the cards and shapes on which the fast trainer has passed its check
+_failed: set[torch.device] = set()  # the cards on which it has not
 
 
-def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise ValueError(f"torch finds no CUDA device {name!r} on this machine; choose 'cpu' or 'auto'")
-    return device
+class Placement(NamedTuple):
+    """How one batch uses its device."""
+
+    device: torch.device
+    tile: int
+    stays_on_device: bool = False
 
 
-def train_groups(groups: Sequence[list[Task]], recipe: Recipe, device: torch.device) -> dict[Task, Outcome]:
-    """Cut each group of like tasks into batches that fit the device."""
-    on_cpu = device.type == "cpu"
-    workers = allowed_workers() if on_cpu else 1
-    budget = _CPU_BATCH_BYTES if on_cpu else min(_GPU_BATCH_BYTES, _free_bytes(device) // 2)
-
-    batches: list[tuple[list[Task], int]] = []
-    for group in groups:
-        resting, working = _bytes_per_task(group[0], recipe)
-        size = max(1, budget // (resting if on_cpu else resting + 2 * working))
-        count = min(
-            len(group),
-            max(math.ceil(len(group) / size), math.ceil(workers * len(group) / sum(map(len, groups)))),
-        )
-        tile = max(1, round(_CPU_TILE_BYTES / working)) if on_cpu else size
-        batches += [(group[i::count], tile) for i in range(count)]
-    batches.sort(key=lambda batch: -len(batch[0]) * len(batch[0][0].parts))  # so that threads end together
-
+def train_groups(
+    groups: Sequence[list[Task]], recipe: Recipe, gpu: torch.device | None
+) -> dict[Task, Outcome]:
+    """Cut each group of like tasks into batches that fit the GPU, or for None the CPU."""
+    workers = allowed_workers() if gpu is None else 1
+    batches = _cpu_batches(groups, recipe, workers) if gpu is None else _gpu_batches(groups, recipe, gpu)
     outcomes: dict[Task, Outcome] = {}
 
-    def work(chunk: tuple[list[Task], int], cancelled: Codes) -> None:
-        batch, tile = chunk
-        outcomes.update(zip(batch, _train_halving(batch, recipe, device, tile, cancelled), strict=True))
+    def work(chunk: tuple[list[Task], Placement], cancelled: Codes) -> None:
+        tasks, placement = chunk
+        with nullcontext() if gpu is None else torch.cuda.device(gpu):
+            outcomes.update(zip(tasks, _train_halving(tasks, recipe, placement, cancelled), strict=True))
 
-    with _guarding_against_forks():
+    with _guarding_against_forks(), full_precision():
         run_chunks(work, batches, workers, initializer=_use_one_thread)
     return outcomes
 
 
-def train_stacked(
-    tasks: list[Task], recipe: Recipe, device: torch.device, tile: int, cancelled: Codes
-) -> list[Outcome]:
-    with torch.no_grad(), torch.autocast("cuda" if device.type == "cuda" else "cpu", enabled=False):
-        batch = Batch(tasks, recipe)
-        return train(batch, StackedTrainer(batch, device, tile, cancelled))
+def _cpu_batches(
+    groups: Sequence[list[Task]], recipe: Recipe, workers: int
+) -> list[tuple[list[Task], Placement]]:
+    batches, total = [], sum(map(len, groups))
+    for group in groups:
+        resting, working = _bytes_per_task(group[0], recipe)
+        size = max(1, _CPU_BATCH_BYTES // resting)
+        count = min(len(group), max(math.ceil(len(group) / size), math.ceil(workers * len(group) / total)))
+        placement = Placement(torch.device("cpu"), max(1, round(_CPU_TILE_BYTES / working)))
+        batches += [(group[i::count], placement) for i in range(count)]
+    # The largest go first, so that threads end together.
+    return sorted(batches, key=lambda batch: -len(batch[0]) * len(batch[0][0].parts))
+
+
+def _gpu_batches(
+    groups: Sequence[list[Task]], recipe: Recipe, gpu: torch.device
+) -> list[tuple[list[Task], Placement]]:
+    """A batch takes at most half of the free memory, and the weights that stay on the card a quarter."""
+    # cuBLAS rounds by the size of a batch, so a power of two keeps that from following every small change.
+    budget = 2 ** free_bytes(gpu).bit_length() // 4
+    fitted = sum(len(group) * group[0].weights[0].size for group in groups) * np.dtype(recipe.dtype).itemsize
+    batches = []
+    for group in groups:
+        resting, working = _bytes_per_task(group[0], recipe)
+        size = max(
+            1, budget // (resting + 3 * working)
+        )  # the fast trainer keeps each layer's z, in two roles
+        count = math.ceil(len(group) / size)
+        batches += [(group[i::count], Placement(gpu, size, fitted <= budget // 2)) for i in range(count)]
+    return batches
+
+
+def train_stacked(tasks: list[Task], recipe: Recipe, placement: Placement, cancelled: Codes) -> list[Outcome]:
+    device, tile, stays_on_device = placement
+    on_gpu = device.type == "cuda"
+    with torch.no_grad(), torch.autocast("cuda" if on_gpu else "cpu", enabled=False):
+        trainer = JitTrainer if on_gpu and _fusing_works(tasks, recipe, device, cancelled) else StackedTrainer
+        batch = Batch(tasks, recipe, stays_on_device=stays_on_device)
+        return train(batch, trainer(batch, device, tile, cancelled))
+
+
+def _fusing_works(tasks: list[Task], recipe: Recipe, gpu: torch.device, cancelled: Codes) -> bool:
+    """Check the fast trainer once for each card and shape. After one failure the card is spared it."""
+    key = gpu, recipe, len(tasks[0].parts), tasks[0].target.shape
+    if gpu not in _failed and key not in _checked:
+        if fault := first_step_fault(Batch(tasks[:2], recipe), gpu, cancelled):
+            _failed.add(gpu)
+            warn(f"the fused kernels for {gpu} {fault}; training with torch's plain, slower ones instead")
+        _checked.add(key)
+    return gpu not in _failed
 
 
 @contextmanager
@@ -88,19 +126,24 @@ def _guarding_against_forks() -> Iterator[None]:
 
 
 def _train_halving(
-    tasks: list[Task], recipe: Recipe, device: torch.device, tile: int, cancelled: Codes
+    tasks: list[Task], recipe: Recipe, placement: Placement, cancelled: Codes
 ) -> list[Outcome]:
     try:
-        return train_stacked(tasks, recipe, device, tile, cancelled)
-    except torch.OutOfMemoryError:
-        if len(tasks) == 1:
-            height, width = tasks[0].layout.shape
-            raise MemoryError(
-                f"a patch of {height}×{width} does not fit on {device}; use a smaller image or the CPU"
-            ) from None
+        return train_stacked(tasks, recipe, placement, cancelled)
+    except (RuntimeError, MemoryError) as error:
+        if not is_out_of_memory(error):
+            raise
     # Outside the handler, whose traceback keeps the failed batch's tensors alive.
+    device, advice = placement.device, "a smaller image"
+    if device.type == "cuda":
+        torch.cuda.empty_cache()  # cuBLAS and new kernels cannot use what torch has cached
+        advice += " or the CPU"
+    if len(tasks) == 1:
+        height, width = tasks[0].layout.shape
+        raise MemoryError(f"a patch of {height}×{width} does not fit on {device}; use {advice}")
+    placement = placement._replace(stays_on_device=False)
     halves = tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :]
-    return [outcome for half in halves for outcome in _train_halving(half, recipe, device, tile, cancelled)]
+    return [outcome for half in halves for outcome in _train_halving(half, recipe, placement, cancelled)]
 
 
 def _bytes_per_task(task: Task, recipe: Recipe) -> tuple[int, int]:
@@ -109,13 +152,8 @@ def _bytes_per_task(task: Task, recipe: Recipe) -> tuple[int, int]:
     per_row = (recipe.layers * 5 + 8) * recipe.width // 4 + 3 * outputs
     resting = 7 * parameters + 4 * task.layout.pixels.shape[1] * (outputs + 4)
     working = 4 * parameters + max(task.layout.rows) * per_row
-    scale = len(task.parts) * task.weights[0].itemsize
+    scale = len(task.parts) * np.dtype(recipe.dtype).itemsize
     return resting * scale, working * scale
-
-
-def _free_bytes(device: torch.device) -> int:
-    unused = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
-    return torch.cuda.mem_get_info(device)[0] + unused
 
 
 def _use_one_thread() -> None:

@@ -1,12 +1,13 @@
 """Train a batch in lockstep, each task to its own early stop (§D.2), on either trainer."""
 
 import math
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
 from ..._util.checks import Floats, Indices
-from .tasks import TRAINING, Batch, Outcome, Reals, Records, recorded_steps
+from .tasks import TRAINING, Batch, Outcome, Reals, Records, Weights, recorded_steps
 
 
 class Trainer(Protocol):
@@ -25,8 +26,11 @@ class Trainer(Protocol):
 
     def retire(self, places: Indices) -> None: ...
 
-    def checkpoints(self) -> tuple[Reals, Reals]:
-        """Their weights, (t, k, parameter), and their log-probabilities, (t, k, slot, C, V)."""
+    def log_probabilities(self) -> Reals:
+        """Those of every task's checkpoint: (t, k, slot, C, V)."""
+
+    def weights(self) -> Sequence[Weights]:
+        """Those of every task's checkpoint, if it is one network."""
 
 
 def train(batch: Batch, trainer: Trainer) -> list[Outcome]:
@@ -43,8 +47,8 @@ def train(batch: Batch, trainer: Trainer) -> list[Outcome]:
         if len(stopped):
             trainer.retire(stopped)
 
-    (weights, log_probabilities), symbols = trainer.checkpoints(), batch.symbols(TRAINING)
-    return [
-        Outcome(records.curve(i, task.fallback, symbols), weights[i].copy(), log_probabilities[i].copy())
-        for i, task in enumerate(batch.tasks)
-    ]
+    symbols, is_join = batch.symbols(TRAINING), len(batch.tasks[0].layout.boxes) > 1
+    curves = records.curves([task.fallback for task in batch.tasks], symbols)
+    log_probabilities = trainer.log_probabilities()
+    weights = [None] * len(curves) if is_join else trainer.weights()
+    return list(map(Outcome, curves, records.areas(symbols).tolist(), weights, log_probabilities))

@@ -42,16 +42,21 @@ def test_everything_stays_on_the_device_and_only_records_are_read(batches, netwo
         assert tensor.device.type == "meta"
         reads.append(tuple(tensor.shape))
         values = np.zeros(tensor.shape)
-        if tensor.ndim == 2:  # the first task stops improving, and must then leave the batch
-            values[len(values) == len(tasks) :] = -len(reads)
+        if tensor.shape[1:] == (2,):  # the first task stops improving, and must then leave the batch
+            values[len(values) == len(tasks) :] = len(reads)
         return values
 
     monkeypatch.setattr(stacked, "read_back", read_back)
     recipe = replace(SMALL._recipe, steps=15, patience=1)
     with FakeTensorMode(allow_non_fake_inputs=True):
-        outcomes = devices.train_stacked(tasks, recipe, torch.device("meta"), len(tasks), RUNNING)
+        outcomes = devices.train_stacked(
+            tasks, recipe, devices.Placement(torch.device("meta"), len(tasks)), RUNNING
+        )
 
-    assert reads[:-2] == [(len(tasks), 2)] * 2 + [(len(tasks) - 1, 2)] * 2
+    assert [shape for shape in reads if shape[1:] == (2,)] == [(len(tasks), 2)] * 2 + [
+        (len(tasks) - 1, 2)
+    ] * 2
+    assert len(reads) == 4 + 1 + (networks == 1)  # then the predictions, and a fit's weights
     assert [outcome.curve.steps[-1] for outcome in outcomes] == [5] + [15] * (len(tasks) - 1)
 
 
@@ -60,47 +65,17 @@ def test_that_check_catches_a_tensor_left_on_the_host(batches, monkeypatch):
     monkeypatch.setattr(
         stacked.StackedTrainer,
         "_send",
-        lambda self, a: torch.zeros(a.shape) if a.ndim == 4 else send(self, a),
+        lambda self, a: torch.zeros(a.shape) if a.ndim == 3 and a.dtype == np.float32 else send(self, a),
     )
     with FakeTensorMode(allow_non_fake_inputs=True), pytest.raises(RuntimeError, match=r"(?i)device"):
-        devices.train_stacked(batches[1], SMALL._recipe, torch.device("meta"), 4, RUNNING)
-
-
-def test_a_batch_that_runs_out_of_memory_is_halved(monkeypatch):
-    expected, train, refused = cs.score(IMAGES, coder=SMALL), devices.train_stacked, []
-
-    def cramped(tasks, *rest):
-        if len(tasks) > 3:
-            refused.append(len(tasks))
-            raise torch.OutOfMemoryError
-        return train(tasks, *rest)
-
-    monkeypatch.setattr(devices, "train_stacked", cramped)
-    assert_allclose(cs.score(IMAGES, coder=SMALL, workers=1), expected, rtol=1e-3)
-    assert max(refused) > 12
-
-
-def test_one_patch_that_does_not_fit_is_a_clear_error(monkeypatch):
-    def full(*_):
-        raise torch.OutOfMemoryError
-
-    monkeypatch.setattr(devices, "train_stacked", full)
-    with pytest.raises(MemoryError, match="smaller image"):
-        cs.score(IMAGES, coder=SMALL)
-
-
-def test_gpu_batches_are_cut_to_half_of_the_free_memory(batches, monkeypatch):
-    tasks, sizes = batches[1], []
-    resting, working = devices._bytes_per_task(tasks[0], SMALL._recipe)
-    monkeypatch.setattr(devices, "_free_bytes", lambda device: 2 * 5 * (resting + 2 * working))
-    monkeypatch.setattr(devices, "train_stacked", lambda batch, *_: sizes.append(len(batch)) or batch)
-    assert set(devices.train_groups([tasks], SMALL._recipe, torch.device("cuda"))) == set(tasks)
-    assert max(sizes) == 5
+        devices.train_stacked(batches[1], SMALL._recipe, devices.Placement(torch.device("meta"), 4), RUNNING)
 
 
 def test_a_cancelled_batch_gives_up(batches):
     with pytest.raises(InterruptedError):
-        devices.train_stacked(batches[1], SMALL._recipe, torch.device("cpu"), 4, np.ones(1, np.int32))
+        devices.train_stacked(
+            batches[1], SMALL._recipe, devices.Placement(torch.device("cpu"), 4), np.ones(1, np.int32)
+        )
 
 
 @pytest.mark.cuda

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import compstruct as cs
-from compstruct._util.errors import RunWarning
+from compstruct._util.errors import RunWarning, note_once
 from compstruct.coders.patch import _kernel
 from tests.coders.patch.pictures import SMALL, waves
 
@@ -32,6 +32,8 @@ def test_a_run_resumes_in_its_own_precision_only(used, other, tmp_path):
 
 def test_a_processor_without_bf16_says_so_and_trains_in_float32(monkeypatch):
     monkeypatch.setattr(_kernel, "PATHS", tuple(path for path in _kernel.PATHS if path != "bf16"))
-    with pytest.warns(RunWarning, match="needs a processor with AVX-512 bf16.*float32 instead"):
-        model = cs.fit(waves(1), coder=SMALL.with_params(precision="bf16"))
-    assert model.model_bits == cs.fit(waves(1), coder=SMALL).model_bits > 0
+    note_once.cache_clear()
+    with pytest.warns(RunWarning, match="needs a processor with AVX-512 bf16.*float32 instead") as notes:
+        found = cs.profile(waves(1), coder=SMALL.with_params(precision="bf16"))
+    assert found.score == cs.profile(waves(1), coder=SMALL).score > 0
+    assert len(notes) == 1

@@ -25,14 +25,14 @@ def one_thread():
 
 def held_out(coder, purpose, patch):
     layout = draws.Draws(coder.seed, coder._recipe).layout(purpose, patch.shape[:2], ())
-    mask = layout.splits[draws.draw_of(draws.digest_of(patch))]
+    mask = layout.splits[draws.draw_of(draws.digests_of(patch[None])[0])]
     assert mask.sum() == mask.size // 2
     return torch.tensor(mask.reshape(patch.shape[:2]))
 
 
 def naive_fit(coder, patch):
     channels = patch.shape[2]
-    draw = draws.draw_of(draws.digest_of(patch))
+    draw = draws.draw_of(draws.digests_of(patch[None])[0])
     flat = torch.tensor(draws.Draws(coder.seed, coder._recipe).weights(draw, channels * coder.intensities))
     network = naive.Network(channels, coder.intensities, coder.width, coder.layers)
     for linear in network.linears:
