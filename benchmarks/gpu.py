@@ -1,19 +1,32 @@
-"""Check CUDA against the CPU, then time 200 images of the paper's size. Exits with 1 on a miss."""
+"""Check CUDA against the CPU, then time 200 images of the paper's size, with fused and plain kernels.
+
+Exits with 1 if a check fails, or if the coder gives a note that it falls back.
+"""
 
 import argparse
 import sys
 import time
+import warnings
+from unittest.mock import patch
 
 import numpy as np
 import torch
 from common import hardware, parity_images
 
 import compstruct as cs
+from compstruct._util.errors import RunWarning
+from compstruct.coders.patch import torch_devices
+
+GOAL_SECONDS = 3  # for 200 images on an H100
 
 
-def varied(images: list[np.ndarray], count: int) -> np.ndarray:
+def structured_images() -> list[np.ndarray]:
+    return [image for name, image in parity_images()[0].items() if name in ("rings", "cppn_a", "cppn_b")]
+
+
+def varied(count: int) -> np.ndarray:
     """Turned and recoloured copies, so that few patches are equal and so fitted only once."""
-    rng, copies = np.random.default_rng(0), []
+    images, rng, copies = structured_images(), np.random.default_rng(0), []
     for i in range(count):
         image = np.rot90(images[i % len(images)], rng.integers(4))[
             :: rng.choice([1, -1]), :, rng.permutation(3)
@@ -22,19 +35,33 @@ def varied(images: list[np.ndarray], count: int) -> np.ndarray:
     return np.array(copies)
 
 
+def seconds(batch: np.ndarray, coder: cs.PatchCoder) -> float:
+    start = time.perf_counter()
+    cs.score(batch, coder=coder)
+    return time.perf_counter() - start
+
+
+def with_tf32_allowed(images: list[np.ndarray], coder: cs.PatchCoder) -> np.ndarray:
+    torch.set_float32_matmul_precision("high")
+    scores = cs.score(images, coder=coder)
+    torch.set_float32_matmul_precision("highest")
+    return scores
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cuda", help="'cpu' tries this script without a GPU")
     parser.add_argument("--images", type=int, default=200)
     options = parser.parse_args()
     on_gpu = options.device != "cpu"
-    if on_gpu and not torch.cuda.is_available():
-        sys.exit("torch finds no CUDA device on this machine")
-    print(f"{torch.cuda.get_device_name(options.device) if on_gpu else 'no GPU'}, torch {torch.__version__}")
-    print(hardware())
-
-    images = [image for name, image in parity_images()[0].items() if name in ("rings", "cppn_a", "cppn_b")]
+    warnings.simplefilter("error", RunWarning)
     coder, reference = cs.PatchCoder(device=options.device), cs.PatchCoder(device="cpu")
+    try:
+        print(f"{coder.hardware_name()}, torch {torch.__version__}\n{hardware()}")
+    except ValueError as error:
+        sys.exit(str(error))
+
+    images = structured_images()
     # Training amplifies rounding, so the first records must agree closely and whole scores only roughly.
     patches = [image[:side, :side] for image in images for side in (32, 64)]
     early = [[m.curve.held_out[:3] for m in each.fit(patches)] for each in (coder, reference)]
@@ -47,6 +74,7 @@ def main() -> int:
             0.1,
         ),
         "the same call twice": (np.abs(cs.score(images, coder=coder) - scores).max(), 0),
+        "the same call with TF32 allowed": (np.abs(with_tf32_allowed(images, coder) - scores).max(), 0),
     }
     for name, (difference, allowed) in checks.items():
         print(
@@ -55,11 +83,15 @@ def main() -> int:
     if not all(difference <= allowed for difference, allowed in checks.values()):
         return 1
 
-    batch, start = varied(images, options.images), time.perf_counter()
-    cs.score(batch, coder=coder)
-    print(f"{len(batch)} images in {time.perf_counter() - start:.1f} s")
+    batch = varied(options.images)
+    first, second = seconds(batch, coder), seconds(batch, coder)
+    print(
+        f"{len(batch)} images in {first:.1f} s, then in {second:.1f} s; the goal for 200 is {GOAL_SECONDS} s"
+    )
     if on_gpu:
         print(f"peak device memory {torch.cuda.max_memory_allocated(options.device) / 2**30:.2f} GiB")
+        with patch.object(torch_devices, "JitTrainer", torch_devices.StackedTrainer):
+            print(f"with the plain kernels: {seconds(batch, coder):.1f} s")
     return 0
 
 
