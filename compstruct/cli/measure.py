@@ -207,7 +207,8 @@ def measure(
     sources, page = [file for file in listed if isinstance(file, str)], None
     if report is not None:  # pages are imported only now, since they add a quarter to the start-up
         from ..jobs.pages import measurement_details
-        from ..report.page.pages import MeasurementPage, check_page
+        from ..report.page.files import check_page
+        from ..report.page.measurements import MeasurementPage
 
         check_page(report, sources)
         page = MeasurementPage()
@@ -242,7 +243,9 @@ def measure(
         finally:
             printer.finish()  # after Ctrl-C too
         if report is not None and page is not None and page.drawn:
-            page.write(report, [measurement_details(result, options) for result in page.drawn])
+            page.write(
+                report, [measurement_details(result, options, len(page.drawn)) for result in page.drawn]
+            )
             note(f"The page is {report}")
     if found_nothing:
         note("The paper's coder found no rule. It can miss a long repeat, which --coder growth finds.")

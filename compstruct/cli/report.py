@@ -16,7 +16,8 @@ from ..core.objects import as_object
 from ..io.records import Failure
 from ..io.sources import expand_wildcards
 from ..jobs.pages import group_runs, shown_winners
-from ..report.page.pages import check_page, write_runs_page
+from ..report.page.files import check_page
+from ..report.page.runs import write_runs_page
 from ..report.text import profile_lines
 from ..runs import Run
 from ..runs.evolve import DEMO_IMAGES

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..core.objects import IMAGE, ObjectKind, kind_of
+from ..core.objects import IMAGE, SEQUENCE, ObjectKind
 from ..core.profile import Join, Profile, Span, rules_of
 from ..core.rules import JoinedRule
 
@@ -67,23 +67,40 @@ def explain(
     profile: Profile, *, joins: int, rules: int, positions: int = SHOWN_POSITIONS
 ) -> tuple[JoinSummary, ...]:
     """The `joins` with most of the score, each with `rules` of every status: costliest, then most used."""
-    top, kind = profile.joins.top(joins), kind_of(profile.tree.shape)
-    return tuple(_join(*pair, kind, rules, positions) for pair in zip(top, rules_of(top), strict=True))
+    top = profile.joins.top(joins)
+    return tuple(_join(*pair, rules, positions) for pair in zip(top, rules_of(top), strict=True))
 
 
-def _join(
-    join: Join, rules: Sequence[JoinedRule], kind: ObjectKind, most: int, positions: int
+def explain_price(joins: Sequence[Join], *, rules: int, positions: int) -> tuple[JoinSummary, ...]:
+    """Each of one profile's joins with its costliest `rules`. Free rules count only where all are free."""
+    summaries = []
+    for join, own in zip(joins, rules_of(joins), strict=True):
+        paid = [rule for rule in own if rule.bits > 0] or own
+        summaries.append(_summary(join, paid, _leading(paid, rules), positions))
+    return tuple(summaries)
+
+
+def _join(join: Join, rules: Sequence[JoinedRule], most: int, positions: int) -> JoinSummary:
+    groups = ([rule for rule in rules if rule.status == status] for status in STATUSES)
+    return _summary(join, rules, [rule for own in groups for rule in _leading(own, most)], positions)
+
+
+def _leading(rules: Sequence[JoinedRule], most: int) -> list[JoinedRule]:
+    return nlargest(most, rules, key=lambda rule: (rule.bits, len(rule.positions)))
+
+
+def _summary(
+    join: Join, counted: Sequence[JoinedRule], shown: Sequence[JoinedRule], positions: int
 ) -> JoinSummary:
-    groups = {status: [rule for rule in rules if rule.status == status] for status in STATUSES}
-    leading = (nlargest(most, own, key=lambda r: (r.bits, len(r.positions))) for own in groups.values())
+    kind = SEQUENCE if len(join.span) == 2 else IMAGE
     return JoinSummary(
         level=join.level,
         span=join.span,
         parts=join.parts,
         bits=join.bits,
         share=join.share,
-        counts={status: len(group) for status, group in groups.items()},
-        rules=tuple(_rule(rule, kind, positions) for group in leading for rule in group),
+        counts={status: sum(rule.status == status for rule in counted) for status in STATUSES},
+        rules=tuple(_rule(rule, kind, positions) for rule in shown),
     )
 
 

@@ -1,41 +1,45 @@
 """What a page shows beyond a profile: shuffles, windows, a grammar, rules, and the winners of runs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
 from .._util.parallel import allowing_workers, worker_count
+from .._util.progress import showing
 from ..analysis.significance import Significance, significance
-from ..analysis.windows import Windows, windows
-from ..api import fit
+from ..analysis.windows import Windows, profile_seconds, windows
+from ..api import fit, profiles
 from ..coders.common.grammar import Grammar
-from ..core.budget import step_seconds
+from ..coders.growth import GrowthCoder
+from ..coders.registry import paper_coder
 from ..core.coder import Coder, explains
-from ..core.objects import SEQUENCE, Object, as_object, kind_of
+from ..core.objects import SEQUENCE, Object, ObjectKind, as_object, kind_of, shape_of
 from ..core.placeholders import Placeholders
-from ..core.profile import Profile, Profiles
+from ..core.profile import DEFAULT_POWER, Profile, Profiles
 from ..core.tree import BalancedTree, Tree
 from ..io.records import Record
 from ..runs import Run
 from ..runs.plan import missing_resume_argument
 from ..runs.replicates import measure_winners, replicates_of, shared_settings
-from .explain import JoinSummary, explain
+from .explain import JoinSummary, explain_price
+from .highlights import named_joins
 from .measure import MeasureOptions, Result, Track, fits_grammars
 
 MOST_SECTIONS = 10
 """The objects that a page draws. Any others get only a row in its table."""
-LISTED_JOINS = 10
 
-_RULES = 4  # of each status, in a listed join
-_POSITIONS = 2**16  # of one rule
-_SURROGATES = range(19, 100)  # fewer cannot give p = 0.05
+_NAMED_JOINS = 4000  # of all the objects of a page
+_RULES = 8  # of one join
+_POSITIONS = 2**12  # of one rule
+_SURROGATES = range(3, 100)  # only a long input gets few, and its shuffles differ little
 _WINDOW = range(128, 4097)
 
 # Nobody asked for a page's shuffles and windows, so they are left out where they would take long.
-_SHUFFLED_SYMBOLS = 2**22
-_EXTRA_SECONDS = 30.0  # of estimated CPU time, for each of the two
-_WINDOW_SECONDS = 1e-4  # more for each symbol, so that a book gets windows too
+_SHUFFLE_SECONDS = 10.0  # of estimated CPU time, for more than the fewest shuffles
+_EXTRA_SECONDS = 30.0  # for the fewest shuffles, and as much for the windows
+_SYMBOL_SECONDS = 1e-4  # more for each symbol, so that a book gets both too
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,16 +49,16 @@ class PageDetails:
     significance: Significance | None = None
     windows: Windows | None = None
     grammar: Grammar | None = None
-    joins: tuple[JoinSummary, ...] | None = None
-    """Those of `profile.joins.top(LISTED_JOINS)`."""
+    joins: dict[int, JoinSummary] | None = None
+    """By their index, the joins that stand out, each with the rules that it pays for."""
 
 
-def measurement_details(result: Result, options: MeasureOptions) -> PageDetails:
-    """Windows get none, and neither does a mean over seeds."""
+def measurement_details(result: Result, options: MeasureOptions, sections: int) -> PageDetails:
+    """Those of the growth coder, if it ran. Windows get none, and neither does a mean over seeds."""
     if isinstance(result, Track) or result.spread is not None:
         return PageDetails()
     if result.growth is not None:
-        return measurement_details(result.growth, options.for_growth)
+        return measurement_details(result.growth, options.for_growth, sections)
     coder = options.coder if result.kind is SEQUENCE else options.image_coder
     placeholders = result.record.placeholders if isinstance(result.record, Record) else ""
     return page_details(
@@ -64,6 +68,7 @@ def measurement_details(result: Result, options: MeasureOptions) -> PageDetails:
         tested=result.significance,
         workers=options.workers,
         placeholders=placeholders,
+        sections=sections,
     )
 
 
@@ -75,14 +80,18 @@ def page_details(
     tested: Significance | None,
     workers: int | None,
     placeholders: Placeholders = (),
+    sections: int = 1,
 ) -> PageDetails:
-    """`tested` holds the shuffles that the user asked for, if any.
+    """`tested` holds the shuffles that the user asked for, if any. `sections` counts the page's objects.
 
     A sequence with `placeholders` gets no whole grammar, since that would not have its positions.
     """
-    joins = (
-        explain(profile, joins=LISTED_JOINS, rules=_RULES, positions=_POSITIONS) if explains(coder) else None
-    )
+    joins = None
+    if explains(coder):
+        named = named_joins(profile, _NAMED_JOINS // sections)
+        with showing("finding the rules for the page"):
+            summaries = explain_price(named, rules=_RULES, positions=_POSITIONS)
+        joins = {join.index: summary for join, summary in zip(named, summaries, strict=True)}
     if kind_of(profile.tree.shape) is not SEQUENCE:
         return PageDetails(joins=joins)
     options: dict[str, Any] = {"coder": coder, "p": profile.p, "workers": workers, "progress": True}
@@ -100,8 +109,10 @@ def page_details(
 
 
 def _affordable_surrogates(tree: Tree, coder: Coder[Any]) -> int | None:
-    count = min(_SHUFFLED_SYMBOLS // tree.layout.work, int(_EXTRA_SECONDS / _seconds(tree, coder)))
-    return min(count, _SURROGATES[-1]) if count >= _SURROGATES[0] else None
+    seconds = _seconds(tree, coder)
+    if _SURROGATES[0] * seconds > _EXTRA_SECONDS + _SYMBOL_SECONDS * tree.shape[0]:
+        return None
+    return min(max(int(_SHUFFLE_SECONDS / max(seconds, 1e-9)), _SURROGATES[0]), _SURROGATES[-1])
 
 
 def _affordable_window(tree: Tree, coder: Coder[Any]) -> int | None:
@@ -111,14 +122,12 @@ def _affordable_window(tree: Tree, coder: Coder[Any]) -> int | None:
     if length < 8 * width or tree != BalancedTree().tile(tree.shape):
         return None
     seconds = length // width * _seconds(BalancedTree().tile((width,)), coder)
-    return width if seconds <= _EXTRA_SECONDS + _WINDOW_SECONDS * length else None
+    return width if seconds <= _EXTRA_SECONDS + _SYMBOL_SECONDS * length else None
 
 
 def _seconds(tree: Tree, coder: Any) -> float:
     """The coder's estimate for one profile. A coder that gives none may take any time."""
-    if not hasattr(coder, "estimate_seconds"):
-        return float("inf")
-    return float(step_seconds(coder.estimate_seconds, tree.join_sizes).sum())
+    return profile_seconds(coder, tree) if hasattr(coder, "estimate_seconds") else float("inf")
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +140,12 @@ class RunGroup:
     coder: Any = None
     failure: str | None = None
     """Why the winners have no profiles."""
+    compared: dict[str, Profiles] = field(default_factory=dict)
+    """The winners measured as those of all groups of this kind are: under "common", and under "growth"."""
+
+    @property
+    def kind(self) -> ObjectKind:
+        return kind_of(shape_of(as_object(self.runs[0].best)))
 
     @property
     def ran_own_code(self) -> bool:
@@ -155,7 +170,23 @@ def group_runs(runs: Iterable[Run], *, workers: int | None) -> list[RunGroup]:
             groups.append(RunGroup(own, settings, *measure_winners(own, workers=workers)))
         except ValueError as error:
             groups.append(RunGroup(own, settings, failure=str(error)))
+    # The paper's coder of images is slow and takes no grids, so images go by the first group's coder.
+    image_coder = next((group.coder for group in groups if group.coder and group.kind is not SEQUENCE), None)
+    for group in groups:
+        coders = {"common": paper_coder(SEQUENCE), "growth": GrowthCoder()}
+        for name, coder in (coders if group.kind is SEQUENCE else {"common": image_coder}).items():
+            with suppress(ValueError):  # such as a winner that is too short
+                group.compared[name] = _measured_alike(group, coder, workers)
     return groups
+
+
+def _measured_alike(group: RunGroup, coder: Any, workers: int | None) -> Profiles:
+    """The winners' profiles under this coder, on the default tree and with the default power."""
+    own = group.profiles
+    is_default = own is not None and own.tree and own.tree == BalancedTree().tile(own.tree.shape)
+    if own is not None and is_default and (group.coder, own.p) == (coder, DEFAULT_POWER):
+        return own
+    return profiles([run.best for run in group.runs], coder=coder, workers=workers)
 
 
 def shown_winners(groups: list[RunGroup], *, workers: int | None) -> list[ShownWinner]:
@@ -165,12 +196,15 @@ def shown_winners(groups: list[RunGroup], *, workers: int | None) -> list[ShownW
         for g in groups
         if g.profiles is not None
     ]
+    shown = list(filter(None, chain(*zip_longest(*ranked))))[:MOST_SECTIONS]
     return [
         ShownWinner(
             run,
             group,
             profile,
-            page_details(as_object(run.best), profile, group.coder, tested=None, workers=workers),
+            page_details(
+                as_object(run.best), profile, group.coder, tested=None, workers=workers, sections=len(shown)
+            ),
         )
-        for run, group, profile in list(filter(None, chain(*zip_longest(*ranked))))[:MOST_SECTIONS]
+        for run, group, profile in shown
     ]

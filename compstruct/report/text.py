@@ -448,5 +448,10 @@ def _bars(columns: Sequence[Floats], encoding: str) -> list[Iterator[str]]:
     return [map(bar, values * scale) for values in columns]
 
 
+def unit_of(record: Record) -> str:
+    """What one of its symbols is called."""
+    return _UNITS.get(record.unit, record.unit)
+
+
 def _symbols(count: int, record: Record) -> str:
-    return plural(count, _UNITS.get(record.unit, record.unit))
+    return plural(count, unit_of(record))

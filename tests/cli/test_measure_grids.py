@@ -1,4 +1,7 @@
+import gzip
 import json
+import re
+from base64 import b64decode
 from pathlib import Path
 
 import numpy as np
@@ -80,5 +83,6 @@ def test_an_explanation_and_the_page_name_the_motif_and_its_copy(command):
     [join] = measured(command, "grid.npy", "--coder", "tiles", "--explain")["joins"]
     assert join["rules"][0]["spans"] == [[3, 16, 4, 20], [43, 59, 68, 81]]
     page = Path("page.html").read_text(encoding="utf-8")
-    assert "Motifs and their copies" in page
-    assert "[43, 59, 68, 81]" in page
+    assert "Which motifs cost most?" in page
+    facts = json.loads(gzip.decompress(b64decode(re.search('data-facts="([^"]*)', page)[1])))
+    assert [rule["spans"] for rule in facts["rules"].values()] == [join["rules"][0]["spans"]]

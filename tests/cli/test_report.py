@@ -29,7 +29,8 @@ def test_a_page_changes_no_output_and_is_the_same_each_time(command):
     plain = command("measure", "--text", TEXT, "--json")
     assert command("measure", "--text", TEXT, "--json", "--report", "page.html")[:2] == plain[:2]
     first = Path("page.html").read_bytes()
-    assert f"score, paper's coder {cs.profile(TEXT).score:.4f}" in words()
+    assert f"growth coder {cs.profile(TEXT, coder=cs.GrowthCoder()).score:.4f}" in words()
+    assert f"paper's coder {cs.profile(TEXT).score:.4f} not tested" in words()
     assert command("measure", "--text", TEXT, "--report", "page.html").status == 0
     assert Path("page.html").read_bytes() == first
 
@@ -39,7 +40,8 @@ def test_every_input_gets_a_row_or_a_reason(command):
         Path(f"{n}.txt").write_text(TEXT[n : n + 16])
     files = [f"{n}.txt" for n in range(11)]
     assert command("measure", *files, "gone.txt", "--window=16", "--report", "page.html").status == 2
-    assert f"10.txt 16 char {cs.profile(TEXT[10:26]).score:.4f}" in words()
+    growth, paper = (cs.profile(TEXT[10:26], coder=coder).score for coder in (cs.GrowthCoder(), None))
+    assert f"10.txt 16 character {growth:.4f} {paper:.4f}" in words()
     assert "The first 10 are drawn" in words()
     assert "Left out gone.txt" in words()
 
@@ -48,16 +50,20 @@ def test_a_coder_of_your_own_gets_its_rules_on_the_page(command):
     Image.linear_gradient("L").save("ramp.png")
     own = "--coder=tests.toy:ExplainingPairCoder"
     assert command("measure", "ramp.png", "--size=16", "--text", TEXT, own, "--report=page.html").status == 0
-    assert "new th 1 0.0" in words()
-    assert "new 2×2 pixels 1 0.0" in words()
+    assert re.search(r" th 0–\d+ ", words())
+    assert "2×2 pixels 0–16 × 0–16" in words()
 
 
 @pytest.mark.parametrize(
     ("options", "shown", "absent"),
     [
-        (["--window", "16"], "Along the input", "Where structure appears"),
-        (["--coder", "context", "--null", "5", "--kmer", "2"], "5 shuffles of its 2-mers", "The rules that"),
-        (["--tree", "chain", "--leaf", "8", "--robustness"], "score over offsets", "Along the input"),
+        (["--window", "16"], "Which stretches score", "Where is the structure"),
+        (
+            ["--coder", "context", "--null", "5", "--kmer", "2"],
+            "5 shuffles of its 2-mers",
+            "Which rules does",
+        ),
+        (["--tree", "chain", "--leaf", "8", "--robustness"], "offsets, under the paper's", "Which stretches"),
     ],
 )
 def test_the_page_follows_the_options(command, options, shown, absent):
@@ -103,11 +109,13 @@ def test_no_page_is_written_of_nothing(command):
 def test_the_text_joins_and_places_of_a_page_keep_to_their_budgets():
     x = np.random.default_rng(0).bytes(60_000)
     rules = {
-        "few": packing.Rule("", 1, 9, np.arange(9)),
-        "many": packing.Rule("", 1, 60_000, np.arange(60_000)),
+        "few": packing.Rule("", "new", 0, 1, 9, np.arange(9)),
+        "many": packing.Rule("", "new", 0, 1, 60_000, np.arange(60_000)),
     }
     profile = cs.profile(x, coder=cs.ContextCoder())
-    packed = packing.pack(x, unit="byte", profile=profile, windows=None, rules=rules, share=0.01)
+    packed = packing.pack(
+        packing.Text(x, "byte"), profile=profile, windows=None, named=[], rules=rules, share=0.01
+    )
     symbols, facts = unpacked(packed)
     assert 15_000 < len(symbols) == packed.kept <= 23_000
     assert facts["joins"]["counts"] == [2**n for n in range(9, -1, -1)]
@@ -129,7 +137,7 @@ def test_replicates_are_one_group_and_a_damaged_run_is_named(command):
     status, out, err = command("report", "runs", "runs/seed-0")
     assert (status, out) == (2, "report.html\n")
     assert "seed-1" in err
-    mean, sd = re.search(r"mean ± sd of 2 seeds (\S+) ± (\S+)", words("report.html")).groups()
+    mean, sd = re.search(r"compositionality, paper's coder (\S+) ± (\S+)", words("report.html")).groups()
     assert (float(mean), float(sd)) == pytest.approx((np.mean(scores), np.std(scores, ddof=1)), abs=1e-3)
 
 
@@ -137,8 +145,8 @@ def test_a_winner_is_measured_as_its_run_did_and_a_copy_is_no_replicate(command)
     assert command("evolve", "strings", "--p", "2", "--symbols", "2", "--out", "run").status == 0
     shutil.copytree("run", "copy")
     assert command("report", "run", "copy", "--out", "page.html").status == 0
-    assert f"score {cs.Run.load('run').best_score:.4f} above" in words()
-    assert "2 seeds" not in words()
+    assert f"grammar coder {cs.Run.load('run').best_score:.4f}" in words()
+    assert "seeds 1 1" in words()
 
 
 def test_runs_under_your_own_function_are_shown_too(command):
@@ -152,10 +160,10 @@ def test_runs_under_your_own_function_are_shown_too(command):
             callback=lambda run: True,
         )
     assert command("report", "long", "short", "--out", "page.html").status == 0
-    assert "best score; 1 unfinished" in words()
+    assert "(1 unfinished)" in words()
     assert "the profiles are the paper's coder's" in words()
     assert "Its winners have no profile: too short" in words()
-    assert "<b>" not in Path("page.html").read_text("utf-8").partition("<main>")[2]
+    assert "<b>" not in Path("page.html").read_text("utf-8").partition('<section id="terms">')[0]
 
 
 def test_runs_of_the_first_format_are_reported_and_left_as_they_were(command):

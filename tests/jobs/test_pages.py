@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 
 import compstruct as cs
+from compstruct.jobs.highlights import listed_joins, named_joins
 from compstruct.jobs.pages import page_details
 from tests.toy import PairCoder, SlowPairCoder
 
@@ -16,7 +18,7 @@ class QuickPairCoder(PairCoder):
     ("coder", "shuffles", "has_windows"),
     [
         (cs.GrammarCoder(), 99, True),
-        (QuickPairCoder(), 35, True),
+        (QuickPairCoder(), 11, True),
         (SlowPairCoder(), None, False),
         (PairCoder(), None, False),
     ],
@@ -26,3 +28,15 @@ def test_unasked_shuffles_and_windows_go_by_the_coder_s_estimate(coder, shuffles
     details = page_details(x, cs.profile(x, coder=coder), coder, tested=None, workers=1)
     assert (details.significance and len(details.significance.null_scores)) == shuffles
     assert (details.windows is not None) == has_windows
+
+
+def test_the_densest_joins_are_listed_and_every_box_is_named_before_any_streak():
+    x = np.random.default_rng(0).choice(TEXT.split(), 4096).tolist()
+    x[2049:2056] = x[2057:2064] = list("abcdefg")
+    profile = cs.profile(x, coder=cs.GrowthCoder())
+    listed = listed_joins(profile)
+    assert (2048, 2064) in [join.span for join in listed]
+    assert {join.index for join in profile.joins.top(5)} <= {join.index for join in listed}
+    boxes = {join.index for join in profile.joins[-255:] if join.bits}
+    assert boxes <= {join.index for join in named_joins(profile, len(boxes) + len(listed))}
+    assert {join.index for join in named_joins(profile, 4000)} == set(np.flatnonzero(profile.bits))

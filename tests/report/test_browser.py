@@ -1,6 +1,7 @@
 """The pages in headless Chromium, with the network off."""
 
 import os
+import re
 import shutil
 
 import numpy as np
@@ -14,6 +15,14 @@ from tests.toy import PairCoder
 
 AWKWARD = "</script><img src=x> $x^$ {{ 7*7 }} &amp; <!-- שלום עולם 🐈 \"'"
 TEXT = f"\n{AWKWARD} one 🐈🐈 two {AWKWARD} three; the cat sat on the mat; the cat sat on the hat; {AWKWARD}"
+GROWTH = cs.GrowthCoder()
+PHONE = 390
+
+WORDS = [f"w{n}" for n in np.random.default_rng(0).integers(4000, size=16_384)]
+FAR, NEAR = [f"far{n}" for n in range(12)], [f"near{n}" for n in range(5)]
+WORDS[7000:7012] = WORDS[15_000:15_012] = FAR
+WORDS[10_241:10_246] = WORDS[10_249:10_254] = NEAR  # within one join of 16 words
+SOURCE = "".join(word + ("\n\t" if n % 8 == 7 else " ") for n, word in enumerate(WORDS)).strip()
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +32,7 @@ def browser():
         (pytest.fail if os.environ.get("COMPSTRUCT_REQUIRE_BROWSER") else pytest.skip)(
             "needs Chromium on PATH"
         )
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
 
@@ -31,10 +40,11 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Open a file. The test fails if the page then logs an error, or asks for any other file."""
-    context, faults = browser.new_context(offline=True, viewport={"width": 1300, "height": 900}), []
+    context, faults = browser.new_context(offline=True), []
 
-    def opened(path):
+    def opened(path, width=1300):
         page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 844})
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
         page.on("request", lambda r: r.url.startswith(("data:", path.as_uri())) or faults.append(r.url))
@@ -50,19 +60,7 @@ def visit(browser):
 
 def measured(folder, name, text, *options):
     (folder / name).write_bytes(text.encode())
-    assert (
-        main(
-            [
-                "measure",
-                str(folder / name),
-                "--report",
-                str(folder / "page.html"),
-                "--coder=grammar",
-                *options,
-            ]
-        )
-        == 0
-    )
+    assert main(["measure", str(folder / name), "--report", str(folder / "page.html"), *options]) == 0
     return folder / "page.html"
 
 
@@ -71,86 +69,192 @@ def short_page(tmp_path_factory):
     return measured(tmp_path_factory.mktemp("page"), "$x^$ &lt; {{ 1 }} שלום.txt", TEXT)
 
 
+@pytest.fixture(scope="module")
+def long_page(tmp_path_factory):
+    return measured(tmp_path_factory.mktemp("page"), "long.txt", SOURCE, "--unit=word", "--null=3")
+
+
 def lit(page):
     return page.locator("mark").all_text_contents()
 
 
-def point(locator, x, y):
-    locator.scroll_into_view_if_needed()
-    box = locator.bounding_box()
-    locator.hover(position={"x": x * box["width"], "y": y * box["height"]})
+def named(page):
+    return page.locator(".found bdi").all_text_contents()
+
+
+def status(page):
+    return page.locator(".status").text_content()
+
+
+def click(page, name, x, y):
+    """Click a figure's area of this name, at a share of its width and height."""
+    area = page.locator(f'[data-point="{name}"]:visible')
+    box = area.bounding_box()
+    area.click(position={"x": x * box["width"], "y": y * box["height"]})
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def tab_to(page, selector):
+    for _ in range(60):
+        press(page, "Tab")
+        if page.evaluate("(selector) => document.activeElement.matches(selector)", selector):
+            return page.locator(":focus")
+    pytest.fail(f"Tab does not reach {selector}")
+
+
+def unfold(page):
+    page.evaluate("document.querySelectorAll('.question').forEach((question) => (question.open = true))")
 
 
 def test_text_and_file_name_stay_text(visit, short_page):
     page = visit(short_page)
     assert page.locator(".text").text_content() == TEXT
-    assert page.locator("h2").text_content().endswith("$x^$ &lt; {{ 1 }} שלום.txt")
+    assert page.locator(".explorer h2").text_content().endswith("$x^$ &lt; {{ 1 }} שלום.txt")
     assert any("</script><img src=x> $x^$" in text for text in page.locator("td").all_text_contents())
     assert page.locator("script").count() == 1
     assert page.locator("audio").evaluate("(audio) => audio.duration") == len(TEXT) / 8
+    expect(page.get_by_text("␣ is a space, ↵ a line break")).to_be_visible()
+    expect(page.locator(".summary")).to_be_in_viewport()
 
 
-def test_a_rule_lights_up_its_places_from_the_table_and_from_each_figure(visit, short_page):
-    page, grammar = visit(short_page), cs.fit(TEXT)
-    for rule in range(len(grammar.rules)):
+def test_control_characters_and_marks_of_direction_show_as_codes(visit, tmp_path):
+    page = visit(
+        measured(tmp_path, "a\u202eb.txt", "pay \u202eme\u2066 \x1b[0m now\x85; " * 3, "--window=16")
+    )
+    assert page.locator(".text").text_content() == r"pay \u202eme\u2066 \x1b[0m now\x85; " * 3
+    assert not re.search("[\u202e\u2066\x1b\x85]", page.content())
+
+
+def test_a_rule_of_the_grammar_lights_up_from_the_table_and_from_each_figure(visit, short_page):
+    page, grammar = visit(short_page), cs.fit(TEXT, coder=GROWTH)
+    unfold(page)
+    for rule in range(len(grammar.rules))[-2:]:
         pointers = page.locator(f'[data-point="rule-{rule}"]').all()
         assert len(pointers) >= 4
         for pointer in pointers[:3]:
-            page.locator("h1").hover()
+            press(page, "Escape")
             assert lit(page) == []
             pointer.hover()
             assert lit(page) == [grammar.expand(rule)] * len(grammar.positions(rule))
     assert page.locator(".text").text_content() == TEXT
 
 
-def test_a_box_of_the_icicle_lights_up_the_parts_of_its_join(visit, short_page):
-    page, profile = visit(short_page), cs.profile(TEXT)
-    for join in profile.joins[::4]:
-        height = 1 - (join.level + 0.5) / len(profile.levels)
-        point(page.locator('[data-point="icicle"]'), np.mean(join.span) / len(TEXT), height)
-        assert lit(page) == [TEXT[start:stop] for start, stop in join.parts]
-        assert f" {round(join.bits, 1):g} new bits" in page.locator(".status").text_content()
+def test_every_box_with_new_bits_names_its_rules_and_lights_them(visit, short_page):
+    page, profile = visit(short_page), cs.profile(TEXT, coder=GROWTH)
+    joins = profile.joins.top(99)
+    assert len(joins) > 2
+    for join in joins:
+        click(page, "icicle", np.mean(join.span) / len(TEXT), 1 - (join.level + 0.5) / len(profile.levels))
+        paid = sorted((rule for rule in join.rules if rule.bits), key=lambda rule: -rule.bits)
+        assert f" {round(join.bits, 1):g} new bits" in status(page)
+        assert len(named(page)) == len(paid)
+        assert "".join(page.locator(".current").all_text_contents()) == paid[0].text
+        page.locator(".found button").last.click()
+        assert "".join(lit(page)) == paid[-1].text * len(paid[-1].positions)
+    click(page, "icicle", 0.001, 0.999)
+    assert ("nothing is new" in status(page), lit(page)) == (True, [])
 
 
-def test_a_click_keeps_a_joins_rule_lit_until_escape(visit, short_page):
-    page, (join,) = visit(short_page), cs.profile(TEXT).joins.top(1)
-    rule = max(join.rules, key=lambda rule: rule.bits)
-    page.locator(f'[data-point="rule-{join.index}-{rule.index}"]').click()
-    page.locator(".text").hover()
-    assert lit(page) == [rule.text] * len(rule.positions)
-    page.keyboard.press("Escape")
-    assert lit(page) == []
+def test_a_streak_narrower_than_a_pixel_can_be_clicked_and_is_listed(visit, long_page):
+    page = visit(long_page)
+    click(page, "icicle", 10_248 / len(WORDS) + 0.002, 10.5 / 12)
+    assert status(page).startswith("Words 10,240–10,256 (lines 1,281–1,282)")
+    assert (named(page), lit(page)) == ([" ".join(NEAR)], [" ".join(NEAR)] * 2)
+    expect(page.locator(".joins .lit")).to_contain_text(" ".join(NEAR))
+    expect(page.locator(".current")).to_be_in_viewport()
 
 
-def test_what_a_figure_lights_is_on_the_screen_and_escape_lets_it_go(visit, tmp_path):
-    page = visit(measured(tmp_path, "lines.txt", "".join(f"line {n % 7}\n" for n in range(64))))
-    for x in (0.1, 0.5, 0.9):
-        point(page.locator('[data-point="icicle"]'), x, 0.7)
-        assert 0 < page.locator("mark").first.bounding_box()["y"] < page.viewport_size["height"] - 20
-    page.locator('[data-point="icicle"]').click()
-    page.locator("h1").hover()
-    assert len(lit(page)) == 2
-    page.keyboard.press("Escape")
-    assert lit(page) == []
-
-
-def test_the_pane_travels_through_a_long_input_of_words(visit, tmp_path):
-    words = [f"w{n}" for n in np.random.default_rng(0).integers(400, size=30_000)]
-    phrase = [f"rare{n}" for n in range(12)]
-    words[14_000:14_012] = words[29_000:29_012] = phrase
-    page = visit(measured(tmp_path, "long.txt", " ".join(words), "--unit", "word"))
-    page.locator("tr", has_text="rare0 rare1").last.click()
-    assert lit(page) == [" ".join(phrase)]
-    page.get_by_text("next").click()
-    assert page.locator(".range").text_content() == "use 2 of 2; showing 24,000–30,000"
-    assert page.locator(".text").text_content() == " ".join(words[24_000:])
+def test_words_are_shown_as_they_were_written_and_the_pane_travels(visit, long_page):
+    page = visit(long_page)
+    assert page.locator(".text").text_content() == SOURCE[: len(page.locator(".text").text_content())]
+    page.locator(".joins tr", has_text="far0 far1").click()
+    page.locator(".joins tr", has_text="near0").hover()  # on the way to the button
+    page.get_by_role("button", name="next").click()
+    assert page.locator(".range").text_content() == "use 2 of 2, line 1,876"
+    assert lit(page) == [" ".join(FAR[:8]) + "\n\t" + " ".join(FAR[8:])]
+    assert SOURCE.endswith(page.locator(".text").text_content())
     expect(page.locator("mark")).to_be_in_viewport()
 
-    point(page.locator('[data-point="track"]'), 100.5 / (30_000 // 128), 0.5)
-    assert lit(page) == [" ".join(words[12_800:12_928])]
+    unfold(page)
+    click(page, "track", 100.5 / 128, 0.5)
+    assert page.locator(".inside").text_content().split() == WORDS[12_800:12_928]
 
 
-def test_runs_stand_side_by_side_and_an_images_join_lights_up(visit, saved_runs, tmp_path):
+@pytest.mark.parametrize("width", [1300, PHONE])
+def test_the_keyboard_alone_reaches_a_box_its_rule_and_the_next_use(visit, long_page, width):
+    page = visit(long_page, width)
+    figure = tab_to(page, ".drawing")
+    assert status(page).startswith("Words 0–16,384")
+    press(page, "ArrowDown", "ArrowRight")
+    assert status(page).startswith("Words 8,192–16,384")
+    press(page, "ArrowUp", "Space")
+    expect(figure).to_be_in_viewport(ratio=0.9)
+    expect(page.locator(".current")).to_be_in_viewport()
+    pinned = status(page), named(page)
+    assert pinned[1][0].startswith("far0 far1")
+
+    press(page, "Enter", "Enter", "n")  # to its first rule, that rule alone, and its next use
+    assert page.locator(".range").text_content() == "use 2 of 2, line 1,876"
+    press(page, "Escape")
+    assert (lit(page), page.locator(".drawing:focus").count()) == ([], 1)
+
+    tab_to(page, "tr")
+    press(page, "Space", "n")
+    place = page.locator(".range").text_content()
+    tab_to(page, '[data-step="-1"]')  # past all the other rows
+    assert (status(page), named(page), page.locator(".range").text_content()) == (*pinned, place)
+    press(page, "Enter")
+    assert page.locator(".range").text_content().startswith("use 1 of")
+
+
+def test_space_pins_a_row_and_does_not_scroll(visit, long_page):
+    page = visit(long_page)
+    tab_to(page, "tr")
+    page.evaluate("addEventListener('keydown', (event) => (window.handled = event.defaultPrevented))")
+    press(page, "Space")
+    assert page.evaluate("handled")
+    expect(page.locator(".release")).to_be_visible()
+
+
+# The least size in pixels of a label in the figures that show, from their SVG, whose sizes are in points.
+LEAST_LABEL = """Math.min(...[...document.querySelectorAll(".drawing img")]
+  .filter((image) => image.checkVisibility()).map((image) => {
+    const svg = atob(image.src.split(",")[1]);
+    const sizes = [...svg.matchAll(/font(?:-size)?: ([0-9.]+)px/g)].map((match) => Number(match[1]));
+    return (Math.min(...sizes) * image.width) / svg.match(/width="([0-9.]+)pt"/)[1];
+  }))"""
+OVERPRINTED = """[...document.querySelectorAll(".number")]
+  .filter((cell) => cell.scrollWidth > cell.clientWidth).map((cell) => cell.textContent)"""
+
+
+def assert_fits_a_phone(page):
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE
+    assert page.evaluate(OVERPRINTED) == []
+    assert 10 <= page.evaluate(LEAST_LABEL) < 20
+
+
+def test_on_a_phone_all_can_be_read_and_no_focused_row_hides(visit, long_page):
+    page = visit(long_page, PHONE)
+    assert_fits_a_phone(page)
+    page.locator(".joins tr[data-point]").first.click()
+    lines = page.locator(".text").evaluate(
+        "(p) => p.clientHeight / parseFloat(getComputedStyle(p).lineHeight)"
+    )
+    assert lines >= 15
+    expect(page.locator(".text")).to_be_in_viewport(ratio=0.99)
+    for _ in range(page.locator(".joins tr[data-point]").count() + 1):
+        press(page, "Tab")
+        box = page.locator(":focus").bounding_box()
+        assert 0 <= box["y"] <= page.locator(".viewer").bounding_box()["y"] - box["height"]
+    page.get_by_text("unpin").click()
+    assert lit(page) == []
+
+
+def test_runs_are_compared_on_the_same_quantities(visit, saved_runs, tmp_path):
     assert main(["report", str(saved_runs), "--out", str(tmp_path / "runs.html")]) == 0
     page = visit(tmp_path / "runs.html")
     headings = page.locator(".group h2")
@@ -161,28 +265,46 @@ def test_runs_stand_side_by_side_and_an_images_join_lights_up(visit, saved_runs,
     ]
     assert len({heading.bounding_box()["y"] for heading in headings.all()[:2]}) == 1
     assert page.locator(".group a").all_text_contents()[:2] == ["seed-2", "seed-10"]
-    page.locator('.spot[data-point="join-0"]').hover()
+
+    table = page.locator(".compared").first
+    for column, name in enumerate(["compositionality", "structure"]):
+        winners = [cs.Run.load(folder).best for folder in (saved_runs / name).iterdir()]
+        paper, growth = cs.profiles(winners), cs.profiles(winners, coder=GROWTH)
+        for row, values in enumerate([paper.score, paper.model_bits, growth.score]):
+            cell = table.locator("tbody tr").nth(row).locator(".number").nth(column).text_content()
+            assert float(cell.split()[0]) == pytest.approx(values.mean(), rel=0.01)
+
+    page.locator('.spot[data-point="join-0"]:visible').hover()
     assert page.locator(".light").bounding_box() == pytest.approx(
         page.locator(".picture img").bounding_box(), abs=1
     )
+    page.set_viewport_size({"width": PHONE, "height": 844})
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE
+    assert page.evaluate(OVERPRINTED) == []
+    assert table.bounding_box()["width"] < PHONE
 
 
 class CornerCoder(PairCoder):
-    """Has one rule in each join, which is used in the two top corners."""
+    """Has one rule in each join, which is used at the left and at the right of the top rows."""
 
     def explain_joins(self, codes, tree, joins, *, boundaries):
         return [[cs.PricedRule(0.0, [(0, 0), (0, 12)], (2, 4))] for _ in joins]
 
 
-def test_an_images_rule_outlines_all_its_uses(visit, tmp_path):
-    Image.linear_gradient("L").save(tmp_path / "ramp.png")
+def test_a_portrait_keeps_its_shape_and_a_rule_outlines_all_its_uses(visit, tmp_path):
+    Image.linear_gradient("L").resize((100, 200)).save(tmp_path / "ramp.png")
     options = ["--size=16", f"--coder={__name__}:CornerCoder", f"--report={tmp_path / 'page.html'}"]
     assert main(["measure", str(tmp_path / "ramp.png"), *options]) == 0
-    page = visit(tmp_path / "page.html")
-    page.locator(".rules tr[data-point]").hover()
-    expect(page.locator(".status")).to_contain_text("A motif of 2×4 pixels")
-    image = page.locator(".picture img").bounding_box()
-    first = image | {"width": image["width"] / 4, "height": image["height"] / 8}
-    assert page.locator(".outline").first.bounding_box() == pytest.approx(first, abs=1)
-    second = first | {"x": image["x"] + 0.75 * image["width"]}
-    assert page.locator(".outline").last.bounding_box() == pytest.approx(second, abs=1)
+    for width in 1300, PHONE:
+        page = visit(tmp_path / "page.html", width)
+        tab_to(page, ".drawing")
+        press(page, "Enter")
+        assert named(page) == ["2×4 pixels"]
+        expect(page.locator(".picture")).to_be_in_viewport(ratio=0.99)
+        image = page.locator(".picture img").bounding_box()
+        assert image["height"] == pytest.approx(2 * image["width"], abs=1)
+        first = image | {"width": image["width"] / 4, "height": image["height"] / 16}
+        assert page.locator(".outline").first.bounding_box() == pytest.approx(first, abs=1)
+        second = first | {"x": image["x"] + 0.75 * image["width"]}
+        assert page.locator(".outline").last.bounding_box() == pytest.approx(second, abs=1)
+    assert_fits_a_phone(page)

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -42,8 +43,31 @@ def test_an_icicle_has_each_join_at_its_place_and_in_its_shade(ax):
     (boxes,) = ax.collections
     corners = [path.get_extents().extents.tolist() for path in boxes.get_paths()]
     assert corners == [[j.span[0], j.level, j.span[1], j.level + 1] for j in profile.joins]
-    values = profile.bits / profile.tree.join_sizes
+    values = profile.bits * np.minimum(profile.bits / 16, 1) / profile.tree.join_sizes
     assert_allclose(boxes.get_facecolors(), pyplot.get_cmap("YlOrRd")(values / values.max()))
+
+
+def test_a_few_bits_of_noise_stay_pale(ax):
+    profile = cs.profile(np.arange(512))
+    bits = np.zeros_like(profile.bits)
+    bits[0] = 3  # in 8 symbols, which is dense
+    (boxes,) = cs.plot_profile(replace(profile, bits=bits), ax=ax).collections
+    assert pyplot.get_cmap("YlOrRd")(0.2)[1] < boxes.get_facecolors()[0, 1] < 1
+
+
+@pytest.mark.parametrize("cells", [64, 384])
+def test_placeholders_are_no_repeats_in_a_dot_plot(cells):
+    bases = "".join(np.random.default_rng(0).choice(list("ACGT"), 100))
+    x = f"{'N' * 50}{bases}{'N' * 50}{bases}"
+
+    def is_marked(row, column, **options):
+        (image,) = cs.plot_dots(x, least=8, cells=cells, ax=Figure().add_subplot(), **options).images
+        colours = image.to_rgba(image.get_array(), bytes=True)
+        return colours[row * len(colours) // len(x), column * len(colours) // len(x)].min() < 255
+
+    assert is_marked(20, 170)
+    assert not is_marked(20, 170, placeholders="N")
+    assert is_marked(75, 225, placeholders="N")
 
 
 def test_fine_levels_of_a_long_icicle_are_darkest_where_the_structure_is(ax):

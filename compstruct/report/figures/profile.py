@@ -16,6 +16,7 @@ from ...core.objects import SEQUENCE, Object, as_object, describe_shape, kind_of
 from ...core.profile import Profile, Profiles, level_density, level_slices
 from ...core.tree import Tree
 from ...io.raster import INKS
+from ...jobs.highlights import COLUMNS, OUTLINED, faded, image_boxes
 from ...runs import Run
 from .runs import Tiles, as_rgb, runs_of
 from .style import (
@@ -41,9 +42,10 @@ if TYPE_CHECKING:
 _MARKED = 40  # points, up to which each gets a marker
 _BAND = (0.025, 0.975)
 
-_COLUMNS = 1024  # a level with more joins is averaged into this many
-_OUTLINED = 128  # joins in a level, and levels, up to which each join gets a border
-_LEAST_SCALE = 0.5  # bits a symbol; so that the chance repeats of noise stay pale
+# So that the chance repeats of noise stay pale, the darkest colour takes at least so many bits in the
+# narrowest cell that is drawn, within these bounds in bits a symbol.
+_DARK_BITS = 32
+_LEAST_SCALE = (0.1, 0.5)
 _TICKS = 16
 _SMALLEST_FONT = 5
 _MOST_MAPS = 12
@@ -144,7 +146,8 @@ def _add_to_legend(ax: Axes, line: Line2D, label: str) -> None:
 def plot_profile(profile: Profile, x: object = None, *, ax: Axes | None = None) -> Axes:
     """Each join's novel structure, in bits per symbol or pixel, over the place that it joins.
 
-    A sequence gives an icicle, with the root on top; an image gives a heat map for each level.
+    A sequence gives an icicle, with the root on top; an image gives a heat map for each level. A join of
+    fewer than 16 bits, which chance often gives, is faded in proportion.
 
     Args:
         x: What was measured. Its symbols or pixels are then drawn too.
@@ -171,9 +174,10 @@ def _icicle(profile: Profile, x: Object | None, ax: Axes) -> Axes:
     """Level i fills the heights from i to i + 1, and the symbols lie below 0."""
     from matplotlib.collections import PolyCollection
 
+    profile = faded(profile)
     tree, (length,), slices = profile.tree, profile.tree.shape, level_slices(profile)
-    values, edges = profile.bits / tree.join_sizes, even_cuts(length, min(length, _COLUMNS))
-    outlined = (tree.level_joins <= _OUTLINED) & (len(slices) <= _OUTLINED)
+    values, edges = profile.bits / tree.join_sizes, even_cuts(length, min(length, COLUMNS))
+    outlined = (tree.level_joins <= OUTLINED) & (len(slices) <= OUTLINED)
     levels = np.repeat(np.arange(len(slices)), tree.level_joins)
     boxes = outlined[levels]
 
@@ -184,17 +188,19 @@ def _icicle(profile: Profile, x: Object | None, ax: Axes) -> Axes:
         covered = (spans[after, 0] < edges[1:]) & (edges[:-1] < spans[after, 1])
         rows[level, covered] = level_density(profile, slices[level], edges)[covered]
     averages = rows[np.isfinite(rows)]  # the few largest of these would leave all else pale
-    shades = heat_scale(max(values[boxes].max(initial=0), np.quantile([0, *averages], 0.995), _LEAST_SCALE))
+    least = np.clip(_DARK_BITS / max(length / COLUMNS, tree.join_sizes.min()), *_LEAST_SCALE)
+    shades = heat_scale(max(values[boxes].max(initial=0), np.quantile([0, *averages], 0.99), least))
     if not outlined.all():
         extent = 0, length, 0, len(slices)
         ax.imshow(shades.to_rgba(rows), extent=extent, origin="lower", aspect="auto", interpolation="none")
 
     across, up = tree.join_spans[boxes, 0][:, [0, 1, 1, 0]], levels[boxes, None] + [0, 0, 1, 1]
     corners, colours = list(np.dstack([across, up])), shades.to_rgba(values[boxes])
-    ax.add_collection(PolyCollection(corners, facecolors=colours, edgecolors="white", linewidths=0.8))
+    borders = np.minimum(0.15 * size_in_points(ax)[0] * tree.join_sizes[boxes] / length, 0.8)
+    ax.add_collection(PolyCollection(corners, facecolors=colours, edgecolors="white", linewidths=borders))
 
     colour_bar(ax, shades, "new bits per symbol", capped=averages.max(initial=0) > shades.get_clim()[1])
-    below = 0.0 if x is None or length > _COLUMNS else max(1.0, len(slices) / 8)
+    below = 0.0 if x is None or length > COLUMNS else max(1.0, len(slices) / 8)
     if x is not None and below:
         _symbols(x, below, ax)
     ticks = np.arange(len(slices))[:: -(1 + (len(slices) - 1) // _TICKS)]
@@ -223,26 +229,30 @@ def _heat_maps(profile: Profile, x: Object | None, ax: Axes) -> Axes:
 
     tree, slices = profile.tree, level_slices(profile)
     chosen = np.unique(np.linspace(0, len(slices) - 1, _MOST_MAPS).round().astype(int)).tolist()
-    values: Floats = profile.bits / tree.join_sizes
+    values: Floats = faded(profile).bits / tree.join_sizes
     picture = None if x is None else as_rgb(np.asarray(x))
     height, width = tree.shape
     grey = np.zeros((height, width, 1)) if picture is None else picture.mean(axis=2, keepdims=True)
     tiles = Tiles(ax, len(chosen) + (picture is not None), width, height)
-    shades = heat_scale(float(values.max()))
+    shades = heat_scale(float((profile.bits / tree.join_sizes).max()))
     if picture is not None:
         tiles.show(0, picture, "image")
     for tile, level in enumerate(chosen, start=picture is not None):
         heat = np.ones((height, width, 3))
         left, top = tiles.corner(tile)
+        boxes = set(image_boxes(profile, slices[level]).tolist())
+        border = 0.8 if tree.level_joins[level] <= 2 * OUTLINED else 0
         for join in range(len(values))[slices[level]]:
             rows, columns = (slice(*span) for span in tree.join_spans[join].tolist())
             heat[rows, columns] = shades.to_rgba(values[join : join + 1])[0, :3] + _texture(
                 grey[rows, columns]
             )
-            if tree.level_joins[level] <= 2 * _OUTLINED:
+            if join in boxes:
                 corner = left + columns.start, top + rows.start
                 sides = columns.stop - columns.start, rows.stop - rows.start
-                ax.add_patch(Rectangle(corner, *sides, fill=False, color="white", lw=0.8, gid=f"join-{join}"))
+                ax.add_patch(
+                    Rectangle(corner, *sides, fill=False, color="white", lw=border, gid=f"join-{join}")
+                )
         tiles.show(
             tile, heat.clip(0, 1), f"width {tree.level_widths[level]:,.0f}: {rounded(profile.levels[level])}"
         )

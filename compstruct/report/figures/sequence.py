@@ -10,6 +10,7 @@ from ..._util.checks import Floats, Indices, whole_number
 from ..._util.units import plural
 from ...core.layout import even_cuts
 from ...core.objects import IMAGE, as_object, encode_sequence, kind_of
+from ...core.placeholders import Placeholders, known_symbols
 from ...core.profile import Profile, level_density, level_slices
 from ...io.raster import binned_matches, dots, extended, min_match_length, rare_length
 from .style import GREY, axis_or_new, colour_bar, heat_scale, label_positions, symbol_colours
@@ -21,13 +22,21 @@ _MOST_CELLS = 4**7
 _TRACED = 4**5  # cells, up to which the curve itself is drawn
 
 
-def plot_dots(x: object, *, least: int | None = None, cells: int = 384, ax: Axes | None = None) -> Axes:
+def plot_dots(
+    x: object,
+    *,
+    least: int | None = None,
+    cells: int = 384,
+    placeholders: Placeholders = (),
+    ax: Axes | None = None,
+) -> Axes:
     """A dot plot: (i, j) is marked where the sequence matches itself, so each repeat is a diagonal.
 
     Args:
         least: The fewest symbols in a row that count as a match. By default, a length that chance seldom
             gives; a short sequence then shows its other equal symbols faintly.
         cells: A longer sequence is drawn in this many cells a side, shaded by their number of matches.
+        placeholders: Symbols that match nothing, such as unknown residues and gaps.
     """
     x, cells = as_object(x), whole_number("cells", cells, least=8, most=2048)
     codes = encode_sequence(x, None, "plot_dots")
@@ -35,12 +44,18 @@ def plot_dots(x: object, *, least: int | None = None, cells: int = 384, ax: Axes
         raise ValueError("cannot draw an empty sequence; give at least one symbol")
     if least is not None:
         least = whole_number("least", least, least=1, most=len(codes))
+    measured = codes
+    if (known := known_symbols(x, placeholders)) is not None:  # each becomes a symbol of its own
+        measured, codes = (
+            codes[known],
+            np.where(known, codes, codes.max() + np.cumsum(~known, dtype=np.int32)),
+        )
     ax, extent = axis_or_new(ax, 5.4, 5), (0, len(codes), len(codes), 0)
     if len(codes) <= cells:
-        length = least or rare_length(codes)
+        length = least or rare_length(measured)
         ax.imshow(dots(codes, symbol_colours(x), length, faint=least is None), extent=extent)
     else:
-        length = least or min_match_length(codes, cells)
+        length = least or max(min_match_length(measured, cells), 1)
         _shaded(
             extended(binned_matches(codes, length, cells), (length - 1) * cells // len(codes)), extent, ax
         )

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import io
 from base64 import b64encode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..._util.errors import MissingExtraError
+from ...analysis.significance import Significance
 from ...analysis.windows import Windows
 from ...coders.common.grammar import Grammar
 from ...core.objects import SEQUENCE, Object, kind_of
-from ...core.profile import Profile, measured_object
+from ...core.profile import Profile, Profiles, measured_object
 from ...search import CPPN
 from .. import figures
 from ..figures.grammar import brackets_inches, rules_inches
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.transforms import Bbox
 
-WIDE, HALF = 8.0, 4.0  # inches
+WIDE, MIDDLING, HALF = 8.0, 4.5, 4.0  # inches; on a phone, the labels of a middling figure can still be read
 
 
 class Spot(NamedTuple):
@@ -40,6 +41,8 @@ class Spot(NamedTuple):
 class Drawn(NamedTuple):
     uri: str
     spots: list[Spot]
+    narrow: Drawn | None = None
+    """The same figure for a phone, where the labels of a wide one would be too small."""
 
 
 def data_uri(kind: str, content: bytes) -> str:
@@ -72,6 +75,17 @@ def draw(
     return Drawn(data_uri("image/svg+xml", file.getvalue()), spots)
 
 
+def draw_twice(
+    plot: Callable[[Axes], object],
+    height: float,
+    area: tuple[str, float, float] | None = None,
+    *,
+    narrow_height: float | None = None,
+) -> Drawn:
+    """A wide figure with its narrow version."""
+    return draw(plot, WIDE, height, area)._replace(narrow=draw(plot, HALF, narrow_height or height, area))
+
+
 def _named_boxes(ax: Axes) -> Iterator[tuple[str, Bbox]]:
     for line in ax.lines:
         if name := line.get_gid():
@@ -81,21 +95,41 @@ def _named_boxes(ax: Axes) -> Iterator[tuple[str, Bbox]]:
             yield name, patch.get_window_extent()
 
 
-def profile(measured: Profile, x: Object | None) -> Drawn:
-    area = (
-        ("icicle", measured.size, len(measured.levels)) if kind_of(measured.tree.shape) is SEQUENCE else None
+def profile(measured: Profile, x: Object) -> Drawn:
+    """The page shows a sequence's symbols beside the figure, so only an image is drawn in it."""
+    height = profile_inches(measured, x)
+    if kind_of(measured.tree.shape) is not SEQUENCE:
+        (rows, columns), pairs = measured.tree.shape, len(measured.levels) // 2 + 1
+        in_pairs = min(pairs * (1.6 * rows / columns + 0.3), 6)
+        return draw_twice(
+            lambda ax: figures.plot_profile(measured, x, ax=ax), height, narrow_height=max(in_pairs, 1.8)
+        )
+    area = "icicle", measured.size, len(measured.levels)
+    return draw_twice(
+        lambda ax: figures.plot_profile(measured, ax=ax), height, area, narrow_height=min(height, 3.4)
     )
-    return draw(lambda ax: figures.plot_profile(measured, x, ax=ax), WIDE, profile_inches(measured, x), area)
 
 
-def dots(x: Object) -> Drawn:
-    """Its cells go in as they are: resampled, they would take ten times the bytes."""
-    return draw(lambda ax: figures.plot_dots(x, ax=ax).images[0].set_interpolation("none"), WIDE, 5.6)
+def dots(x: Object, placeholders: str) -> Drawn:
+    def plot(ax: Axes) -> None:
+        figures.plot_dots(x, placeholders=placeholders, ax=ax)
+        ax.images[0].set_interpolation("none")  # resampled, its cells would take ten times the bytes
+
+    return draw(plot, MIDDLING, 3.1)
 
 
-def track(windows: Windows) -> Drawn:
-    area = "track", int(windows.stops[-1]), float("inf")
-    return draw(lambda ax: figures.plot_windows(windows, ax=ax), WIDE, 2.2, area)
+def levels(results: Sequence[tuple[str | None, Profile | Significance | Profiles]]) -> Drawn:
+    """Each result comes with its label, if it needs one."""
+    return draw(
+        lambda ax: [figures.plot_levels(own, label=name, ax=ax) for name, own in results], MIDDLING, 2.5
+    )
+
+
+def track(tracks: Sequence[tuple[str | None, Windows]], *, pointable: bool = True) -> Drawn:
+    area = ("track", int(tracks[0][1].stops[-1]), float("inf")) if pointable else None
+    return draw_twice(
+        lambda ax: [figures.plot_windows(own, label=name, ax=ax) for name, own in tracks], 2.4, area
+    )
 
 
 def brackets(grammar: Grammar) -> Drawn:
@@ -107,7 +141,7 @@ def rule_graph(grammar: Grammar) -> Drawn:
 
 
 def motifs(measured: Profile) -> Drawn:
-    return draw(lambda ax: figures.plot_motifs(measured, ax=ax), WIDE, 4.8)
+    return draw_twice(lambda ax: figures.plot_motifs(measured, ax=ax), 4.8, narrow_height=6)
 
 
 def network(genome: CPPN, intensities: int | None) -> Drawn:
@@ -120,7 +154,8 @@ def notebook_html(value: Profile | Grammar | CPPN) -> str:
     text = f"<pre>{escape(repr(value))}</pre>"
     try:
         if isinstance(value, Profile):
-            drawn = profile(value, measured_object(value))
+            x = measured_object(value)
+            drawn = draw(lambda ax: figures.plot_profile(value, x, ax=ax), WIDE, profile_inches(value, x))
         else:
             drawn = brackets(value) if isinstance(value, Grammar) else network(value, None)
     except MissingExtraError:

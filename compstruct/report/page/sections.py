@@ -1,6 +1,6 @@
 """One sequence or image as the values that the template of a section takes."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,158 +10,209 @@ from ...analysis.significance import Significance
 from ...analysis.windows import Windows
 from ...coders.common.grammar import Grammar
 from ...coders.common.sequence import MAX_LENGTH
-from ...core.objects import Object, describe_shape
+from ...core.objects import IMAGE, Object, describe_shape
 from ...core.profile import Join, Profile
 from ...io.raster import image_png
 from ...jobs.explain import MotifSummary, RuleSummary
-from ...jobs.pages import LISTED_JOINS, PageDetails
-from .. import figures
-from ..figures.style import excerpt_label, is_spaced
+from ...jobs.highlights import listed_joins
+from ...jobs.pages import PageDetails
+from ..text import PAPER
 from ..tune import tune
 from . import drawings
-from .data import Packed, Rule, pack
-from .drawings import HALF, Drawn, data_uri, draw
+from .data import Packed, Rule, Text, pack, pack_image
+from .drawings import Drawn, data_uri
+from .summary import profile_summary, track_summary
 
 _LISTED_RULES = 12
 _MOST_TUNES = 4
-_LABEL = 60  # characters of a rule's text
 _IMAGE_POSITIONS = 256  # of one rule
-_SHORT = 256  # symbols, up to which the colours of single ones can be told apart, and a tune is brief
+_SHORT = 256  # symbols, up to which a tune is brief
+_CODERS = {"grammar": "paper's grammar coder", "patch": "paper's patch coder", "tiles": "tile coder"}
 
 
-class RuleRow(NamedTuple):
-    name: str
-    kind: str
-    text: str
-    uses: int
-    bits: float
+class Heading(NamedTuple):
+    """What a section is about."""
+
+    title: str
+    notes: list[str]
+    coder: str
+    """In words, the coder that its figures are under."""
+    settings: dict[str, Any] | None = None
 
 
-class JoinRow(NamedTuple):
-    join: Join
-    rules: list[RuleRow]
-    counts: dict[str, int]
+class Totals(NamedTuple):
+    """One coder's row in the table of a section's numbers."""
+
+    coder: str
+    profile: Profile
+    tested: Significance | None
 
 
 @dataclass(kw_only=True)
 class Section:
-    title: str
-    notes: list[str]
-    settings: dict[str, Any] | None = None
-    profile: Profile | None = None
-    paper: Profile | None = None
-    """The paper's coder's profile, where `profile` is the growth coder's."""
-    tested: Significance | None = None
-    figures: dict[str, Drawn] = field(default_factory=dict)
-    joins: list[JoinRow] = field(default_factory=list)
-    rules: list[RuleRow] = field(default_factory=list)
+    head: Heading
+    summary: str
+    unit: str
+    packed: Packed
+    figures: dict[str, Drawn]
+    totals: list[Totals] = field(default_factory=list)
+    """The first is of the coder that the figures are under. Windows have none."""
+    joins: list[tuple[Join, str]] = field(default_factory=list)
+    """Each listed join, with the text of its costliest rule."""
+    rules: dict[str, Rule] = field(default_factory=dict)
+    """The listed rules of the whole's grammar."""
     grammar: Grammar | None = None
     length: int = 0
-    packed: Packed | None = None
     tune: str | None = None
     picture: str | None = None
-    image_rules: dict[str, Any] = field(default_factory=dict)
-    """For the page's script: the places of each rule of an image, by its name."""
+
+
+def coder_label(settings: Mapping[str, Any] | None) -> str:
+    """A coder in words, from its stored settings."""
+    if not settings:
+        return PAPER
+    name = settings.get("name")
+    return _CODERS.get(name, f"{name} coder") if name else f"coder {settings.get('class')}"
 
 
 def sequence_section(
-    title: str,
-    notes: list[str],
-    x: Object,
+    head: Heading,
+    text: Text,
     profile: Profile,
     details: PageDetails,
     *,
-    unit: str,
+    paper: Profile | Significance | None = None,
     share: float,
     number: int,
 ) -> Section:
-    """`share` is its part of the page's bytes, and `number` counts the sections before it."""
-    section = Section(title=title, notes=notes, profile=profile, tested=details.significance, length=len(x))
-    section.figures = {
+    """`share` is its part of the page's bytes, and `number` counts the sections before it.
+
+    Args:
+        paper: The paper's coder's result, to show beside another coder's.
+    """
+    x, tested = text.x, details.significance
+    totals = [Totals(head.coder, profile, tested)]
+    if paper is not None:
+        totals.append(
+            Totals(PAPER, paper, None) if isinstance(paper, Profile) else Totals(PAPER, paper.profile, paper)
+        )
+    figures = {
         "profile": drawings.profile(profile, x),
-        "levels": _levels(details.significance or profile),
-        "dots": drawings.dots(x),
+        "levels": drawings.levels(
+            [(own.coder if paper else None, own.tested or own.profile) for own in totals]
+        ),
+        "dots": drawings.dots(x, text.placeholders),
     }
-    if len(x) <= _SHORT or not profile.tree.layout.is_chain:  # a chain's joins all cover the start
-        folded = x if len(x) <= _SHORT else profile
-        section.figures["hilbert"] = draw(lambda ax: figures.plot_hilbert(folded, ax=ax), HALF, 3.4)
     if details.windows is not None:
-        section.figures["track"] = drawings.track(details.windows)
-    rules: dict[str, Rule] = {}
-    spaced = is_spaced(x)
-
-    def describe(name: str, rule: RuleSummary) -> str:
-        text = excerpt_label(rule.text or "", _LABEL, spaced=spaced)
-        rules[name] = Rule(text, rule.length, rule.uses, np.array(rule.positions, np.int64))
-        return text
-
-    section.joins = _join_rows(profile, details, describe)
-    if details.grammar is not None and len(details.grammar.gains):
-        _add_grammar(section, details.grammar, rules, spaced=spaced)
-    if len(x) <= _SHORT and number < _MOST_TUNES:
-        section.tune = data_uri("audio/wav", tune(x, tempo=8, rate=8000))
-    section.packed = pack(x, unit=unit, profile=profile, windows=details.windows, rules=rules, share=share)
-    return section
+        figures["track"] = drawings.track([(None, details.windows)])
+    rules = {name: _rule(own, text) for name, own in _rules_by_name(details).items()}
+    listed: list[str] = []
+    if (grammar := details.grammar) is not None and len(grammar.gains):
+        figures |= {"brackets": drawings.brackets(grammar), "graph": drawings.rule_graph(grammar)}
+        listed = [f"rule-{i}" for i in np.argsort(-grammar.gains, kind="stable")[:_LISTED_RULES]]
+        pointed = (spot.name for name in ("brackets", "graph") for spot in figures[name].spots)
+        rules |= {name: _grammar_rule(grammar, name, text) for name in sorted({*listed, *pointed})}
+    return Section(
+        head=head,
+        summary=profile_summary(profile, tested, unit=text.unit, coder=head.coder),
+        unit=text.unit,
+        packed=pack(
+            text, profile=profile, windows=details.windows, named=_named(details), rules=rules, share=share
+        ),
+        figures=figures,
+        totals=totals,
+        joins=_join_rows(profile, {name: rule.title for name, rule in rules.items()}),
+        rules={name: rules[name] for name in listed},
+        grammar=grammar,
+        length=len(x),
+        tune=data_uri("audio/wav", tune(x, tempo=8, rate=8000))
+        if len(x) <= _SHORT and number < _MOST_TUNES
+        else None,
+    )
 
 
 def track_section(
-    title: str, notes: list[str], x: Object, windows: Windows, *, unit: str, share: float
+    head: Heading, text: Text, windows: Windows, *, paper: Windows | None, share: float
 ) -> Section:
-    section = Section(title=title, notes=notes, length=len(x), figures={"track": drawings.track(windows)})
-    if len(x) <= MAX_LENGTH:
-        section.figures["dots"] = drawings.dots(x)
-    section.packed = pack(x, unit=unit, profile=None, windows=windows, rules={}, share=share)
-    return section
+    figures = {
+        "track": drawings.track(
+            [(None, windows)] if paper is None else [(head.coder, windows), (PAPER, paper)]
+        )
+    }
+    if len(text.x) <= MAX_LENGTH:
+        figures["dots"] = drawings.dots(text.x, text.placeholders)
+    return Section(
+        head=head,
+        summary=track_summary(windows, unit=text.unit, coder=head.coder),
+        unit=text.unit,
+        packed=pack(text, profile=None, windows=windows, named=[], rules={}, share=share),
+        figures=figures,
+        length=len(text.x),
+    )
 
 
 def image_section(
-    title: str, notes: list[str], x: Object, profile: Profile, details: PageDetails, intensities: int
+    head: Heading, x: Object, profile: Profile, details: PageDetails, intensities: int
 ) -> Section:
-    section = Section(title=title, notes=notes, profile=profile)
-    section.figures = {"profile": drawings.profile(profile, x), "levels": _levels(profile)}
-    section.picture = data_uri("image/png", image_png(np.asarray(x), intensities))
-
-    def describe(name: str, rule: RuleSummary) -> str:
-        assert isinstance(rule, MotifSummary)
-        section.image_rules[name] = {"uses": rule.uses, "spans": rule.spans[:_IMAGE_POSITIONS]}
-        return describe_shape(rule.length)
-
-    section.joins = _join_rows(profile, details, describe)
-    if section.image_rules:
-        section.figures["motifs"] = drawings.motifs(profile)
-    return section
-
-
-def _levels(result: Profile | Significance) -> Drawn:
-    return draw(lambda ax: figures.plot_levels(result, ax=ax), HALF, 3.4)
+    figures = {"profile": drawings.profile(profile, x), "levels": drawings.levels([(None, profile)])}
+    motifs = {name: _motif(own) for name, own in _rules_by_name(details).items()}
+    if motifs:
+        figures["motifs"] = drawings.motifs(profile)
+    return Section(
+        head=head,
+        summary=profile_summary(profile, None, unit=IMAGE.unit, coder=head.coder),
+        unit=IMAGE.unit,
+        packed=pack_image(profile, _named(details), motifs),
+        figures=figures,
+        totals=[Totals(head.coder, profile, None)],
+        joins=_join_rows(profile, {name: motif["title"] for name, motif in motifs.items()}),
+        picture=data_uri("image/png", image_png(np.asarray(x), intensities)),
+    )
 
 
-def _join_rows(
-    profile: Profile, details: PageDetails, describe: Callable[[str, RuleSummary], str]
-) -> list[JoinRow]:
-    """`describe` takes each rule with its name on the page, notes it for the script, and gives its text."""
-    top = profile.joins.top(LISTED_JOINS)
-    if details.joins is None:
-        return [JoinRow(join, [], {}) for join in top]
-    rows = []
-    for join, summary in zip(top, details.joins, strict=True):
-        named = {f"rule-{join.index}-{rule.index}": rule for rule in summary.costliest_first}
-        rules = [RuleRow(name, r.status, describe(name, r), r.uses, r.bits) for name, r in named.items()]
-        rows.append(JoinRow(join, rules, summary.counts))
-    return rows
+def _rules_by_name(details: PageDetails) -> dict[str, RuleSummary]:
+    """A join's rules are named by its index and their rank."""
+    joins = (details.joins or {}).items()
+    return {f"rule-{i}-{rank}": rule for i, join in joins for rank, rule in enumerate(join.rules)}
 
 
-def _add_grammar(section: Section, grammar: Grammar, rules: dict[str, Rule], *, spaced: bool) -> None:
-    drawn = {"brackets": drawings.brackets(grammar), "graph": drawings.rule_graph(grammar)}
-    listed = np.argsort(-grammar.gains, kind="stable")[:_LISTED_RULES].tolist()
-    pointed = {int(spot.name.removeprefix("rule-")) for figure in drawn.values() for spot in figure.spots}
-    for index in sorted({*listed, *pointed}):
-        text, places = grammar.expand(index), grammar.positions(index)
-        rules[f"rule-{index}"] = Rule(
-            excerpt_label(text, _LABEL, spaced=spaced), len(text), len(places), places
-        )
-    for index in listed:
-        rule = rules[name := f"rule-{index}"]
-        section.rules.append(RuleRow(name, f"R{index}", rule.title, rule.uses, grammar.gains[index]))
-    section.grammar = grammar
-    section.figures |= drawn
+def _named(details: PageDetails) -> list[dict[str, Any]]:
+    """For the script, in the order of `Profile.bits`. `paid` counts the rules that are left out too."""
+    return [
+        {
+            "index": index,
+            "level": join.level,
+            "parts": join.parts,
+            "bits": round(join.bits, 1),
+            "paid": sum(join.counts.values()),
+        }
+        for index, join in sorted((details.joins or {}).items())
+    ]
+
+
+def _join_rows(profile: Profile, titles: Mapping[str, str]) -> list[tuple[Join, str]]:
+    return [(join, titles.get(f"rule-{join.index}-0", "")) for join in listed_joins(profile)]
+
+
+def _rule(rule: RuleSummary, text: Text) -> Rule:
+    title, places = text.label(rule.positions[0], rule.length), np.sort(rule.positions)
+    return Rule(title, rule.status, rule.bits, rule.length, rule.uses, places)
+
+
+def _grammar_rule(grammar: Grammar, name: str, text: Text) -> Rule:
+    index = int(name.removeprefix("rule-"))
+    places, length = grammar.positions(index), int(grammar.lengths[index])
+    return Rule(
+        text.label(places[0], length), f"R{index}", float(grammar.gains[index]), length, len(places), places
+    )
+
+
+def _motif(rule: RuleSummary) -> dict[str, Any]:
+    assert isinstance(rule, MotifSummary)
+    return {
+        "title": describe_shape(rule.length),
+        "kind": rule.status,
+        "bits": round(rule.bits, 1),
+        "uses": rule.uses,
+        "spans": rule.spans[:_IMAGE_POSITIONS],
+    }

@@ -1,0 +1,83 @@
+"""A result in a sentence or two: at which scales structure appears, and whether it beats chance."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._util.units import plural
+from ...analysis.significance import Significance
+from ...analysis.windows import Windows
+from ...core.objects import SEQUENCE, kind_of
+from ...core.profile import Profile
+
+_LEVEL = 0.05  # of the test against shuffles
+_CLEAR = 2  # times the best shuffle, which is convincing however few there are
+_DEVIATIONS = 3  # of the shuffles, by which a level must exceed their mean
+_LEVEL_BITS = {True: 16, False: 64}  # that a level must have above them, by whether the score beats chance
+_NOTABLE = 0.1  # of the highest level
+
+
+def profile_summary(profile: Profile, tested: Significance | None, *, unit: str, coder: str) -> str:
+    """`unit` is what one symbol or pixel is called, and `coder` is the one that both results are under."""
+    if not profile.bits.any():
+        return f"The {coder} finds no structure at any scale: no join adds anything to its parts."
+    if tested is None:
+        advice = "; for that, add --null 99" if kind_of(profile.tree.shape) is SEQUENCE else ""
+        found = _scales(profile, profile.levels, profile.levels > 0, unit)
+        return f"The {coder} finds structure {found}. It was not tested against chance{advice}."
+    return _against_chance(tested, unit, coder)
+
+
+def _against_chance(tested: Significance, unit: str, coder: str) -> str:
+    """It counts shuffles and gives no p-value, since the least possible one reads as borderline."""
+    profile, null = tested.profile, tested.null_levels
+    count, best = len(null), float(tested.null_scores.max())
+    shuffles = plural(count, "shuffle") + (f" of its {tested.k}-mers" if tested.k > 1 else "")
+    reached = round(tested.score_p_value * (count + 1)) - 1
+    rivals = f"{reached:,} of {shuffles} did as well" if reached else f"the best of {shuffles} {best:.4f}"
+    scores = f"it scores {profile.score:.4f}, and {rivals}"
+    is_clear = profile.score > _CLEAR * best
+    beats = is_clear or tested.score_p_value <= _LEVEL
+
+    # Some level of many will beat its shuffles by luck, so one must do more than that to be named.
+    counted = (profile.levels > null.max(axis=0)) & (tested.excess > _DEVIATIONS * null.std(axis=0))
+    if not beats:
+        counted &= profile.levels > _CLEAR * null.max(axis=0)
+    counted &= tested.excess * profile.size >= _LEVEL_BITS[beats]
+    if counted.any():
+        found = f"The {coder} finds structure {_scales(profile, tested.excess, counted, unit)}."
+        if beats:
+            return f"{found} That {'is far beyond' if is_clear else 'beats'} chance: {scores}."
+        return f"{found} No shuffle comes near there, though its score is no proof: {scores}."
+    if beats:
+        return f"The {coder} finds a little more structure than chance gives, at no one scale: {scores}."
+    if reached:
+        return f"The {coder} finds no more structure than chance gives: {scores}."
+    return f"The {coder} cannot tell it from chance: {scores}. For more shuffles, add --null 99."
+
+
+def track_summary(windows: Windows, *, unit: str, coder: str) -> str:
+    scores, width = windows.score, plural(windows.tree.shape[0], unit)
+    if not scores.any():
+        return f"The {coder} finds no structure in any window of {width}."
+    best = int(scores.argmax())
+    return (
+        f"Among windows of {width}, the {coder} finds most structure at {windows.starts[best]:,}–"
+        f"{windows.stops[best]:,}, which scores {scores[best]:.4f} against a median of "
+        f"{np.median(scores):.4f}. Windows are not tested against chance."
+    )
+
+
+def _scales(profile: Profile, values: NDArray[np.float64], counted: NDArray[np.bool_], unit: str) -> str:
+    """Where the `counted` levels lie, and which of them has the highest value."""
+    values = np.where(counted, values, 0)
+    levels, widths = np.flatnonzero(values >= _NOTABLE * values.max()), profile.tree.level_widths
+    first, last, peak = (_about(widths[level]) for level in (levels[0], levels[-1], values.argmax()))
+    units = f"{unit}s" if kind_of(profile.tree.shape) is SEQUENCE else f"{unit}s across"
+    if first == last:
+        return f"at one scale, in pieces of about {first} {units}"
+    scales = "every scale" if 2 < len(levels) == levels[-1] - levels[0] + 1 else f"{len(levels):,} scales"
+    return f"at {scales} from about {first} to {last} {units}, and most at about {peak}"
+
+
+def _about(width: float) -> str:
+    return f"{width if width < 1000 else float(f'{width:.2g}'):,.0f}"

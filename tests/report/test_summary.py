@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+
+import compstruct as cs
+from compstruct.report.page.summary import profile_summary, track_summary
+
+GROWTH = cs.GrowthCoder()
+NOISE = "".join(np.random.default_rng(1).choice(list("ACGT"), 4096))
+PHRASES = "".join(np.random.default_rng(0).choice(["the cat ", "the rat ", "sat on ", "a mat ", "and "], 99))
+
+
+def summary(x, shuffles):
+    tested = cs.significance(x, surrogates=shuffles, coder=GROWTH) if shuffles else None
+    return profile_summary(cs.profile(x, coder=GROWTH), tested, unit="base", coder="growth coder")
+
+
+@pytest.mark.parametrize(
+    ("x", "shuffles", "words"),
+    [
+        pytest.param(PHRASES, 19, "is far beyond chance: it scores", id="clear"),
+        pytest.param(PHRASES, 3, "and the best of 3 shuffles 0.0", id="clear with few shuffles"),
+        pytest.param(PHRASES, 0, "not tested against chance; for that, add --null", id="untested"),
+        pytest.param(NOISE, 19, "no more structure than chance gives", id="noise"),
+        pytest.param(NOISE[:-40] + NOISE[:40], 19, "at one scale, in pieces of about 4,100 bases", id="copy"),
+        pytest.param("abcdefghijklmnop", 19, "no structure at any scale", id="nothing"),
+    ],
+)
+def test_the_summary_says_where_structure_is_and_whether_it_beats_chance(x, shuffles, words):
+    said = summary(x, shuffles)
+    assert said.startswith("The growth coder ")
+    assert words in said
+
+
+def test_the_summary_of_windows_names_the_best():
+    found = cs.windows(NOISE[:1024] + PHRASES[:512] + NOISE[1024:], 512, coder=GROWTH)
+    assert "most structure at 1,024–1,536" in track_summary(found, unit="base", coder="growth coder")
