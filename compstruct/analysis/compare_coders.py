@@ -1,11 +1,13 @@
 """Run several coders on the same inputs, and compare them with each other and with zlib and lzma."""
 
+import math
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain
 from statistics import fmean
 from typing import Any, NamedTuple, TypeAlias
 
@@ -18,10 +20,13 @@ from .._util.units import plural
 from ..api import Objective, profiles
 from ..api.trees import choose_tree, tile
 from ..coders.registry import compared_names, load_coder
+from ..core.budget import step_seconds
 from ..core.coder import Coder, check_is_coder, check_values
 from ..core.objects import IMAGE, SEQUENCE, ObjectKind, as_batch, as_object, encode, kind_of
 from ..core.profile import Profile
-from .predictions import SEQUENCE_CLAIMS, Prediction, prose_among, sequence_batches, tested
+from . import predictions
+from .picture_families import SIDE
+from .predictions import Claim, Prediction
 from .suites import RANDOM, Case, chance_bits, image_suite, sequence_suite
 
 Coders: TypeAlias = dict[str, Coder[Any]]
@@ -100,6 +105,7 @@ class Comparison:
         """By coder: which of the definition's predictions hold. The first use measures generated objects.
 
         A coder is left out if it refuses those objects, or if at its speed they would take over ten minutes.
+        A slow coder of images gets a smaller sample, and no automata.
         """
         return self._predict()
 
@@ -262,17 +268,38 @@ def compare(
 def _predictions(
     coders: Coders, speeds: dict[str, float], cases: Sequence[Case], seed: int, workers: int, progress: bool
 ) -> dict[str, tuple[Prediction, ...]]:
-    if kind_of_cases(cases) is not SEQUENCE:
-        return {}
-    batches, found = sequence_batches(prose_among([case.original for case in cases]), seed), {}
-    symbols = sum(batch.size for batch in batches.values())
+    found, sequences = {}, None
+    if kind_of_cases(cases) is SEQUENCE:
+        sequences = predictions.sequence_batches(predictions.prose_among([c.original for c in cases]), seed)
     with showing("testing predictions", visible=progress), task(len(coders)) as advance:
         for name, coder in coders.items():
-            if symbols <= speeds[name] * _MOST_PREDICTION_SECONDS:
-                with suppress(ValueError, LookupError):  # it knows only the user's own symbols or lengths
-                    found[name] = tested(SEQUENCE_CLAIMS, batches, coder, workers)
+            with suppress(ValueError, LookupError):  # it knows only the user's own symbols or shapes
+                tests = (
+                    [(predictions.SEQUENCE_CLAIMS, sequences)]
+                    if sequences
+                    else _image_tests(coder, speeds[name], seed)
+                )
+                size = sum(len(x) * math.prod(x.shape[1:3]) for _, own in tests for x in own.values())
+                if size <= speeds[name] * _MOST_PREDICTION_SECONDS:
+                    results = [predictions.tested(*test, coder, workers) for test in tests]
+                    found[name] = tuple(chain(*results))
             advance(1)
     return found
+
+
+def _image_tests(coder: Any, speed: float, seed: int) -> list[tuple[Sequence[Claim], dict[str, Codes]]]:
+    """The claims and their batches. By the coder's own estimate, the sample is the same on every machine."""
+    tree = tile(choose_tree(None), coder, (SIDE, SIDE, 3))
+    seconds = SIDE**2 / speed
+    if hasattr(coder, "estimate_seconds"):
+        seconds = float(step_seconds(coder.estimate_seconds, tree.join_sizes).sum())
+    pictures, automata = predictions.picture_samples(seconds)
+    tests: list[tuple[Sequence[Claim], dict[str, Codes]]] = [
+        (predictions.PICTURE_CLAIMS, predictions.picture_batches(pictures, seed))
+    ]
+    if automata:
+        tests.append((predictions.AUTOMATON_CLAIMS, predictions.automaton_batches(automata, seed)))
+    return tests
 
 
 def _timed_profiles(

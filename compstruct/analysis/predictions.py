@@ -12,10 +12,16 @@ from ..api import profiles
 from ..core.coder import Coder
 from ..core.objects import Object
 from ..core.profile import Profiles
-from . import sequence_families
+from . import picture_families, sequence_families
 
 SEQUENCES_EACH = 60
 """How many sequences of each family are measured."""
+
+PICTURES_EACH = 40
+"""How many pictures of each family are measured, if the coder is quick. Each automaton gets a fifth."""
+
+_PICTURE_SECONDS = 60.0  # what a slow coder's sample aims at, for the families and again for the automata
+_AUTOMATA = {f"rule {rule}": rule for rule in range(256)}
 
 _Found: TypeAlias = Mapping[str, Profiles]
 
@@ -26,9 +32,11 @@ class Prediction:
 
     name: str
     value: float
-    """A chance or a ratio, as the name says. It is NaN where the coder gives 0 ÷ 0."""
+    """A chance, a ratio or a rank, as the name says. It is NaN where the coder gives 0 ÷ 0."""
     least: float
     most: float
+    sample: int
+    """The objects of each family that were measured. The bounds are meant for dozens."""
 
     @property
     def holds(self) -> bool:
@@ -80,6 +88,37 @@ def wide_share(family: str, width: int, most: float) -> Claim:
     return Claim(f"share of {family} at widths from {width}", statistic, most=most)
 
 
+def peak_share(family: str, least: float) -> Claim:
+    """The share of a family's levels that lies in each object's highest level."""
+    name = f"share of {family} at its highest level"
+    return Claim(name, lambda f: _ratio(f[family].levels.max(axis=1), f[family].levels), least)
+
+
+def fills_every_level(family: str, least: float) -> Claim:
+    """The chance that an object of the family has no empty level."""
+    return Claim(f"{family} has no empty level", lambda f: float(f[family].levels.all(axis=1).mean()), least)
+
+
+def automaton_rank(rule: int, most: float = 256) -> Claim:
+    """An elementary automaton's place by mean score, from 1. A tie takes the lower place."""
+
+    def statistic(found: _Found) -> float:
+        own = found[f"rule {rule}"].score.mean()
+        return float(sum(found[name].score.mean() >= own for name in _AUTOMATA))
+
+    return Claim(f"rank of automaton {rule} in 256", statistic, most=most)
+
+
+def automata_outrank(higher: Sequence[int], lower: Sequence[int]) -> Claim:
+    """The chance that one of some automata has a higher mean score than one of the others."""
+
+    def statistic(found: _Found) -> float:
+        means = (np.array([found[f"rule {rule}"].score.mean() for rule in own]) for own in (higher, lower))
+        return _chance_above(*means)
+
+    return Claim(f"{', '.join(map(str, higher))} outrank {', '.join(map(str, lower))}", statistic, 1.0)
+
+
 SEQUENCE_CLAIMS = (
     outscores("prose", "periodic", 0.95),
     outscores("prose", "loop", 0.95),
@@ -92,6 +131,31 @@ SEQUENCE_CLAIMS = (
     wide_share("periodic", 256, 0.01),
     wide_share("motifs", 512, 0.02),
 )
+
+PICTURE_CLAIMS = (
+    *(outscores("nested", family, 0.95) for family in ("wallpaper", "sprites", "crowd")),
+    has_higher_root("nested", "crowd", 0.95),
+    has_higher_root("nested", "unrelated", 0.98),
+    has_higher_root("nested", "unrelated nested", 0.98),
+    has_higher_root("pair", "noise", 0.99),
+    has_higher_root("mirror", "broken mirror", 0.99),
+    has_higher_root("off-centre mirror", "blobs", 0.99),
+    fills_every_level("nested", 0.95),
+    *(
+        score_ratio(family, "nested", 0.01)
+        for family in ("noise", "specks", "flat", "gradient", "bands", "stripes", "lines", "blobs")
+    ),
+    score_ratio("blocks", "nested", 0.03),
+    wide_share("wallpaper", 64, 0.03),
+    peak_share("wallpaper", 0.8),
+)
+
+AUTOMATON_CLAIMS = (
+    automaton_rank(54, 35),
+    automaton_rank(110, 35),
+    automata_outrank([54, 110], [0, 4, 30, 45, 90, 184]),
+)
+"""Automata with gliders should lead those that are ordered or chaotic."""
 
 
 def prose_among(objects: Sequence[Object | None]) -> list[str]:
@@ -109,6 +173,24 @@ def sequence_batches(texts: Sequence[str], seed: int) -> dict[str, Codes]:
     }
 
 
+def picture_batches(count: int, seed: int) -> dict[str, Codes]:
+    """Each family of pictures."""
+    return {family: picture_families.pictures(family, count, seed) for family in picture_families.FAMILIES}
+
+
+def automaton_batches(count: int, seed: int) -> dict[str, Codes]:
+    """Each elementary automaton, in black and white with the pictures' three channels."""
+    white = np.full(3, 3, np.int32)
+    return {name: picture_families.automata(rule, count, seed) * white for name, rule in _AUTOMATA.items()}
+
+
+def picture_samples(seconds: float) -> tuple[int, int]:
+    """How many of each family and of each automaton to measure, if one picture takes this long."""
+    affordable = _PICTURE_SECONDS / seconds
+    count = max(1, int(min(PICTURES_EACH, affordable / len(picture_families.FAMILIES))))
+    return count, int(min(count / 5, affordable / len(_AUTOMATA)))
+
+
 def tested(
     claims: Sequence[Claim], batches: Mapping[str, Codes], coder: Coder[Any], workers: int | None
 ) -> tuple[Prediction, ...]:
@@ -118,9 +200,10 @@ def tested(
         for family, batch in batches.items():
             found[family] = profiles(batch, coder=coder, workers=workers)
             advance(1)
+    sample = min(map(len, batches.values()))
     return tuple(
-        Prediction(name=claim.name, value=claim.statistic(found), least=claim.least, most=claim.most)
-        for claim in claims
+        Prediction(name=name, value=statistic(found), least=least, most=most, sample=sample)
+        for name, statistic, least, most in claims
     )
 
 

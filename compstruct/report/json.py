@@ -123,7 +123,11 @@ def comparison_fields(comparison: Comparison) -> Iterator[Fields]:
     """A record for each coder and input. Each has its coder's predictions."""
     for coder, trials in comparison.trials.items():
         predictions = {
-            own.name: {"value": own.value if math.isfinite(own.value) else None, "holds": own.holds}
+            own.name: {
+                "value": own.value if math.isfinite(own.value) else None,
+                "holds": own.holds,
+                "sample": own.sample,
+            }
             for own in comparison.predictions.get(coder, ())
         }
         yield from (_trial_fields(trial) | {"predictions": predictions} for trial in trials)

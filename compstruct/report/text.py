@@ -48,6 +48,8 @@ _FORMATS = {
 }  # fmt: skip
 _ORDERS = {"given": "the given order", "exact": "the best of all orders", "greedy": "a greedy search's order"}
 
+_FEW_OBJECTS = 20  # of each family, for testing a prediction
+
 
 class Column(NamedTuple):
     title: str
@@ -292,11 +294,14 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
 
 
 def _prediction_lines(tested: list[tuple[Prediction, ...] | None], coders: list[str]) -> Iterator[str]:
-    claims = next(filter(None, tested), ())
+    claims = max((own or () for own in tested), key=len)  # a shorter list is the start of this one
     if not claims:
         return
     cells = [[f"{p.value:.3f}{' ' if p.holds else '*'}" for p in own or ()] for own in tested]
-    columns = (Column(coder, own or [None] * len(claims)) for coder, own in zip(coders, cells, strict=True))
+    columns = (
+        Column(coder, [*own, *[None] * (len(claims) - len(own))])
+        for coder, own in zip(coders, cells, strict=True)
+    )
     yield ""
     yield from table(
         Column("prediction", [claim.name for claim in claims], left=True),
@@ -305,8 +310,11 @@ def _prediction_lines(tested: list[tuple[Prediction, ...] | None], coders: list[
         indent="",
     )
     yield "* This prediction fails. Where one family should be ahead, the value is the chance that it is."
-    if not all(tested):
-        yield "A coder with dashes was not tested: it refuses the generated objects, or would take too long."
+    if any(len(own) < len(claims) for own in cells):
+        yield "A dash was not tested: the coder refuses the generated objects, or would take too long."
+    for coder, own in zip(coders, tested, strict=True):
+        if own and own[0].sample < _FEW_OBJECTS:
+            yield f"{coder} is slow, so it got only {own[0].sample} of each family: its values are rough."
 
 
 def coder_labels(comparison: Comparison) -> tuple[list[str], list[str]]:

@@ -1,12 +1,14 @@
 """The definition's predictions. The growth coder's recipe was not chosen on these seeds or this prose."""
 
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import compstruct as cs
 from compstruct.analysis.sequence_families import reference_prose
+from compstruct.report.text import comparison_lines
 from tests.toy import PairCoder
 
 TEXT = ["the cat sat on the mat " * 3]
@@ -70,3 +72,35 @@ def test_a_coder_that_charges_nothing_holds_to_no_prediction():
             return np.zeros((len(objects), len(tree.join_sizes))), *np.ones((2, len(objects)))
 
     assert len(failed(cs.compare_coders({"free": Free()}, TEXT), "free")) == 10
+
+
+class Idle:
+    """A coder of images that finds nothing, and says that it is as slow as it is told."""
+
+    input_kind = "image"
+
+    def __init__(self, seconds):
+        self.seconds = seconds
+
+    def fit(self, objects):
+        return [SimpleNamespace(model_bits=0.0, data_bits=1.0) for _ in objects]
+
+    def join(self, wholes, parts):
+        return np.zeros(len(wholes))
+
+    def profile_batch(self, objects, tree, *, boundaries, workers):
+        return np.zeros((len(objects), len(tree.join_sizes))), *np.ones((2, len(objects)))
+
+    def estimate_seconds(self, sizes):
+        return self.seconds / 21, 0.0
+
+
+def test_a_slow_coder_of_images_gets_a_small_sample_and_no_automata():
+    coders = {"quick": Idle(0.2), "slow": Idle(1), "slowest": Idle(100)}
+    comparison = cs.compare_coders(coders, np.zeros((20, 64, 64, 3), int))
+    samples = {name: [own.sample for own in found] for name, found in comparison.predictions.items()}
+    assert samples == {"quick": [15] * 21 + [1] * 3, "slow": [3] * 21, "slowest": [1] * 21}
+    assert len(failed(comparison, "quick")) == 24  # ties win nothing, not even a rank
+    lines = list(comparison_lines(comparison))
+    assert next(line for line in lines if "automaton 54" in line).split()[-3:] == ["256.000*", "-", "-"]
+    assert "slow is slow, so it got only 3 of each family: its values are rough." in lines

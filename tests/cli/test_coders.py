@@ -12,8 +12,9 @@ TINY = "patch,width=4,layers=1,steps=5"
 
 
 @pytest.fixture
-def few_sequences(monkeypatch):
+def small_samples(monkeypatch):
     monkeypatch.setattr("compstruct.analysis.predictions.SEQUENCES_EACH", 4)
+    monkeypatch.setattr("compstruct.analysis.predictions.PICTURES_EACH", 1)
 
 
 def lines(outcome):
@@ -33,7 +34,7 @@ def test_the_suite_gives_tables_and_a_figure(command):
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command, few_sequences):
+def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command, small_samples):
     Path("a.txt").write_text(TEXT)
     Path("brief.txt").write_text("two words")
     outcome = command("coders", "brief.txt", "a.txt", "absent.txt", "--unit", "word", "--json")
@@ -48,9 +49,10 @@ def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command
         assert line["score"] == objective([cs.read("a.txt", unit="word")[0].sequence])[0]
 
 
-def test_images_come_from_the_suite_or_from_files(command):
+def test_images_come_from_the_suite_or_from_files(command, small_samples):
     suite = lines(command("coders", "--images", "--coder", TINY, "--json"))
     assert [(line["size"], line["found"]) for line in suite] == [(1024, None)] * 14
+    assert suite[0]["predictions"]["nested outscores crowd"]["sample"] == 1
     Image.fromarray(np.arange(1024).reshape(32, 32).astype(np.uint8)).save("ramp.png")
     outcome = command("coders", "ramp.png", "--size", "16", "--coder", f"{TINY},intensities=2")
     assert (outcome.status, outcome.out.split()[:3]) == (0, ["coder", "pixels/s", "bits/pixel"])
