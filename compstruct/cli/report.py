@@ -11,23 +11,26 @@ from .._util.parallel import worker_count
 from .._util.progress import showing
 from ..analysis.sequence_families import reference_prose
 from ..api import profile
+from ..coders.growth import GrowthCoder
 from ..coders.patch import PatchCoder
+from ..coders.tiles import TileCoder
 from ..core.objects import as_object
 from ..io.records import Failure
 from ..io.sources import expand_wildcards
 from ..jobs.pages import group_runs, shown_winners
 from ..report.page.files import check_page
 from ..report.page.runs import write_runs_page
-from ..report.text import profile_lines
+from ..report.text import profile_lines, two_coder_lines
 from ..runs import Run
-from ..runs.evolve import DEMO_IMAGES
+from ..runs.evolve import DEMO_GRID, DEMO_IMAGES
 from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
 from ..runs.replicates import run_folders
-from .evolve import images, strings
+from .evolve import grids, images, strings
 from .options import Workers, value
 from .output import BAD_INPUT, complain, output_encoding, say
 
 _DEMO_CHARACTERS = 4096
+_DEMO_LOOP = "the name is bound in the block and "
 
 
 def report(
@@ -64,37 +67,53 @@ def report(
 def demo(
     out: Annotated[Path, value("DIR", "Each demo gets a new subfolder of this one.")] = Path("demo-output"),
 ) -> None:
-    """Take a short tour: measure a text, then evolve strings and images."""
+    """Take a short tour: measure texts, then evolve a grid, strings and images."""
     folder = unused_subfolder(out)
     check_vacant(folder)
+    _demo_texts()
+    _demo_grid(folder / "grid")
+    _demo_strings(folder)
+    _demo_images(folder / "images")
+    say("", "6. These runs side by side. Open this page in a browser, and point at its joins and rules:")
+    report([folder], out=folder / "report.html")
 
-    text = reference_prose()[:_DEMO_CHARACTERS]
-    shuffle = "".join(random.Random(0).sample(text, len(text)))
-    say("1. Real text gains structure at scale after scale. The same characters shuffled do not.", "")
-    _say_profile(f"The Python reference on its execution model, {len(text):,} characters", text)
-    say("")
-    _say_profile("Its shuffle", shuffle)
 
-    say("", "2. A string evolved for compositionality: new structure at every scale.", "")
+def _demo_texts() -> None:
+    prose = reference_prose()[:_DEMO_CHARACTERS]
+    texts = {
+        f"The Python reference on its execution model, {len(prose):,} characters": prose,
+        "The same characters, shuffled": "".join(random.Random(0).sample(prose, len(prose))),
+        f"A loop of the same length: {_DEMO_LOOP!r}, over and over": (_DEMO_LOOP * len(prose))[: len(prose)],
+    }
+    say("1. Real text gains structure at scale after scale. A shuffle has none, and a loop has one scale.")
+    for title, text in texts.items():
+        both = profile(text), profile(text, coder=GrowthCoder())
+        say("", title, *two_coder_lines(*both, encoding=output_encoding()))
+    say("", "The paper's coder pays for the loop again at each scale. The growth coder pays for it once.")
+
+
+def _demo_grid(folder: Path) -> None:
+    say("", "2. A grid evolved under the tile coder. Look in its picture for motifs made of motifs.", "")
+    grids(folder, **DEMO_GRID)
+    found = profile(Run.load(folder).best, coder=TileCoder())
+    say("", "Its profile", *profile_lines(found, encoding=output_encoding()))
+
+
+def _demo_strings(folder: Path) -> None:
+    say("", "3. A string evolved for compositionality, as in the paper: new structure at every scale.", "")
     strings(folder / "compositionality", objective="compositionality")
-    say("", "3. A string evolved for structure, the control: only a large grammar.", "")
+    say("", "4. A string evolved for structure, the control: only a large grammar.", "")
     strings(folder / "structure", objective="structure")
-
     say("", "Compare the pictures. A repeat is a diagonal; pieces of a nested one recur on their own.")
     say(f"  {folder / 'compositionality' / DOTPLOT}", f"  {folder / 'structure' / DOTPLOT}")
 
+
+def _demo_images(folder: Path) -> None:
     try:
         require_cppn_extra("neat", "numba")
         PatchCoder().hardware_name()  # some processors need torch too
     except MissingExtraError as error:
-        say("", f"4. Skipped: {error}")
-    else:
-        say("", "4. A few generations of images. For more, run: compstruct evolve images --out DIR", "")
-        images(folder / "images", population=DEMO_IMAGES.population, generations=DEMO_IMAGES.generations)
-
-    say("", "5. These runs side by side. Open this page in a browser, and point at its joins and rules:")
-    report([folder], out=folder / "report.html")
-
-
-def _say_profile(title: str, text: str) -> None:
-    say(title, *profile_lines(profile(text), encoding=output_encoding()))
+        say("", f"5. The paper's images are skipped: {error}")
+        return
+    say("", "5. A few generations of the paper's images. For more: compstruct evolve images --out DIR", "")
+    images(folder, population=DEMO_IMAGES.population, generations=DEMO_IMAGES.generations)

@@ -63,6 +63,7 @@ GRID_GENERATIONS = 300
 GRID_OBJECTIVE = {"p": 0.25, "per_bit": 0.75}
 """What `evolve grids` adds to the objective "compositionality". benchmarks/grids.py compares others."""
 
+DEMO_GRID = {"seed": 1}  # of seeds 0 to 4, the one whose motifs are easiest to see
 DEMO_IMAGES = IMAGE_PRESETS["quick"]._replace(population=16, generations=8)
 
 

@@ -21,4 +21,5 @@ def command(capsys, tmp_path, monkeypatch):
     tiny = ImagePreset(size=16, population=5, generations=1, coder=cs.PatchCoder(width=4, layers=1, steps=5))
     monkeypatch.setitem(IMAGE_PRESETS, "quick", tiny)
     monkeypatch.setattr("compstruct.cli.report.DEMO_IMAGES", tiny)
+    monkeypatch.setattr("compstruct.cli.report.DEMO_GRID", {"size": 32, "generations": 20})
     return lambda *arguments: Outcome(main(arguments), *capsys.readouterr())

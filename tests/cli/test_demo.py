@@ -3,27 +3,31 @@ import sys
 from pathlib import Path
 
 
-def test_the_text_beats_its_shuffle_and_each_demo_has_its_own_pictures(command):
-    for run in ("run-1", "run-2"):
-        status, out, _ = command("demo")
-        assert status == 0
-        text, shuffle = map(float, re.findall(r"score (\S+)", out))
-        assert text > 2 * shuffle
-        for objective in ("compositionality", "structure"):
-            picture = Path("demo-output", run, objective, "dotplot.png")
-            assert picture.is_file()
-            assert str(picture) in out
-        sheet = Path("demo-output", run, "images", "generations.png")
-        assert sheet.is_file()
-        assert str(sheet) in out
-
-
-def test_without_the_extra_the_images_are_skipped(command, monkeypatch):
-    monkeypatch.setitem(sys.modules, "neat", None)
+def test_the_base_install_shows_every_coder_but_the_patch_coder(command, monkeypatch):
+    for library in "neat", "numba", "torch":
+        monkeypatch.setitem(sys.modules, library, None)
     status, out, _ = command("demo")
     assert status == 0
-    assert "4. Skipped: CPPNs need neat" in out
-    assert "strings for structure" in Path(out.splitlines()[-1]).read_text(encoding="utf-8")
+    *texts, grid = map(float, re.findall(r"score (\S+)", out))
+    (prose, shuffle, loop), (grown_prose, grown_shuffle, grown_loop) = texts[::2], texts[1::2]
+    assert loop > prose > 2 * shuffle
+    assert grown_prose > 2 * max(grown_shuffle, grown_loop)
+    assert grid > 0
+    for name in "grid/best.png", "compositionality/dotplot.png", "structure/dotplot.png":
+        picture = Path("demo-output", "run-1", name)
+        assert picture.is_file()
+        assert str(picture) in out
+    assert "skipped: CPPNs need neat" in out
+    page = Path(out.splitlines()[-1]).read_text(encoding="utf-8")
+    assert "strings for structure" in page
+    assert "grids for compositionality" in page
+
+
+def test_with_the_extra_it_evolves_images_too_and_each_demo_has_its_own_folder(command):
+    Path("demo-output", "run-1").mkdir(parents=True)
+    status, out, _ = command("demo")
+    sheet = Path("demo-output", "run-2", "images", "generations.png")
+    assert (status, sheet.is_file(), str(sheet) in out) == (0, True, True)
 
 
 def test_an_unusable_folder_is_refused_first(command):
