@@ -15,6 +15,7 @@ from common.cancel cimport check_cancelled
 
 cdef enum:
     SMALL_NODE_BITS = 12  # nodes of up to 64×64 pixels all have the same pointers, and try every seed
+    SEEDS_AHEAD = 3  # how early a seed's first match is fetched
 
 
 cdef int64_t parse(Coverer* c, Rect node) except -1 nogil:
@@ -52,10 +53,13 @@ cdef int64_t cover(Coverer* c, Rect target, int64_t enough) except -1 nogil:
     c.stamp += 1
     for y in range(seeded.top, seeded.bottom):
         check_cancelled(c.picture.cancelled)
+        if c.picture.cells > CACHED_CELLS:
+            for x in range(seeded.left, seeded.right):
+                prefetch(&c.tallies[max(groups[(y + 2) * c.picture.stride + x], 0)])
         for x in range(seeded.left, seeded.right):
             cell = y * c.picture.stride + x
             if groups[cell] >= 0:
-                c.earlier[cell] = push_cell(&c.heads[groups[cell]], c.stamp, cell)
+                c.earlier[cell] = push_cell(&c.tallies[groups[cell]].head, c.stamp, cell)
             elif c.library == NULL:
                 continue
             if not c.live[cell]:
@@ -80,16 +84,20 @@ cdef int64_t parse_large(Coverer* c) except -1 nogil:
     """
     cdef Rect seeded = shrunk(c.node, 2)
     cdef int64_t cost = weight_of(&c.picture, c.node)
-    cdef int32_t x, y
+    cdef int32_t i, x, y, count
     cdef Py_ssize_t cell
     cdef Tally* tally
     begin_cover(c, c.node)
     tally_seeds(c)
     for y in range(seeded.top, seeded.bottom):
         check_cancelled(c.picture.cancelled)
-        for x in range(seeded.left, seeded.right):
+        count = list_rarest(c, y)
+        for i in range(count):
+            if i + SEEDS_AHEAD < count:
+                prefetch_seed(c, c.earlier[y * c.picture.stride + c.columns[i + SEEDS_AHEAD]])
+            x = c.columns[i]
             cell = y * c.picture.stride + x
-            if c.seeds.group[cell] < 0 or not c.live[cell] or c.earlier[cell] < 0 or not is_rarest(c, x, y):
+            if not c.live[cell]:
                 continue
             tally = &c.tallies[c.seeds.group[cell]]
             c.best_gain, c.sufficient_gain = 0, cost
@@ -113,14 +121,29 @@ cdef int tally_seeds(Coverer* c) except -1 nogil:
         check_cancelled(c.picture.cancelled)
         for cell in range(y * stride + seeded.left, y * stride + seeded.right):
             group = max(c.seeds.group[cell + stride], 0)
-            prefetch(&c.heads[group])
             prefetch(&c.tallies[group])
             group = c.seeds.group[cell]
             if group >= 0:
-                c.earlier[cell] = push_cell(&c.heads[group], c.stamp, cell)
+                c.earlier[cell] = push_cell(&c.tallies[group].head, c.stamp, cell)
                 c.tallies[group].seeds = 1 + (c.tallies[group].seeds if c.earlier[cell] >= 0 else 0)
                 c.tallies[group].misses = 0
     return 0
+
+
+cdef int32_t list_rarest(Coverer* c, int32_t y) noexcept nogil:
+    """Put the row's live seeds that are worth trying in `columns`, and return their number."""
+    cdef Rect seeded = shrunk(c.node, 2)
+    cdef int32_t x, count = 0
+    cdef Py_ssize_t cell, stride = c.picture.stride
+    for x in range(seeded.left, seeded.right):
+        cell = y * stride + x
+        prefetch(&c.tallies[max(c.seeds.group[cell + 2 * stride], 0)])
+        if c.seeds.group[cell] >= 0 and c.live[cell] and c.earlier[cell] >= 0 and is_rarest(c, x, y):
+            if count < SEEDS_AHEAD:
+                prefetch_seed(c, c.earlier[cell])
+            c.columns[count] = x
+            count += 1
+    return count
 
 
 cdef inline bint is_rarest(const Coverer* c, int32_t x, int32_t y) noexcept nogil:

@@ -6,7 +6,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from common.buffers cimport Arena, Buffer, open_arena, release, reserve, take, take_items
+from common.buffers cimport Arena, Buffer, open_arena, prefetch, release, reserve, take, take_items
 from common.cancel cimport check_cancelled
 
 
@@ -20,7 +20,9 @@ cdef struct Copy:
 
 
 cdef struct Tally:
-    int32_t seeds  # of one group, in the current node
+    # All that a cover keeps for one group of seeds, side by side so that it costs one cache miss.
+    Head head  # the target's seeds so far, latest first
+    int32_t seeds  # in the current node
     int32_t misses  # of those that were worth trying, how many since the last one gave a copy
 
 
@@ -40,9 +42,9 @@ cdef struct Coverer:
     const Library* library  # NULL in a parse
     const Library* level  # NULL unless the spelling also sees the rules of the level's earlier nodes
     uint8_t* live  # for each cell, its weight until a copy claims it
-    Head* heads  # for each group, the target's seeds so far, latest first
     int32_t* earlier
     Tally* tallies  # for each group
+    int32_t* columns  # of the seeds to try in one row
     uint32_t stamp
     Copy best  # for the current seed
     int64_t best_gain
@@ -65,12 +67,12 @@ cdef int prepare_coverer(Coverer* c) except -1 nogil:
     """Call this once the picture is loaded."""
     cdef Arena arena
     find_seeds(&c.seeds, &c.picture)
-    cdef size_t per_cell = sizeof(int32_t) + 1, per_group = sizeof(Head) + sizeof(Tally)
-    open_arena(&arena, &c.memory, 4, c.picture.cells * per_cell + c.seeds.groups * per_group)
+    cdef size_t per_cell = sizeof(int32_t) + 1, row = c.picture.width * sizeof(int32_t)
+    open_arena(&arena, &c.memory, 4, c.picture.cells * per_cell + c.seeds.groups * sizeof(Tally) + row)
+    c.columns = take(&arena, c.picture.width)
     c.earlier, c.live = take(&arena, c.picture.cells), <uint8_t*>take_items(&arena, c.picture.cells, 1)
-    c.heads = <Head*>take_items(&arena, c.seeds.groups, sizeof(Head))
     c.tallies = <Tally*>take_items(&arena, c.seeds.groups, sizeof(Tally))
-    memset(c.heads, 0, c.seeds.groups * sizeof(Head))
+    memset(c.tallies, 0, c.seeds.groups * sizeof(Tally))
     c.stamp = c.motifs.count = 0
     return 0
 
@@ -100,9 +102,20 @@ cdef int try_target(Coverer* c, int32_t x, int32_t y) except -1 nogil:
     """Try the target's earlier seeds of the same group, latest first."""
     cdef int32_t tries = 0, q = c.earlier[y * c.picture.stride + x]
     while tries < TRIES and q >= 0:
+        if c.picture.cells > CACHED_CELLS and c.earlier[q] >= 0:
+            prefetch_seed(c, c.earlier[q])
         tries += try_seed(c, x, y, q, -1)
         q = c.earlier[q]
     return 0
+
+
+cdef inline void prefetch_seed(const Coverer* c, Py_ssize_t q) noexcept nogil:
+    """Fetch what a try of this seed reads first. In a large picture each of its rows is a cache miss."""
+    cdef Py_ssize_t row
+    prefetch(&c.earlier[q])
+    prefetch(&c.seeds.least[q])
+    for row in range(-3, 4):
+        prefetch(&c.picture.symbols[max(q + row * c.picture.stride, 0)])
 
 
 cdef int32_t try_seed(Coverer* c, int32_t x, int32_t y, int32_t q, int32_t owner) except -1 nogil:

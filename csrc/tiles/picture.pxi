@@ -15,6 +15,7 @@ from common.hashing cimport extend_hash, scramble, table_slots
 
 cdef enum:
     BIT = 16
+    CACHED_CELLS = 1 << 16  # so small a picture stays in the cache, and gains nothing from prefetching
 
 cdef uint8_t[10] WEIGHT_OF_COLOURS = [0, 0, 16, 25, 32, 37, 41, 45, 48, 51]  # log2 of their number
 cdef int32_t[5] SMOOTHING = [1, 4, 6, 4, 1]

@@ -103,6 +103,10 @@ cdef int find_seeds(Seeds* seeds, Picture* picture) except -1 nogil:
             if picture.weights[cell + x]:
                 hashes[x] = scramble(least_hash(rows, 4 * x, &seeds.least[cell + x]))
                 prefetch(&table[hashes[x] & (slots - 1)])
+        if picture.cells > CACHED_CELLS:
+            for x in range(2, width - 2):
+                if picture.weights[cell + x]:
+                    prefetch(&seeds.group[table[hashes[x] & (slots - 1)] & CELL_MASK])
         for x in range(2, width - 2):
             if picture.weights[cell + x]:
                 join_group(seeds, table, slots - 1, hashes[x], cell + x)

@@ -36,7 +36,7 @@ cdef int find_uses(Finder* finder, Coverer* c, const Copy* copy) except -1 nogil
     finder.count = 0
     add_use(finder, c, copy.source, 0, 0)
     add_use(finder, c, copy.place, copy.transform.orientation, copy.wrong)
-    q = -1 if p < 0 else first_cell(c.heads[c.seeds.group[p]], c.stamp)
+    q = -1 if p < 0 else first_cell(c.tallies[c.seeds.group[p]].head, c.stamp)
     while q >= 0:
         check_cancelled(c.picture.cancelled)
         orientations = matching_orientations(&c.seeds, q, p)

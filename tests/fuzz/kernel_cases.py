@@ -175,6 +175,8 @@ def mismatched_patches(rng):
 def tiles(rng):
     numbers, coder = np.random.default_rng(rng.randrange(2**32)), cs.TileCoder(distinct=rng.random() < 0.5)
     shape = tuple(rng.choice([2, 3, 5, 6, 17, 64, 65, 128, rng.randint(2, 150)]) for _ in range(2))
+    if rng.random() < 0.02:  # large enough for the kernel to prefetch
+        shape = (rng.randint(250, 280), rng.randint(270, 300))
     x, tree = grids.grid(numbers, *shape), grids.tree(numbers, shape)
     found = cs.profile(draw.stored_oddly(rng, x), coder=coder, tree=tree, workers=rng.randint(1, 3))
     _assert_bits(found.bits, found.score, found.model_bits, found.data_bits)
