@@ -19,6 +19,13 @@ def test_the_first_panel_outlines_the_roots_costliest_motif_and_every_level_has_
     assert [box.get_width() for box in ax.patches if box.get_linestyle() == "--"] == [64, 32, 16]
 
 
+def test_a_symmetric_motif_shows_its_axis():
+    half = np.random.default_rng(0).integers(4, size=(16, 8, 1))
+    ax = drawn(np.hstack([half, half[:, ::-1]]), count=1)
+    assert [line.get_xydata().tolist() for line in ax.lines] == [[[8, 0], [8, 16]]]
+    assert "symmetric" in ax.texts[0].get_text()
+
+
 def test_a_picture_without_motifs_says_so():
     assert drawn(np.zeros((16, 16, 1), int)).texts[0].get_text() == "No join adds a motif."
 

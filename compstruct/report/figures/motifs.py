@@ -27,7 +27,8 @@ def plot_motifs(profile: Profile, *, count: int = 8, ax: Axes | None = None) -> 
     """The image once for each of its costliest motifs, with that motif and its copies outlined.
 
     The motifs are taken in turn from each level, and shown largest level first. A dashed box marks the join
-    that found one. The profile must come from a coder that names its rules, such as `TileCoder`.
+    that found one, and a dotted line the axis of a motif that is its own mirror image. The profile must come
+    from a coder that names its rules, such as `TileCoder`.
     """
     from matplotlib.patches import Rectangle
 
@@ -55,11 +56,26 @@ def plot_motifs(profile: Profile, *, count: int = 8, ax: Axes | None = None) -> 
             box = Rectangle((x + left, y + top), right - left, bottom - top, fill=False, clip_on=False)
             box.set(edgecolor=INK, linestyle=style, linewidth=1.2 if style == "-" else 0.5)
             ax.add_patch(box)
-        size = "×".join(map(str, rule.text.shape[:2]))
-        tiles.show(
-            tile, picture[::step, ::step], f"{size} pixels\n{len(rule.spans):,} uses, {rule.bits:,.0f} bits"
-        )
+        for columns_at, rows_at in _mirror_lines(rule):
+            ax.plot(np.add(x, columns_at), np.add(y, rows_at), ":", color=INK, linewidth=1.2)
+        size, places = "×".join(map(str, rule.text.shape[:2])), len(np.unique(rule.spans, axis=0))
+        uses = "symmetric" if places == 1 < len(rule.spans) else f"{len(rule.spans):,} uses"
+        tiles.show(tile, picture[::step, ::step], f"{size} pixels\n{uses}, {rule.bits:,.0f} bits")
     return ax
+
+
+def _mirror_lines(rule: JoinedRule) -> list[tuple[tuple[float, float], tuple[float, float]]]:
+    """The x and the y of the ends of each axis about which the first use is a copy of itself."""
+    top, bottom, left, right = rule.spans[0].tolist()
+    x, y = (left + right) / 2, (top + bottom) / 2
+    axes = {
+        1: ((x, x), (top, bottom)),
+        2: ((left, right), (y, y)),
+        4: ((left, right), (top, bottom)),
+        7: ((left, right), (bottom, top)),
+    }
+    in_place = rule.orientations[(rule.spans == rule.spans[0]).all(axis=1)]
+    return [axes[orientation] for orientation in in_place.tolist() if orientation in axes]
 
 
 def _costliest(profile: Profile, count: int) -> list[tuple[Join, JoinedRule]]:
