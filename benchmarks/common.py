@@ -34,7 +34,11 @@ def least_seconds(calls: dict[str, Callable[[], object]], repeats: int) -> dict[
 
 def load_baseline(folder: Path) -> ModuleType:
     """The baseline.py of a plain C++ scorer: `reward(strings)`, and `joins(strings)` with bits first."""
-    spec = importlib.util.spec_from_file_location("baseline", folder / "baseline.py")
+    return load_module(folder / "baseline.py")
+
+
+def load_module(path: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(path.stem, path)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
