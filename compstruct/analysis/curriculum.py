@@ -17,7 +17,7 @@ from ..coders.registry import estimate_of
 from ..core.budget import BUDGET_SECONDS, Estimate, refusal, step_seconds
 from ..core.coder import Coder, Model, Part, check_is_coder, fit_takes, join_all, keeps_history
 from ..core.objects import SEQUENCE, as_object, keeps_symbols
-from .history import Candidates, History
+from .history import Candidates, History, check_room
 from .online_order import MAX_COPY, OnlineOrder, ranked
 
 Method: TypeAlias = Literal["given", "exact", "greedy"]
@@ -91,9 +91,9 @@ def curriculum(
     Work estimated at more than `budget` CPU seconds is refused.
 
     Under a coder that keeps a history, such as `GrowthCoder`, thousands of items are feasible. The items
-    then follow those of `history`, if it is given, and are added to it. "greedy" starts with the item that
-    has the largest model. A search takes an item that copies more than the share `max_copy`, a third by
-    default, only when nothing else is left.
+    then follow those of `history`, if it is given, and are added to it one by one. "greedy" starts with the
+    item that has the largest model. A search takes an item that copies more than the share `max_copy`, a
+    third by default, only when nothing else is left.
     """
     usage = "curriculum takes a list of items, [a, b, c]"
     objects, workers = listed(items, usage), worker_count(workers)
@@ -239,6 +239,7 @@ def _checked_max_copy(max_copy: float | None, coder: Coder[Any] | None) -> float
 def _on_history(
     items: Candidates, history: History, order: Order, count: int, max_copy: float, budget: float
 ) -> Curriculum:
+    check_room(history, sum((items.sizes if order == "given" else sorted(items.sizes))[:count]))
     estimate = estimate_of(history.coder, SEQUENCE)
     method, _ = plan_ordering(items.sizes, order, budget, estimate, count=count, history=history)
     with task(_online_joins(len(items), count, method)) as advance:

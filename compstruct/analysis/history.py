@@ -59,6 +59,7 @@ class History:
     ) -> None:
         self._start(coder, None)
         given = Candidates(items, "item", "History takes a list of items, [a, b]")
+        check_room(self, sum(given.sizes))
         with showing("learning", visible=progress), task(sum(given.sizes)) as advance:
             for i, size in enumerate(given.sizes):
                 given.add_to(self, i)
@@ -212,6 +213,7 @@ class Candidates:
         with history._lock:
             known, items, kind = len(history._codes), len(history), history._kind
             _common_kind(kind, self._kind)
+            check_room(history, len(x))
             try:
                 history._kind = kind or _kind_of(x, symbols)
                 numbers = [history._codes.setdefault(symbol, len(history._codes)) for symbol in symbols]
@@ -231,9 +233,19 @@ class Candidates:
         """These candidates in the history's codes, while it is held. New symbols get codes beyond its own."""
         with history._lock:
             _common_kind(history._kind, self._kind)
+            check_room(history, max((self.sizes[i] for i in which), default=0))
             table = np.array([history._codes.get(symbol, -1) for symbol in self._numbers], np.int32)
             table[table < 0] = len(history._codes) + np.arange(np.count_nonzero(table < 0))
             yield [table[self.codes[i]] for i in which]
+
+
+def check_room(history: History, symbols: int) -> None:
+    """Refuse that many more symbols, if the history cannot hold them."""
+    if history.size + symbols > (most := history._model.max_size):
+        raise ValueError(
+            f"a history holds up to {most:,} symbols; this one has {history.size:,}, and {symbols:,} more "
+            "do not fit; give fewer or shorter items, or start a new history"
+        )
 
 
 def _kind_of(x: Object, symbols: list[Hashable]) -> str | None:

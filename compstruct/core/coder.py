@@ -84,6 +84,10 @@ class HistoryModel(Protocol):
         """The symbols of all its items."""
 
     @property
+    def max_size(self) -> int:
+        """The most symbols that it can hold."""
+
+    @property
     def alphabet(self) -> int:
         """One more than its largest code, or 0."""
 

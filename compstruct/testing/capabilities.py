@@ -179,7 +179,7 @@ class _Checker:
         top = max(int(x.max()) for x in items)
         for turn, x in enumerate(items):
             _require(
-                (len(model), model.size, model.alphabet) == (turn, size, alphabet),
+                (len(model), model.size, model.alphabet) == (turn, size, alphabet) and size <= model.max_size,
                 "gives a model that miscounts its items, symbols or codes",
             )
             again, offered = self._coder.start_history(model.state()), [items[0], x, items[-1]]

@@ -131,7 +131,8 @@ cdef int prune(Model* m) except -1 nogil:
     write_out(m, m.residual, m.slots.size, renamed, stack)
     end_rewrite(m)
     forget_counts(m)
-    memcpy(m.rules, survivors, kept * sizeof(Rule))
+    if kept:  # a model that has never had a rule has no memory for one
+        memcpy(m.rules, survivors, kept * sizeof(Rule))
     m.rule_count, m.residual = kept, size
     count_slots(m)
     return 0

@@ -181,7 +181,6 @@ def test_a_failed_save_leaves_the_earlier_file(tmp_path):
         (["é", 0.5], "floats"),
         (np.zeros((8, 8, 1), int), "not images"),
         (None, "NoneType"),
-        pytest.param("é" * (2**24 - 100), "holds up to 16,777,216 symbols", id="too long"),
     ],
 )
 def test_a_refused_item_leaves_the_history_as_it_was(history, item, message, tmp_path):
@@ -191,13 +190,33 @@ def test_a_refused_item_leaves_the_history_as_it_was(history, item, message, tmp
     assert saved(history, tmp_path / "h") == before
 
 
+def test_what_would_pass_the_limit_is_refused_before_any_work(tmp_path):
+    class Small(cs.GrowthCoder):
+        def start_history(self, state=None):
+            model = super().start_history(state)
+            assert model.max_size == 2**24
+            model.max_size = 1_000
+            return model
+
+    history, [long] = cs.History(pages(1), coder=Small()), pages(1, size=601)
+    before = saved(history, tmp_path / "h")
+    for call in history.add, lambda x: history.gains([x]), lambda x: cs.curriculum(["é", x], history=history):
+        with pytest.raises(ValueError, match="holds up to 1,000 symbols; this one has 400"):
+            call(long)
+    assert saved(history, tmp_path / "h") == before
+    with pytest.raises(ValueError, match="has 0, and 1,200 more"):
+        cs.History(pages(3), coder=Small())
+    history.add(long[1:])
+    assert history.size == 1_000
+
+
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer signal")
 def test_ctrl_c_leaves_the_history_as_it_was(history, tmp_path):
     history.gains(["a"])
-    before, long = saved(history, tmp_path / "h"), "é" + noise(Random(0), 10_000) * 300
+    before, long = saved(history, tmp_path / "h"), "é" + noise(Random(0), 10_000) * 200
     usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:
-        for seconds in 0.001, 0.3:
+        for seconds in 0.001, 0.1:
             signal.setitimer(signal.ITIMER_REAL, seconds)
             with pytest.raises(KeyboardInterrupt):
                 history.add(long)

@@ -21,6 +21,8 @@ _SEPARATOR, _BODY_END, _ITEM_END = 1, 2**30 + 1, 2**30 + 2
 class GrowthHistory:
     """A `HistoryModel`. docs/history.md has the method."""
 
+    max_size = MAX_LENGTH
+
     def __init__(self, state: Mapping[str, Codes] | None) -> None:
         if state is None:
             nothing = np.zeros(0, np.int32)
@@ -90,11 +92,8 @@ class GrowthHistory:
         arrays = [np.asarray(x) for x in items]
         if any(x.ndim != 1 or not x.size or x.dtype.kind not in "iu" for x in arrays):
             raise ValueError("a history's model takes arrays of one integer code or more")
-        if (longest := max(map(len, arrays), default=0)) > MAX_LENGTH - self.size:
-            raise ValueError(
-                f"a history holds up to {MAX_LENGTH:,} symbols, and this one has {self.size:,}, so an item "
-                f"of {longest:,} does not fit; give shorter items, or start a new history"
-            )
+        if max(map(len, arrays), default=0) > self.max_size - self.size:
+            raise ValueError(f"a history's model holds up to {self.max_size:,} symbols")
         if arrays and not 0 <= (codes := np.concatenate(arrays)).min() <= codes.max() < _MOST_CODES:
             raise ValueError(f"a history's model takes codes from 0 to {_MOST_CODES - 1:,}")
         return [packed(x, np.int32) for x in arrays]

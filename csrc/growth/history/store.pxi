@@ -35,15 +35,20 @@ cdef struct Store:
     Ints renamed  # the indexed slots that have since got the name of a rule, ascending
 
 
+cdef void release_indexes(Store* h) noexcept nogil:
+    release_graph(&h.words)
+    release_known(&h.known)
+    release_index(&h.windows)
+    h.indexed_slots = 0
+
+
 cdef void release_store(Store* h) noexcept nogil:
     release(&h.text.memory)
     release(&h.rules.memory)
     release(&h.slots.memory)
     release(&h.count.memory)
     release(&h.renamed.memory)
-    release_graph(&h.words)
-    release_known(&h.known)
-    release_index(&h.windows)
+    release_indexes(h)
 
 
 cdef inline int32_t rule_count(const Store* h) noexcept nogil:
@@ -151,10 +156,11 @@ cdef inline bint is_due(const Store* h) noexcept nogil:
 
 
 cdef int reparse_store(Store* h, Grower* g) except -1 nogil:
-    """Parse all the items again and prune, as a join does, in a new Grower. A failure changes nothing."""
+    """Parse all the items again and prune, as a join does, in a new Grower. A failure loses only indexes."""
     cdef Model* m = &g.model
     cdef Matches found
     cdef int32_t i, symbol, start = 0
+    release_indexes(h)  # they are about to be void, and their memory is needed
     size_tables(m, rule_count(h), h.count.size)
     m.text, m.stop, m.rule_count, m.total = h.text.at, h.text.size, rule_count(h), h.total
     reserve_rules(m, m.rule_count)
@@ -187,7 +193,7 @@ cdef int reparse_store(Store* h, Grower* g) except -1 nogil:
     prune(m)
 
     make_room(&h.slots, max(m.slots.size - h.slots.size, 0))
-    h.slots.size, h.rules.size, h.indexed_slots, h.reparsed = 1, 0, 0, h.text.size
+    h.slots.size, h.rules.size, h.reparsed = 1, 0, h.text.size
     append_lines(h, m, m.slots.size, 0)
     count_store(h)
     return 0
@@ -225,7 +231,7 @@ cdef int check_store(Store* h, int32_t symbols) except -1 nogil:
             start = h.rules.at[2 * rule]
             stop, rule = start + h.rules.at[2 * rule + 1], rule + 1
             # Only a later rule of the same expansion can be all of a body, so no rule holds itself.
-            require(i > first + 1 or slots[first] >= 2 * rule, "a rule holds itself")
+            require(i > first + 1 or slots[first] > 2 * rule, "a rule holds itself")
         else:
             require(item_start < h.text.size and text[item_start] != SEPARATOR, "an item is missing")
             start = stop = item_start
