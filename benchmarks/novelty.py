@@ -1,6 +1,6 @@
 """Novelty against mutual information, and curricula, on planted data.
 
-python benchmarks/novelty.py    # the tables of docs/findings.md
+python benchmarks/novelty.py
 """
 
 from random import Random
@@ -34,7 +34,7 @@ def sharing(length: int) -> None:
     print_table([f"Halves of {length} symbols", "`shared_bits`", "`join_bits`"], rows)
 
 
-def choice(rng: Random) -> np.ndarray:
+def choice(rng: Random, coder: cs.Coder) -> np.ndarray:
     """A history of motifs among noise, which ends in a phrase of them; then what three candidates add."""
     words = [noise(rng, 6, 26) for _ in range(6)]
     phrase = [symbol for word in rng.sample(words, 6) for symbol in word]
@@ -43,16 +43,16 @@ def choice(rng: Random) -> np.ndarray:
         return [s for _ in range(rounds) for word in rng.sample(words, 6) for s in word + noise(rng, 2, 26)]
 
     candidates = [phrase + noise(rng, 12, 26), noise(rng, 48, 26), lesson(1)]
-    return cs.next_item([lesson(4), lesson(4), phrase], candidates).bits
+    return cs.next_item([lesson(4), lesson(4), phrase], candidates, coder=coder).bits
 
 
-def choosing() -> None:
-    bits = np.array([choice(Random(seed)) for seed in range(TRIALS)])
+def choosing(coder: cs.Coder) -> None:
+    bits = np.array([choice(Random(seed), coder) for seed in range(TRIALS)])
     wins = (bits > np.sort(bits)[:, [-2]]).sum(0)
     names = ["the phrase again", "fresh noise", "more of the same"]
     rows = zip(names, np.median(bits, axis=0), wins, strict=True)
     print_table(
-        ["Candidate", "Median bits", f"Sole winner, of {TRIALS}"],
+        [f"Candidate, under `{type(coder).__name__}`", "Median bits", f"Sole winner, of {TRIALS}"],
         ([n, f"{b:.0f}", str(w)] for n, b, w in rows),
     )
 
@@ -73,5 +73,6 @@ def ordering(trials: int = 30) -> None:
 
 if __name__ == "__main__":
     sharing(128)
-    choosing()
+    choosing(cs.GrammarCoder())
+    choosing(cs.GrowthCoder())
     ordering()
