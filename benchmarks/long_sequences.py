@@ -72,7 +72,7 @@ def beside_lzma(path: Path) -> None:
 
 def cost(call: str, x: np.ndarray) -> tuple[float, float]:
     """In a new process: CPU seconds, and its peak memory in MiB."""
-    cs.fit(x[:5_000])  # loads the suffix sorter
+    cs.fit(fibonacci(50_000))  # loads the suffix sorter
     cpu, _ = seconds(lambda: getattr(cs, call)(x))
     return cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 

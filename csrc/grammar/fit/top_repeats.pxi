@@ -10,7 +10,7 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport qsort
-from libc.string cimport memcpy, memset
+from libc.string cimport memcmp, memcpy, memset
 
 from common.cancel cimport check_cancelled
 from common.hashing cimport GOLDEN
@@ -157,6 +157,14 @@ cdef int32_t* list_symbols(int32_t* out, int64_t low_bits, int64_t unit, int32_t
     return out
 
 
+cdef inline bint looks_periodic(const Residual* residual, const Pair* pair) noexcept nogil:
+    """Whether two neighbouring occurrences of a frequent pair go on alike for longer than a descent can."""
+    if pair.listed < 4 * MOST_SPLITS:  # with that many, the text does not end within the comparison
+        return False
+    cdef const int32_t* at = pair.at + pair.listed // 2
+    return memcmp(residual.text + at[0], residual.text + at[1], MOST_SPLITS * sizeof(int32_t)) == 0
+
+
 cdef int32_t find_top_repeats(const PairIndex* index, int32_t* order, uint8_t* low_bytes) except -2 nogil:
     """Fill `search.kept` from a fresh index. Returns how many, or -1 on giving up.
 
@@ -174,6 +182,9 @@ cdef int32_t find_top_repeats(const PairIndex* index, int32_t* order, uint8_t* l
         order, index.unused, index.tally, index.ends, index.due, <int32_t*>search.nested,
     )
     cdef const int32_t* text = inducer.residual.text
+    for i in range(index.count):
+        if looks_periodic(&inducer.residual, &index.pairs[i]):
+            return -1  # at once: spending the budget first would add half to the fit of a long run
     for i in range(inducer.residual.length):
         low_bytes[i] = <uint8_t>text[i]
     list_symbols(descent.table, 0, 1, inducer.residual.symbols)
