@@ -45,6 +45,8 @@ from .trees import AnyTree, choose_tree, tile
 
 _Choose: TypeAlias = Callable[[Coder[Any] | None, tuple[int, ...]], Coder[Any]]
 
+_UNSHARED = 512  # the paper's coder scores this many symbols in the calling thread, whatever `workers` is
+
 
 class _Job(NamedTuple):
     """The objects of one shape in a batch."""
@@ -167,11 +169,15 @@ def score_with(
     choose: _Choose = choose_coder,
 ) -> Floats:
     """`score` on this machine, of checked arguments. `choose` picks the coder for each shape of object."""
-    workers = worker_count(workers)
+    if workers is not None:
+        workers = worker_count(workers)
     jobs = _jobs(batch, goal, coder, choose_tree(tree, goal.name), choose)
-    if len(jobs) == 1:
-        return _scores(jobs[0], goal, offsets, workers)
-    return _merged_scores(jobs, goal, offsets, workers)
+    if len(jobs) != 1:
+        return _merged_scores(jobs, goal, offsets, workers or worker_count(None))
+    [job] = jobs
+    if coder is None and job.stack.ndim == 2 and job.stack.size <= _UNSHARED:
+        workers = 1  # asking the system for its cores would add an eighth to such a score
+    return _scores(job, goal, offsets, workers or worker_count(None))
 
 
 def _scores(job: _Job, goal: Goal, offsets: Sequence[int] | None, workers: int) -> Floats:

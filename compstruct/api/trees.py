@@ -3,22 +3,25 @@
 import math
 from collections import deque
 from dataclasses import asdict, fields, replace
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from .._util.checks import typed, whole_number
-from ..coders.registry import estimating
+from ..coders.registry import estimating, paper_coder
 from ..core import layout
 from ..core.chain import ChainTree
 from ..core.coder import Coder, check_shape
-from ..core.objects import kind_of, tree_shape
+from ..core.objects import SEQUENCE, kind_of, tree_shape
 from ..core.tree import BalancedTree, Tree, tree_of
 
 AnyTree: TypeAlias = Tree | BalancedTree | ChainTree
 
 _PAPER_TREE = BalancedTree()
 _CHAIN = ChainTree()
+_PAPER_CODER = paper_coder(SEQUENCE)
+_REMEMBERED = 4_096  # the longest sequence whose cuts are kept
 
 
 def choose_tree(tree: AnyTree | None, objective: str = "compositionality") -> AnyTree:
@@ -34,11 +37,22 @@ def choose_tree(tree: AnyTree | None, objective: str = "compositionality") -> An
 
 def tile(tree: AnyTree, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:
     """The cuts for objects of this shape, if the coder takes such objects."""
-    if all(tree_shape(shape)):  # for an empty one, the tree has the better message
+    if tree is _PAPER_TREE and coder is _PAPER_CODER and len(shape) == 1 and shape[0] <= _REMEMBERED:
+        return _paper_cuts(shape)
+    return _checked_cuts(tree, coder, shape)
+
+
+def _checked_cuts(tree: AnyTree, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:
+    axes = tree_shape(shape)
+    if all(axes):  # for an empty one, the tree has the better message
         check_shape(coder, shape)
     if isinstance(tree, ChainTree):
-        return tree.tile(tree_shape(shape), coder=estimating(coder, kind_of(shape)))
-    return tree.tile(tree_shape(shape))
+        return tree.tile(axes, coder=estimating(coder, kind_of(shape)))
+    return tree.tile(axes)
+
+
+# Annealing scores one short string per call, and checking the defaults anew would add a twelfth to each.
+_paper_cuts = lru_cache(maxsize=128)(partial(_checked_cuts, _PAPER_TREE, _PAPER_CODER))
 
 
 def with_default_leaf(tree: AnyTree, shape: tuple[int, ...]) -> AnyTree:
