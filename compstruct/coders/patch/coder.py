@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from ..._util.checks import Codes, Floats, positive, whole_number
 from ...core.coder import DataclassParams, Part, other_seed
-from .pricing import Draws, Fit, Join, PatchJoin, PatchModel, digests_of, prepare_fits
+from .pricing import Draws, Fit, Join, PatchJoin, PatchModel, digests_of, prepare_fits, prepare_joins
 from .schedule import device_name, train_all
 from .tasks import RECORD_EVERY, Box, Outcome, Recipe
 
@@ -121,12 +121,19 @@ class PatchCoder(DataclassParams):
             raise ValueError(f"got parts for {len(parts)} of {len(wholes)} wholes")
         recipe = self._recipe
         draws = Draws(self.seed, recipe)
-        keys, joins = [], dict[Hashable, Join]()
+        keys = []
+        alike: dict[tuple[Any, ...], dict[Hashable, tuple[PatchModel, list[PatchModel]]]] = defaultdict(dict)
         for whole, own in zip(wholes, parts, strict=True):
             models, boxes = [part.model for part in own], self._boxes(whole, own, recipe)
             keys.append((whole, *models, boxes))  # equal patches of one `fit` are one model
-            if keys[-1] not in joins:
-                joins[keys[-1]] = Join(whole, models, boxes, draws)
+            alike[boxes, whole._log_probabilities.shape, whole._log_probabilities.dtype][keys[-1]] = (
+                whole,
+                models,
+            )
+        joins = dict[Hashable, Join]()
+        for (boxes, *_), members in alike.items():
+            teachers, students = zip(*members.values(), strict=True)
+            joins.update(zip(members, prepare_joins(teachers, students, boxes, draws), strict=True))
         outcomes = self._train(joins)
         results = {key: join.result(outcomes.get(key)) for key, join in joins.items()}
         return [results[key] for key in keys]

@@ -129,7 +129,7 @@ _cached_weights = lru_cache(DRAWS)(_weights)  # every level of a tree draws the 
 
 _PSEUDOCOUNT = 1e-3
 _LN2 = math.log(2)
-_BLOCK = 2**15  # symbols that are counted together: enough to hide NumPy's calls, and within the cache
+_BLOCK = 2**15  # numbers that are worked on together: enough to hide NumPy's calls, and within the cache
 
 
 @dataclass(eq=False, slots=True)
@@ -185,56 +185,79 @@ def prepare_fits(stack: Codes, digests: Sequence[bytes], intensities: int, draws
             yield Fit(task, digest, shape, constants[i], observed[i])
 
 
+@dataclass(eq=False, slots=True)
 class Join:
     """The parts' networks, adapting to the whole's model, against the same networks as they are."""
 
-    def __init__(
-        self, whole: PatchModel, parts: Sequence[PatchModel], boxes: tuple[Box, ...], draws: Draws
-    ) -> None:
-        self._teacher, self._students = whole._log_probabilities, [part._log_probabilities for part in parts]
-        self._places = [np.s_[top:bottom, left:right] for top, bottom, left, right in boxes]
-        height, width, channels, intensities = self._teacher.shape
-        layout, draw = draws.layout(JOIN, (height, width), boxes), draw_of(whole._digest)
-        held_out = layout.splits[draw].reshape(height, width)
-        divergence = self._divergence(self._students)
-        self._untrained_bits, fallback = float(divergence.sum()), _per_symbol(divergence, held_out, channels)
-
-        self.task = None
-        networks = {part: model._weights for part, model in enumerate(parts) if model._weights is not None}
-        if networks and not is_hopeless(fallback):
-            # Divergence is cross-entropy less the teacher's entropy. Constant parts keep what they have.
-            target = np.exp(self._teacher, order="C")
-            fixed = (target * self._teacher).sum(axis=(2, 3), dtype=np.float64) / _LN2
-            for part, place in enumerate(self._places):
-                if part not in networks:
-                    fixed[place] = divergence[place]
-            offsets = np.array([_per_symbol(fixed, role, channels) for role in (~held_out, held_out)])
-            target = target.reshape(-1, channels, intensities)
-            self.task = Task(layout, draw, (*networks,), (*networks.values(),), target, offsets, fallback)
+    task: Task | None
+    _whole: PatchModel
+    _parts: Sequence[PatchModel]
+    _untrained_bits: float
 
     def result(self, outcome: Outcome | None) -> PatchJoin:
         area, remaining = 0.0, self._untrained_bits
         if self.task is not None and outcome is not None and outcome.curve.kept:
-            students = self._students.copy()
+            students = [part._log_probabilities for part in self._parts]
             for part, by_slot in zip(self.task.parts, outcome.log_probabilities, strict=True):
                 shape = students[part].shape
                 students[part] = by_slot[: shape[0] * shape[1]].reshape(shape)
-            area, remaining = outcome.area, float(self._divergence(students).sum())
+            divergence = _divergence(self._whole._log_probabilities[None], [students], self.task.layout.boxes)
+            area, remaining = outcome.area, float(divergence.sum())
         # Equal models can round to just below 0.
         return PatchJoin(area, max(0.0, remaining), None if outcome is None else outcome.curve)
 
-    def _divergence(self, students: Sequence[Reals]) -> Floats:
-        """(H, W): KL(teacher ‖ student) in bits."""
-        teacher = self._teacher.astype(np.float64, order="C")
-        terms = np.empty_like(teacher)
-        for place, student in zip(self._places, students, strict=True):
-            terms[place] = student
-        np.subtract(teacher, terms, out=terms)
-        terms *= np.exp(teacher, out=teacher)
-        bits: Floats = terms.sum(axis=(2, 3)) / _LN2
-        return bits
+
+def prepare_joins(
+    wholes: Sequence[PatchModel], parts: Sequence[Sequence[PatchModel]], boxes: tuple[Box, ...], draws: Draws
+) -> Iterator[Join]:
+    """The join of each whole. Their log-probabilities have one shape and type."""
+    height, width, channels, intensities = wholes[0]._log_probabilities.shape
+    layout = draws.layout(JOIN, (height, width), boxes)
+    for block in chunks(len(wholes), _BLOCK // wholes[0]._log_probabilities.size):
+        own = [draw_of(whole._digest) for whole in wholes[block]]
+        held_out = layout.splits[own].reshape(-1, height, width)
+        teachers = np.array([whole._log_probabilities for whole in wholes[block]])
+        students = [[model._log_probabilities for model in models] for models in parts[block]]
+        divergence = _divergence(teachers, students, boxes)
+        untrained = divergence.sum(axis=(1, 2)).tolist()
+        fallbacks = _per_symbol(divergence, held_out, channels).tolist()
+
+        # Divergence is cross-entropy less the teacher's entropy. Constant parts keep what they have.
+        targets = np.exp(teachers)
+        fixed = (targets * teachers).sum(axis=(3, 4), dtype=np.float64) / _LN2
+        for i, models in enumerate(parts[block]):
+            for model, (top, bottom, left, right) in zip(models, boxes, strict=True):
+                if model._weights is None:
+                    fixed[i, top:bottom, left:right] = divergence[i, top:bottom, left:right]
+        offsets = np.column_stack([_per_symbol(fixed, role, channels) for role in (~held_out, held_out)])
+
+        targets = targets.reshape(len(own), -1, channels, intensities)
+        for i, (whole, models) in enumerate(zip(wholes[block], parts[block], strict=True)):
+            networks = {
+                part: model._weights for part, model in enumerate(models) if model._weights is not None
+            }
+            task = None
+            if networks and not is_hopeless(fallbacks[i]):
+                task = Task(
+                    layout, own[i], (*networks,), (*networks.values(),), targets[i], offsets[i], fallbacks[i]
+                )
+            yield Join(task, whole, models, untrained[i])
 
 
-def _per_symbol(bits: Floats, pixels: Flags, channels: int) -> float:
-    chosen = bits[pixels]
-    return float(chosen.sum()) / len(chosen) / channels
+def _divergence(teachers: Reals, students: Sequence[Sequence[Reals]], boxes: tuple[Box, ...]) -> Floats:
+    """(join, H, W): KL(teacher ‖ student) in bits. Each of a join's students predicts one box."""
+    teachers = teachers.astype(np.float64, order="C")
+    terms = np.empty_like(teachers)
+    for mosaic, own in zip(terms, students, strict=True):
+        for (top, bottom, left, right), student in zip(boxes, own, strict=True):
+            mosaic[top:bottom, left:right] = student
+    np.subtract(teachers, terms, out=terms)
+    terms *= np.exp(teachers, out=teachers)
+    bits: Floats = terms.sum(axis=(3, 4)) / _LN2
+    return bits
+
+
+def _per_symbol(bits: Floats, pixels: Flags, channels: int) -> Floats:
+    """Each join's mean over its chosen pixels, of which all have equally many."""
+    means: Floats = bits.compress(pixels.ravel()).reshape(len(bits), -1).mean(axis=1)
+    return means / channels
