@@ -51,6 +51,21 @@ def parity_images() -> tuple[dict[str, np.ndarray], dict[str, dict]]:
         return dict(images), json.loads((folder / "images.json").read_text())
 
 
+def structured_images() -> list[np.ndarray]:
+    return [image for name, image in parity_images()[0].items() if name in ("rings", "cppn_a", "cppn_b")]
+
+
+def varied_images(count: int) -> np.ndarray:
+    """Turned and recoloured copies, so that few patches are equal and so fitted only once."""
+    images, rng, copies = structured_images(), np.random.default_rng(0), []
+    for i in range(count):
+        image = np.rot90(images[i % len(images)], rng.integers(4))[
+            :: rng.choice([1, -1]), :, rng.permutation(3)
+        ]
+        copies.append(np.where(rng.random(3) < 0.5, image, 3 - image))
+    return np.array(copies)
+
+
 def evolved_strings(count: int = 5_000, generations: int = 250) -> np.ndarray:
     """Offspring from all stages of one small search."""
     search, samples = cs.StringSearch(population=1_000, offspring=500, seed=0), []

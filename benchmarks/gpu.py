@@ -11,28 +11,13 @@ from unittest.mock import patch
 
 import numpy as np
 import torch
-from common import hardware, parity_images
+from common import hardware, structured_images, varied_images
 
 import compstruct as cs
 from compstruct._util.errors import RunWarning
 from compstruct.coders.patch import torch_devices
 
 GOAL_SECONDS = 3  # for 200 images on an H100
-
-
-def structured_images() -> list[np.ndarray]:
-    return [image for name, image in parity_images()[0].items() if name in ("rings", "cppn_a", "cppn_b")]
-
-
-def varied(count: int) -> np.ndarray:
-    """Turned and recoloured copies, so that few patches are equal and so fitted only once."""
-    images, rng, copies = structured_images(), np.random.default_rng(0), []
-    for i in range(count):
-        image = np.rot90(images[i % len(images)], rng.integers(4))[
-            :: rng.choice([1, -1]), :, rng.permutation(3)
-        ]
-        copies.append(np.where(rng.random(3) < 0.5, image, 3 - image))
-    return np.array(copies)
 
 
 def seconds(batch: np.ndarray, coder: cs.PatchCoder) -> float:
@@ -83,7 +68,7 @@ def main() -> int:
     if not all(difference <= allowed for difference, allowed in checks.values()):
         return 1
 
-    batch = varied(options.images)
+    batch = varied_images(options.images)
     first, second = seconds(batch, coder), seconds(batch, coder)
     print(
         f"{len(batch)} images in {first:.1f} s, then in {second:.1f} s; the goal for 200 is {GOAL_SECONDS} s"
