@@ -21,7 +21,9 @@ def summary(x, shuffles):
         pytest.param(PHRASES, 3, "and the best of 3 shuffles 0.0", id="clear with few shuffles"),
         pytest.param(PHRASES, 0, "not tested against chance; for that, add --null", id="untested"),
         pytest.param(NOISE, 19, "no more structure than chance gives", id="noise"),
-        pytest.param(NOISE[:-40] + NOISE[:40], 19, "at one scale, in pieces of about 4,100 bases", id="copy"),
+        pytest.param(
+            NOISE[:-40] + NOISE[:40], 19, "one scale only, in pieces of about 4,100 bases", id="copy"
+        ),
         pytest.param("abcdefghijklmnop", 19, "no structure at any scale", id="nothing"),
     ],
 )

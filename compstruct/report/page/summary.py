@@ -34,9 +34,9 @@ def _against_chance(tested: Significance, unit: str, coder: str) -> str:
     shuffles = plural(count, "shuffle") + (f" of its {tested.k}-mers" if tested.k > 1 else "")
     reached = round(tested.score_p_value * (count + 1)) - 1
     rivals = f"{reached:,} of {shuffles} did as well" if reached else f"the best of {shuffles} {best:.4f}"
-    scores = f"it scores {profile.score:.4f}, and {rivals}"
     is_clear = profile.score > _CLEAR * best
     beats = is_clear or tested.score_p_value <= _LEVEL
+    scores = f"it scores {profile.score:.4f}, and {'only ' * bool(beats and reached)}{rivals}"
 
     # Some level of many will beat its shuffles by luck, so one must do more than that to be named.
     counted = (profile.levels > null.max(axis=0)) & (tested.excess > _DEVIATIONS * null.std(axis=0))
@@ -74,7 +74,7 @@ def _scales(profile: Profile, values: NDArray[np.float64], counted: NDArray[np.b
     first, last, peak = (_about(widths[level]) for level in (levels[0], levels[-1], values.argmax()))
     units = f"{unit}s" if kind_of(profile.tree.shape) is SEQUENCE else f"{unit}s across"
     if first == last:
-        return f"at one scale, in pieces of about {first} {units}"
+        return f"at one scale only, in pieces of about {first} {units}"
     scales = "every scale" if 2 < len(levels) == levels[-1] - levels[0] + 1 else f"{len(levels):,} scales"
     return f"at {scales} from about {first} to {last} {units}, and most at about {peak}"
 

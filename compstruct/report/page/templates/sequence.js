@@ -82,6 +82,7 @@ function sequenceTargets(facts, text) {
 
   function stretch(start, stop) {
     const [first, last] = [text.line(start), text.line(stop - 1)];
+    if (last && unit === "line") return `Lines ${number(first)}–${number(last)}`;
     const lines = !last ? "" : first === last ? ` (line ${number(first)})` : ` (lines ${number(first)}–${number(last)})`;
     return `${unit[0].toUpperCase()}${unit.slice(1)}s ${number(start)}–${number(stop)}${lines}`;
   }
@@ -177,7 +178,7 @@ async function sequenceViewer(section, facts) {
     if (start < from || start > from + SHOWN - 1000) moveTo(start - 1500);
     write();
     const top = pane.querySelector(".current, .inside:not(:has(~ .current))")?.offsetTop;
-    if (top < pane.scrollTop || top > pane.scrollTop + pane.clientHeight - 40) pane.scrollTop = top - pane.clientHeight / 3;
+    if (top < pane.scrollTop || top > pane.scrollTop + pane.clientHeight / 2) pane.scrollTop = top - pane.clientHeight / 4;
   }
 
   function paint() {
