@@ -1,15 +1,29 @@
 """Draw the manual's figures again. Those of paper.md come from benchmarks/paper_*.py."""
 
+import shutil
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from matplotlib.figure import Figure
+from PIL import Image
+from playwright.sync_api import sync_playwright
 
 import compstruct as cs
+from compstruct.cli import main
 
 TEXT = "the cat sat on the mat; the cat sat on the hat; a cat, a mat, a hat"
 BUILT = ["house that Jack built", "malt that lay in the", "rat that ate the", "cat that killed the"]
 BUILT += ["dog that worried the", "cow with the crumpled horn that tossed the"]
 RHYME = "".join(f"This is the {' '.join(BUILT[n::-1])}.\n" for n in range(len(BUILT)))
+LINES = [
+    "house that Jack built.", "malt\nThat lay in the", "rat,\nThat ate the", "cat,\nThat killed the",
+    "dog,\nThat worried the", "cow with the crumpled horn,\nThat tossed the",
+    "maiden all forlorn,\nThat milked the", "man all tattered and torn,\nThat kissed the",
+    "priest all shaven and shorn,\nThat married the", "cock that crowed in the morn,\nThat waked the",
+    "farmer sowing his corn,\nThat kept the",
+]  # fmt: skip
+WHOLE_RHYME = "\n\n".join(f"This is the {' '.join(LINES[n::-1])}" for n in range(len(LINES)))
 RINGS = cs.CPPN(
     nodes=[
         *((key, "tanh", bias, 1) for key, bias in enumerate([-0.3, -0.5, 0.4])),
@@ -52,6 +66,24 @@ def tour() -> Figure:
     return figure
 
 
+def page(target: Path) -> None:
+    """A screenshot of the report page, with a dark join pinned. It needs Chromium on PATH."""
+    with TemporaryDirectory() as folder, chdir(folder), sync_playwright() as playwright:
+        Path("jack.txt").write_text(WHOLE_RHYME)
+        main(["measure", "jack.txt", "--report", "page.html"])
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab = browser.new_page(viewport={"width": 1200, "height": 720})
+        tab.goto(Path("page.html").absolute().as_uri())
+        tab.locator(".ready .joins tr", has_text="246–492").click()
+        tab.evaluate("scrollTo(0, 0)")
+        tab.screenshot(path="page.png")
+        with Image.open("page.png") as shot:
+            shot.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+                target, optimize=True
+            )
+
+
 if __name__ == "__main__":
+    page(Path(__file__).absolute().with_name("page.png"))
     for draw in profile, tour:
         draw().savefig(Path(__file__).with_name(f"{draw.__name__}.png"), dpi=120)
