@@ -45,6 +45,7 @@ cdef int add_motif(Motifs* motifs, Rect rect, int32_t weight) except -1 nogil:
 cdef int prepare_library(Library* library, const Picture* picture, const Seeds* seeds) except -1 nogil:
     cdef Arena arena
     open_arena(&arena, &library.memory, 3, 2 * picture.cells * sizeof(int32_t) + seeds.groups * sizeof(Head))
+    spare_page_faults(&library.memory)
     library.owner, library.following = take(&arena, picture.cells), take(&arena, picture.cells)
     library.heads = <Head*>take_items(&arena, seeds.groups, sizeof(Head))
     memset(library.owner, 255, picture.cells * sizeof(int32_t))

@@ -69,6 +69,7 @@ cdef int prepare_coverer(Coverer* c) except -1 nogil:
     find_seeds(&c.seeds, &c.picture)
     cdef size_t per_cell = sizeof(int32_t) + 1, row = c.picture.width * sizeof(int32_t)
     open_arena(&arena, &c.memory, 4, c.picture.cells * per_cell + c.seeds.groups * sizeof(Tally) + row)
+    spare_page_faults(&c.memory)
     c.columns = take(&arena, c.picture.width)
     c.earlier, c.live = take(&arena, c.picture.cells), <uint8_t*>take_items(&arena, c.picture.cells, 1)
     c.tallies = <Tally*>take_items(&arena, c.seeds.groups, sizeof(Tally))

@@ -8,7 +8,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memset
 
-from common.buffers cimport Arena, Buffer, open_arena, release, reserve, take, take_items
+from common.buffers cimport Arena, Buffer, open_arena, prefer_huge_pages, release, reserve, take, take_items
 from common.cancel cimport CancelFlag, check_cancelled
 from common.hashing cimport extend_hash, scramble, table_slots
 
@@ -45,6 +45,12 @@ cdef void release_picture(Picture* picture) noexcept nogil:
     release(&picture.table_memory)
 
 
+cdef inline void spare_page_faults(Buffer* buffer) noexcept nogil:
+    """Call this before a block is first written. A grid of noise is so quick that its faults show."""
+    if buffer.capacity >= <size_t>1 << 22:
+        prefer_huge_pages(buffer.data, buffer.capacity)
+
+
 cdef int load_picture(
     Picture* picture, const int32_t* pixels, int32_t height, int32_t width, Py_ssize_t channels
 ) except -1 nogil:
@@ -54,6 +60,7 @@ cdef int load_picture(
     picture.stride = width + (16 if width % 128 == 0 else 1)
     picture.cells = picture.stride * (height + 1)
     open_arena(&arena, &picture.memory, 4, picture.cells * (3 * sizeof(int32_t) + 1))
+    spare_page_faults(&picture.memory)
     picture.symbols, picture.weight_sums = take(&arena, picture.cells), take(&arena, picture.cells)
     picture.weights = <uint8_t*>take_items(&arena, picture.cells, 1)
     number_colours(picture, pixels, channels)
@@ -71,6 +78,7 @@ cdef int number_colours(Picture* picture, const int32_t* pixels, Py_ssize_t chan
     cdef int32_t x, y
     cdef Py_ssize_t c
     cdef uint64_t digest
+    spare_page_faults(&picture.table_memory)
     memset(table, 0, slots * sizeof(int32_t))
     picture.colours = 0
     for y in range(picture.height):

@@ -78,6 +78,7 @@ cdef int find_seeds(Seeds* seeds, Picture* picture) except -1 nogil:
     cdef Arena arena
     cdef uint64_t* rows[5]
     open_arena(&arena, &seeds.memory, 8, picture.cells * (sizeof(int32_t) + 1) + 21 * width * 8)
+    spare_page_faults(&seeds.memory)
     seeds.group, seeds.groups = take(&arena, picture.cells), 0
     seeds.least = <uint8_t*>take_items(&arena, picture.cells, 1)
     memset(seeds.group, 255, picture.cells * sizeof(int32_t))
@@ -90,6 +91,7 @@ cdef int find_seeds(Seeds* seeds, Picture* picture) except -1 nogil:
         weighty += picture.weights[cell] > 0
     cdef size_t slots = table_slots(weighty * 3 // 2 + 1)
     cdef uint64_t* table = <uint64_t*>reserve(&picture.table_memory, slots * sizeof(uint64_t))
+    spare_page_faults(&picture.table_memory)
     memset(table, 0, slots * sizeof(uint64_t))
 
     for y in range(picture.height):
