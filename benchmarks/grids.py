@@ -85,6 +85,10 @@ def measures(grid: np.ndarray) -> dict[str, float]:
     }
 
 
+def mean_and_sd(values: np.ndarray, spec: str) -> str:
+    return format(values.mean(), spec) + (f" ± {values.std(ddof=1):{spec}}" if len(values) > 1 else "")
+
+
 def print_table(winners: dict[str, list[np.ndarray]]) -> None:
     formats = [".3f", ".3f", ".3f", ".0f", ".1f", ",.0f", ",.0f"]
     for n, (name, grids) in enumerate(winners.items()):
@@ -92,7 +96,7 @@ def print_table(winners: dict[str, list[np.ndarray]]) -> None:
         if n == 0:
             print(f"| Search | Seeds | {' | '.join(rows[0])} |\n{'| --- ' * (len(formats) + 2)}|")
         columns = np.array([list(row.values()) for row in rows]).T
-        cells = (f"{c.mean():{f}} ± {c.std(ddof=1):{f}}" for c, f in zip(columns, formats, strict=True))
+        cells = map(mean_and_sd, columns, formats)
         print(f"| {name} | {len(grids)} | {' | '.join(cells)} |")
 
 
@@ -125,7 +129,7 @@ if __name__ == "__main__":
     parser.add_argument("runs", type=Path, metavar="DIR")
     parser.add_argument("--figures", type=Path, metavar="DIR", help="for grids.png and grids-gallery.png")
     parser.add_argument(
-        "--variant-seeds", type=int, choices=range(2, 6), default=5, help="for all but the first three rows"
+        "--variant-seeds", type=int, choices=range(1, 6), default=5, help="for all but the first three rows"
     )
     arguments = parser.parse_args()
     rows = list(enumerate(SETTINGS))
