@@ -123,6 +123,17 @@ def test_the_text_joins_and_places_of_a_page_keep_to_their_budgets():
     assert [len(rule["starts"]) for rule in facts["rules"].values()] == [9, 9_991]
 
 
+def test_the_texts_of_rules_take_their_room_from_the_input():
+    x = np.random.default_rng(0).bytes(100_000)
+    rules = {str(n): packing.Rule(x[30 * n :][:30].hex(), "new", 0, 1, 2, np.arange(2)) for n in range(1000)}
+    bare, full = (
+        packing.pack(packing.Text(x, "byte"), profile=None, windows=None, named=[], rules=own, share=0.04)
+        for own in ({}, rules)
+    )
+    assert full.kept < bare.kept - 30_000
+    assert len(full.symbols + full.facts) == pytest.approx(len(bare.symbols + bare.facts), rel=0.05)
+
+
 def test_values_with_spaces_in_them_stay_apart(command):
     Path("log.csv").write_text("event\n" + "get review\ndecide\n" * 8)
     assert command("measure", "log.csv", "--column", "event", "--report", "page.html").status == 0

@@ -26,7 +26,7 @@ from ...jobs.highlights import OUTLINED
 from ..figures.style import excerpt_label, is_spaced, printable, symbol_words
 
 # For all the sequences of a page together, so that one book with its figures stays under 5 MB.
-_TEXT_BYTES = 1_900_000
+_TEXT_BYTES = 2_300_000  # for the named joins, their rules, and the input itself
 _JOINS = 2**17
 _PLACES = 200_000  # and as many more as the text leaves room for
 _PLACE_BYTES = 2
@@ -114,12 +114,13 @@ def pack(
     """`named` holds the joins whose rules are known, and `share` is this sequence's part of the budget."""
     pieces, stride = text.pieces(), 1 if text.spans is None else 2
     codes, kept = encode(pieces), len(text.x)
+    room = max(share * _TEXT_BYTES - len(_zipped_json([named, _rules(rules, 0)])) * 3 / 4, 20_000)
     while True:
         own = codes[: stride * kept]
         alphabet = list(map(_harmless, symbol_words(Alphabet.of(pieces, own).symbols)))
         width = np.min_scalar_type(len(alphabet) - 1).itemsize
         symbols = _zipped(own.astype(f"<u{width}").tobytes())
-        size, room = (len(symbols) + len(_zipped_json(alphabet))) * 3 / 4, max(share * _TEXT_BYTES, 20_000)
+        size = (len(symbols) + len(_zipped_json(alphabet))) * 3 / 4
         if size <= room or kept == 1:
             break
         kept = max(int(0.95 * kept * room / size), 1)
