@@ -280,7 +280,8 @@ cdef int make_rules(Model* m, Repeats* r, int32_t* taken, int32_t* patterns) exc
 cdef int rewrite(Model* m, int32_t old_count, const int32_t* taken, const int32_t* patterns) except -1 nogil:
     """Put the new rules' names in place of their copies, and their bodies after the old ones."""
     cdef int32_t rule, start = 1, stop, size
-    begin_rewrite(m, <int64_t>m.slots.size + m.rule_count)
+    # A rule with one copy here, and the others in a history, adds two slots: its name and a gap.
+    begin_rewrite(m, m.slots.size + 2 * <int64_t>m.rule_count)
     for rule in range(m.rule_count + 1):
         if old_count <= rule < m.rule_count:
             size = patterns[rule - old_count]
