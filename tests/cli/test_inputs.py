@@ -84,7 +84,7 @@ def test_an_excerpt_has_its_place_on_the_chromosome(command, name, chromosome, s
 def test_a_folder_of_source_code_is_read_without_what_tools_left(command, name):
     Path("src/__pycache__").mkdir(parents=True)
     Path("src/__pycache__/a.pyc").write_bytes(bytes(99))
-    for file, text in [("__init__.py", ""), ("a.py", REPEATS), ("b.py", DNA), ("c.md", "x")]:
+    for file, text in [("__init__.py", ""), ("a.py", REPEATS), ("b.py", DNA[:200]), ("c.md", "x")]:
         Path("src", file).write_text(text)
     outcome = command(name, "src", "--exclude", "*.md", "--json")
     assert [found["name"] for found in fields(outcome)] == ["a.py", "b.py"]
