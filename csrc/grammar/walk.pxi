@@ -10,7 +10,7 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memset
 
-from common.buffers cimport Buffer, release, reserve
+from common.buffers cimport AHEAD, Buffer, prefetch, release, reserve
 from common.hashing cimport extend_hash, scramble, table_slots
 from grammar.rules cimport Pricer, Rules
 
@@ -188,6 +188,9 @@ cdef int visit_row(Walker* walker, const Rows* rows, size_t row) except -1 nogil
     """Fit and price the node at hand, as was done for all earlier rows. A root's fit stays in the inducer."""
     cdef const Node* node = &walker.node
     cdef size_t first = row
+    if row + AHEAD // 4 < rows.count:  # rows lie too far apart for the processor to foresee this
+        prefetch(rows.codes + (row + AHEAD // 4) * rows.length + node.start)
+        prefetch(rows.codes + (row + AHEAD // 4) * rows.length + node.start + node.length - 1)
     if rows.count > 1 and not node.is_root:
         first = first_with_piece(walker, rows, row)
     if first == row:

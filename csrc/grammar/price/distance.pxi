@@ -3,7 +3,7 @@
 # Needs no other include.
 
 from libc.stdint cimport int32_t, uint8_t
-from libc.string cimport memset
+from libc.string cimport memcmp, memset
 
 from common.cancel cimport CancelFlag, is_cancelled
 from grammar.rules cimport Rules, body, body_length
@@ -76,6 +76,8 @@ cdef inline int32_t sliding_distance(
 ) noexcept nogil:
     """The fewest places that differ as y slides along x, a symbol against nothing included."""
     cdef int32_t shift, i, begin, end, saved, most = 0
+    if x_length == y_length and memcmp(x, y, x_length * sizeof(int32_t)) == 0:  # partners mostly are equal
+        return 0
     for shift in range(max(-slide, 1 - y_length), min(slide, x_length - 1) + 1):
         begin = max(0, shift)
         end = min(x_length, y_length + shift)
