@@ -1,4 +1,7 @@
 import re
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -16,7 +19,12 @@ def examples(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
+    """First the commands that stand after a `$`, and then the Python."""
     monkeypatch.chdir(tmp_path)
+    for command in re.findall(r"^\$ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE):
+        program, *arguments = shlex.split(command)
+        start = {"python": [sys.executable], "compstruct": [sys.executable, "-m", "compstruct"]}[program]
+        subprocess.run([*start, *arguments], check=True)
     names = {"__name__": "__main__"}
     for example in examples(page):
         exec(compile(example, page.name, "exec", dont_inherit=True), names)
