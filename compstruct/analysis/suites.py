@@ -43,6 +43,7 @@ class Case:
 
 
 def sequence_suite(seed: int) -> list[Case]:
+    """Random sequences, and six of each family with 0%, 10% and 30% of their symbols drawn again."""
     rng = np.random.default_rng(seed)
     families: list[tuple[str, Callable[[Generator], _Array], int | None]] = [
         ("periodic", _periodic, None),

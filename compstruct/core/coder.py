@@ -42,25 +42,36 @@ class Part(Generic[M]):
 class Coder(Protocol[M]):
     """Frozen settings and two batched methods. No result may depend on the rest of its batch.
 
-    Everything else is optional. docs/coders.md describes each capability, and
-    `compstruct.testing.check_coder` tests those that a coder offers.
+    Everything else is optional, and `compstruct.testing.check_coder` tests what a coder offers.
 
-    - Check input: `input_kind` ("sequence" or "image"), `check_input_shape(shape)` and
-      `check_input_values(objects)` refuse an object before any work is done.
-    - Original symbols: with `original_symbols = True`, the coder gets the caller's own integers.
+    - Check input: `input_kind` is "sequence" or "image". `check_input_shape(shape)` and
+      `check_input_values(objects)`, which gets a stack of them, raise a ValueError to refuse an input.
+    - Original symbols: with `original_symbols = True`, the coder gets the caller's own integers, a text's
+      code points or the values of bytes. A curriculum cannot mark the ends of such a coder's items with new
+      symbols, so its patterns may span two items unless its `fit` takes `boundaries`.
     - Any colours: with `any_colours = True`, only the equality of pixels counts, so any integers will do.
-    - Keywords of `fit`: `boundaries` gives each sequence the positions that no pattern may span, and
-      `parts` gives each whole its `Part`s, for a coder that builds a whole's model from theirs.
-    - Profile in bulk: `profile_batch(objects, tree, *, boundaries, workers)` gives the join bits and the
-      roots' model and data bits. `level_methods(tree)` says which levels it approximates, and
-      `substring_pricer(codes, cuts, workers)` speeds up the maximal tree.
-    - Explain: `explain_joins(codes, tree, joins, *, boundaries)` gives each join's `PricedRule`s, and
-      `model_type` names the class of its models.
+    - Boundaries: the keyword `boundaries` of `fit` has an array for each sequence, of the positions that no
+      pattern may span.
+    - Build on parts: the keyword `parts` of `fit` has each whole's `Part`s, as `join` does. A leaf's list is
+      empty, and an object that is fitted alone gets no `parts`. `maximal_tree` refuses such a coder.
+    - Explain: `explain_joins(codes, tree, joins, *, boundaries)` gives a list of `PricedRule`s for each join.
+      `codes` is the whole input and `joins` are places in `Profile.bits`; `tree.join_spans[j]` and
+      `tree.part_spans(j)` say where each lies. If `model_type` is `Grammar`, its grammars can be drawn.
     - Keep a history: `start_history(state=None)` gives a `HistoryModel`, empty or as its `state()` was.
       `History`, `curriculum` and `next_item` then run on it.
-    - Estimate cost: `estimate_seconds(sizes)` gives the CPU seconds of a fit and of a join of each size.
-    - Parameters: `get_params()` and `with_params(**changes)` let its settings be saved and changed.
-    - Randomness and hardware: `reseeded(n)` and `hardware_name()`.
+    - Estimate cost: `estimate_seconds(sizes)` gives the CPU seconds of a fit and of a join, for an array of
+      sizes in symbols or pixels.
+    - Parameters: `get_params()` gives a dict, and `with_params(**changes)` a changed copy. Values that JSON
+      gives back unchanged are saved and restored; a tuple or an array is not. The options `--exact`,
+      `--intensities`, `--seed` and `--device` set the parameters of their names.
+    - Randomness and hardware: `reseeded(n)` gives the coder under its n-th other seed, and a run records
+      `hardware_name()`.
+    - Profile in bulk: `profile_batch(objects, tree, *, boundaries, workers)` gives the bits of each object's
+      joins, the roots' model bits, and their data bits. `level_methods(tree)` gives a name for each level,
+      such as "exact" or "fast".
+    - All substrings: `substring_pricer(length)` speeds up the maximal tree. It gives None, or a function of
+      `(codes, cuts, workers)` whose result has `prices(width)`. For widths 1, 2, … in turn, that gives a row
+      for each run of so many cells, with the bits of its join at each inner cut.
     """
 
     def fit(self, objects: Sequence[Codes], /) -> Sequence[M]:

@@ -18,10 +18,14 @@ _REQUIRED = ("ask", "tell", "generation", "best", "best_score", "state", "restor
 class Search(Protocol):
     """Proposes batches of candidates, and learns from their rewards. `evolve` runs and saves any such object.
 
-    These members are optional, and docs/evolving.md describes them:
+    A run folder names your class but stores no code, so pass a new search to `resume`. Without one,
+    `Run.load` gives a search that has only `best`, `best_score`, `generation`, `settings` and `state()`.
 
-    - `shape` is that of one candidate. An `Objective` needs it.
-    - `settings` holds the JSON values that, with `state`, decide what the search does.
+    These members are optional:
+
+    - `shape` is that of one candidate, (length,) or (H, W, C). An `Objective` needs it.
+    - `settings` holds the JSON values that, with `state`, decide what the search does. `resume` refuses a
+      search whose settings differ. Its "population" sizes the budget of a chain.
     - `statistics` gives more columns of the history, for the last generation told.
     - `ask_codes()` and `codes_of(string)` give strings as integers, for a search that has an alphabet.
     - `cppn_winners(k)` and `genomes` give the CPPNs behind the best images and behind the last batch.
@@ -49,7 +53,7 @@ class Search(Protocol):
         """All that the search's future depends on as of its last `tell`, as NumPy arrays and JSON values."""
 
     def restore(self, state: dict[str, Any], /) -> None:
-        """Take up the `state` of a search with the same settings."""
+        """Take up a saved `state`. Tuples and nested arrays return as lists, and nested keys as strings."""
 
 
 def check_is_search(search: object) -> None:
