@@ -1,4 +1,4 @@
-"""Time long sequences: a file beside lzma, and the growth of time and memory on hard inputs."""
+"""Time long sequences: a file beside lzma, and how time and memory scale on hard inputs."""
 
 import argparse
 import lzma
@@ -70,20 +70,22 @@ def beside_lzma(path: Path) -> None:
         print(f"cs.{call.__name__}: {cpu:.2f} CPU s = {cpu / unit:.1f}× lzma, on {cpu / wall:.2f} cores")
 
 
-def cost(call: str, x: np.ndarray) -> tuple[float, float]:
+def cost(call: str, coder: str, x: np.ndarray) -> tuple[float, float]:
     """In a new process: CPU seconds, and its peak memory in MiB."""
     cs.fit(fibonacci(50_000))  # loads the suffix sorter
-    cpu, _ = seconds(lambda: getattr(cs, call)(x))
+    cpu, _ = seconds(lambda: getattr(cs, call)(x, coder=cs.load_coder(coder)))
     return cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def growth(call: str, longest: int) -> None:
+def scaling(call: str, coder: str, longest: int) -> None:
     lengths = [longest // 100, longest // 10, longest]
-    print(f"\n| cs.{call} | {' | '.join(f'{length:,}' for length in lengths)} |\n|---|---|---|---|")
+    print(
+        f"\n| cs.{call}, `{coder}` | {' | '.join(f'{length:,}' for length in lengths)} |\n|---|---|---|---|"
+    )
     # The server starts while this process is small, since a child inherits its parent's peak memory.
     with multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as pool:
         for name, make in INPUTS.items():
-            costs = np.array([pool.apply(cost, (call, make(length))) for length in lengths])
+            costs = np.array([pool.apply(cost, (call, coder, make(length))) for length in lengths])
             cells = [f"{cpu:.2f} s, {peak:,.0f} MiB" for cpu, peak in costs]
             for i, (slower, larger) in enumerate(costs[1:] / costs[:-1], start=1):
                 cells[i] += f" ({slower:.1f}×, {larger:.1f}×)"
@@ -93,14 +95,15 @@ def growth(call: str, longest: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--file", type=Path, help="time this file's bytes beside lzma")
-    parser.add_argument("--growth", nargs="*", choices=["fit", "profile"], default=[])
+    parser.add_argument("--scaling", nargs="*", choices=["fit", "profile"], default=[])
+    parser.add_argument("--coder", default="grammar", help="the coder whose scaling is timed")
     parser.add_argument("--longest", type=int, default=10_000_000)
     options = parser.parse_args()
     print(hardware())
     if options.file:
         beside_lzma(options.file)
-    for call in options.growth:
-        growth(call, options.longest)
+    for call in options.scaling:
+        scaling(call, options.coder, options.longest)
 
 
 if __name__ == "__main__":
