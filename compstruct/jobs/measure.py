@@ -90,6 +90,8 @@ class Measurement:
     """For an image, the seed of each repeat. It is None if the coder has no such setting."""
     intensities: int = DEFAULT_INTENSITIES
     """For an image, how many each channel was quantised to. A grid has as many as its values need."""
+    has_methods: bool = False
+    """Whether the coder names its methods, such as exact and fast."""
     growth: "Measurement | None" = None
     """The same sequence under the growth coder."""
 
@@ -113,6 +115,8 @@ class Track:
     windows: Windows
     step: int
     settings: dict[str, Any]
+    has_methods: bool = False
+    """As in a `Measurement`."""
     growth: "Track | None" = None
     """The same windows under the growth coder."""
 
@@ -324,11 +328,11 @@ def _sequence(record: Record, options: MeasureOptions) -> Result:
         "workers": options.workers,
         "progress": options.progress,
     }
-    objective = api.Objective(coder=coder, tree=tree)
+    objective, has_methods = api.Objective(coder=coder, tree=tree), hasattr(coder, "level_methods")
     if options.window is not None:
         found = windows(x, options.window, step=options.step, budget=budget, **call)
-        step = options.step or options.window
-        return Track(record=record, windows=found, step=step, settings=objective.settings(x[:1]))
+        step, settings = options.step or options.window, objective.settings(x[:1])
+        return Track(record=record, windows=found, step=step, settings=settings, has_methods=has_methods)
 
     tested = None
     if options.null is not None:
@@ -346,6 +350,7 @@ def _sequence(record: Record, options: MeasureOptions) -> Result:
         robustness=varied,
         significance=tested,
         grammar=_grammar(record, options) if options.grammar else None,
+        has_methods=has_methods,
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from .._util.checks import Floats
 from .._util.units import plural
 from ..analysis.compare_coders import Comparison, inputs_of, score_rows
-from ..core.objects import SEQUENCE, describe_shape, kind_of
+from ..core.objects import describe_shape, kind_of
 from ..core.profile import Profile, Span
 from ..io.places import Lines
 from ..io.read import LITERAL
@@ -85,7 +85,11 @@ def result_lines(result: Result, *, encoding: str) -> Iterator[str]:
     yield from heading_lines(result)
     if (growth := result.growth) is None:
         yield from profile_lines(
-            result.profile, spread=result.spread, tested=result.significance, encoding=encoding
+            result.profile,
+            spread=result.spread,
+            tested=result.significance,
+            has_methods=result.has_methods,
+            encoding=encoding,
         )
     else:
         both = (own.significance or own.profile for own in (result, growth))
@@ -149,17 +153,23 @@ def coverage(track: Track) -> str:
     gaps = f" and {between:,} between windows" if between else ""
     if track.unscored:
         gaps += f"; no score for {plural(track.unscored, 'window')} of placeholders"
+    method = f", {found.methods[-1]} method" if track.has_methods else ""
     return (
-        f"{plural(len(found), 'window')} of {width:,} every {track.step:,}, {found.methods[-1]} method; "
+        f"{plural(len(found), 'window')} of {width:,} every {track.step:,}{method}; "
         f"in no window: {_symbols(track.trailing, track.record)} at the end{gaps}"
     )
 
 
 def profile_lines(
-    profile: Profile, *, spread: Spread | None = None, tested: Significance | None = None, encoding: str
+    profile: Profile,
+    *,
+    spread: Spread | None = None,
+    tested: Significance | None = None,
+    has_methods: bool = False,
+    encoding: str,
 ) -> Iterator[str]:
     """The score, the root's code length and a table of the levels."""
-    method = f"   {profile.methods[-1]} method" if kind_of(profile.tree.shape) is SEQUENCE else ""
+    method = f"   {profile.methods[-1]} method" if has_methods else ""
     yield f"  {_totals(profile, spread)}{method}"
     columns = _tree_columns(profile)
     if set(profile.methods) != {"exact"}:

@@ -222,3 +222,9 @@ def test_options_that_bore_on_no_input_get_a_note(measure):
             "compstruct: --seed changed nothing, since no input is an image and there is no --null",
         ],
     )
+
+
+@pytest.mark.parametrize("options", ["", "--window 64"])
+def test_a_method_is_named_only_for_a_coder_that_has_several(measure, options):
+    assert "exact method" in measure(f"one.txt --coder grammar {options}").out
+    assert "method" not in measure(f"one.txt --coder growth {options}").out
