@@ -38,7 +38,7 @@ class Lines:
     """The lines and columns of a text file's symbols. Both count from 1, and a column is one character."""
 
     def __init__(self, text: str, spans: Indices | None) -> None:
-        self._starts, self._spans = _line_starts(text), spans
+        self._text, self._starts, self._spans = text, _line_starts(text), spans
 
     @staticmethod
     def of(record: object) -> "Lines | None":
@@ -57,6 +57,12 @@ class Lines:
             stop - 1 if self._spans is None else max(self._spans[stop - 1, 0], self._spans[stop - 1, 1] - 1)
         )
         return f"{self.start(start)} to {self._place(last)}"
+
+    def quote(self, start: int, stop: int) -> str:
+        """Some symbols as they stand in the text, with each run of white space as one space."""
+        if self._spans is not None:
+            start, stop = self._spans[start, 0], self._spans[stop - 1, 1]
+        return " ".join(self._text[start:stop].split())
 
     def _place(self, offset: int) -> str:
         line = np.searchsorted(self._starts, offset, side="right")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -39,6 +40,7 @@ _EIGHTHS = " ▏▎▍▌▋▊▉█"
 _LINE_WIDTH = 100
 _RULE_WIDTH = 72  # characters of a rule's text
 _RULE_POSITIONS = 4
+_LEAST_RUN = 3  # symbols that a rule and its source must share in a row for the eye to notice
 _LONGEST_TITLE = 16  # of a coder's column
 
 _UNITS = {"char": "character", "bin": "binned value"}
@@ -99,7 +101,7 @@ def result_lines(result: Result, *, encoding: str) -> Iterator[str]:
             yield f"  The {PAPER} finds no rule in the whole, but the {GROWTH} finds repeats{hint}."
     for own, coder in (result, ""), (growth, GROWTH):
         if own is not None and own.explanation is not None:
-            yield from _explanation_lines(own.explanation, Lines.of(own.record), coder)
+            yield from _explanation_lines(own.explanation, own.record, coder)
     if result.robustness is not None:
         yield from _robustness_lines(result.robustness, "" if growth is None else PAPER)
 
@@ -373,8 +375,10 @@ def _input_columns(records: list[Input]) -> list[Column]:
     ]
 
 
-def _explanation_lines(joins: Sequence[JoinSummary], lines: Lines | None, coder: str) -> Iterator[str]:
+def _explanation_lines(joins: Sequence[JoinSummary], record: Input, coder: str) -> Iterator[str]:
     """`coder` is named where the table above has two."""
+    lines = Lines.of(record)
+    wording = _Wording(record, lines, [rule for join in joins for rule in join.rules])
     under = f" under the {coder}" if coder else ""
     if not joins:
         yield f"  No join adds structure{under}, so there is nothing to explain."
@@ -389,14 +393,14 @@ def _explanation_lines(joins: Sequence[JoinSummary], lines: Lines | None, coder:
         yield ""
         yield f"  join {place}   {join.bits:,.1f} bits, {join.share:.1%} of the score   rules: {counts}"
         for rule in join.costliest_first:
-            yield from _rule_lines(rule, lines)
+            yield from _rule_lines(rule, lines, wording)
 
 
 def _span(span: Span) -> str:
     return ", ".join(f"{start:,}:{stop:,}" for start, stop in zip(span[::2], span[1::2], strict=True))
 
 
-def _rule_lines(rule: RuleSummary, lines: Lines | None) -> Iterator[str]:
+def _rule_lines(rule: RuleSummary, lines: Lines | None, wording: _Wording) -> Iterator[str]:
     price, first = f"    {rule.status:<8} {rule.bits:>7,.1f} bits", rule.positions[:_RULE_POSITIONS]
     if isinstance(rule, MotifSummary):
         places = ", ".join(map(_use, first, rule.orientations, rule.mismatches))
@@ -406,11 +410,12 @@ def _rule_lines(rule: RuleSummary, lines: Lines | None) -> Iterator[str]:
     if rule.text is None:
         yield f"{price}  {describe_shape(rule.length)}, {uses}"
         return
-    yield f"{price}  {_rule_text(rule.text)}"
-    if rule.source_text is not None and rule.source_text != rule.text:
-        yield f"{'from':>25}  {_rule_text(rule.source_text)}"
+    yield f"{price}  {wording.of(rule.text, rule.positions[0])}"
+    source = rule.source_text if _resembles(rule.text, rule.source_text) else None
+    if source is not None and source != rule.text:
+        yield f"{'from':>25}  {wording.of(source)}"
     yield f"{'':25}  {plural(rule.length, 'symbol')}, {uses}"
-    if rule.source_text is not None and rule.source_part is None:
+    if source is not None and rule.source_part is None:
         paid = "its source was" if rule.status == "modified" else "it was"
         yield f"{'':25}  {paid} already found by an earlier join of this level"
 
@@ -420,20 +425,44 @@ def _use(position: list[int], orientation: int, wrong: int) -> str:
     return f"{tuple(position)}{how}" + (f" with {plural(wrong, 'wrong pixel')}" if wrong else "")
 
 
-def _rule_text(text: Excerpt) -> str:
-    """A long text loses its middle, since rules that build on one another start alike."""
-    shown = _tokens(text) if isinstance(text, list) else repr(text)
-    if len(shown) <= _RULE_WIDTH:
-        return shown
-    if len(text) == SHOWN_SYMBOLS:  # its true end may be gone already
-        return f"{shown[: _RULE_WIDTH - 4]} ..."
-    half = (_RULE_WIDTH - 5) // 2
-    return f"{shown[:half]} ... {shown[-half:]}"
+def _resembles(text: Excerpt, source: Excerpt | None) -> bool:
+    """Whether runs from the source make up half the text. A slighter likeness saves bits, but is not seen."""
+    if source is None:
+        return False
+    runs = SequenceMatcher[Any](None, text, source, autojunk=False).get_matching_blocks()
+    return 2 * sum(run.size for run in runs if run.size >= min(_LEAST_RUN, len(text) // 2)) >= len(text)
 
 
-def _tokens(tokens: list[object]) -> str:
-    words = list(map(str, tokens))
-    return (" " if all(word.split() == [word] for word in words) else " | ").join(words)
+class _Wording:
+    """Shows all the rules of one explanation in one way: code as in its file, and other tokens apart."""
+
+    def __init__(self, record: Input, lines: Lines | None, rules: list[RuleSummary]) -> None:
+        self._lines = lines
+        self._code = (
+            record.sequence if lines and isinstance(record, Record) and record.unit == "token" else None
+        )
+        texts = [text for rule in rules for text in (rule.text, rule.source_text) if isinstance(text, list)]
+        words = {str(token) for text in texts for token in text}
+        self._between = " " if all(word.split() == [word] for word in words) else " | "
+
+    def of(self, text: Excerpt, start: int | None = None) -> str:
+        """A long text loses its middle, since rules that build on one another start alike."""
+        shown = self._tokens(text, start) if isinstance(text, list) else repr(text)
+        if len(shown) <= _RULE_WIDTH:
+            return shown
+        if len(text) == SHOWN_SYMBOLS:  # its true end may be gone already
+            return f"{shown[: _RULE_WIDTH - 4]} ..."
+        half = (_RULE_WIDTH - 5) // 2
+        return f"{shown[:half]} ... {shown[-half:]}"
+
+    def _tokens(self, tokens: list[Any], start: int | None) -> str:
+        if self._lines is None or not isinstance(code := self._code, list):
+            return self._between.join(map(str, tokens))
+        if start is None:
+            start = code.index(tokens[0])
+            while code[start : start + len(tokens)] != tokens:
+                start = code.index(tokens[0], start + 1)
+        return self._lines.quote(start, start + len(tokens))
 
 
 def _robustness_lines(found: Robustness, coder: str) -> Iterator[str]:

@@ -228,3 +228,22 @@ def test_options_that_bore_on_no_input_get_a_note(measure):
 def test_a_method_is_named_only_for_a_coder_that_has_several(measure, options):
     assert "exact method" in measure(f"one.txt --coder grammar {options}").out
     assert "method" not in measure(f"one.txt --coder growth {options}").out
+
+
+def shown_rules(out):
+    return re.findall(r"^ +(?:\w+ +[\d,.]+ bits|from)  (.*)", out, re.MULTILINE)
+
+
+def test_explain_quotes_code_as_it_stands_in_the_file(measure):
+    code = "".join(f'if self.x{n % 3}:\n\tlog("no such key", a[{n % 7}])\n' for n in range(40))
+    Path("code.py").write_text(code)
+    out = measure("code.py --unit token --coder grammar --explain --top 20").out
+    assert " from  " in out
+    for rule in shown_rules(out):
+        assert all(piece.strip() in " ".join(code.split()) for piece in rule.split("..."))
+
+
+def test_explain_parts_the_tokens_of_all_rules_alike(measure):
+    Path("log.txt").write_text("log in\nlog out\n" * 8 + "wait\nstop\n" * 8)
+    rules = shown_rules(measure("log.txt --unit line --explain --top 20").out)
+    assert {"log in | log out", "wait | stop"} <= set(rules)

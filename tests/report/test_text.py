@@ -1,5 +1,12 @@
+from dataclasses import replace
+
+import pytest
+
 import compstruct as cs
-from compstruct.report.text import profile_lines
+from compstruct.io.options import ReadOptions
+from compstruct.io.read import read_literals
+from compstruct.jobs.measure import MeasureOptions, measure_one
+from compstruct.report.text import profile_lines, result_lines
 
 PROFILE = cs.profile(
     "the cat sat on the mat, and the rat sat on the hat; " * 4 + "that is that, the cat sat."
@@ -21,3 +28,25 @@ def test_bars_are_to_scale_and_plain_where_the_encoding_has_no_blocks():
     assert [row.count("#") for row in table.splitlines()[2:]] == [
         round(40 * v / full) for v in PROFILE.levels
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "is_shown"),
+    [
+        ("the old mall", True),
+        ("old mi", True),
+        ("mill", False),
+        ("to hold me ill", True),
+        ("t_e_o_d_m_l_", False),
+    ],
+)
+def test_a_source_is_shown_only_if_it_makes_up_half_of_the_rule(source, is_shown):
+    [record] = read_literals(["abcdabcd" * 4], ReadOptions())
+    result = measure_one(record, MeasureOptions(explain=True))
+    join = result.explanation[0]
+    rule = replace(
+        join.rules[0], status="modified", text="the old mill", source_text=source, source_part=None
+    )
+    result = replace(result, explanation=(replace(join, rules=(rule,)),))
+    out = "\n".join(result_lines(result, encoding="utf-8"))
+    assert (f"from  {source!r}" in out, "its source was" in out) == (is_shown, is_shown)
