@@ -93,7 +93,7 @@ def _layout(text: str, options: ReadOptions) -> _Layout:
     sample = body[:_SAMPLE]
     for separator in _SEPARATORS:
         cells = [cell for batch in _split(sample, separator) for cell in batch]
-        if separator == " " and any(cell[-1] in ",;|" for cell in cells):
+        if any(cell.endswith((",", ";", "|") if separator == " " else ",") for cell in cells):
             continue  # "1," would pass for a number with a decimal comma
         if len(cells) > 1 and mostly_numbers(cells[: -1 if len(body) > _SAMPLE else None]):
             return _Layout(text[:start], body, separator)

@@ -37,6 +37,7 @@ def test_a_list_reads_the_same_however_it_was_written(record, monkeypatch, name,
     monkeypatch.setattr(tokens, "_PIECE", 20)
     found = record(name, SPELLINGS[spelling])
     assert (found.sequence.tolist(), found.format) == (IDS, "numbers")
+    assert "decimal commas" not in found.notes
 
 
 @pytest.mark.parametrize(
