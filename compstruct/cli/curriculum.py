@@ -70,6 +70,11 @@ def run_curriculum(
         check_target(history, [file for file in listed + offered if isinstance(file, str)])
         kept = HistoryFile(history, options.named_coder)
         options.keep_to(kept.history.coder)
+        if not (files or literals or len(kept.history)):
+            raise ValueError(
+                f"--next needs a history, and {history} holds none yet; name inputs to begin it with, "
+                "or choose the first with --count 1"
+            )
 
     read = [*options.read_each(listed, literals, reading)], [*options.read_each(offered, None, reading)]
     found = joinable(read[0] + read[1])

@@ -78,7 +78,7 @@ def test_what_cannot_be_read_is_reported_and_left_out(command, options):
         ("pool --history done/0.txt", "another kind of file"),
         ("pool --history pool/0.txt", "is an input"),
         ("pool --history nowhere/h", "folder that exists"),
-        ("--next pool --history new", "needs a history"),
+        ("--next pool --history new", "new holds none yet"),
         ("--history h", "no input"),
     ],
 )
