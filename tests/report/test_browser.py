@@ -308,3 +308,16 @@ def test_a_portrait_keeps_its_shape_and_a_rule_outlines_all_its_uses(visit, tmp_
         second = first | {"x": image["x"] + 0.75 * image["width"]}
         assert page.locator(".outline").last.bounding_box() == pytest.approx(second, abs=1)
     assert_fits_a_phone(page)
+
+
+def test_on_a_phone_the_pinned_box_of_a_tall_figure_stays_above_the_viewer(visit, tmp_path):
+    np.save(tmp_path / "grid.npy", np.random.default_rng(0).integers(2, size=(64, 64)))
+    options = ["--coder=tiles", f"--report={tmp_path / 'page.html'}"]
+    assert main(["measure", str(tmp_path / "grid.npy"), *options]) == 0
+    page = visit(tmp_path / "page.html", PHONE)
+    page.set_viewport_size({"width": PHONE, "height": 600})
+    tab_to(page, ".drawing")
+    for keys in ["Enter"], ["ArrowRight"] * 20:
+        press(page, *keys)
+        box, viewer = (page.locator(name).bounding_box() for name in (".spot.lit:visible", ".viewer"))
+        assert -1 <= box["y"] <= viewer["y"] - box["height"]

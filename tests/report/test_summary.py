@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -31,6 +33,16 @@ def test_the_summary_says_where_structure_is_and_whether_it_beats_chance(x, shuf
     said = summary(x, shuffles)
     assert said.startswith("The growth coder ")
     assert words in said
+
+
+def test_one_scale_is_not_called_the_only_one_if_others_show():
+    tested = cs.significance(NOISE[:-40] + NOISE[:40], surrogates=3, coder=GROWTH)
+    levels, null = tested.profile.levels.copy(), tested.null_levels.copy()
+    levels[-2] = null[0, -2] = levels[-1] / 2  # a second level, which a shuffle reaches too
+    profile = replace(tested.profile, levels=levels)
+    tested = replace(tested, profile=profile, null_levels=null)
+    said = profile_summary(profile, tested, unit="base", coder="growth coder")
+    assert "structure most clearly in pieces of about 4,100 bases" in said
 
 
 def test_the_summary_of_windows_names_the_best():

@@ -14,6 +14,7 @@ _CLEAR = 2  # times the best shuffle, which is convincing however few there are
 _DEVIATIONS = 3  # of the shuffles, by which a level must exceed their mean
 _LEVEL_BITS = {True: 16, False: 64}  # that a level must have above them, by whether the score beats chance
 _NOTABLE = 0.1  # of the highest level
+_RIVAL = 0.4  # of the highest level: a figure shows such a one clearly, even if chance explains it
 
 
 def profile_summary(profile: Profile, tested: Significance | None, *, unit: str, coder: str) -> str:
@@ -69,12 +70,13 @@ def track_summary(windows: Windows, *, unit: str, coder: str) -> str:
 
 def _scales(profile: Profile, values: NDArray[np.float64], counted: NDArray[np.bool_], unit: str) -> str:
     """Where the `counted` levels lie, and which of them has the highest value."""
+    has_others = (profile.levels[~counted] >= _RIVAL * profile.levels.max()).any()
     values = np.where(counted, values, 0)
     levels, widths = np.flatnonzero(values >= _NOTABLE * values.max()), profile.tree.level_widths
     first, last, peak = (_about(widths[level]) for level in (levels[0], levels[-1], values.argmax()))
     units = f"{unit}s" if kind_of(profile.tree.shape) is SEQUENCE else f"{unit}s across"
     if first == last:
-        return f"at one scale only, in pieces of about {first} {units}"
+        return f"{'most clearly' if has_others else 'at one scale only,'} in pieces of about {first} {units}"
     scales = "every scale" if 2 < len(levels) == levels[-1] - levels[0] + 1 else f"{len(levels):,} scales"
     return f"at {scales} from about {first} to {last} {units}, and most at about {peak}"
 

@@ -47,12 +47,18 @@ async function explore(section) {
     section.classList.toggle("pinned", (isPinned = value));
   }
 
-  // On a narrow screen the viewer rises over the page's foot, so what was pinned moves out from under it.
+  // On a narrow screen the viewer rises over the page's foot, so what is pinned moves out from under it.
+  // A tall figure does not fit above it, and there the lit box has the last word.
+  function uncover(control) {
+    if (getComputedStyle(box).bottom !== "0px") return;
+    for (const own of [control, ...control.querySelectorAll(".spot.lit")]) own.scrollIntoView({ block: "nearest" });
+  }
+
   function pin(target, by) {
     setPinned(Boolean(target));
     show(target);
     origin = by;
-    if (getComputedStyle(box).bottom === "0px") by.scrollIntoView({ block: "nearest" });
+    uncover(by);
   }
 
   function unpin() {
@@ -102,6 +108,7 @@ async function explore(section) {
     if (!control.matches(".drawing, [data-point]") || event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key in ARROWS && control.matches(".drawing")) {
       show(movedIn(control, ...ARROWS[event.key]));
+      uncover(control);
     } else if (event.key === "Enter" || event.key === " ") {
       const target = focusedIn(control);
       if (isPinned && target.name === shown.name) (list.firstChild ?? release).focus();
