@@ -51,8 +51,8 @@ class PatchCoder(DataclassParams):
     learning_rate: float = 4e-3
     """At the first step; it falls along a cosine toward a tenth of that."""
     precision: str = "float32"
-    """'bf16' rounds the factors of matrix products to 8 bits, which is faster on a processor with AVX-512
-    bf16. On any other, and on a GPU, the coder warns and trains in float32."""
+    """'bf16' rounds the factors of all but the first layer's matrix products to bfloat16; sums and weights
+    stay float32. It needs AVX-512 bf16. Elsewhere, and on a GPU, the coder warns and trains in float32."""
 
     input_kind: ClassVar[str] = "image"
     # Tests and benchmarks change these in subclasses; `Recipe` describes them.
