@@ -28,6 +28,13 @@ _EXACT_SECONDS = 30.0  # up to here "best" tries every ordering
 _MOST_EXACT = 12  # half a billion orderings
 
 
+class _Default(str):
+    """An argument that the caller left out."""
+
+
+_DEFAULT_ORDER: Any = _Default("given")
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Curriculum:
     """An ordering of items, and what each adds."""
@@ -74,7 +81,7 @@ class NextItem:
 def curriculum(
     items: Iterable[object],
     *,
-    order: Order = "given",
+    order: Order = _DEFAULT_ORDER,
     count: int | None = None,
     coder: Coder[Any] | None = None,
     history: History | None = None,
@@ -87,7 +94,7 @@ def curriculum(
 
     "exact" tries every ordering. "greedy" starts with the best pair and always appends the item that
     adds most, but keeps the given order if that is better. "best" is exact where that is estimated at 30 s
-    or less. With a `count`, the ordering ends after that many, so a search chooses them among all the items.
+    or less. A `count` chooses that many among all the items, and makes "greedy" the default order.
     Work estimated at more than `budget` CPU seconds is refused.
 
     Under a coder that keeps a history, such as `GrowthCoder`, thousands of items are feasible. The items
@@ -99,6 +106,8 @@ def curriculum(
     objects, workers = listed(items, usage), worker_count(workers)
     coder = _coder_of(history, coder)
     max_copy = _checked_max_copy(max_copy, coder)
+    if order is _DEFAULT_ORDER:
+        order = "given" if count is None else "greedy"
     count = _checked_count(count, len(objects), history)
     with showing("ordering", visible=progress), allowing_workers(workers):
         if keeps_history(coder):

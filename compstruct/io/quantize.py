@@ -65,9 +65,12 @@ class Quantizer:
 
         name, (samples, notes) = decode(data)
         height, width, _ = samples.shape
-        return QuantizedFile(
-            pixels=self.of_samples(samples), format=name, width=width, height=height, notes=notes
-        )
+        pixels = self.of_samples(samples)
+        # The tile coder takes straight edges for free, so it finds next to nothing in enlarged pixel art.
+        if self.size is None and 1 < (cell := _cell_side(pixels)) <= min(height, width) // LEAST_SIDE:
+            size = min(height, width) // cell
+            notes = (*notes, f"enlarged {cell} times, so give --size {size} to measure its own pixels")
+        return QuantizedFile(pixels=pixels, format=name, width=width, height=height, notes=notes)
 
     def of_samples(self, samples: Samples) -> Codes:
         height, width, _ = samples.shape
@@ -77,3 +80,10 @@ class Quantizer:
         # Half way between two intensities, the last bits of a mean would turn a flat area into noise.
         pixels = np.rint(scaled.round(9)).astype(np.int32)
         return np.broadcast_to(pixels, (height, width, 3)).copy()
+
+
+def _cell_side(pixels: Codes) -> int:
+    """The side of the largest squares of one colour that tile the picture; 1 if it is all one colour."""
+    rows, columns = (np.diff(pixels, axis=axis).any(axis=(1 - axis, 2)) for axis in (0, 1))
+    edges = np.r_[np.flatnonzero(rows), np.flatnonzero(columns)] + 1
+    return int(np.gcd.reduce([*edges, *pixels.shape[:2]])) if len(edges) else 1

@@ -78,8 +78,9 @@ def test_a_count_ends_the_order_early_and_a_search_chooses_among_all():
     items = lessons(2, 5)
     best = max(sum(added(list(own))) for own in permutations(items, 3))
     assert cs.curriculum(items, order="exact", count=3).total == pytest.approx(best)
-    assert_allclose(cs.curriculum(items, count=3).bits, added(items[:3]))
-    found = cs.curriculum(items, order="greedy", count=3)
+    assert_allclose(cs.curriculum(items, order="given", count=3).bits, added(items[:3]))
+    found = cs.curriculum(items, count=3)
+    assert found.method == "greedy"
     assert_allclose(found.bits, added([items[i] for i in found.order]))
     assert found.bits[1] == pytest.approx(max(added(pair)[1] for pair in permutations(items, 2)))
     assert cs.curriculum(items, order="best", count=1).bits.tolist() == [0]

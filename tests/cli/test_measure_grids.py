@@ -86,3 +86,11 @@ def test_an_explanation_and_the_page_name_the_motif_and_its_copy(command):
     assert "Which motifs cost most?" in page
     facts = json.loads(gzip.decompress(b64decode(re.search('data-facts="([^"]*)', page)[1])))
     assert [rule["spans"] for rule in facts["rules"].values()] == [join["rules"][0]["spans"]]
+
+
+def test_enlarged_pixel_art_gets_the_size_that_restores_its_score(command):
+    Image.fromarray((GRID * 25).astype(np.uint8).repeat(3, 0).repeat(3, 1)).save("large.png")
+    [note] = measured(command, "large.png", "--coder", "tiles")["image"]["notes"]
+    assert "enlarged 3 times, so give --size 70" in note
+    restored = measured(command, "large.png", "--coder", "tiles", "--size", "70")
+    assert (restored["score"], restored["image"]["notes"]) == (EXPECTED.score, [])
