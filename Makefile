@@ -13,7 +13,7 @@ export PATH := $(BIN):$(PATH)
 .PHONY: test demo lint dist wheel-check dist-check sanitize sanitize-quick bench clean
 
 test: $(VENV)/.package $(VENV)/.tools
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 demo: $(VENV)/.package
 	$(BIN)/compstruct demo
