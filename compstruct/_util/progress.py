@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import shutil
 import sys
 import threading
 import time
@@ -129,6 +128,8 @@ class _Display:
         if not self.live:
             announce(text + left)
             return
+        import shutil  # here, since it loads the compression libraries
+
         width = shutil.get_terminal_size().columns - 1  # a line that wraps cannot be rewritten
         cells = max(1, min(_CELLS, width - len(f"{text} [] 100%{left}")))
         bar = "" if share is None else f" [{'#' * round(share * cells):{cells}}] {share:.0%}"
