@@ -2,7 +2,6 @@
 
 from concurrent.futures import ProcessPoolExecutor
 
-import numpy as np
 from paper import arguments, finish, print_comparison
 from paper_strings import BEST, print_grammars
 
@@ -12,7 +11,7 @@ GROWTH = cs.GrowthCoder()
 SEARCHES = {  # by folder: the coder and the objective
     "compositionality": (GROWTH, "compositionality"),
     "structure": (GROWTH, "structure"),
-    "paper": (None, "compositionality"),
+    "paper": (None, "compositionality"),  # one seed; paper_strings.py runs all ten
 }
 SCORES = {
     "the growth coder's compositionality": cs.Objective(coder=GROWTH),
@@ -25,18 +24,18 @@ SCORES = {
 
 def main() -> None:
     options = arguments(__doc__, seeds=10, generations=2_000).parse_args()
-    folders = {
-        name: [options.out / name / f"seed-{seed}" for seed in range(options.seeds)] for name in SEARCHES
-    }
+    seeds = {name: range(1 if name == "paper" else options.seeds) for name in SEARCHES}
+    folders = {name: [options.out / name / f"seed-{seed}" for seed in seeds[name]] for name in SEARCHES}
     with ProcessPoolExecutor(options.processes) as pool:
         jobs = [  # seed by seed, so that an interrupted experiment has whole seeds
             pool.submit(finish, cs.StringSearch, coder, options.generations, folders[name][seed], goal, seed)
             for seed in range(options.seeds)
             for name, (coder, goal) in SEARCHES.items()
+            if seed in seeds[name]
         ]
         for job in jobs:
             job.result()
-    *best, papers = ([cs.Run.load(folder).search.top(BEST) for folder in own] for own in folders.values())
+    *best, [papers] = ([cs.Run.load(folder).search.top(BEST) for folder in own] for own in folders.values())
 
     print_comparison(
         "Score", {name: [[score(x).mean() for x in own] for own in best] for name, score in SCORES.items()}
@@ -44,8 +43,7 @@ def main() -> None:
     print_grammars(best)
     print("\n| Score | The paper's coder's winners |\n|---|---|")
     for name, score in SCORES.items():
-        values = [score(x).mean() for x in papers]
-        print(f"| {name} | {np.mean(values):.3f} ± {np.std(values, ddof=1):.3f} |")
+        print(f"| {name} | {score(papers).mean():.3f} |")
 
 
 if __name__ == "__main__":

@@ -57,6 +57,9 @@ def print_comparison(title: str, rows: dict[str, Sequence[np.ndarray]]) -> None:
     """Each row has each objective's value under every seed. p is that of a two-sided permutation test."""
     print(f"\n| {title} | {' | '.join(f'For {name}' for name in OBJECTIVES)} | p |\n|---|---|---|---|")
     for name, samples in rows.items():
+        if len(samples[0]) == 1:
+            print(f"| {name} | {' | '.join(f'{own[0]:.3g}' for own in samples)} | one seed |")
+            continue
         exact = permutation_test(
             samples, _difference, n_resamples=200_000, vectorized=True, batch=10_000, rng=0
         )
