@@ -19,16 +19,16 @@ from ..io.options import ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ..io.records import Failure, Input, Record, without_placeholders
 from ..jobs.analyses import Items, decompose, items_of
+from ..report.analysis_text import (
+    comparison_lines,
+    decomposition_lines,
+    pairwise_lines,
+)
 from ..report.figures.comparison import FIGURE_SUFFIXES, write_figure
 from ..report.json import (
     comparison_fields,
     decomposition_fields,
     pairwise_fields,
-)
-from ..report.text import (
-    comparison_lines,
-    decomposition_lines,
-    pairwise_lines,
 )
 from .inputs import NO_INPUT, Files, Inputs, Literals, listed_files, read_inputs, read_options, read_sequences
 from .options import (

@@ -15,8 +15,8 @@ from ..core.coder import keeps_history
 from ..io.options import ReadOptions
 from ..io.records import Failure, Input
 from ..jobs.curriculum import HistoryFile, joinable
+from ..report.analysis_text import choice_lines, curriculum_lines
 from ..report.json import choice_fields, curriculum_fields
-from ..report.text import choice_lines, curriculum_lines
 from .analyses import ItemOptions
 from .inputs import NO_INPUT, Files, Literals, listed_files, read_options
 from .options import AsJson, Budget, Workers, grouping, value

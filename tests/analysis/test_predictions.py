@@ -8,7 +8,7 @@ import pytest
 
 import compstruct as cs
 from compstruct.analysis.sequence_families import reference_prose
-from compstruct.report.text import comparison_lines
+from compstruct.report.analysis_text import comparison_lines
 from tests.toy import PairCoder
 
 TEXT = ["the cat sat on the mat " * 3]

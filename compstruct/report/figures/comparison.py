@@ -13,7 +13,7 @@ from ..._util.checks import Floats
 from ..._util.files import write_output
 from ...analysis.compare_coders import Comparison, inputs_of, score_rows
 from ...core.objects import kind_of
-from ..text import coder_labels, known_answers
+from ..analysis_text import coder_labels, known_answers
 from .style import BLUE, GREY, LITERAL, expect, name_label, saving
 
 if TYPE_CHECKING:
