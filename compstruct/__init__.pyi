@@ -20,6 +20,7 @@ from .coders.registry import load_coder
 from .coders.tiles import TileCoder
 from .core.chain import ChainTree
 from .core.coder import Coder, Model, Part
+from .core.patterns import Pattern
 from .core.profile import Join, Profile, Profiles
 from .core.rules import JoinedRule, PricedRule, RuleName
 from .core.tree import BalancedTree, Tree
@@ -76,6 +77,7 @@ __all__ = [
     "PatchCoder",
     "PatchJoin",
     "PatchModel",
+    "Pattern",
     "Prediction",
     "PricedRule",
     "Profile",

@@ -158,7 +158,7 @@ def _mean(values: Sequence[float | None]) -> float | None:
 
 
 def compare_coders(
-    coders: Iterable[str] | Mapping[str, Coder[Any]] | None = None,
+    coders: Iterable[str] | Mapping[str, Coder[Any] | str] | None = None,
     objects: Iterable[object] | Mapping[str, object] | None = None,
     *,
     images: bool = False,
@@ -196,18 +196,17 @@ def case_of(source: str, x: object) -> Case:
         raise type(error)(f"{source}: {error}") from None
 
 
-def named_coders(coders: Iterable[str] | Mapping[str, Coder[Any]]) -> Coders:
+def named_coders(coders: Iterable[str] | Mapping[str, Coder[Any] | str]) -> Coders:
     if isinstance(coders, str) or not isinstance(coders, Iterable):
         raise TypeError(f"coders must be a list of names or a dict of coders, not {coders!r}")
     if not isinstance(coders, Mapping):
         coders = {name: load_coder(name) for name in coders}
     if not coders:
         raise ValueError("there are no coders to compare; name one or more")
-    for name, coder in coders.items():
+    loaded = {str(name): load_coder(c) if isinstance(c, str) else c for name, c in coders.items()}
+    for coder in loaded.values():
         check_is_coder(coder)
-        if coder is None:
-            raise TypeError(f"the coder {name!r} is None; give one such as cs.GrammarCoder()")
-    return {str(name): coder for name, coder in coders.items()}
+    return loaded
 
 
 def default_coders(cases: Sequence[Case]) -> Coders:

@@ -13,10 +13,10 @@ from .._util.checks import Floats, Indices, frozen, positive, whole_number
 from .._util.parallel import allowing_workers, weighed_chunks, worker_count
 from .._util.progress import Advance, showing, task
 from ..api.joins import STEP_SYMBOLS, Collection, listed
-from ..coders.registry import estimate_of
+from ..coders.registry import CoderChoice, choose_coder, estimate_of, sequence_coder
 from ..core.budget import BUDGET_SECONDS, Estimate, refusal, step_seconds
-from ..core.coder import Coder, Model, Part, check_is_coder, fit_takes, join_all, keeps_history
-from ..core.objects import SEQUENCE, as_object, keeps_symbols
+from ..core.coder import Coder, Model, Part, fit_takes, join_all, keeps_history
+from ..core.objects import SEQUENCE, as_object, keeps_symbols, shape_of
 from .history import Candidates, History, check_room
 from .online_order import MAX_COPY, OnlineOrder, ranked
 
@@ -83,7 +83,7 @@ def curriculum(
     *,
     order: Order = _DEFAULT_ORDER,
     count: int | None = None,
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     history: History | None = None,
     max_copy: float | None = None,
     budget: float = BUDGET_SECONDS,
@@ -97,14 +97,14 @@ def curriculum(
     or less. A `count` chooses that many among all the items, and makes "greedy" the default order.
     Work estimated at more than `budget` CPU seconds is refused.
 
-    Under a coder that keeps a history, such as `GrowthCoder`, thousands of items are feasible. The items
+    Under a coder that keeps a history, as the default does, thousands of items are feasible. The items
     then follow those of `history`, if it is given, and are added to it one by one. "greedy" starts with the
     item that has the largest model. A search takes an item that copies more than the share `max_copy`, a
     third by default, only when nothing else is left.
     """
     usage = "curriculum takes a list of items, [a, b, c]"
     objects, workers = listed(items, usage), worker_count(workers)
-    coder = _coder_of(history, coder)
+    coder = _coder_of(history, coder, objects)
     max_copy = _checked_max_copy(max_copy, coder)
     if order is _DEFAULT_ORDER:
         order = "given" if count is None else "greedy"
@@ -126,7 +126,7 @@ def next_item(
     history: Iterable[object] | History,
     candidates: Iterable[object],
     *,
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     max_copy: float | None = None,
     budget: float = BUDGET_SECONDS,
     workers: int | None = None,
@@ -143,10 +143,10 @@ def next_item(
     unseen, workers = listed(candidates, usage), worker_count(workers)
     if not (seen or kept) or not unseen:
         raise ValueError("next_item needs a history and candidates; give one item or more of each")
-    coder = _coder_of(kept, coder)
+    coder = _coder_of(kept, coder, unseen)
     max_copy = _checked_max_copy(max_copy, coder)
     with showing("choosing", visible=progress), allowing_workers(workers):
-        if coder is not None and keeps_history(coder):
+        if keeps_history(coder):
             offered, everyone = Candidates(unseen, "candidate", usage), range(len(unseen))
             sizes = [len(as_object(x)) for x in seen] + offered.sizes
             plan_choice(sizes, len(seen), budget, estimate_of(coder, SEQUENCE), online=True)
@@ -222,18 +222,17 @@ def _checked_count(count: int | None, items: int, history: History | None) -> in
     return items if count is None else int(count)
 
 
-def _coder_of(history: History | None, coder: Coder[Any] | None) -> Coder[Any] | None:
-    check_is_coder(coder)
+def _coder_of(history: History | None, coder: CoderChoice, items: list[object]) -> Coder[Any]:
     if history is None:
-        return coder
+        return choose_coder(coder, shape_of(as_object(items[0])) if items else (0,))
     if not isinstance(history, History):
         raise TypeError(f"history must be a cs.History, not a {type(history).__name__}")
-    if coder is not None and type(coder) is not type(history.coder):
+    if coder is not None and type(sequence_coder(coder)) is not type(history.coder):
         raise ValueError(f"this history is kept by {type(history.coder).__name__}; leave out the coder")
     return history.coder
 
 
-def _checked_max_copy(max_copy: float | None, coder: Coder[Any] | None) -> float:
+def _checked_max_copy(max_copy: float | None, coder: Coder[Any]) -> float:
     if max_copy is None:
         return MAX_COPY
     if not keeps_history(coder):
@@ -387,8 +386,8 @@ def _online_joins(items: int, count: int, method: Method) -> int:
 
 
 def _join_seconds(sizes: list[int], estimate: Estimate) -> Floats:
-    """Most of an item's join with a history is its own fit, which grows each level of a tree."""
-    seconds: Floats = step_seconds(estimate, sizes) * np.maximum(np.log2(np.add(sizes, 1)) - 2, 1)
+    """An item's join with a history takes a few times as long as its own fit."""
+    seconds: Floats = 4 * step_seconds(estimate, sizes)
     return seconds
 
 

@@ -20,8 +20,8 @@ from .._util.parallel import allowing_workers, worker_count
 from .._util.progress import showing, task
 from .._util.units import plural
 from ..api.joins import listed
-from ..coders.registry import coder_to_json, load_coder
-from ..core.coder import Coder, HistoryModel, check_is_coder, keeps_history
+from ..coders.registry import CoderChoice, coder_to_json, sequence_coder
+from ..core.coder import Coder, HistoryModel, keeps_history
 from ..core.objects import Alphabet, Object, as_object, encode, shape_of
 
 FORMAT_VERSION = 1
@@ -44,7 +44,7 @@ class Gain(float):
     """The bits that an item has added to a history: a float that also knows where they came from."""
 
     rules: tuple[NewRule, ...] = ()
-    """Those that it brought, the dearest first. One that is cut from a known rule costs 0."""
+    """The item's new rules, costliest first. One that only repeats a shorter rule costs 0."""
 
 
 class History:
@@ -55,7 +55,7 @@ class History:
     """
 
     def __init__(
-        self, items: Iterable[object] = (), *, coder: Coder[Any] | None = None, progress: bool = False
+        self, items: Iterable[object] = (), *, coder: CoderChoice = None, progress: bool = False
     ) -> None:
         self._start(coder, None)
         given = Candidates(items, "item", "History takes a list of items, [a, b]")
@@ -65,11 +65,10 @@ class History:
                 given.add_to(self, i)
                 advance(size)
 
-    def _start(self, coder: Coder[Any] | None, state: dict[str, Codes] | None) -> None:
-        check_is_coder(coder)
-        self._coder: Coder[Any] = load_coder("growth") if coder is None else coder
+    def _start(self, coder: CoderChoice, state: dict[str, Codes] | None) -> None:
+        self._coder = sequence_coder(coder)
         if not keeps_history(self._coder):
-            raise TypeError(f"{type(coder).__name__} cannot keep a history; use cs.GrowthCoder()")
+            raise TypeError(f"{type(self._coder).__name__} cannot keep a history; use cs.GrowthCoder()")
         self._model: HistoryModel = self._coder.start_history(state)  # type: ignore[attr-defined]
         self._codes: dict[Hashable, int] = {}
         self._kind: str | None = None
@@ -114,7 +113,7 @@ class History:
         write_output(path, self._to_bytes())
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, coder: Coder[Any] | None = None) -> Self:
+    def load(cls, path: str | os.PathLike[str], *, coder: CoderChoice = None) -> Self:
         """The history that `save` wrote, which goes on as if never stopped. Name a coder of your own."""
         history = cls(coder=coder)
         history._read(Path(path).read_bytes(), f"the history {os.fspath(path)}")
@@ -266,7 +265,7 @@ def _common_kind(earlier: str | None, later: str | None) -> str | None:
 
 
 def _name_of(coder: Coder[Any]) -> str:
-    saved = coder_to_json(coder) or {}
+    saved = coder_to_json(coder)
     return str(saved.get("class", saved.get("name")))
 
 

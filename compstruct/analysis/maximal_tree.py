@@ -4,6 +4,7 @@ The sequence is cut into cells of `grain` symbols. A run of cells is best split 
 and the best totals of its two parts sum to most, so the runs are solved from the narrowest up.
 """
 
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,10 +12,22 @@ import numpy as np
 from .._util.checks import Codes, Floats, Indices, positive, whole_number
 from .._util.parallel import allowing_workers, worker_count
 from .._util.progress import showing, task
-from ..coders.registry import choose_coder, estimate_of
+from ..coders.registry import CoderChoice, estimate_of, sequence_coder
 from ..core.budget import BUDGET_SECONDS, CALL_SECONDS, least_within, refusal
-from ..core.coder import Coder, Model, Part, check_shape, check_values, fit_all, fit_takes, join_all, shortcut
+from ..core.coder import (
+    Coder,
+    Model,
+    Part,
+    check_shape,
+    check_values,
+    fit_all,
+    fit_takes,
+    join_all,
+    only_fits,
+    shortcut,
+)
 from ..core.objects import SEQUENCE, describe_shape, encode_sequence
+from ..core.scales import rule_uses, witnesses
 from ..core.tree import Tree, too_short
 
 Grain: TypeAlias = int | Literal["auto"]
@@ -23,13 +36,15 @@ AUTO_SECONDS = 20.0
 _AUTO_CELLS = 8  # fewer leave little to choose from, so for these the automatic grain may take longer
 _SAMPLES = 4_096  # widths from which the cost of more cells is extrapolated
 _TIE = 1e-9
+# Under a coder that only fits: for each split, and for each symbol of the sequence in each run and width.
+_SPLIT_SECONDS, _RUN_SECONDS, _WIDTH_SECONDS = 3e-8, 1e-10, 5e-9
 
 
 def maximal_tree(
     x: object,
     *,
     grain: Grain = 1,
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     budget: float = BUDGET_SECONDS,
     workers: int | None = None,
     progress: bool = False,
@@ -40,9 +55,12 @@ def maximal_tree(
     middle. The cost grows with the cube of length ÷ grain, and a search estimated at more than `budget`
     CPU seconds is refused. "auto" takes the finest grain estimated at 20 s or less, or that of 8 leaves
     if that is finer and within the budget.
+
+    Under a coder that only fits, every discovery counts. So the tree's total is that of a profile with
+    `distinct=False`.
     """
-    codes, workers = encode_sequence(x, coder, "maximal_tree"), worker_count(workers)
-    coder = choose_coder(coder, codes.shape)
+    coder, workers = sequence_coder(coder), worker_count(workers)
+    codes = encode_sequence(x, coder, "maximal_tree")
     grain, _ = plan_search(len(codes), grain, coder, budget)
     check_values(coder, codes[None])
     cuts = np.append(np.arange(0, len(codes), grain, dtype=np.int64), len(codes))
@@ -72,7 +90,7 @@ def plan_search(length: int, grain: Grain, coder: Coder[Any], budget: float) -> 
     if fit_takes(coder, "parts"):
         raise ValueError(
             f"the maximal tree needs models that do not depend on the tree, but {type(coder).__name__} "
-            "builds each from its parts'; find the tree under the default coder, and measure on it"
+            "builds each from its parts'; find the tree under another coder, and measure on it"
         )
 
     def seconds(grain: int) -> float:
@@ -121,8 +139,20 @@ class _ModelJoins:
         return join_all(self._coder, wholes, parts).reshape(len(runs), width - 1)
 
 
+class _OneFitJoins:
+    """The same prices under a coder that only fits, from one model of the whole."""
+
+    def __init__(self, coder: Coder[Any], codes: Codes, cuts: Indices, workers: int) -> None:
+        self._witnesses, self._cuts = witnesses(rule_uses(fit_all(coder, [codes])[0]), len(codes)), cuts
+
+    def prices(self, width: int) -> Floats:
+        return self._witnesses.price_splits(self._cuts, width)
+
+
 def _pricer(coder: Coder[Any], length: int) -> Any:
-    """The coder's own, faster stand-in for `_ModelJoins`, or None."""
+    """A faster stand-in for `_ModelJoins`, or None."""
+    if only_fits(coder):
+        return partial(_OneFitJoins, coder)
     offered = shortcut(coder, "substring_pricer")
     return offered and offered(length)
 
@@ -130,6 +160,8 @@ def _pricer(coder: Coder[Any], length: int) -> Any:
 def _width_seconds(length: int, grain: int, widths: Floats | Indices, coder: Coder[Any]) -> Floats:
     """For all the runs of each width: a fit, and a join at every cut."""
     runs, sizes = -(-length // grain) - widths + 1, np.minimum(widths * grain, length)
+    if only_fits(coder):
+        return np.asarray(runs * (widths * _SPLIT_SECONDS + length * _RUN_SECONDS) + length * _WIDTH_SECONDS)
     call = 0 if _pricer(coder, length) else CALL_SECONDS
     fit, join = estimate_of(coder, SEQUENCE)(sizes.astype(np.float64))
     seconds: Floats = runs * (np.add(fit, call) + (widths - 1) * np.add(join, call))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
 
@@ -11,8 +10,9 @@ from .._util.checks import Floats, frozen, positive
 from .._util.parallel import allowing_workers, weighed_chunks, worker_count
 from .._util.progress import showing, task
 from ..api.joins import STEP_SYMBOLS, Collection, code_length, listed
+from ..coders.registry import CoderChoice
 from ..core.budget import BUDGET_SECONDS, Estimate, refusal, step_seconds
-from ..core.coder import Coder, join_all
+from ..core.coder import join_all
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,7 +31,7 @@ class Pairwise:
 def pairwise(
     items: Iterable[object],
     *,
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     separate: bool = False,
     budget: float = BUDGET_SECONDS,
     workers: int | None = None,

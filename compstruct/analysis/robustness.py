@@ -10,7 +10,7 @@ from .._util.checks import Codes, whole_number
 from .._util.progress import showing, task
 from ..api.measure import profile
 from ..api.trees import AnyTree, choose_tree, tile
-from ..coders.registry import choose_coder, compared_names, load_coder, paper_coder
+from ..coders.registry import CoderChoice, choose_coder, compared_names, load_coder, paper_coder
 from ..core.budget import step_seconds
 from ..core.coder import Coder, check_values, params_of, with_params
 from ..core.objects import (
@@ -53,8 +53,8 @@ class Robustness:
 def robustness(
     x: object,
     *,
-    coder: Coder[Any] | None = None,
-    coders: Iterable[str] | Mapping[str, Coder[Any]] | None = None,
+    coder: CoderChoice = None,
+    coders: Iterable[str] | Mapping[str, Coder[Any] | str] | None = None,
     offsets: Sequence[int] | None = None,
     seeds: int = DEFAULT_SEEDS,
     tree: AnyTree | None = None,
@@ -66,7 +66,7 @@ def robustness(
     """The score of one object under other coders, offsets of the cuts, and seeds.
 
     Args:
-        coder: The one under which offsets and seeds vary; by default the paper's.
+        coder: The one under which offsets and seeds vary; by default that of `profile`.
         coders: Names for `load_coder`, or a dict of coders; by default built-in ones that suit `x`.
         offsets: Rotations of `x`; by default a few small ones, and a few across its length.
         seeds: How many, the coder's own included.

@@ -1,19 +1,18 @@
 """Whether a profile is more than chance, judged by the profiles of shuffles."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from .._util.checks import Codes, Floats, positive, whole_number
-from .._util.parallel import run_chunks, worker_count
+from .._util.parallel import allowed_workers, allowing_workers, run_chunks, worker_count
 from .._util.progress import showing
 from .._util.units import plural
 from ..api.measure import profile
 from ..api.trees import AnyTree, choose_tree, tile
-from ..coders.registry import choose_coder
+from ..coders.registry import CoderChoice, sequence_coder
 from ..core.budget import refusal
-from ..core.coder import Coder, other_seed
+from ..core.coder import other_seed
 from ..core.objects import as_object, encode_sequence, number_symbols
 from ..core.placeholders import Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, Profile
@@ -48,7 +47,7 @@ class Shuffler:
             trail = _kernel.random_trail(self._walk, self._first, self._exits.copy(), own_seed, cancelled)
             rows[row, kept:] = self._codes[kept:][trail]
 
-        run_chunks(work, range(len(numbers)), workers=1)
+        run_chunks(work, range(len(numbers)), allowed_workers())
         return rows
 
 
@@ -103,7 +102,7 @@ def significance(
     surrogates: int = 99,
     k: int = 1,
     seed: int = 0,
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
     placeholders: Placeholders = (),
@@ -120,12 +119,12 @@ def significance(
     """
     surrogates = whole_number("surrogates", surrogates, least=1, most=MOST_SURROGATES)
     k, seed = whole_number("k", k, least=1, most=LONGEST_KMER), whole_number("seed", seed, least=0)
+    coder = sequence_coder(coder)
     codes = encode_sequence(x, coder, "significance")
     known = known_symbols(as_object(x), placeholders)
     movable = codes if known is None else codes[known]
     if k > len(movable) > 0:
         raise ValueError(f"k is {k}, but the sequence has only {len(movable)} symbols; choose a smaller k")
-    coder = choose_coder(coder, codes.shape)
     seconds = (1 + surrogates) * profile_seconds(coder, tile(choose_tree(tree), coder, codes.shape))
     if seconds > positive("budget", budget):
         raise refusal(plural(surrogates, "shuffle"), seconds, budget, "choose fewer surrogates")
@@ -141,7 +140,7 @@ def significance(
         rows[:, known] = shuffler.draw(seed, numbers)
         return rows
 
-    with showing("measuring shuffles", visible=progress):
+    with showing("measuring shuffles", visible=progress), allowing_workers(worker_count(workers)):
         null = summarise_rows(shuffles, surrogates, coder, own.tree, p, worker_count(workers), known)
     return Significance(profile=own, null_levels=null.levels, null_scores=null.score, k=k, seed=seed)
 

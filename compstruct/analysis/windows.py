@@ -13,9 +13,9 @@ from .._util.progress import showing, task
 from .._util.units import plural
 from ..api.measure import profiles
 from ..api.trees import AnyTree, choose_tree, tile
-from ..coders.registry import choose_coder, estimate_of
+from ..coders.registry import CoderChoice, estimate_of, sequence_coder
 from ..core.budget import CALL_SECONDS, refusal, step_seconds
-from ..core.coder import Coder, shortcut
+from ..core.coder import Coder, only_fits, shortcut
 from ..core.objects import SEQUENCE, as_object, encode_sequence
 from ..core.placeholders import KnownPart, Mask, Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, level_methods, summarise
@@ -40,6 +40,7 @@ class Windows:
     data_bits: Floats
     tree: Tree
     """Of one window."""
+    coder: Coder[Any]
     methods: tuple[str, ...]
 
     def __len__(self) -> int:
@@ -58,7 +59,7 @@ def windows(
     width: int,
     *,
     step: int | None = None,
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
     placeholders: Placeholders = (),
@@ -74,12 +75,12 @@ def windows(
     """
     width = whole_number("width", width, least=1)
     step = width if step is None else whole_number("step", step, least=1)
-    p, workers, codes = positive("p", p), worker_count(workers), encode_sequence(x, coder, "windows")
+    p, workers, coder = positive("p", p), worker_count(workers), sequence_coder(coder)
+    codes = encode_sequence(x, coder, "windows")
     if width > len(codes):
         raise ValueError(
             f"a window of {width:,} symbols does not fit in {len(codes):,}; choose a narrower one"
         )
-    coder = choose_coder(coder, (width,))
     try:
         cuts = tile(choose_tree(tree), coder, (width,))
     except ValueError as error:
@@ -100,6 +101,7 @@ def windows(
         starts=frozen(starts),
         stops=frozen(starts + width),
         tree=cuts,
+        coder=coder,
         methods=level_methods(coder, cuts),
         **found._asdict(),
     )
@@ -107,7 +109,7 @@ def windows(
 
 def profile_seconds(coder: Coder[Any], tree: Tree) -> float:
     """An estimate of the CPU time of one sequence's profile."""
-    seconds = step_seconds(estimate_of(coder, SEQUENCE), tree.join_sizes)
+    seconds = step_seconds(estimate_of(coder, SEQUENCE), tree.shape if only_fits(coder) else tree.join_sizes)
     if shortcut(coder, "profile_batch"):  # which makes no Python call for each join
         seconds -= 2 * CALL_SECONDS
     return float(seconds.sum())
@@ -138,7 +140,7 @@ def summarise_rows(
     view = None if known is None else KnownPart(coder, known, tree, None)
     result = Summaries(np.empty((count, len(tree.level_joins))), *np.empty((3, count)))
     with task(count) as advance:
-        for chunk in chunks(count, _BATCH_SYMBOLS // tree.shape[0]):
+        for chunk in chunks(count, max(_BATCH_SYMBOLS // tree.shape[0], workers if only_fits(coder) else 1)):
             stack = rows(range(count)[chunk])
             if view is None:
                 measured = profiles(stack, coder=coder, tree=tree, p=p, workers=workers)

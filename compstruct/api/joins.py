@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterable, Sequence
 from copy import copy
 from itertools import accumulate, pairwise
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from .._util.checks import Codes, is_listing
-from ..coders.registry import choose_coder, estimate_of
+from ..coders.registry import CoderChoice, choose_coder, estimate_of
 from ..core.budget import Estimate
-from ..core.coder import Coder, Model, Part, check_shape, check_values, fit_all, join_all
+from ..core.coder import Model, Part, check_shape, check_values, fit_all, join_all
 from ..core.objects import IMAGE, as_object, concatenate, encode, keeps_symbols, kind_of, shape_of
 
 STEP_SYMBOLS = 2**17
@@ -24,17 +24,17 @@ class Collection:
     Images are put one above the other.
     """
 
-    def __init__(self, objects: Sequence[object], coder: Coder[Any] | None, noun: str) -> None:
+    def __init__(self, objects: Sequence[object], coder: CoderChoice, noun: str) -> None:
         members = [as_object(x) for x in objects]
         empty = [i for i, x in enumerate(members) if 0 in shape_of(x)]
         if empty:
             raise ValueError(f"{noun} {empty[0]} is empty; every {noun} needs at least one symbol")
+        self.coder = coder = choose_coder(coder, shape_of(members[0]))
         if keeps_symbols(coder):
             codes = encode(concatenate([encode(x, coder) for x in members]), coder)
         else:
             codes = encode(concatenate(members), coder)
         self.items: list[Codes] = np.split(codes, list(accumulate(map(len, members[:-1]))))
-        self.coder = choose_coder(coder, codes.shape)
         self.kind = kind_of(codes.shape)
         for item in self.items:
             check_shape(self.coder, item.shape)
@@ -88,7 +88,7 @@ class Collection:
         return [Part(model, (slice(start, stop), *across)) for model, (start, stop) in spans]
 
 
-def join_bits(parts: Iterable[object], *, coder: Coder[Any] | None = None, separate: bool = False) -> float:
+def join_bits(parts: Iterable[object], *, coder: CoderChoice = None, separate: bool = False) -> float:
     """The novel structure of one join: the bits of the model of `parts` end to end, given each part's.
 
     With `separate`, no rule spans two parts. Images of one width are put one above the other.
@@ -102,7 +102,7 @@ def join_bits(parts: Iterable[object], *, coder: Coder[Any] | None = None, separ
     return float(join_all(both.coder, wholes, [placed])[0])
 
 
-def shared_bits(a: object, b: object, *, coder: Coder[Any] | None = None, separate: bool = False) -> float:
+def shared_bits(a: object, b: object, *, coder: CoderChoice = None, separate: bool = False) -> float:
     """An estimate of mutual information: L(a) + L(b) − L(ab), where L is model bits plus data bits.
 
     It is signed: one code for two unrelated objects is often longer than a code for each. Unlike

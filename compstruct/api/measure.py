@@ -12,18 +12,19 @@ from .._util.parallel import run_chunks, worker_count
 from .._util.progress import showing
 from ..cluster import WORKERS_OR_EXECUTOR, Executor, Spreader, connected
 from ..coders.common.grammar import Grammar, with_symbols
-from ..coders.registry import choose_coder
+from ..coders.registry import CoderChoice, checked_choice, choose_coder
 from ..core.coder import (
     Coder,
     M,
-    check_is_coder,
     check_shape,
     check_values,
     explains,
     fit_all,
     fit_takes,
+    only_fits,
     shortcut,
 )
+from ..core.explainer import Explainer
 from ..core.goals import Goal
 from ..core.objects import (
     Object,
@@ -38,14 +39,14 @@ from ..core.objects import (
 )
 from ..core.placeholders import KnownPart, Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, Profile, Profiles, no_profiles, summarise
-from ..core.rules import Explainer
+from ..core.rules import Source
 from ..core.tree import Tree, root_alone
 from ..core.walk import walk
 from .trees import AnyTree, choose_tree, tile
 
-_Choose: TypeAlias = Callable[[Coder[Any] | None, tuple[int, ...]], Coder[Any]]
+_CoderFor: TypeAlias = Callable[[tuple[int, ...]], Coder[Any]]
 
-_UNSHARED = 512  # the paper's coder scores this many symbols in the calling thread, whatever `workers` is
+_UNSHARED = 512  # the built-in coders score this many symbols in the calling thread, whatever `workers` is
 
 
 class _Job(NamedTuple):
@@ -60,7 +61,7 @@ class _Job(NamedTuple):
 def profile(
     x: object,
     *,
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
     boundaries: ArrayLike | None = None,
@@ -70,42 +71,36 @@ def profile(
 ) -> Profile:
     """The novel structure at every join of one object.
 
-    `x` is a str, bytes, a list of hashable tokens, a 1-D integer array or an (H, W, C) image. `p` is the
-    power of the mean over levels. No rule spans a position in `boundaries`. The symbols in `placeholders`,
-    such as "N" in DNA, keep their positions, but the coder does not see them. With `progress`, a call that
-    lasts shows a bar on standard error.
+    `x` is a str, bytes, a list of hashable tokens, a 1-D integer array, a 2-D grid or an (H, W, C) image.
+    `coder` is a coder or its name; by default "growth" for a sequence, "tiles" for an image of one channel
+    and "patch" for any other. `p` is the power of the mean over levels. No rule spans a position in
+    `boundaries`. The symbols in `placeholders`, such as "N" in DNA, keep their positions, but the coder does
+    not see them. With `progress`, a call that lasts shows a bar on standard error.
     """
     p, workers = positive("p", p), worker_count(workers)
     x = as_object(x)
     shape = shape_of(x)
     coder = choose_coder(coder, shape)
-    cuts, stack = tile(choose_tree(tree), coder, shape), encode(x, coder)[None]
-    positions, known = _boundaries(boundaries, shape), known_symbols(x, placeholders)
-    view: Any = coder
+    cuts, source = tile(choose_tree(tree), coder, shape), Source(_kept(x), coder)
+    known = KnownPart(coder, known_symbols(x, placeholders), cuts, _boundaries(boundaries, shape))
+    explainer = Explainer(coder, source, known, workers)
     with showing("measuring", visible=progress):
-        if known is None:
-            check_values(coder, stack)
-            walked = walk(coder, stack, cuts, positions, workers)
-        else:
-            view = KnownPart(coder, known, cuts, positions)
-            walked = view.walk(stack, workers)
-    explainers = _explainers(view, [x], cuts, positions, workers) if explains(coder) else None
-    return summarise(walked, cuts, p, coder, explainers)[0]
+        walked = explainer.walk() if only_fits(coder) else known.walk(source.codes[None], workers)
+    return summarise(walked, cuts, p, coder, [explainer].__getitem__ if explains(coder) else None)[0]
 
 
 def profiles(
     batch: object,
     *,
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
     workers: int | None = None,
 ) -> Profiles:
     """The profiles of objects of one shape, on `workers` threads (by default, all usable cores)."""
     p, workers, tree = positive("p", p), worker_count(workers), choose_tree(tree)
-    check_is_coder(coder)
-    batch = as_batch(batch)
-    stacks = [stack for _, stack in encode_batch(batch, coder)]
+    coder, batch = checked_choice(coder), as_batch(batch)
+    stacks = [stack for _, stack in encode_batch(batch, partial(choose_coder, coder))]
     if not stacks:
         return no_profiles(p)
     if len(stacks) > 1:
@@ -118,14 +113,18 @@ def profiles(
     cuts = tile(tree, coder, shape)
     check_values(coder, stacks[0])
     walked = walk(coder, stacks[0], cuts, None, workers)
-    return summarise(walked, cuts, p, coder, _explainers(coder, batch, cuts, None, workers))
+    if not explains(coder):
+        return summarise(walked, cuts, p, coder)
+    kept = batch.copy() if isinstance(batch, np.ndarray) else [_kept(as_object(x)) for x in batch]
+    # Unlike a closure, a partial can be pickled.
+    return summarise(walked, cuts, p, coder, partial(_explainer, coder, kept, cuts, workers))
 
 
 def score(
     batch: object,
     *,
     objective: str = "compositionality",
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     tree: AnyTree | None = None,
     p: float | None = None,
     width: int | None = None,
@@ -145,14 +144,14 @@ def score(
     """
     goal = Goal.of(objective, p, width, levels, weights, per_bit)
     offsets = None if offsets is None else checked_offsets(offsets)
-    check_is_coder(coder)
+    coder_for = partial(choose_coder, checked_choice(coder))
     if executor is None:
-        return score_with(batch, goal, coder, tree, offsets, workers)
+        return score_with(batch, goal, coder_for, tree, offsets, workers)
     if workers is not None:
         raise ValueError(WORKERS_OR_EXECUTOR)
     batch = as_batch(batch)
-    _jobs(batch, goal, coder, choose_tree(tree, goal.name), choose_coder)
-    remote = partial(score_with, goal=goal, coder=coder, tree=tree, offsets=offsets, workers=None)
+    _jobs(batch, goal, coder_for, choose_tree(tree, goal.name))
+    remote = partial(score_with, goal=goal, coder_for=coder_for, tree=tree, offsets=offsets, workers=None)
     with connected(executor) as pool:
         assert pool is not None
         pool.check_sendable(remote)
@@ -162,20 +161,19 @@ def score(
 def score_with(
     batch: object,
     goal: Goal,
-    coder: Coder[Any] | None,
+    coder_for: _CoderFor,
     tree: AnyTree | None,
     offsets: Sequence[int] | None,
     workers: int | None,
-    choose: _Choose = choose_coder,
 ) -> Floats:
-    """`score` on this machine, of checked arguments. `choose` picks the coder for each shape of object."""
+    """`score` on this machine, of checked arguments. `coder_for` gives the coder for each shape of object."""
     if workers is not None:
         workers = worker_count(workers)
-    jobs = _jobs(batch, goal, coder, choose_tree(tree, goal.name), choose)
+    jobs = _jobs(batch, goal, coder_for, choose_tree(tree, goal.name))
     if len(jobs) != 1:
         return _merged_scores(jobs, goal, offsets, workers or worker_count(None))
     [job] = jobs
-    if coder is None and job.stack.ndim == 2 and job.stack.size <= _UNSHARED:
+    if job.stack.ndim == 2 and job.stack.size <= _UNSHARED and hasattr(job.coder, "profile_batch"):
         workers = 1  # asking the system for its cores would add an eighth to such a score
     return _scores(job, goal, offsets, workers or worker_count(None))
 
@@ -219,12 +217,12 @@ def _merged_scores(jobs: list[_Job], goal: Goal, offsets: Sequence[int] | None, 
     return scores
 
 
-def _jobs(batch: object, goal: Goal, given: Coder[Any] | None, tree: AnyTree, choose: _Choose) -> list[_Job]:
+def _jobs(batch: object, goal: Goal, coder_for: _CoderFor, tree: AnyTree | None) -> list[_Job]:
     """The batch, grouped by shape. A bad item is refused here, before any work is done."""
     jobs = []
-    for rows, stack in encode_batch(batch, given):
+    for rows, stack in encode_batch(batch, coder_for):
         shape = stack.shape[1:]
-        coder = choose(given, shape)
+        coder = coder_for(shape)
         try:
             cuts = tile(tree, coder, shape)
             goal.check(cuts)
@@ -249,12 +247,12 @@ def fit(
 def fit(x: object, *, coder: Coder[M], boundaries: ArrayLike | None = None, progress: bool = False) -> M: ...
 @overload
 def fit(
-    x: object, *, coder: None = None, boundaries: ArrayLike | None = None, progress: bool = False
+    x: object, *, coder: str | None = None, boundaries: ArrayLike | None = None, progress: bool = False
 ) -> Any: ...
 def fit(
-    x: object, *, coder: Coder[Any] | None = None, boundaries: ArrayLike | None = None, progress: bool = False
+    x: object, *, coder: CoderChoice = None, boundaries: ArrayLike | None = None, progress: bool = False
 ) -> Any:
-    """The coder's model of one object: by default, a sequence's Grammar or an image's PatchModel.
+    """The coder's model of one object: for a sequence, by default a Grammar.
 
     A boundary at position i keeps any rule from spanning x[i - 1] and x[i], and costs no bits.
     """
@@ -271,24 +269,13 @@ def fit(
     return with_symbols(model, x, codes) if isinstance(model, Grammar) and not keeps_symbols(coder) else model
 
 
-def _explainers(
-    coder: Coder[Any], batch: Any, tree: Tree, boundaries: Indices | None, workers: int
-) -> Callable[[int], Explainer] | None:
-    """What makes each row's explainer, if the coder explains. It copies `batch`, which may change."""
-    if not explains(coder):
-        return None
-    kept: Any
-    if isinstance(batch, np.ndarray):
-        kept = batch.copy()
-    else:
-        kept = [x.copy() if isinstance(x, np.ndarray) else x for x in map(as_object, batch)]
-    return partial(_explainer, coder, kept, tree, boundaries, workers)  # unlike a closure, it can be pickled
+def _kept(x: Object) -> Object:
+    """The object as a profile keeps it. The caller may change an array later."""
+    return x.copy() if isinstance(x, np.ndarray) else x
 
 
-def _explainer(
-    coder: Coder[Any], batch: list[Object], tree: Tree, boundaries: Indices | None, workers: int, row: int
-) -> Explainer:
-    return Explainer(coder, batch[row], tree, boundaries, workers)
+def _explainer(coder: Coder[Any], batch: Any, tree: Tree, workers: int, row: int) -> Explainer:
+    return Explainer(coder, Source(batch[row], coder), KnownPart(coder, None, tree, None), workers)
 
 
 def _boundaries(boundaries: ArrayLike | None, shape: tuple[int, ...]) -> Indices | None:

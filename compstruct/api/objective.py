@@ -9,15 +9,15 @@ from functools import cached_property
 from typing import Any
 
 from .._util.checks import Floats, load_versioned, whole_number
-from ..coders.registry import choose_coder, coder_from_json, coder_to_json
-from ..core.coder import Coder, check_is_coder, other_seed, params_of, with_params
+from ..coders.registry import CoderChoice, checked_choice, choose_coder, coder_from_json, coder_to_json
+from ..core.coder import Coder, other_seed, params_of, with_params
 from ..core.goals import Goal
 from ..core.objects import as_object, checked_offsets, shape_of
 from ..core.tree import Tree
 from .measure import score_with
-from .trees import AnyTree, choose_tree, tile, tree_from_json, tree_to_json, with_default_leaf
+from .trees import AnyTree, choose_tree, tile, tree_from_json, tree_to_json, with_defaults
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _PRESCRIPTIONS = ("width", "levels", "weights", "per_bit")
 _OPTIONAL = (*_PRESCRIPTIONS, "offsets")  # saved only where they are set
@@ -36,7 +36,7 @@ class Objective:
 
     name: str = "compositionality"
     _: KW_ONLY
-    coder: Coder[Any] | None = None
+    coder: CoderChoice = None
     tree: AnyTree | None = None
     p: float | None = None
     """The lower, the more the worst level counts. By default 0.75, or 0.25 for "accumulation"."""
@@ -60,36 +60,42 @@ class Objective:
             object.__setattr__(self, option, getattr(self._goal, option))
         if self.offsets is not None:
             object.__setattr__(self, "offsets", checked_offsets(self.offsets))
-        check_is_coder(self.coder)
+        object.__setattr__(self, "coder", checked_choice(self.coder))
         choose_tree(self.tree)
         if self.workers is not None:
             whole_number("workers", self.workers, least=1)
 
     def __call__(self, batch: object) -> Floats:
-        return score_with(
-            batch, self._goal, self.coder, self.tree, self.offsets, self.workers, self._choose_coder
-        )
+        return score_with(batch, self._goal, self._coder_for, self.tree, self.offsets, self.workers)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle names the default coders, since a coder of None in an older one means the paper's."""
+        return vars(self) | {"coder": coder_to_json(None) if self.coder is None else self.coder}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        coder = state["coder"]
+        vars(self).update(state, coder=coder_from_json(coder) if isinstance(coder, dict | None) else coder)
 
     @cached_property
     def _goal(self) -> Goal:
         return Goal.of(self.name, self.p, self.width, self.levels, self.weights, self.per_bit)
 
-    def _choose_coder(self, given: Coder[Any] | None, shape: tuple[int, ...]) -> Coder[Any]:
-        coder = choose_coder(given, shape)
-        if given is None and self._default_seed and "seed" in params_of(coder):
+    def _coder_for(self, shape: tuple[int, ...]) -> Coder[Any]:
+        coder = choose_coder(self.coder, shape)
+        if self._default_seed and coder is not self.coder and "seed" in params_of(coder):
             return with_params(coder, seed=self._default_seed)
         return coder
 
     def reseeded(self, n: int) -> Objective:
         """This objective under its coder's n-th other seed. A coder without randomness scores as before."""
         n = whole_number("n", n, least=0)
-        if self.coder is None:
+        if isinstance(self.coder, str | None):
             return replace(self, _default_seed=other_seed(self._default_seed, n))
         reseed = getattr(self.coder, "reseeded", None)
         return self if reseed is None else replace(self, coder=reseed(n))
 
     def to_dict(self) -> dict[str, Any]:
-        """The settings as JSON values. None stands for a default. Of your own coder, no code is saved."""
+        """The settings as JSON values. A tree of None is the default. Of your own coder, no code is saved."""
         own = {option: getattr(self, option) for option in _OPTIONAL}
         return {
             "name": self.name,
@@ -102,14 +108,15 @@ class Objective:
     def settings(self, x: object) -> dict[str, Any]:
         """`to_dict`, with the defaults that apply to the object `x` written out."""
         shape = shape_of(as_object(x))
-        tree = with_default_leaf(choose_tree(self.tree, self.name), shape)
-        return replace(self, coder=coder_for(self, shape), tree=tree, _default_seed=0).to_dict()
+        coder = coder_for(self, shape)
+        tree = with_defaults(choose_tree(self.tree, self.name), coder, shape)
+        return replace(self, coder=coder, tree=tree, _default_seed=0).to_dict()
 
     def to_json(self) -> str:
         return json.dumps({"format_version": FORMAT_VERSION, **self.to_dict()})
 
     @classmethod
-    def from_json(cls, text: str, *, coder: Coder[Any] | None = None) -> Objective:
+    def from_json(cls, text: str, *, coder: CoderChoice = None) -> Objective:
         """Read what `to_json` wrote. Pass a coder of your own again; it gets back its saved parameters."""
         with load_versioned(text, "this objective", FORMAT_VERSION, version_optional=True) as saved:
             return cls(
@@ -124,7 +131,7 @@ class Objective:
 
 def coder_for(objective: Objective, shape: tuple[int, ...]) -> Coder[Any]:
     """The coder with which the objective scores objects of this shape."""
-    return objective._choose_coder(objective.coder, shape)
+    return objective._coder_for(shape)
 
 
 def tree_for(objective: Objective, shape: tuple[int, ...]) -> Tree:

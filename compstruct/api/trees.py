@@ -3,31 +3,28 @@
 import math
 from collections import deque
 from dataclasses import asdict, fields, replace
-from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from .._util.checks import typed, whole_number
-from ..coders.registry import estimating, paper_coder
+from ..coders.registry import estimating
 from ..core import layout
 from ..core.chain import ChainTree
-from ..core.coder import Coder, check_shape
-from ..core.objects import SEQUENCE, kind_of, tree_shape
-from ..core.tree import BalancedTree, Tree, tree_of
+from ..core.coder import Coder, check_shape, only_fits
+from ..core.objects import kind_of, tree_shape
+from ..core.tree import BalancedTree, EvenTree, Tree, tree_of, uncut
 
 AnyTree: TypeAlias = Tree | BalancedTree | ChainTree
 
 _PAPER_TREE = BalancedTree()
 _CHAIN = ChainTree()
-_PAPER_CODER = paper_coder(SEQUENCE)
-_REMEMBERED = 4_096  # the longest sequence whose cuts are kept
 
 
-def choose_tree(tree: AnyTree | None, objective: str = "compositionality") -> AnyTree:
-    """The given tree, or else the paper's for that objective."""
+def choose_tree(tree: AnyTree | None, objective: str = "compositionality") -> AnyTree | None:
+    """The given tree, or else the chain for "accumulation". None leaves the choice to `tile`."""
     if tree is None:
-        return _CHAIN if objective == "accumulation" else _PAPER_TREE
+        return _CHAIN if objective == "accumulation" else None
     if not isinstance(tree, AnyTree):
         raise TypeError(
             f"tree must be a cs.BalancedTree(), a cs.ChainTree() or a cs.Tree.from_cuts(...), not {tree!r}"
@@ -35,28 +32,29 @@ def choose_tree(tree: AnyTree | None, objective: str = "compositionality") -> An
     return tree
 
 
-def tile(tree: AnyTree, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:
-    """The cuts for objects of this shape, if the coder takes such objects."""
-    if tree is _PAPER_TREE and coder is _PAPER_CODER and len(shape) == 1 and shape[0] <= _REMEMBERED:
-        return _paper_cuts(shape)
-    return _checked_cuts(tree, coder, shape)
+def tile(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:
+    """The cuts for objects of this shape, if the coder takes such objects.
 
-
-def _checked_cuts(tree: AnyTree, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:
+    With no tree, a coder that only fits cuts nothing, and any other gets the paper's tree.
+    """
     axes = tree_shape(shape)
     if all(axes):  # for an empty one, the tree has the better message
         check_shape(coder, shape)
+    if only_fits(coder):
+        if len(axes) > 1:
+            raise TypeError(f"a coder of images needs the method join, and {type(coder).__name__} has none")
+        if tree is None:
+            return uncut(axes[0])
     if isinstance(tree, ChainTree):
-        return tree.tile(axes, coder=estimating(coder, kind_of(shape)))
-    return tree.tile(axes)
+        return tree.tile(axes, coder=coder if only_fits(coder) else estimating(coder, kind_of(shape)))
+    return (tree or _PAPER_TREE).tile(axes)
 
 
-# Annealing scores one short string per call, and checking the defaults anew would add a twelfth to each.
-_paper_cuts = lru_cache(maxsize=128)(partial(_checked_cuts, _PAPER_TREE, _PAPER_CODER))
-
-
-def with_default_leaf(tree: AnyTree, shape: tuple[int, ...]) -> AnyTree:
-    """The tree, with the leaf that it takes for objects of this shape written out."""
+def with_defaults(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) -> AnyTree | None:
+    """The tree that `tile` takes, with its leaf written out; or None if nothing is cut."""
+    if tree is None and only_fits(coder):
+        return None
+    tree = tree or _PAPER_TREE
     if isinstance(tree, Tree) or tree.leaf:
         return tree
     kind = kind_of(shape)
@@ -66,6 +64,9 @@ def with_default_leaf(tree: AnyTree, shape: tuple[int, ...]) -> AnyTree:
 def tree_to_json(tree: AnyTree | None) -> dict[str, Any] | None:
     if tree is None:
         return None
+    if isinstance(tree, EvenTree):
+        sizes = {"length": tree.shape[0], "branching": tree.branching, "leaf": tree.leaf}
+        return {"name": "even" if tree.is_cut else "uncut", **sizes}
     if isinstance(tree, Tree):
         return {"name": "explicit", **_explicit_to_json(tree)}
     # Other options are written only where they are set, so that a run from before them is still the same run.
@@ -81,6 +82,10 @@ def tree_from_json(saved: dict[str, Any] | None) -> AnyTree | None:
     name = typed("its tree's name", options.pop("name"), str)
     if name == "explicit":
         return _image_tree(options) if "shape" in options else _sequence_tree(options)
+    if name in ("even", "uncut"):
+        length = whole_number("its tree's length", options["length"], least=2, most=2**31)
+        recipe = BalancedTree(leaf=typed("its leaf", options["leaf"], int), branching=options["branching"])
+        return recipe.tile((length,)) if name == "even" else uncut(length)
     if name not in ("balanced", "chain"):
         raise ValueError(f"its tree, {name!r}, is unknown")
     cls = ChainTree if name == "chain" else BalancedTree

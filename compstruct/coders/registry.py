@@ -5,12 +5,13 @@ A name that the user gives may import code. A name in a stored file never does.
 
 import json
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple, TypeAlias
 
 from .._util.checks import typed
 from ..core.budget import Estimate
 from ..core.coder import Coder, check_is_coder, params_of, with_params
-from ..core.objects import ObjectKind, kind_of
+from ..core.objects import SEQUENCE, ObjectKind
 from .context import ContextCoder
 from .grammar import DecodableCoder, GrammarCoder
 from .growth import GrowthCoder
@@ -45,20 +46,50 @@ NEWER_SETTINGS = {"precision": "float32"}
 they are changed, so that the same coder is described by the same JSON in every release."""
 
 _SAVED_AS = {entry.cls: name for name, entry in BUILT_IN.items() if not entry.settings}
-_PAPER_CODERS: dict[str, Coder[Any]] = {"sequence": GrammarCoder(), "image": PatchCoder()}
+
+DEFAULTS = {"sequence": "growth", "grid": "tiles", "picture": "patch"}
+"""The coder of each kind of input, unless one is given. A grid is an image of one channel."""
+
+PAPER = "paper"
+"""A name for the paper's coder of whatever is measured. In a file of format 1, a coder of null means this."""
+
+_PAPERS = {"sequence": "grammar", "grid": "patch", "picture": "patch"}
+
+CoderChoice: TypeAlias = Coder[Any] | str | None
+"""A coder, its name for `load_coder`, `PAPER`, or None for the default."""
 
 
-def choose_coder(coder: Coder[Any] | None, shape: tuple[int, ...]) -> Coder[Any]:
-    """The given coder, or else the paper's for objects of this shape."""
-    if coder is None:
-        return _PAPER_CODERS[kind_of(shape).name]
-    check_is_coder(coder)
+def checked_choice(coder: CoderChoice) -> CoderChoice:
+    """The choice with its name loaded, unless the coder depends on the input."""
+    if isinstance(coder, str):
+        return coder if coder == PAPER else _built_in(coder) if coder in BUILT_IN else load_coder(coder)
+    if coder is not None:
+        check_is_coder(coder)
     return coder
 
 
+def choose_coder(coder: CoderChoice, shape: tuple[int, ...]) -> Coder[Any]:
+    """The coder that measures objects of this shape."""
+    coder = checked_choice(coder)
+    if coder is None or isinstance(coder, str):
+        kind = "sequence" if len(shape) == 1 else "grid" if shape[2:] == (1,) else "picture"
+        return _built_in((DEFAULTS if coder is None else _PAPERS)[kind])
+    return coder
+
+
+def sequence_coder(coder: CoderChoice) -> Coder[Any]:
+    """The coder of a function that takes only sequences."""
+    return choose_coder(coder, (0,))
+
+
 def paper_coder(kind: ObjectKind) -> Coder[Any]:
-    """The default coder of sequences, or of images."""
-    return _PAPER_CODERS[kind.name]
+    """The paper's coder of sequences, or of images."""
+    return _built_in(_PAPERS["sequence" if kind is SEQUENCE else "picture"])
+
+
+@cache
+def _built_in(name: str) -> Coder[Any]:
+    return load_coder(name)
 
 
 def estimating(coder: Coder[Any], kind: ObjectKind) -> Any:
@@ -95,15 +126,16 @@ def load_coder(name: str) -> Coder[Any]:
         coder: Coder[Any] = make(**settings)
     except (TypeError, ValueError) as error:
         raise ValueError(f"cannot make the coder {name!r}: {error}") from error
-    if not (hasattr(coder, "fit") and hasattr(coder, "join")):
-        raise ValueError(f"{base!r} gives no coder; name a class with the methods fit and join")
+    if not hasattr(coder, "fit"):
+        raise ValueError(f"{base!r} gives no coder; name a class with a method fit")
     return coder
 
 
-def coder_to_json(coder: Coder[Any] | None) -> dict[str, Any] | None:
+def coder_to_json(coder: CoderChoice) -> dict[str, Any]:
     """A coder's name and settings. One of the user's own is named by its class."""
-    if coder is None:
-        return None
+    coder = checked_choice(coder)
+    if coder is None or isinstance(coder, str):
+        return {"name": "by input", **(DEFAULTS if coder is None else _PAPERS)}
     params = params_of(coder)
     if isinstance(coder, PatchCoder):
         params = {
@@ -119,14 +151,16 @@ def coder_to_json(coder: Coder[Any] | None) -> dict[str, Any] | None:
     return saved | ({"params": params} if params else {})
 
 
-def coder_from_json(saved: dict[str, Any] | None, given: Coder[Any] | None = None) -> Coder[Any] | None:
+def coder_from_json(saved: dict[str, Any] | None, given: CoderChoice = None) -> CoderChoice:
     """The coder that `coder_to_json` described, or the `given` one in its place.
 
     A given coder of the user's own gets the saved settings back, if it has the class that was saved.
     """
-    if given is not None:
-        return with_params(given, **saved_params(saved, given))
-    if saved is None:
+    if (given := checked_choice(given)) is not None:
+        return given if isinstance(given, str) else with_params(given, **saved_params(saved, given))
+    if saved is None or saved == coder_to_json(PAPER):
+        return PAPER
+    if saved == coder_to_json(None):
         return None
     options = dict(typed("its coder", saved, dict))
     name = typed("its coder's name", options.pop("name"), str)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from .._util.checks import Floats, positive, whole_number
 from . import layout
 from .budget import BUDGET_SECONDS, Estimate, least_within, refusal, step_seconds
+from .coder import only_fits
 from .cuts import piece_cuts
 from .objects import SEQUENCE, describe_shape, kind_of
 from .tree import Tree, too_short, tree_of
@@ -23,8 +24,8 @@ class ChainTree:
     """A chain for any size: each join adds one piece to all before it, and is a level of its own.
 
     A sequence is cut into ⌊n / leaf⌋ nearly equal pieces, and an image into as many strips of rows, from
-    the top. By default `leaf` is 16 symbols or 8 rows. Every prefix is fitted, so the cost grows with the
-    square of the size; a chain estimated at more than `budget` CPU seconds is refused.
+    the top. By default `leaf` is 16 symbols or 8 rows. A coder with a `join` fits every prefix, so its
+    cost grows with the square of the size; a chain estimated at more than `budget` CPU seconds is refused.
     """
 
     leaf: int | None = None
@@ -86,8 +87,14 @@ _remembered_chain = lru_cache(maxsize=128)(_even_chain)
 
 
 def _estimate_of(coder: object, shape: tuple[int, ...]) -> Estimate:
+    if coder is not None and only_fits(coder):
+        return _no_further_fit
     typical = _typical_of_sequences if kind_of(shape) is SEQUENCE else _typical_of_images
     return getattr(coder, "estimate_seconds", typical)
+
+
+def _no_further_fit(sizes: Floats) -> tuple[float, float]:
+    return 0.0, 0.0
 
 
 # A chain that is cut before its coder is known still refuses what would take a typical coder days.

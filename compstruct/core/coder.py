@@ -11,9 +11,9 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._util.checks import Codes, Floats, Indices, whole_number
+from .scales import price_join
 
 
 class Model(Protocol):
@@ -29,6 +29,7 @@ class Model(Protocol):
 
 
 M = TypeVar("M", bound=Model)
+_Fitted = TypeVar("_Fitted", bound=Model, covariant=True)
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,13 @@ class Part(Generic[M]):
     place: tuple[slice, ...]
 
 
-class Coder(Protocol[M]):
-    """Frozen settings and two batched methods. No result may depend on the rest of its batch.
+class Coder(Protocol[_Fitted]):
+    """Frozen settings and a batched `fit`. No result may depend on the rest of its batch.
+
+    A coder of sequences whose models list their rules, as a `Grammar` does, needs nothing more. Its profile
+    comes from one fit, and with `distinct = False` a rule counts each time that it is discovered. Any other
+    coder needs `join(wholes, parts)`, which gives the bits of each whole's model given its `Part`s' models.
+    Its profile comes from the paper's walk, which fits every node of a tree.
 
     Everything else is optional, and `compstruct.testing.check_coder` tests what a coder offers.
 
@@ -74,11 +80,8 @@ class Coder(Protocol[M]):
       for each run of so many cells, with the bits of its join at each inner cut.
     """
 
-    def fit(self, objects: Sequence[Codes], /) -> Sequence[M]:
+    def fit(self, objects: Sequence[Codes], /) -> Sequence[_Fitted]:
         """A model for each object. Parts keep the codes that their symbols have in the root."""
-
-    def join(self, wholes: Sequence[M], parts: Sequence[Sequence[Part[M]]], /) -> ArrayLike:
-        """The novel structure of each join: the bits of the whole's model, given its parts' models."""
 
 
 class HistoryModel(Protocol):
@@ -128,11 +131,21 @@ class DataclassParams:
 
 
 def check_is_coder(coder: object) -> None:
-    """Refuse what cannot be a coder. None, which stands for the default, passes."""
+    """Refuse what cannot be a coder."""
     if isinstance(coder, type):
         raise TypeError(f"coder must be an instance; write {coder.__name__}()")
-    if coder is not None and not (hasattr(coder, "fit") and hasattr(coder, "join")):
-        raise TypeError(f"a coder needs the methods fit and join, as cs.GrammarCoder() has; got {coder!r}")
+    if not hasattr(coder, "fit"):
+        raise TypeError(f"a coder is a name such as 'growth', or an object with a method fit; got {coder!r}")
+
+
+def only_fits(coder: object) -> bool:
+    """Whether the coder has no `join`, so that its profiles come from one fit."""
+    return not hasattr(coder, "join")
+
+
+def is_distinct(coder: object) -> bool:
+    """Whether a rule of a coder that only fits counts once, however often it is discovered."""
+    return bool(getattr(coder, "distinct", True))
 
 
 def shortcut(coder: object, name: str) -> Any:
@@ -152,12 +165,12 @@ def shortcut(coder: object, name: str) -> Any:
 
 def _replaces(subclass: type, base: type, method: str) -> bool:
     inherited = inspect.getattr_static(base, method, None)
-    return inherited is not None and inherited is not inspect.getattr_static(subclass, method, None)
+    return hasattr(base, "fit") and inherited is not inspect.getattr_static(subclass, method, None)
 
 
 def explains(coder: object) -> bool:
     """Whether the coder can name the rules of a join."""
-    return shortcut(coder, "explain_joins") is not None
+    return only_fits(coder) or shortcut(coder, "explain_joins") is not None
 
 
 def keeps_history(coder: object) -> bool:
@@ -243,8 +256,11 @@ def fit_all(
 
 
 def join_all(coder: Coder[M], wholes: Sequence[M], parts: Sequence[Sequence[Part[M]]]) -> Floats:
-    """`coder.join`, held to its contract."""
-    bits = np.asarray(coder.join(wholes, parts), np.float64)
+    """`coder.join`, held to its contract. Without one, the price follows from each whole's own rules."""
+    if only_fits(coder):
+        sizes = [[part.place[0].stop - part.place[0].start for part in own] for own in parts]
+        return np.array(list(map(price_join, wholes, sizes)), np.float64)
+    bits = np.asarray(coder.join(wholes, parts), np.float64)  # type: ignore[attr-defined]
     name = type(coder).__name__
     if bits.shape != (len(wholes),):
         raise ValueError(f"{name}.join gave shape {bits.shape} for {len(wholes)} joins; give one price each")

@@ -13,7 +13,7 @@ from .._util.checks import Floats, is_listing, positive, whole_number
 from .._util.units import plural
 from . import _kernel
 from .objects import describe_shape
-from .profile import DEFAULT_POWER, level_values
+from .profile import DEFAULT_POWER, level_values, unrounded
 from .tree import Tree
 
 NAMES = ("compositionality", "structure", "scale", "accumulation", "target")
@@ -79,7 +79,9 @@ class Goal:
             return _power_means(bits / added, self.weights, self.p)
         values, scores = level_values(bits, tree, self.p)
         if self.name == "compositionality":
-            return scores if self.weights is None else _power_means(values, self.weights, self.p)
+            if self.weights is None:
+                return scores
+            return unrounded(_power_means(values, self.weights, self.p), tree, self.p)
         # What is unwanted takes the power 1/p, so that a lower p presses on the worst level here too.
         if self.levels is not None:
             return 0.0 - _power_means(np.abs(values - self.levels), self.weights, 1 / self.p)

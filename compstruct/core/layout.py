@@ -4,13 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from .._util.checks import Indices, frozen, packed, whole_number
 
 Sizes: TypeAlias = "int | Sequence[Sizes]"
+
+
+class CutIndex(NamedTuple):
+    """A sequence's tree, arranged to find the lowest node that holds a stretch."""
+
+    cuts: Indices
+    """Where each leaf starts, and then the length."""
+    leaves: Indices
+    """Their nodes."""
+    owners: Indices
+    """A segment tree of maxima, whose entry `len(leaves) + i` is the node that makes cut i."""
+    spans: Indices
+    depths: Indices
+    join_of: Indices
+    """-1 for a leaf."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +64,21 @@ class Layout:
     def join_of(self) -> Indices:
         """For each node that has parts, its place among the joins."""
         return frozen(np.cumsum(np.diff(self.first_part) > 0, dtype=np.int64) - 1)
+
+    @cached_property
+    def cut_index(self) -> CutIndex:
+        counts, spans = np.diff(self.first_part), np.ascontiguousarray(self.spans[:, 0])
+        leaves = np.flatnonzero(counts == 0)
+        leaves = leaves[np.argsort(spans[leaves, 0])]
+        cuts, owners = np.append(spans[leaves, 0], spans[-1, 1]), np.zeros(2 * len(leaves), np.int64)
+        wholes = np.repeat(np.arange(len(spans)), counts)
+        inner = spans[self.parts, 0] > spans[wholes, 0]
+        owners[len(leaves) + np.searchsorted(cuts, spans[self.parts[inner], 0])] = wholes[inner]
+        stop = len(leaves)
+        while stop > 1:
+            start = (stop + 1) // 2
+            owners[start:stop], stop = owners[2 * start : 2 * stop].reshape(-1, 2).max(axis=1), start
+        return CutIndex(cuts, leaves, owners, spans, self.depths, np.where(counts > 0, self.join_of, -1))
 
     @cached_property
     def work(self) -> int:

@@ -1,6 +1,6 @@
 """Sequences and images as the arrays that coders take. Input that could mean two things is an error."""
 
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -88,13 +88,10 @@ def as_object(x: object) -> Object:
             f"cannot measure a {type(x).__name__}; give a str, bytes, a list of tokens or an integer array"
         )
     array = _integer_array(x)
-    if array.ndim == 2:
-        raise ValueError(
-            f"an array of shape {array.shape} is not one object: for a batch of sequences call cs.profiles "
-            "or cs.score, and give an image its channel axis, x[:, :, None]"
-        )
+    if array.ndim == 2:  # a grid
+        return array[:, :, None]
     if array.ndim not in (1, 3):
-        raise ValueError(f"an array of shape {array.shape} is neither a sequence nor an (H, W, C) image")
+        raise ValueError(f"an array of shape {array.shape} is no sequence, grid or (H, W, C) image")
     return array
 
 
@@ -160,16 +157,19 @@ def as_batch(batch: object) -> NDArray[Any] | list[object]:
     return list(batch)
 
 
-def encode_batch(batch: object, coder: object = None) -> list[tuple[slice | list[int], Codes]]:
-    """The batch as stacks of objects of one shape, each with its rows in the batch."""
+def encode_batch(
+    batch: object, coder_for: Callable[[tuple[int, ...]], object]
+) -> list[tuple[slice | list[int], Codes]]:
+    """The batch as stacks of one shape, each with its rows in the batch. `coder_for` takes a shape."""
     batch = as_batch(batch)
     if isinstance(batch, np.ndarray):
-        return [(slice(None), _encode_stack(batch, coder))]
+        return [(slice(None), _encode_stack(batch, coder_for(batch.shape[1:])))]
 
     stacks = []
     for row, x in enumerate(batch):
         try:
-            stacks.append(_encode_alone(as_object(x), coder))
+            x = as_object(x)
+            stacks.append(_encode_alone(x, coder_for(shape_of(x))))
         except (TypeError, ValueError) as error:
             raise type(error)(f"item {row} of the batch: {error}") from None
     if len(stacks) == 1:

@@ -6,7 +6,7 @@ tree that is left when the placeholders are taken out. Its results then go back 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 from .._util.checks import Codes, Indices
 from .coder import Coder, check_values, fit_takes
 from .layout import Layout
-from .objects import Object, keeps_symbols, number_symbols, shape_of
+from .objects import SEQUENCE, Object, keeps_symbols, number_symbols, shape_of
 from .rules import PricedRule, RuleName
-from .tree import Tree, tree_of
+from .tree import Tree, root_alone, tree_of, uncut
 from .walk import Walk, walk
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -61,60 +61,81 @@ def gap_boundaries(known: Mask, coder: Coder[Any]) -> Indices | None:
 
 
 class KnownPart:
-    """A coder's view of sequences that have their placeholders in the same places.
+    """What a coder sees of objects that have their placeholders in the same places, and the way back.
 
-    Its methods take and give true positions. It stands in for the coder in an `Explainer`.
+    With `known` as None there are no placeholders, and it sees everything.
     """
 
-    def __init__(self, coder: Coder[Any], known: Mask, tree: Tree, boundaries: Indices | None) -> None:
-        self.original_symbols = keeps_symbols(coder)
+    def __init__(self, coder: Coder[Any], known: Mask | None, tree: Tree, boundaries: Indices | None) -> None:
         self._coder, self._known, self._true_tree = coder, known, tree
+        self.tree, self.boundaries = tree, boundaries
+        if known is None:
+            return
+        self._places = np.flatnonzero(known)
         before = np.concatenate([[0], np.cumsum(known)])  # the known symbols before each position
-        self._tree, self._joins = _reduced_tree(tree.layout, before)
+        self.tree, self._joins = (
+            _reduced_tree(tree.layout, before) if tree.is_cut else _reduced_levels(tree, self._places)
+        )
         cuts = gap_boundaries(known, coder)
         if boundaries is not None:
             cuts = before[boundaries] if cuts is None else np.union1d(cuts, before[boundaries])
             cuts = np.unique(cuts[(cuts > 0) & (cuts < before[-1])])
-        self._boundaries = cuts if cuts is not None and cuts.size else None
+        self.boundaries = cuts if cuts is not None and cuts.size else None
+
+    def select(self, codes: Codes) -> Codes:
+        """The known symbols of a sequence, or of each in a stack."""
+        return codes if self._known is None else np.ascontiguousarray(codes[..., self._known])
+
+    def codes(self, stack: Codes) -> Codes:
+        """The stack as the coder gets it, if the coder takes it."""
+        if self._known is not None:
+            stack = self.select(stack) if keeps_symbols(self._coder) else number_symbols(self.select(stack))
+        check_values(self._coder, stack)
+        return stack
 
     def walk(self, stack: Codes, workers: int) -> Walk:
-        """A join with fewer than two parts that hold known symbols reveals nothing, and gets 0 bits."""
-        codes = self._codes(stack)
-        check_values(self._coder, codes)
-        found = walk(self._coder, codes, self._tree, self._boundaries, workers)
-        bits = np.zeros((len(stack), len(self._true_tree.join_sizes)))
-        bits[:, self._joins] = found.bits
-        return found._replace(bits=bits)
+        return self.restored(walk(self._coder, self.codes(stack), self.tree, self.boundaries, workers))
 
-    def explain_joins(
-        self, codes: Codes, tree: Tree, joins: Sequence[int], *, boundaries: Indices | None
-    ) -> list[list[PricedRule]]:
-        """As the coder's own method. The tree and boundaries are those that this view was made with."""
-        own = self._codes(codes[None])[0]
-        distinct, firsts = np.unique(own, return_index=True)
-        true_codes = dict(zip(distinct.tolist(), codes[self._known][firsts].tolist(), strict=True))
-        places = np.flatnonzero(self._known)
+    def restored(self, found: Walk) -> Walk:
+        """A walk of the known symbols, on the true tree."""
+        if self._known is None:
+            return found
+        bits = [np.bincount(self._joins, row, self._true_tree.join_count) for row in found.bits]
+        return found._replace(bits=np.array(bits, np.float64))
 
-        def moved(rule: PricedRule) -> PricedRule:
-            starts, source = np.asarray(rule.positions), rule.source_span
-            return replace(
-                rule,
-                positions=places[starts],
-                size=int(places[starts[0] + rule.size - 1] + 1 - places[starts[0]]),
-                body=rule.body and [s if isinstance(s, RuleName) else true_codes[s] for s in rule.body],
-                source_span=source and (int(places[source[0]]), int(places[source[1] - 1]) + 1),
-            )
+    def joins_within(self, join: int) -> list[int]:
+        """The joins of the known symbols whose bits go to this true one."""
+        return [join] if self._known is None else np.flatnonzero(self._joins == join).tolist()
 
-        priced = {join: np.flatnonzero(self._joins == join) for join in joins}
-        asked = {join: int(found[0]) for join, found in priced.items() if found.size}
-        explain = self._coder.explain_joins  # type: ignore[attr-defined]
-        lists = explain(own, self._tree, list(asked.values()), boundaries=self._boundaries) if asked else []
-        rules = dict(zip(asked, lists, strict=True))
-        return [list(map(moved, rules.get(join, ()))) for join in joins]
+    def true_spans(self, spans: Indices) -> Indices:
+        """For (start, stop) pairs among the known symbols, their true positions."""
+        past = np.arange(2)  # a stop lies just past the last symbol
+        return spans if self._known is None else self._places[spans - past] + past
 
-    def _codes(self, stack: Codes) -> Codes:
-        codes = np.ascontiguousarray(stack[:, self._known])
-        return codes if self.original_symbols else number_symbols(codes)
+    def moved(self, rule: PricedRule, true_codes: Mapping[int, int]) -> PricedRule:
+        """A rule of the known symbols, in true positions and codes."""
+        if self._known is None:
+            return rule
+        spans, source = self.true_spans(rule.spans[:, 0]), rule.source_span
+        return replace(
+            rule,
+            positions=spans[:, 0],
+            size=int(spans[0, 1] - spans[0, 0]),
+            body=rule.body and [s if isinstance(s, RuleName) else true_codes[s] for s in rule.body],
+            source_span=source and tuple(self.true_spans(np.array(source)).tolist()),
+        )
+
+
+def _reduced_levels(tree: Tree, places: Indices) -> tuple[Tree, Indices]:
+    """The uncut tree of the known symbols, and for each of its joins the true one that holds its middle."""
+    if len(places) < 2 * SEQUENCE.balanced_leaf:
+        return root_alone((len(places),)), np.zeros(0, np.int64)
+    reduced, joins, first = uncut(len(places)), [], 0
+    for count, true_count in zip(reduced.level_joins.tolist(), tree.level_joins.tolist(), strict=False):
+        middles = places[(2 * np.arange(count) + 1) * len(places) // (2 * count)]
+        joins.append(first + ((middles + 1) * true_count - 1) // tree.shape[0])
+        first += true_count
+    return reduced, np.concatenate(joins)
 
 
 def _reduced_tree(layout: Layout, before: Indices) -> tuple[Tree, Indices]:

@@ -7,15 +7,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import index
-from typing import TypeAlias, overload
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 
 from .._util.checks import Floats, Indices, frozen, whole_number
 from .._util.errors import Displayed
 from . import _kernel
+from .coder import Coder
+from .explainer import Explainer
 from .objects import Object, describe_shape, kind_of
-from .rules import Explainer, JoinedRule
+from .patterns import Patterns
+from .rules import JoinedRule
 from .tree import Tree
 from .walk import Walk
 
@@ -42,7 +45,7 @@ class Join:
 
     @cached_property
     def rules(self) -> tuple[JoinedRule, ...]:
-        """A `JoinedRule` for each rule of the whole's grammar. The first use fits this join again."""
+        """The rules of the whole's model or, under a coder that only fits, those that this join pays for."""
         return rules_of([self])[0]
 
     def __repr__(self) -> str:
@@ -89,7 +92,7 @@ class Joins(Sequence[Join]):
             return np.zeros(len(self))
         powers = (levels / levels.max()) ** self._p
         per_density = powers / powers.sum() / (np.where(levels > 0, levels, 1) * tree.level_joins)
-        shares: Floats = self._bits / tree.join_sizes * np.repeat(per_density, tree.level_joins)
+        shares: Floats = self._bits / tree.divisors * np.repeat(per_density, tree.level_joins)
         return shares
 
     def _join(self, index: int) -> Join:
@@ -121,6 +124,7 @@ class Profile(Displayed):
     """The rest of the root's code."""
     p: float
     tree: Tree
+    coder: Coder[Any]
     methods: tuple[str, ...]
     """Per level: "exact", "fast" where the coder approximated, or on an uneven tree "mixed"."""
     _explain: Explainer | None = None
@@ -129,6 +133,11 @@ class Profile(Displayed):
     def joins(self) -> Joins:
         """A `Join` for each of `bits`; `joins.top(k)` gives those that matter most."""
         return Joins(self.tree, self.bits, self.levels, self.p, self._explain)
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        """What recurs: a `Pattern` for each rule of the root's model, the one that saves most bits first."""
+        return _explainer(self._explain).patterns()
 
     @property
     def size(self) -> int:
@@ -141,8 +150,8 @@ class Profile(Displayed):
         marks = ["" if method == "exact" else f"  {method}" for method in self.methods]
         return "\n".join(
             [
-                f"Profile of {describe_shape(self.tree.shape)}: score {self.score:.4f}, "
-                f"model {self.model_bits:,.1f} bits, data {self.data_bits:,.1f} bits",
+                f"Profile of {describe_shape(self.tree.shape)} under {type(self.coder).__name__}: "
+                f"score {self.score:.4f}, model {self.model_bits:,.1f} bits, data {self.data_bits:,.1f} bits",
                 f"{'width':>9}{'joins':>9}{'bits/' + unit:>13}",
                 *(f"{w:>9,.0f}{j:>9,}{v:>13.4f}{mark}" for (w, j, v), mark in zip(rows, marks, strict=True)),
             ]
@@ -161,6 +170,7 @@ class Profiles:
     p: float
     tree: Tree | None
     """None only for an empty list, which has no shape to cut."""
+    coder: Coder[Any] | None
     methods: tuple[str, ...]
     _explainer: Callable[[int], Explainer] | None = None
 
@@ -169,7 +179,7 @@ class Profiles:
 
     def __getitem__(self, i: int) -> Profile:
         i = index(i)
-        if self.tree is None or not -len(self) <= i < len(self):
+        if self.tree is None or self.coder is None or not -len(self) <= i < len(self):
             raise IndexError(f"there is no profile {i} among {len(self)}")
         return Profile(
             bits=self.bits[i],
@@ -179,6 +189,7 @@ class Profiles:
             data_bits=float(self.data_bits[i]),
             p=self.p,
             tree=self.tree,
+            coder=self.coder,
             methods=self.methods,
             _explain=self._explainer and self._explainer(i),
         )
@@ -190,8 +201,9 @@ class Profiles:
         if self.tree is None or not len(self):
             return "<Profiles: none>"
         return (
-            f"<Profiles: {len(self):,} of {describe_shape(self.tree.shape)}, scores "
-            f"{self.score.min():.4f} to {self.score.max():.4f}, mean {self.score.mean():.4f}>"
+            f"<Profiles: {len(self):,} of {describe_shape(self.tree.shape)} under "
+            f"{type(self.coder).__name__}, scores {self.score.min():.4f} to {self.score.max():.4f}, "
+            f"mean {self.score.mean():.4f}>"
         )
 
 
@@ -199,14 +211,18 @@ def rules_of(joins: Sequence[Join]) -> list[tuple[JoinedRule, ...]]:
     """`Join.rules` of several joins of one profile, from one call of its coder."""
     if not joins:
         return []
-    if (explainer := joins[0]._explain) is None:
-        raise TypeError("this profile's coder has no rules to show; choose one such as cs.GrammarCoder()")
-    return explainer.rules([join.index for join in joins])
+    return _explainer(joins[0]._explain).rules([join.index for join in joins])
+
+
+def _explainer(kept: Explainer | None) -> Explainer:
+    if kept is None:
+        raise TypeError("this profile's coder has no rules to show; choose one such as 'growth'")
+    return kept
 
 
 def measured_object(profile: Profile) -> Object | None:
     """The object that was measured. A profile keeps it only if its coder can explain joins."""
-    return None if profile._explain is None else profile._explain.x
+    return None if profile._explain is None else profile._explain.source.x
 
 
 def level_methods(coder: object, tree: Tree) -> tuple[str, ...]:
@@ -218,12 +234,18 @@ def level_methods(coder: object, tree: Tree) -> tuple[str, ...]:
 def level_values(bits: Floats, tree: Tree, p: float) -> tuple[Floats, Floats]:
     """For each row of join bits: its levels, and their power mean."""
     levels, score = np.empty((len(bits), len(tree.level_joins))), np.empty(len(bits))
-    _kernel.summarise(bits, tree.join_sizes, tree.level_joins, p, levels, score)
-    return levels, score
+    _kernel.summarise(bits, tree.divisors, tree.level_joins, p, levels, score)
+    return levels, unrounded(score, tree, p)
+
+
+def unrounded(means: Floats, tree: Tree, p: float) -> Floats:
+    """Power means over the levels, as if over their unrounded number. No length then makes a score jump."""
+    share = len(tree.level_joins) / tree.unrounded_levels
+    return means if share == 1 else means * math.pow(share, 1 / p)
 
 
 def summarise(
-    walk: Walk, tree: Tree, p: float, coder: object, explainer: Callable[[int], Explainer] | None = None
+    walk: Walk, tree: Tree, p: float, coder: Coder[Any], explainer: Callable[[int], Explainer] | None = None
 ) -> Profiles:
     """The profiles of a walk. `explainer` gives the `Explainer` of each row."""
     levels, score = level_values(walk.bits, tree, p)
@@ -235,6 +257,7 @@ def summarise(
         data_bits=frozen(walk.data_bits),
         p=p,
         tree=tree,
+        coder=coder,
         methods=level_methods(coder, tree),
         _explainer=explainer,
     )
@@ -251,6 +274,7 @@ def no_profiles(p: float) -> Profiles:
         data_bits=column,
         p=p,
         tree=None,
+        coder=None,
         methods=(),
     )
 

@@ -11,9 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._util.checks import Codes, Indices, frozen
-from .._util.parallel import allowing_workers
 from .objects import Alphabet, Object, encode
-from .tree import Tree
 
 Status: TypeAlias = Literal["reused", "modified", "new"]
 
@@ -72,7 +70,7 @@ class JoinedRule:
     index: int
     """Among the whole's rules."""
     _priced: PricedRule
-    _explainer: Explainer
+    _source: Source
 
     @property
     def status(self) -> Status:
@@ -82,15 +80,15 @@ class JoinedRule:
     @property
     def text(self) -> Any:
         """Its expansion: a str, bytes, list or array, as the input was. For an image, its pixels."""
-        return self._explainer.excerpt(self._first_use)
+        return self._source.excerpt(self._first_use)
 
     @property
     def body(self) -> tuple[Hashable, ...]:
         """Its tokens, and the `RuleName`s of the rules in it."""
         body: Any = self._priced.body
         if body is None:
-            body = self._explainer.codes[self._first_use].ravel().tolist()
-        return tuple(s if isinstance(s, RuleName) else self._explainer.tokens[s] for s in body)
+            body = self._source.codes[self._first_use].ravel().tolist()
+        return tuple(s if isinstance(s, RuleName) else self._source.tokens[s] for s in body)
 
     @property
     def edits(self) -> int:
@@ -105,7 +103,7 @@ class JoinedRule:
     @cached_property
     def positions(self) -> Indices:
         """Where each of its uses starts in the input, those within other rules included."""
-        shape = (-1,) if len(self._explainer.tree.shape) == 1 else (-1, 2)
+        shape = (-1,) if np.size(self._priced.size) == 1 else (-1, 2)
         return frozen(np.array(self._priced.positions, np.int64).reshape(shape))
 
     @cached_property
@@ -133,7 +131,7 @@ class JoinedRule:
     def source_text(self) -> Any:
         """That rule's expansion, or None. It may differ even from a reused rule's, through modified rules."""
         span = self._priced.source_span
-        return None if span is None else self._explainer.excerpt(tuple(map(slice, span[::2], span[1::2])))
+        return None if span is None else self._source.excerpt(tuple(map(slice, span[::2], span[1::2])))
 
     @property
     def _first_use(self) -> tuple[slice, ...]:
@@ -145,32 +143,23 @@ class JoinedRule:
 
     def __repr__(self) -> str:
         text = self.text
-        shown = f"{text[:_SHOWN_SYMBOLS]!r}{' ...' * (len(text) > _SHOWN_SYMBOLS)}"
-        if self.positions.ndim > 1:
-            shown = f"{text.shape[0]}×{text.shape[1]} pixels"
+        shown = shown_text(text) if self.positions.ndim == 1 else f"{text.shape[0]}×{text.shape[1]} pixels"
         return (
             f"<R{self.index} = {shown}: {self.status}, {self.bits:,.1f} bits, {len(self.positions):,} uses>"
         )
 
 
+def shown_text(text: Any) -> str:
+    """The start of a sequence, for a repr."""
+    return f"{text[:_SHOWN_SYMBOLS]!r}{' ...' * (len(text) > _SHOWN_SYMBOLS)}"
+
+
 @dataclass(frozen=True, eq=False)
-class Explainer:
-    """What a profile keeps of its input, so that its coder can explain a join when asked."""
+class Source:
+    """A measured object, in the user's own symbols and as its coder got it."""
 
-    coder: Any
     x: Object
-    tree: Tree
-    boundaries: Indices | None
-    workers: int
-
-    def rules(self, joins: Sequence[int]) -> list[tuple[JoinedRule, ...]]:
-        """The rules of each join, which is given by its place in `Profile.bits`."""
-        with allowing_workers(self.workers):
-            priced = self.coder.explain_joins(self.codes, self.tree, list(joins), boundaries=self.boundaries)
-        if len(priced) != len(joins):
-            name = type(self.coder).__name__
-            raise ValueError(f"{name}.explain_joins gave {len(priced)} lists of rules for {len(joins)} joins")
-        return [tuple(JoinedRule(i, rule, self) for i, rule in enumerate(rules)) for rules in priced]
+    coder: Any
 
     def excerpt(self, place: tuple[slice, ...]) -> Any:
         """A piece of the input, in the user's own symbols."""

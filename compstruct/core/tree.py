@@ -15,8 +15,10 @@ from numpy.typing import ArrayLike
 from .._util.checks import Floats, Indices, frozen, whole_number
 from . import layout
 from .cuts import NestedCuts, grouped, piece_cuts, sizes_of
-from .layout import Layout, Sizes
-from .objects import describe_shape, kind_of
+from .layout import CutIndex, Layout, Sizes
+from .objects import SEQUENCE, describe_shape, kind_of
+
+_REMEMBERED = 2**14  # building a tree of up to this size takes longer than scoring an object on it
 
 
 class Tree:
@@ -25,6 +27,9 @@ class Tree:
     A level is all the joins at one depth below the root, whatever their widths. Joins are listed deepest
     level first, then in reading order. `layout` holds the nodes as arrays.
     """
+
+    is_cut = True
+    """False where it only names the levels and places of a one-fit profile, and cuts nothing."""
 
     def __init__(self, spans: Indices, depths: Indices, first_part: Indices, parts: Indices) -> None:
         """Takes the four arrays of a `layout`, and checks them."""
@@ -87,6 +92,27 @@ class Tree:
         widths = np.diff(self.join_spans)[:, -1, 0]
         return frozen(np.bincount(self.layout.depths[self.layout.joins], widths)[::-1] / self.level_joins)
 
+    @cached_property
+    def join_count(self) -> int:
+        return int(self.level_joins.sum())
+
+    @cached_property
+    def unrounded_levels(self) -> float:
+        """What the score divides by: the number of levels, which for a balanced sequence is a logarithm."""
+        return len(self.level_joins)
+
+    @cached_property
+    def divisors(self) -> Floats:
+        """What each join's bits are divided by in its level: its size, or without cuts its level's width."""
+        if self.is_cut:
+            return frozen(self.join_sizes.astype(np.float64))
+        return frozen(np.repeat(self.level_widths, self.level_joins))
+
+    @property
+    def cut_index(self) -> CutIndex | None:
+        """The cuts, as the one-fit estimator reads them."""
+        return self.layout.cut_index if self.is_cut else None
+
     def tile(self, shape: tuple[int, ...]) -> Tree:
         """This tree, if it covers an object of that shape exactly."""
         if shape != self.shape:
@@ -102,6 +128,7 @@ class Tree:
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Tree)
+            and (self.is_cut, self.unrounded_levels) == (other.is_cut, other.unrounded_levels)
             and np.array_equal(self.layout.spans, other.layout.spans)
             and np.array_equal(self.layout.depths, other.layout.depths)
         )
@@ -116,7 +143,27 @@ class Tree:
             if len(joins) <= 24
             else f"{joins.sum():,} joins in {len(joins):,} levels"
         )
-        return f"<Tree: {describe_shape(self.shape)}, {levels}>"
+        return f"<Tree: {describe_shape(self.shape)}, {levels}{'' if self.is_cut else ', uncut'}>"
+
+
+class EvenTree(Tree):
+    """The balanced tree of a sequence. Its nodes, millions for a genome, are built only if they are read."""
+
+    def __init__(self, length: int, branching: int, leaf: int, is_cut: bool = True) -> None:
+        if length < branching * leaf:
+            raise too_short((length,), branching, (branching * leaf,))
+        depth = layout.grid_depth(length, branching, leaf)
+        self.shape, self.branching, self.leaf, self.is_cut = (length,), branching, leaf, is_cut
+        self.level_joins = frozen(branching ** np.arange(depth - 1, -1, -1, dtype=np.int64))
+        self.level_widths = frozen(length / self.level_joins)
+        self.unrounded_levels = depth + math.log(length / (leaf * branching**depth), branching)
+
+    @cached_property
+    def layout(self) -> Layout:  # type: ignore[override]
+        return layout.grid(self.shape, self.branching, len(self.level_joins))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return EvenTree, (self.shape[0], self.branching, self.leaf, self.is_cut)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,7 +185,7 @@ class BalancedTree:
 
     def tile(self, shape: tuple[int, ...]) -> Tree:
         """The cuts for a sequence of shape (length,) or an image of shape (height, width)."""
-        build = _remembered_balanced if math.prod(shape) <= 2**14 else _balanced
+        build = _remembered_balanced if math.prod(shape) <= _REMEMBERED else _balanced
         return build(shape, self.branching, self.leaf or kind_of(shape).balanced_leaf)
 
     def over(self, cuts: ArrayLike) -> Tree:
@@ -148,6 +195,12 @@ class BalancedTree:
         piece is merged with the next.
         """
         return Tree.from_sizes(grouped(np.diff(piece_cuts(cuts, self.leaf or 1)).tolist(), self.branching))
+
+
+def uncut(length: int) -> Tree:
+    """The levels and places of the default tree, for a profile that cuts nothing."""
+    build = _remembered_even if length <= _REMEMBERED else EvenTree
+    return build(length, 2, SEQUENCE.balanced_leaf, False)
 
 
 def tree_of(built: Layout) -> Tree:
@@ -173,10 +226,12 @@ def too_short(shape: tuple[int, ...], parts: int, least: tuple[int, ...]) -> Val
 
 
 def _balanced(shape: tuple[int, ...], branching: int, leaf: int) -> Tree:
+    if len(shape) == 1:
+        return EvenTree(shape[0], branching, leaf)
     if min(shape) < branching * leaf:
         raise too_short(shape, branching, (branching * leaf,) * len(shape))
     return tree_of(layout.grid(shape, branching, layout.grid_depth(min(shape), branching, leaf)))
 
 
-# Building a small tree takes longer than scoring a string on it.
+_remembered_even = lru_cache(maxsize=128)(EvenTree)
 _remembered_balanced = lru_cache(maxsize=128)(_balanced)

@@ -1,4 +1,4 @@
-"""Any tree, walked with any coder: fit every node, and price every join."""
+"""The bits of every join, under any coder: by the paper's walk over a tree, or from one fit."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,8 @@ import numpy as np
 from .._util.checks import Codes, Floats, Indices
 from .._util.parallel import allowing_workers, chunks
 from .._util.progress import Advance, task
-from .coder import Coder, M, Part, fit_all, join_all, shortcut
+from .coder import Coder, M, Model, Part, fit_all, is_distinct, join_all, only_fits, shortcut
+from .scales import discoveries, rule_uses
 from .tree import Tree
 
 BATCH_SIZE = 2**19
@@ -25,7 +26,7 @@ class Walk(NamedTuple):
 
     @classmethod
     def empty(cls, objects: int, tree: Tree) -> "Walk":
-        return cls(np.empty((objects, len(tree.join_sizes))), np.empty(objects), np.empty(objects))
+        return cls(np.zeros((objects, tree.join_count)), np.empty(objects), np.empty(objects))
 
 
 def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
@@ -41,13 +42,33 @@ def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | No
 def plain_walk(
     coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int
 ) -> Walk:
-    """Walk a stack of objects through the coder's `fit` and `join`, with progress at every depth."""
-    result = Walk.empty(len(objects), tree)
-    with allowing_workers(workers), task(len(objects) * tree.layout.work) as advance:
-        for rows in chunks(len(objects), BATCH_SIZE // math.prod(tree.shape)):
-            out = Walk(*(field[rows] for field in result))
-            _walk_levels(coder, objects[rows], tree, boundaries, out, advance)
+    """Walk a stack of objects through the coder's `fit`, and its `join` if it has one."""
+    result, size = Walk.empty(len(objects), tree), math.prod(tree.shape)
+    work = size if only_fits(coder) else tree.layout.work
+    with allowing_workers(workers), task(len(objects) * work) as advance:
+        for rows in chunks(len(objects), BATCH_SIZE // size):
+            out, stack = Walk(*(field[rows] for field in result)), objects[rows]
+            if only_fits(coder):
+                models = fit_all(
+                    coder, list(stack), None if boundaries is None else [boundaries] * len(stack)
+                )
+                for field, values in zip(out, walk_models(models, tree, is_distinct(coder)), strict=True):
+                    field[:] = values
+                advance(stack.size)
+            else:
+                _walk_levels(coder, stack, tree, boundaries, out, advance)
     return result
+
+
+def walk_models(models: Sequence[Model], tree: Tree, distinct: bool) -> Walk:
+    """What the one-fit estimator finds in these models of whole objects."""
+    return Walk(
+        np.array(
+            [discoveries(rule_uses(model), tree, distinct=distinct).join_bits(tree) for model in models]
+        ),
+        np.array([model.model_bits for model in models], np.float64),
+        np.array([model.data_bits for model in models], np.float64),
+    )
 
 
 def boundaries_within(boundaries: Indices, start: int, stop: int) -> Indices:
@@ -58,7 +79,7 @@ def boundaries_within(boundaries: Indices, start: int, stop: int) -> Indices:
 
 def _checked(result: Any, coder: object, objects: int, tree: Tree) -> Walk:
     arrays = [np.array(array, np.float64, order="C") for array in result]
-    shapes = [(objects, len(tree.join_sizes)), (objects,), (objects,)]
+    shapes = [(objects, tree.join_count), (objects,), (objects,)]
     name = f"{type(coder).__name__}.profile_batch"
     if [array.shape for array in arrays] != shapes:
         raise ValueError(f"{name} must give arrays of the shapes {shapes}, not {[a.shape for a in arrays]}")

@@ -12,11 +12,11 @@ from .._util.checks import Codes, Indices
 from ..core.coder import (
     Coder,
     Part,
-    explains,
     fit_all,
     fit_takes,
     join_all,
     keeps_history,
+    only_fits,
     params_of,
     shortcut,
     with_params,
@@ -45,7 +45,7 @@ def check_capabilities(coder: Coder[Any], objects: list[Codes], rtol: float) -> 
         "profile_batch": (shortcut(coder, "profile_batch"), checker.profile_batch),
         "level_methods": (hasattr(coder, "level_methods"), checker.level_methods),
         "substring_pricer": (shortcut(coder, "substring_pricer"), checker.substrings),
-        "explain_joins": (explains(coder), checker.explanations),
+        "explain_joins": (shortcut(coder, "explain_joins"), checker.explanations),
         "start_history": (keeps_history(coder), checker.history),
     }
     for name, (offered, check) in checks.items():
@@ -121,7 +121,7 @@ class _Checker:
 
     def profile_batch(self) -> None:
         """A coder with `distinct` set counts a discovery once per level, so its later joins may cost less."""
-        distinct = params_of(self._coder).get("distinct") is True
+        distinct = params_of(self._coder).get("distinct") is True and not only_fits(self._coder)
         own = with_params(self._coder, distinct=False) if distinct else self._coder
         for x in self._objects:
             for boundaries in self._boundaries(x):

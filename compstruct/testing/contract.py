@@ -10,7 +10,8 @@ import numpy as np
 
 from .._util.checks import Codes, Floats
 from ..analysis.suites import image_suite, sequence_suite
-from ..core.coder import Coder, Part, check_is_coder, check_values, fit_takes
+from ..coders.registry import load_coder
+from ..core.coder import Coder, Part, check_is_coder, check_values, fit_takes, join_all, only_fits
 from ..core.objects import IMAGE, as_batch, as_object, encode, tree_shape
 from ..core.tree import BalancedTree
 from .capabilities import check_capabilities
@@ -24,7 +25,11 @@ class _Case(NamedTuple):
 
 
 def check_coder(
-    coder: Coder[Any], *, objects: Iterable[object] | None = None, overhead: float = 0.0, rtol: float = 0.0
+    coder: Coder[Any] | str,
+    *,
+    objects: Iterable[object] | None = None,
+    overhead: float = 0.0,
+    rtol: float = 0.0,
 ) -> None:
     """Raise an AssertionError that says how the coder breaks its contract, if it does.
 
@@ -36,8 +41,7 @@ def check_coder(
     The checks run on your `objects` and their halves or quadrants, or else on those generated ones that the
     coder accepts: images if its `input_kind` says so, and otherwise sequences.
     """
-    if coder is None:
-        raise TypeError("check_coder needs a coder, such as cs.GrammarCoder()")
+    coder = load_coder(coder) if isinstance(coder, str) else coder
     check_is_coder(coder)
     if not (overhead >= 0 and rtol >= 0):
         raise ValueError(f"overhead and rtol must be 0 or more, not {overhead} and {rtol}")
@@ -118,7 +122,9 @@ class _Checker:
         return models
 
     def _join(self, wholes: Sequence[Any], parts: list[list[Part[Any]]]) -> Floats:
-        bits = np.asarray(self._coder.join(wholes, parts))
+        if only_fits(self._coder):
+            return join_all(self._coder, wholes, parts)
+        bits = np.asarray(self._coder.join(wholes, parts))  # type: ignore[attr-defined]
         if bits.shape != (len(wholes),):
             raise self._broken(f"join gives shape {bits.shape} for {len(wholes)} joins; give one price each")
         for price in bits.tolist():

@@ -1,49 +1,74 @@
-"""The two loops of the measure that every coder shares: numbering symbols, and summing up joins."""
+"""What the measure does for every coder: numbering symbols, the one-fit estimator, and summing up joins."""
 
-from libc.math cimport exp, expm1, log, log1p
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
-from libc.string cimport memset
+cimport cython
+from libc.math cimport exp, expm1, log, log1p, log2
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy, memmove, memset
 
-from common.buffers cimport Buffer, release, reserve
-from common.checks cimport require
+from common.buffers cimport Arena, Buffer, open_arena, release, reserve, take, take_items
+from common.checks cimport begin_call, require
 from common.hashing cimport GOLDEN
+
+import numpy as np
+
+include "common/bits.pxi"
+include "uses.pxi"
+include "scales.pxi"
+include "listing.pxi"
+
+cdef enum:
+    LEAST_SLOT_BITS = 6
+
+
+cdef struct Numbered:
+    int64_t value
+    int32_t code  # or -1 in an empty slot
 
 
 def number_symbols(const int64_t[:, ::1] values not None, int32_t[:, ::1] codes not None):
     """Write each row's symbols as 0, 1, … in order of first appearance."""
     cdef Py_ssize_t row, i, length = values.shape[1]
-    cdef int shift = 63
-    cdef size_t slot, slots = 2
+    cdef int bits
     cdef int32_t distinct
-    require(codes.shape[0] == values.shape[0] and codes.shape[1] == length, "codes must be shaped as values")
-    require(length <= INT32_MAX, "a row is too long for codes of 32 bits")
-    while slots < 2 * <size_t>length:
-        slots *= 2
-        shift -= 1
-
-    # An open-addressed table, at most half full, of where each value first stands; -1 is empty.
+    cdef Numbered* table
+    cdef Numbered* slot
     cdef Buffer memory = Buffer(NULL, 0)
-    cdef int32_t* first = <int32_t*>reserve(&memory, slots * sizeof(int32_t))
-    with nogil:
-        for row in range(values.shape[0]):
-            memset(first, 0xFF, slots * sizeof(int32_t))
-            distinct = 0
-            for i in range(length):
-                slot = (<uint64_t>values[row, i] * GOLDEN) >> shift
-                while first[slot] >= 0 and values[row, first[slot]] != values[row, i]:
-                    slot = (slot + 1) & (slots - 1)
-                if first[slot] < 0:
-                    first[slot] = <int32_t>i
-                    codes[row, i] = distinct
-                    distinct += 1
-                else:
-                    codes[row, i] = codes[row, first[slot]]
-    release(&memory)
+    require(codes.shape[0] == values.shape[0] and codes.shape[1] == length, "codes must be shaped as values")
+    require(length <= INT32_MAX // 8, "a row is too long for codes of 32 bits")
+    try:
+        with nogil:
+            for row in range(values.shape[0]):
+                # An open-addressed table, at most half full. When it fills, the row starts again in a larger.
+                i, bits, distinct = 0, LEAST_SLOT_BITS, 0
+                table = empty_table(&memory, bits)
+                while i < length:
+                    slot = slot_of(table, bits, values[row, i])
+                    if slot.code < 0:
+                        if 2 * distinct >= 1 << bits:
+                            i, bits, distinct = 0, bits + 2, 0
+                            table = empty_table(&memory, bits)
+                            continue
+                        slot[0], distinct = Numbered(values[row, i], distinct), distinct + 1
+                    codes[row, i], i = slot.code, i + 1
+    finally:
+        release(&memory)
+
+
+cdef inline Numbered* empty_table(Buffer* memory, int bits) except NULL nogil:
+    return <Numbered*>memset(reserve(memory, sizeof(Numbered) << bits), 0xFF, sizeof(Numbered) << bits)
+
+
+cdef inline Numbered* slot_of(Numbered* table, int bits, int64_t value) noexcept nogil:
+    """The slot that holds this value, or else the empty one where it belongs."""
+    cdef size_t slot = (<uint64_t>value * GOLDEN) >> (64 - bits)
+    while table[slot].value != value and table[slot].code >= 0:
+        slot = (slot + 1) & ((<size_t>1 << bits) - 1)
+    return table + slot
 
 
 def summarise(
     const double[:, ::1] bits not None,
-    const int64_t[::1] join_sizes not None,
+    const double[::1] join_sizes not None,
     const int64_t[::1] level_joins not None,
     double p,
     double[:, ::1] levels not None,

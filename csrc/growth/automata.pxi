@@ -1,5 +1,4 @@
-# Two automata over expansions, on one kind of graph: Aho–Corasick finds whole expansions in a text, and a
-# suffix automaton finds stretches of them.
+# The Aho–Corasick automaton, which finds the rules' expansions in a text.
 # Needs: model.pxi, common/hashing.pxd.
 #
 # State 0 is the start, and no edge leads to it. Most states have one edge, which they hold themselves, so a
@@ -7,7 +6,6 @@
 
 cdef enum:
     LEAST_BUCKETS = 128
-    IS_MARKED = 1  # a bit of a value in the suffix automaton
 
 
 cdef struct State:
@@ -170,45 +168,3 @@ cdef void link_words(Graph* g, int32_t* queue, int32_t* shorter) noexcept nogil:
             if more < 0:
                 break
             symbol, child, more = g.edges[more].symbol, g.edges[more].target, g.edges[more].more
-
-
-# The suffix automaton of several strings. A state's value names the first string that holds its strings.
-# A mark concerns only its longest string, and stays with that one when the state is split.
-
-cdef int32_t split_state(Graph* g, int32_t state, int32_t symbol, int32_t target) except -1 nogil:
-    """The state whose longest string is that of `state` and then `symbol`, split off `target` if need be."""
-    cdef State* states = g.states
-    if states[target].length == states[state].length + 1:
-        return target
-    cdef int32_t clone = add_state(g, states[state].length + 1, states[target].value & ~IS_MARKED)
-    cdef int32_t more = states[target].more
-    cdef int32_t* edge
-    states[clone].symbol, states[clone].target = states[target].symbol, states[target].target
-    while more >= 0:
-        add_edge(g, clone, g.edges[more].symbol, g.edges[more].target)
-        more = g.edges[more].more
-    states[clone].link, states[target].link = states[target].link, clone
-    while state >= 0:
-        edge = find_edge(g, state, symbol)
-        if edge[0] != target:
-            break
-        edge[0] = clone
-        state = states[state].link
-    return clone
-
-
-cdef inline int32_t extend_string(Graph* g, int32_t last, int32_t symbol, int32_t value) except -1 nogil:
-    """Add a symbol to the string that has reached `last`. There must be room for two more states."""
-    cdef int32_t target = follow(g, last, symbol)
-    if target:
-        return split_state(g, last, symbol, target)
-    cdef int32_t added = add_state(g, g.states[last].length + 1, value)
-    while not target:
-        add_edge(g, last, symbol, added)
-        last = g.states[last].link
-        if last < 0:
-            g.states[added].link = 0
-            return added
-        target = follow(g, last, symbol)
-    g.states[added].link = split_state(g, last, symbol, target)
-    return added

@@ -1,15 +1,11 @@
-# The grammar that a join works on, and its code length under the paper's pooled code.
-# Needs: common/buffers.pxd, common/cancel.pxd.
+# The grammar that a fit works on, and its code length under the paper's pooled code.
+# Needs: common/buffers.pxd, common/cancel.pxd, common/bits.pxi.
 #
 # A terminal is its code, and rule r is ~r. `slots` holds a gap, then each body followed by a gap, then the
 # residual and a last gap. A boundary is a gap within the residual, so no pattern can span one.
-#
-# Bits are whole numbers of BIT units. Sums are then exact in any order, and so are ties.
 
 cdef enum:
-    BIT = 1 << 20
     LEAST_GAIN = BIT >> 10  # above any rounding error, so a rule that gains exactly nothing is never kept
-    TABLE_SIZE = 1 << 14
 
 
 cdef struct Ints:
@@ -23,14 +19,12 @@ cdef struct Rule:
     int32_t start  # where one copy of its expansion stands in the text
     int32_t length  # of its expansion
     int32_t body  # its body's first slot
-    bint is_new  # whether this join made it
 
 
 cdef struct Model:
-    const int32_t* text  # the root's codes
-    const uint8_t* cuts  # per symbol of the root: whether a boundary stands before it; or NULL
-    int32_t start  # the piece of the text that this model describes
-    int32_t stop
+    const int32_t* text
+    const uint8_t* cuts  # per symbol of the text: whether a boundary stands before it; or NULL
+    int32_t stop  # the model describes the text up to here
     int32_t gap  # the alphabet's size, which is no terminal
     Rule* rules
     int32_t rule_count
@@ -41,35 +35,13 @@ cdef struct Model:
     Ints terminals  # each one that occurs
     int64_t total  # the symbols in the pool: those of all slots, and each rule's name
     int64_t outside  # those of `total` that a history holds, and not these slots
-    # Indexed by symbol, so also below 0. Between joins `count` and `tally` are all 0.
+    # Indexed by symbol, so also below 0. Between steps `tally` is all 0.
     int32_t* count
     int32_t* tally
     int64_t* cost
     Buffer tables  # holds those three
     Buffer scratch
     CancelFlag cancelled
-
-
-cdef int64_t[TABLE_SIZE] LOG2
-cdef int64_t[TABLE_SIZE] X_LOG2
-
-
-cdef inline int64_t in_units(double bits) noexcept nogil:
-    return <int64_t>(bits * <double>BIT + 0.5)
-
-
-cdef void fill_tables() noexcept nogil:
-    cdef int x
-    for x in range(1, TABLE_SIZE):
-        LOG2[x], X_LOG2[x] = in_units(log2(x)), in_units(x * log2(x))
-
-
-cdef inline int64_t log_of(int64_t x) noexcept nogil:
-    return LOG2[x] if x < TABLE_SIZE else in_units(log2(x))
-
-
-cdef inline int64_t x_log_x(int64_t x) noexcept nogil:
-    return X_LOG2[x] if x < TABLE_SIZE else in_units(x * log2(x))
 
 
 cdef inline int32_t* make_room(Ints* ints, int64_t more) except NULL nogil:
@@ -132,6 +104,14 @@ cdef void forget_counts(Model* m) noexcept nogil:
         m.count[m.terminals.at[i]] = 0
     for i in range(m.rule_count):
         m.count[~i] = 0
+
+
+cdef inline void count_symbol(Model* m, int32_t symbol) noexcept nogil:
+    """Count one more slot. There must be room for one more terminal."""
+    m.terminals.at[m.terminals.size] = symbol
+    m.terminals.size += m.count[symbol] == 0  # a rule's count starts at 1, for its name
+    m.count[symbol] += 1
+    m.total += 1
 
 
 cdef void count_slots(Model* m) noexcept nogil:

@@ -28,16 +28,10 @@ cdef struct Candidate:
 
 
 cdef struct Repeats:
-    const int32_t* edges  # where the join's parts start and stop in the text
-    int32_t part_count
+    int32_t own  # if not 0, a rule needs a copy before this slot and one from it on: see history/item.pxi
     # Per slot.
-    int32_t* first  # where its first use stands in the text
-    int32_t* last  # and its last. A slot of the residual has one use, and one of a body has its rule's.
+    int32_t* place  # where one copy of its expansion stands in the text
     int32_t* run  # how many equal symbols stand before it
-    # Per rule: where its first and its last use stand in the text.
-    int32_t* first_use
-    int32_t* last_use
-    bint is_located  # whether the uses are filled in, which most small joins never need
     Ints groups  # those that wait
     Ints copies
     Candidate* heap
@@ -46,47 +40,31 @@ cdef struct Repeats:
 
 
 cdef int32_t grow_round(Model* m, Repeats* r) except -1 nogil:
-    """Give the number of rules made. The rules must be in order of length, as `prune` leaves them."""
-    cdef int32_t size = m.slots.size
+    """Give the number of rules made."""
+    cdef int32_t size = m.slots.size, old_count = m.rule_count
     cdef Arena arena
-    open_arena(&arena, &m.scratch, 8, sizeof(int32_t) * (6 * <size_t>size + 2 * m.rule_count))
-    r.first, r.last, r.run = take(&arena, size), take(&arena, size), take(&arena, size)
+    open_arena(&arena, &m.scratch, 5, 5 * sizeof(int32_t) * <size_t>size)
+    r.own, r.place, r.run = 0, take(&arena, size), take(&arena, size)
     cdef int32_t* order = take(&arena, size)
     cdef int32_t* spare = take(&arena, size)
-    r.first_use, r.last_use, r.is_located = take(&arena, m.rule_count), take(&arena, m.rule_count), False
     list_repeats(m, r, order, spare, take(&arena, size))
     if not r.heap_size:
         return 0
-
-    cdef int32_t old_count = m.rule_count
+    locate_slots(m, r.place)
     memset(order, 0, size * sizeof(int32_t))
     make_rules(m, r, order, spare)
     rewrite(m, old_count, order, spare)
     return m.rule_count - old_count
 
 
-cdef void locate_slots(Model* m, Repeats* r) noexcept nogil:
-    """Fill in `first` and `last`, from the residual down to the shortest rule."""
-    cdef const int32_t* slots = m.slots.at
-    cdef int32_t rule, i, symbol, length, first = m.start, last = m.start
-    cdef int32_t start = m.residual, stop = m.slots.size
-    cdef int32_t* first_use = r.first_use
-    cdef int32_t* last_use = r.last_use
-    r.is_located = True
-    for rule in range(m.rule_count):
-        first_use[rule], last_use[rule] = INT32_MAX, 0
-    for rule in range(m.rule_count - 1, -2, -1):
-        for i in range(start, stop):
-            symbol, r.first[i], r.last[i], length = slots[i], first, last, 1
-            if symbol < 0:
-                first_use[~symbol] = min(first_use[~symbol], first)
-                last_use[~symbol] = max(last_use[~symbol], last)
-                length = m.rules[~symbol].length
-            elif symbol == m.gap:
-                length = 0
-            first, last = first + length, last + length
-        if rule >= 0:
-            start, stop, first, last = m.rules[rule].body, start, first_use[rule], last_use[rule]
+cdef void locate_slots(const Model* m, int32_t* place) noexcept nogil:
+    cdef int32_t i, symbol, line = 0, at = 0
+    for i in range(m.slots.size):
+        symbol, place[i] = m.slots.at[i], at
+        if symbol != m.gap:
+            at += m.rules[~symbol].length if symbol < 0 else 1
+        elif line <= m.rule_count:  # any later gap is a boundary within the residual
+            at, line = m.rules[line].start if line < m.rule_count else 0, line + 1
 
 
 cdef int list_repeats(Model* m, Repeats* r, int32_t* order, int32_t* spare, int32_t* symbols) except -1 nogil:
@@ -209,11 +187,9 @@ cdef inline int consider(
     """Put a repeat on the heap, if it gains and is admitted."""
     if gain <= LEAST_GAIN:
         return 0
-    if not r.is_located:
-        locate_slots(m, r)
     cdef int32_t* copies = make_room(&r.copies, count)
     cdef int32_t i, kept = keep_disjoint(group, count, size, copies)
-    if not is_admitted(r, copies, kept, size):
+    if not is_admitted(r, copies, kept):
         return 0
     for i in range(kept):
         if copies[i] < m.residual and m.slots.at[copies[i] - 1] == m.gap == m.slots.at[copies[i] + size]:
@@ -224,17 +200,8 @@ cdef inline int consider(
     return 0
 
 
-cdef inline bint is_admitted(
-    const Repeats* r, const int32_t* copies, int32_t count, int32_t size
-) noexcept nogil:
-    """Whether it took the join to see these copies together: no one part holds all their uses."""
-    cdef int32_t i, first = INT32_MAX, end = 0, low = 0, high = r.part_count
-    for i in range(count):
-        first, end = min(first, r.first[copies[i]]), max(end, r.last[copies[i] + size])
-    while high - low > 1:
-        i = (low + high) // 2
-        low, high = (i, high) if r.edges[i] <= first else (low, i)
-    return end > r.edges[high]
+cdef inline bint is_admitted(const Repeats* r, const int32_t* copies, int32_t count) noexcept nogil:
+    return not r.own or copies[0] < r.own <= copies[count - 1]
 
 
 cdef int make_rules(Model* m, Repeats* r, int32_t* taken, int32_t* patterns) except -1 nogil:
@@ -257,7 +224,7 @@ cdef int make_rules(Model* m, Repeats* r, int32_t* taken, int32_t* patterns) exc
                 j += 1
             copies[kept] = copies[i]
             kept += j == best.size
-        if kept < 2 or not is_admitted(r, copies, kept, best.size):
+        if kept < 2 or not is_admitted(r, copies, kept):
             continue
         best.count, best.gain = kept, saving(m, m.slots.at + copies[0], best.size, kept, 1)
         if best.gain <= LEAST_GAIN:
@@ -272,7 +239,7 @@ cdef int make_rules(Model* m, Repeats* r, int32_t* taken, int32_t* patterns) exc
         slot = copies[0]
         apply_counts(m, m.slots.at + slot, best.size, best.count, 1)
         m.count[~m.rule_count], patterns[m.rule_count - old_count] = best.count + 1, best.size
-        m.rules[m.rule_count] = Rule(r.first[slot], r.first[slot + best.size] - r.first[slot], slot, True)
+        m.rules[m.rule_count] = Rule(r.place[slot], r.place[slot + best.size] - r.place[slot], slot)
         m.rule_count += 1
     return 0
 

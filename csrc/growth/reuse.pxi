@@ -2,7 +2,7 @@
 # Needs: model.pxi, automata.pxi.
 
 cdef struct Matches:
-    # Where the rules' expansions stand in the model's piece. Places count from the piece's start.
+    # Where the rules' expansions stand in the text.
     int32_t* longest  # per place: the longest rule that ends with its symbol, or -1
     int32_t* shorter  # per rule: the next longest that ends wherever it does, or -1
     int64_t* best  # per length of a prefix: the bits of its cheapest parse
@@ -11,8 +11,8 @@ cdef struct Matches:
 
 cdef int find_matches(Model* m, Graph* words, Matches* found) except -1 nogil:
     """Get ready to parse: find the rules in the text, and give each symbol its cost by the counts."""
-    cdef int32_t size = m.stop - m.start, i, state = 0
-    cdef const int32_t* text = m.text + m.start
+    cdef int32_t size = m.stop, i, state = 0
+    cdef const int32_t* text = m.text
     cdef Arena arena
     open_arena(&arena, &m.scratch, 5, 4 * (4 * (<size_t>size + 1) + words.state_count + m.rule_count))
     found.longest, found.shorter = take(&arena, size), take(&arena, m.rule_count)
@@ -35,14 +35,14 @@ cdef int reparse(Model* m, Graph* words) except -1 nogil:
 
     Only the rules' expansions and the counts are read, so the slots need not be valid yet.
     """
-    cdef int32_t size = m.stop - m.start, i, start
-    cdef const uint8_t* cuts = NULL if m.cuts == NULL else m.cuts + m.start
+    cdef int32_t size = m.stop, i, start
+    cdef const uint8_t* cuts = m.cuts
     cdef Matches found
     find_matches(m, words, &found)
     begin_rewrite(m, 0)
     for i in range(m.rule_count):
         m.rules[i].body = m.spare_slots.size
-        parse(m, &found, m.rules[i].start - m.start, m.rules[i].length, m.rules[i].length - 1)
+        parse(m, &found, m.rules[i].start, m.rules[i].length, m.rules[i].length - 1)
     m.residual, start = m.spare_slots.size, 0
     if cuts != NULL:
         for i in range(1, size):
@@ -61,7 +61,7 @@ cdef int parse(Model* m, Matches* found, int32_t start, int32_t size, int32_t mo
 
     Of equally cheap parses of a prefix, the one whose last symbol is longest wins.
     """
-    cdef const int32_t* text = m.text + m.start + start
+    cdef const int32_t* text = m.text + start
     cdef const int32_t* longest = found.longest + start
     cdef const Rule* rules = m.rules
     cdef const int64_t* cost = m.cost

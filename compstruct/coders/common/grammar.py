@@ -18,6 +18,7 @@ from ..._util.errors import Displayed
 from ..._util.units import plural
 from ...core.objects import Alphabet, Object
 from ...core.rules import RuleName
+from ...core.scales import RuleUses, grammar_uses
 from .sequence import MAX_LENGTH
 
 Method: TypeAlias = Literal["exact", "fast", "growth"]
@@ -124,6 +125,10 @@ class Grammar(Displayed):
         """Where each use of a rule starts in the sequence, those within other rules included."""
         index = self._index(rule)
         return frozen(self._uses[index])
+
+    def rule_uses(self) -> RuleUses:
+        """The rules as the one-fit estimator reads them."""
+        return grammar_uses(self._starts, self._symbols, self._residual)
 
     def to_json(self) -> str:
         """Tokens other than str, int, None and tuples of those are written as their repr."""

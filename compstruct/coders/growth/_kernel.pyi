@@ -1,39 +1,20 @@
-from collections.abc import Container
-from typing import TypeAlias
-
 from ..._util.checks import Codes, Floats
-from ...core.layout import Layout
+from ...core.layout import CutIndex
 from ..common.sequence import Cuts
-
-_Arrays: TypeAlias = tuple[Codes, Codes, Codes]
-_Part: TypeAlias = tuple[int, int, _Arrays]
 
 class Workspace:
     def __init__(self, length: int, alphabet: int, cancelled: Codes) -> None: ...
-    def walk(
+    def fit(self, codes: Codes, cuts: Cuts) -> tuple[Codes, Codes, Codes, Floats, float, float]: ...
+    def profile(
         self,
         codes: Codes,
         cuts: Cuts,
-        layout: Layout,
+        index: CutIndex | None,
         distinct: bool,
         bits: Floats,
         model_bits: Floats,
         data_bits: Floats,
     ) -> None: ...
-    def grow_subtree(
-        self, codes: Codes, cuts: Cuts, layout: Layout, node: int, bits: Floats | None
-    ) -> None: ...
-    def grow_leaf(self, codes: Codes, cuts: Cuts) -> None: ...
-    def grow_join(self, codes: Codes, cuts: Cuts, parts: list[_Part]) -> None: ...
-    def load_join(self, codes: Codes, parts: list[_Part], whole: _Arrays) -> None: ...
-    def price(self, node: int, in_full: bool) -> float: ...
-    def price_level(self, codes: Codes, layout: Layout, depth: int, ledger: Codes, bits: Floats) -> None: ...
-    def ledger(self) -> Codes: ...
-    def grammar(self) -> tuple[Codes, Codes, Codes, Floats, float, float]: ...
-
-def read_entries(
-    ledger: Codes, nodes: Container[int]
-) -> list[tuple[int, int, float, int, bool, int, int]]: ...
 
 class Past:
     def __init__(self, text: Codes, rules: Codes, slots: Codes, reparsed: int) -> None: ...

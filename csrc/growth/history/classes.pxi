@@ -130,7 +130,7 @@ cdef class Joiner:
         finally:
             self.past.readers -= 1
         self.busy, self.has_join = False, True
-        return <double>bits / <double>BIT
+        return in_bits(bits)
 
     def copied(self, const int32_t[::1] codes not None):
         """How many of the item's symbols lie within copies."""
@@ -148,12 +148,12 @@ cdef class Joiner:
         return count
 
     def new_rules(self):
-        """Those of the last join, shortest first, as (start in the item, length, bits)."""
+        """Those of the last join, as (start in the item, length, bits)."""
         self.check_join()
-        cdef const Entry* entries = <const Entry*>self.j.g.ledger.at
+        cdef const Rule* rules = self.j.g.model.rules
         return [
-            (entries[i].start, entries[i].length, <double>bits_of(&entries[i]) / <double>BIT)
-            for i in range(self.j.g.ledger.size // ENTRY_INTS)
+            (rules[i].start, rules[i].length, in_bits(self.j.prices[i - self.j.first_new]))
+            for i in range(self.j.first_new, self.j.g.model.rule_count)
         ]
 
     def commit(self):

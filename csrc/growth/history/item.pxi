@@ -1,5 +1,5 @@
 # The join of one item with a history, in a time that depends on the item and hardly on the history.
-# Needs: model.pxi, automata.pxi, reuse.pxi, repeats.pxi, price.pxi, join.pxi, walk.pxi, store.pxi.
+# Needs: model.pxi, automata.pxi, reuse.pxi, repeats.pxi, fit.pxi, store.pxi, core/scales.pxi.
 #
 # The Model holds the item's own rules and residual, and after them the excerpts of the history's lines that
 # the item may repeat. Its counts include the whole history's, so each gain is exact. Only `commit` writes to
@@ -8,11 +8,11 @@
 cdef enum:
     MOST_PLACES = 32  # the latest places of a window that are fetched
     LONG_RULE = 64  # a longer rule is not looked for within another's copy, which would take quadratic time
-    USE_INTS = 3
+    REPLACEMENT_INTS = 3
 
 
-cdef struct Use:
-    # Of a new rule, in the history's slots.
+cdef struct Replacement:
+    # A use of a new rule in the history's slots.
     int32_t slot
     int32_t size
     int32_t rule
@@ -25,9 +25,8 @@ cdef struct Joining:
     Ints fetched  # the history's slots that the excerpts hold, ascending
     Ints uses  # ascending
     Index asked  # the item's windows
-    Buffer spelling  # takes the place of the history's own scratch memory, which threads must not share
     int32_t first_new  # of the model's rules
-    int32_t[3] edges
+    int64_t* prices  # of the new rules
 
 
 cdef void release_joining(Joining* j) noexcept nogil:
@@ -36,25 +35,14 @@ cdef void release_joining(Joining* j) noexcept nogil:
     release(&j.stored_as.memory)
     release(&j.fetched.memory)
     release(&j.uses.memory)
-    release(&j.spelling)
     release_index(&j.asked)
 
 
 cdef int64_t join_item(Joining* j, const Store* h) except -1 nogil:
-    """The bits that the item adds. The ledger gets the new rules."""
-    cdef Grower* g = &j.g
-    cdef Model* m = &g.model
-    cdef int32_t rule
-    g.stack.size = g.records.size = g.ledger.size = 0
+    """The bits that the item adds."""
+    cdef Model* m = &j.g.model
     m.text, m.outside = j.item.at, 0
-    grow_leaf(g, 0, j.item.size - 1)
-    finish_root(g)
-    g.inherited.size = 0
-    make_room(&g.inherited, 2 * <int64_t>m.rule_count)
-    for rule in range(m.rule_count):
-        append(&g.inherited, m.rules[rule].start)
-        append(&g.inherited, m.rules[rule].length)
-
+    fit(&j.g, j.item.size - 1)
     offer_rules(j, h)
     parse_item(j, h)
     count_with_store(m, h)
@@ -91,7 +79,7 @@ cdef int offer_rules(Joining* j, const Store* h) except -1 nogil:
             if rule == m.rule_count:
                 reserve_rules(m, rule + <size_t>1)
                 make_room(&j.stored_as, 1)
-                m.rules[rule] = Rule(start, length, 0, False)
+                m.rules[rule] = Rule(start, length, 0)
                 m.rule_count = j.stored_as.size = rule + 1
             j.stored_as.at[rule] = symbol
             m.count[~rule] += h.count.at[symbol]
@@ -212,6 +200,7 @@ cdef int grow_across(Joining* j, const Store* h) except -1 nogil:
     cdef Model* m = &j.g.model
     cdef Repeats* r = &j.g.repeats
     cdef const int32_t* fetched = j.fetched.at
+    cdef Replacement* use
     cdef int32_t i, rule, size_of_use, own = m.slots.size, at = 0
     make_room(&m.slots, 2 * <int64_t>j.fetched.size)
     for i in range(j.fetched.size):
@@ -221,11 +210,11 @@ cdef int grow_across(Joining* j, const Store* h) except -1 nogil:
 
     cdef int32_t size = m.slots.size
     cdef Arena arena
-    open_arena(&arena, &m.scratch, 6, 6 * sizeof(int32_t) * <size_t>size)
-    r.first, r.last, r.run = take(&arena, size), take(&arena, size), take(&arena, size)
+    open_arena(&arena, &m.scratch, 5, 5 * sizeof(int32_t) * <size_t>size)
+    r.own, r.place, r.run = own, take(&arena, own), take(&arena, size)
     cdef int32_t* taken = take(&arena, size)
     cdef int32_t* patterns = take(&arena, size)
-    locate_item(j, h, own)
+    locate_item(m, h, own, r.place)
     list_repeats(m, r, taken, patterns, take(&arena, size))
     memset(taken, 0, size * sizeof(int32_t))
     j.first_new, j.uses.size = m.rule_count, 0
@@ -236,75 +225,52 @@ cdef int grow_across(Joining* j, const Store* h) except -1 nogil:
         rule, size_of_use = ~taken[i], 1
         if taken[i]:
             size_of_use = patterns[rule - j.first_new]
-            (<Use*>make_room(&j.uses, USE_INTS))[0] = Use(fetched[at], size_of_use, rule)
-            j.uses.size += USE_INTS
+            use = <Replacement*>make_room(&j.uses, REPLACEMENT_INTS)
+            use[0] = Replacement(fetched[at], size_of_use, rule)
+            j.uses.size += REPLACEMENT_INTS
         at, i = at + size_of_use * (m.slots.at[i] != m.gap), i + size_of_use
     m.slots.size = own  # each rule's first copy is among these
     return rewrite(m, j.first_new, taken, patterns)
 
 
-cdef void locate_item(Joining* j, const Store* h, int32_t own) noexcept nogil:
-    """Set up admission. The item is one part, and all the excerpts stand in a second of one symbol."""
-    cdef Model* m = &j.g.model
-    cdef Repeats* r = &j.g.repeats
+cdef void locate_item(const Model* m, const Store* h, int32_t own, int32_t* place) noexcept nogil:
+    """As `locate_slots`, where a terminal may be one of the history's rules."""
     cdef int32_t i, symbol, line = 0, at = 0
-    j.edges[0], j.edges[1], j.edges[2] = 0, m.stop, m.stop + 1
-    r.edges, r.part_count, r.is_located = j.edges, 2, True
     for i in range(own):
-        symbol = m.slots.at[i]
-        r.first[i] = r.last[i] = at
+        symbol, place[i] = m.slots.at[i], at
         if symbol == m.gap:
             at, line = m.rules[line].start if line < m.rule_count else 0, line + 1
         else:
             at += m.rules[~symbol].length if symbol < 0 else stored_length(h, symbol)
-    for i in range(own, m.slots.size):
-        r.first[i], r.last[i] = m.stop, m.stop + 1
 
 
 cdef int64_t price_item(Joining* j, const Store* h) except -1 nogil:
-    """Spell the new rules, shortest first, from the history's rules, the item's own and each other."""
-    cdef Grower* g = &j.g
-    cdef Model* m = &g.model
-    cdef int32_t i, start, length, count = m.rule_count - j.first_new
-    cdef int32_t choices = rule_count(h) + h.terminals + m.rule_count
-    cdef int64_t total = 0
-    cdef Entry* entry
-    if not count:
-        return 0
-    for i in range(m.terminals.size):
-        choices += not stored_count(h, m.terminals.at[i])
-    clear_known(&g.known)
-    for i in range(0, g.inherited.size, 2):
-        check_cancelled(m.cancelled)
-        start, length = g.inherited.at[i], g.inherited.at[i + 1]
-        learn(&g.known, m.text, start, length, shortest_period(&g.known, m.text + start, length))
-    cdef int64_t* order = <int64_t*>reserve(&g.order, count * sizeof(int64_t))
-    for i in range(count):
-        order[i] = <int64_t>m.rules[j.first_new + i].length << 32 | j.first_new + i
-    sort_keys(order, count)
-
-    cdef Known stored = h.known
-    for i in range(count):
-        check_cancelled(m.cancelled)
-        start, length = m.rules[<int32_t>order[i]].start, m.rules[<int32_t>order[i]].length
-        entry = <Entry*>make_room(&g.ledger, ENTRY_INTS + PLACE_INTS * <int64_t>length)
-        entry[0] = Entry(0, <int32_t>order[i], start, length, 0, choices, 0, 0, 0, 0, 0, 0)
-        entry.root = shortest_period(&g.known, m.text + start, length)
-        if not is_free(entry, &g.known, m.text) and not is_free(entry, &stored, m.text):
-            spell(entry, &g.known, m.text, False)
-            reserve(&j.spelling, (entry.root + <size_t>1) * sizeof(Spelling))  # so `spell` will not move it
-            stored.scratch = j.spelling
-            spell(entry, &stored, m.text, True)
-            total += bits_of(entry)
-        g.ledger.size += ENTRY_INTS
-        learn(&g.known, m.text, start, length, entry.root)
+    """Price the new rules as the one-fit estimator does. A witness is taken to span all the items."""
+    cdef Model* m = &j.g.model
+    cdef int32_t rule, i, symbol
+    cdef int64_t bits, total = 0, span = h.text.size - h.items + <int64_t>m.stop
+    cdef bint cites
+    cdef Arena arena
+    open_arena(&arena, &m.scratch, 2, 8 * <size_t>m.rule_count + 4 * <size_t>m.stop)
+    j.prices = <int64_t*>take_items(&arena, m.rule_count - j.first_new, 8)
+    cdef int32_t* borders = take(&arena, m.stop)
+    for rule in range(j.first_new, m.rule_count):
+        bits, cites = 0, False
+        for i in range(body_size(m, rule)):
+            symbol = m.slots.at[m.rules[rule].body + i]
+            bits += log_of(m.total) - log_of(m.count[symbol])
+            cites |= symbol < 0 or symbol % 2 == 1
+        if cites and is_periodic(m.text + m.rules[rule].start, m.rules[rule].length, borders):
+            bits = 0
+        j.prices[rule - j.first_new] = capped(bits, span)
+        total += j.prices[rule - j.first_new]
     return total
 
 
 cdef int commit(Joining* j, Store* h) except -1 nogil:
     """Write the last join to the history, whose indexes must be up to date. A failure changes nothing."""
     cdef const Model* m = &j.g.model
-    cdef const Use* uses = <const Use*>j.uses.at
+    cdef const Replacement* uses = <const Replacement*>j.uses.at
     cdef int32_t i, slot, first, dead, _, first_rule = rule_count(h), first_slot = h.slots.size
     cdef int32_t symbols = 2 * (first_rule + m.rule_count)
     for i in range(j.item.size):
@@ -312,7 +278,7 @@ cdef int commit(Joining* j, Store* h) except -1 nogil:
     count_up_to(h, symbols)
     make_room(&h.rules, 2 * <int64_t>m.rule_count)
     make_room(&h.slots, m.slots.size)
-    make_room(&h.renamed, j.uses.size // USE_INTS)
+    make_room(&h.renamed, j.uses.size // REPLACEMENT_INTS)
     extend(&h.text, j.item.at, j.item.size)
 
     h.items += 1
@@ -322,7 +288,7 @@ cdef int commit(Joining* j, Store* h) except -1 nogil:
     for slot in range(first_slot, h.slots.size):
         if h.slots.at[slot] < BODY_END:
             count_stored(h, h.slots.at[slot], 1)
-    for i in range(j.uses.size // USE_INTS):
+    for i in range(j.uses.size // REPLACEMENT_INTS):
         first = slot = uses[i].slot
         for _ in range(uses[i].size):
             count_stored(h, h.slots.at[slot], -1)

@@ -1,5 +1,5 @@
 # What a history keeps: its items, their one grammar, and the indexes of that grammar.
-# Needs: model.pxi, automata.pxi, reuse.pxi, price.pxi, join.pxi, index.pxi.
+# Needs: model.pxi, automata.pxi, reuse.pxi, fit.pxi, index.pxi.
 #
 # Here the terminal of code c is the symbol 2c, and rule r is 2r + 1. So to the Model of one item, the
 # history's rules are just more terminals. The slots hold lines, oldest first: a line is a rule's body or an
@@ -27,9 +27,8 @@ cdef struct Store:
     int32_t terminals  # those that occur
     int32_t reparsed  # the text's size when all of it was last parsed
     Graph words  # a trie of the rules' expansions
-    Known known
     Index windows
-    # How far those three have got. With `indexed_slots` at 0 they start again.
+    # How far those two have got. With `indexed_slots` at 0 they start again.
     int32_t indexed_rules
     int32_t indexed_slots
     Ints renamed  # the indexed slots that have since got the name of a rule, ascending
@@ -37,7 +36,6 @@ cdef struct Store:
 
 cdef void release_indexes(Store* h) noexcept nogil:
     release_graph(&h.words)
-    release_known(&h.known)
     release_index(&h.windows)
     h.indexed_slots = 0
 
@@ -127,13 +125,11 @@ cdef int update_indexes(Store* h, CancelFlag cancelled) except -1 nogil:
     if not first_slot:
         h.indexed_rules = h.renamed.size = 0
         clear_graph(&h.words)
-        clear_known(&h.known)
         clear_index(&h.windows)
     for i in range(h.indexed_rules, rule_count(h)):
         check_cancelled(cancelled)
         start, length = h.rules.at[2 * i], h.rules.at[2 * i + 1]
         insert_word(&h.words, h.text.at + start, length, i)
-        learn(&h.known, h.text.at, start, length, shortest_period(&h.known, h.text.at + start, length))
     for i in range(h.renamed.size):
         slot, back = h.renamed.at[i], 0
         while back < LONG_WINDOW - 1 and slot_before(h, slot) > done:
@@ -156,7 +152,7 @@ cdef inline bint is_due(const Store* h) noexcept nogil:
 
 
 cdef int reparse_store(Store* h, Grower* g) except -1 nogil:
-    """Parse all the items again and prune, as a join does, in a new Grower. A failure loses only indexes."""
+    """Parse all the items again and prune, as a fit does, in a new Grower. A failure loses only indexes."""
     cdef Model* m = &g.model
     cdef Matches found
     cdef int32_t i, symbol, start = 0
@@ -167,7 +163,7 @@ cdef int reparse_store(Store* h, Grower* g) except -1 nogil:
     clear_graph(&g.words)
     for i in range(m.rule_count):
         check_cancelled(m.cancelled)
-        m.rules[i] = Rule(h.rules.at[2 * i], h.rules.at[2 * i + 1], 0, False)
+        m.rules[i] = Rule(h.rules.at[2 * i], h.rules.at[2 * i + 1], 0)
         m.count[~i] = h.count.at[2 * i + 1]
         insert_word(&g.words, m.text + m.rules[i].start, m.rules[i].length, i)
     make_room(&m.terminals, h.terminals)

@@ -4,9 +4,9 @@ from random import Random
 
 import numpy as np
 import pytest
+from compstruct.coders.growth.walk import SHORT
 
 import compstruct as cs
-from compstruct.coders.growth.walk import SHORT
 from compstruct.testing import check_coder
 from tests.coders.grammar import texts
 
