@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from ..api.trees import AnyTree
-from ..coders.registry import BUILT_IN, load_coder, paper_coder
+from ..coders.registry import BUILT_IN, DEFAULTS, load_coder, paper_coder
 from ..core.budget import BUDGET_SECONDS
 from ..core.chain import ChainTree
 from ..core.coder import Coder, check_kind, params_of, with_params
@@ -70,21 +70,26 @@ _NAMES = (
     "Settings follow after commas: context,depth=4."
 )
 
+_DEFAULTS = ", ".join(f"{name} for {kind}s" for kind, name in DEFAULTS.items())
+
 CoderName = Annotated[
-    str | None,
-    typer.Option("--coder", metavar="NAME", help=f"{_NAMES}  [default: the paper's, or the preset's]"),
+    str | None, typer.Option("--coder", metavar="NAME", help=f"{_NAMES}  [default: {_DEFAULTS}]")
 ]
 CoderNames = Annotated[
     list[str] | None,
     typer.Option("--coder", metavar="NAME", help=f"{_NAMES} Repeat for each.  [default: built-in ones]"),
 ]
-Exact = Annotated[bool, switch("--exact", "Use the paper's exact method at any length.")]
+Exact = Annotated[bool, switch("--exact", "Use the paper's coder, with its exact method at any length.")]
 Size = Annotated[int, value("N", "Shrink images to N pixels on the shorter side.")]
 Intensities = Annotated[int, value("N", "Quantise images to N intensities a channel.")]
 
 TreeName = Annotated[
     str | None,
-    value("TREE", "balanced (the default), chain, or nested cuts as JSON or in a file: [[0,8,20],[20,32]]."),
+    value(
+        "TREE",
+        "balanced, chain, or nested cuts as JSON or in a file: [[0,8,20],[20,32]].  "
+        "[default: no cuts under the growth coder, else balanced]",
+    ),
 ]
 Leaf = Annotated[
     int | None, value("N", "The least size of a leaf.  [default: 4 symbols, 16 on a chain; 8 pixels]")
@@ -167,8 +172,9 @@ def sequence_coder(coder_name: CoderName = None, exact: Exact = False) -> Coder[
 
 
 def for_sequences(named: Coder[Any] | None, *, exact: bool) -> Coder[Any]:
-    """The named coder or else the paper's, with --exact applied."""
-    coder = paper_coder(SEQUENCE) if named is None else named
+    """The named coder with --exact applied. With none named, that option selects the paper's coder."""
+    unnamed = paper_coder(SEQUENCE) if exact else load_coder(DEFAULTS["sequence"])
+    coder = unnamed if named is None else named
     if exact and "exact" not in params_of(coder):
         raise unsuited("--exact", "with that setting", coder)
     return with_params(coder, exact=True) if exact else coder
@@ -217,9 +223,17 @@ class TreeOptions:
         given = {"leaf": leaf, "branching": branching, "budget": budget}
         self._options: dict[str, Any] = {name: option for name, option in given.items() if option is not None}
 
-    def chosen(self, default: str = "balanced", *, has_other_costs: bool = False) -> AnyTree:
-        """With `has_other_costs`, --budget is of use on any tree."""
+    def chosen(self, default: str | None = None, *, has_other_costs: bool = False) -> AnyTree | None:
+        """None if no tree was asked for, which leaves it to the coder. --leaf or --branching asks for one.
+
+        With `has_other_costs`, --budget is of use on any tree.
+        """
         name = default if self._name is None else self._name
+        if name is None and not self._options.keys() & {"leaf", "branching"}:
+            if self.budget is not None and not has_other_costs:
+                raise ValueError("--budget does nothing without --tree chain; give both, or neither")
+            return None
+        name = "balanced" if name is None else name
         own = {"balanced": ["leaf", "branching"], "chain": ["leaf", "budget"]}.get(name, [])
         options = dict(self._options)
         if has_other_costs and "budget" not in own:
