@@ -74,13 +74,13 @@ cdef int copy_text(Model* m) except -1 nogil:
 
 
 cdef int improve(Grower* g) except -1 nogil:
-    """Grow until a pass shrinks the grammar by less than a tenth. If any rule was made, parse again."""
+    """Grow and prune in turn, and then parse again. A long text stops growing once a pass saves little."""
     cdef Model* m = &g.model
     cdef int32_t passes = 0
     cdef int64_t before = m.total
     while grow_round(m, &g.repeats):
         passes += 1
-        if passes == PASSES or 10 * m.total > 9 * before:
+        if passes == PASSES or (m.stop > LONGEST_FLAT and 10 * m.total > 9 * before):
             break
         prune(m)
         before = m.total
