@@ -11,7 +11,7 @@ from .._util.units import Deadline
 from ..api import Objective
 from ..cluster import connected
 from ..coders.registry import load_coder
-from ..core.coder import Coder, check_kind
+from ..core.coder import check_kind
 from ..io.npy import read_grid
 from ..io.options import ReadOptions
 from ..io.sources import read_bytes
@@ -38,7 +38,7 @@ from .options import (
     AsJson,
     CheckpointEvery,
     Cluster,
-    CoderName,
+    Exact,
     Generations,
     Out,
     SearchSeed,
@@ -59,16 +59,25 @@ from .output import note, say, say_json
 _MOST_SEEDS = 10_000
 
 
-@grouping(goal=ObjectiveOptions, trees=TreeOptions, coder=sequence_coder)
+@grouping(goal=ObjectiveOptions, trees=TreeOptions)
 def strings(
     out: Out,
     *,
     goal: ObjectiveOptions,
     trees: TreeOptions,
-    coder: Coder[Any],
+    coder_name: Annotated[
+        str | None,
+        value(
+            "NAME", "A coder of sequences, and its settings.  [default: growth, or the preset's]", "--coder"
+        ),
+    ] = None,
+    exact: Exact = False,
     preset: Annotated[
         Literal["quick", "paper"],
-        typer.Option(help="Sets the population, offspring and generations: for seconds, or for minutes."),
+        typer.Option(
+            help="Sets the population, offspring and generations: for seconds, or for minutes with the "
+            "paper's coder."
+        ),
     ] = "quick",
     generations: Generations = None,
     population: Annotated[
@@ -107,6 +116,7 @@ def strings(
 ) -> None:
     """Evolve strings, and save the winner with its history and dot plot."""
     sizes, notation = STRING_PRESETS[preset], Notation(alphabet, symbols)
+    coder = sequence_coder(sizes.coder_name if coder_name is None else coder_name, exact)
     given = [notation.string(text) for text in start or ()]
     held = notation.fixed(fixed or (), given)
 
@@ -142,7 +152,9 @@ def images(
     *,
     goal: ObjectiveOptions,
     trees: TreeOptions,
-    coder_name: CoderName = None,
+    coder_name: Annotated[
+        str | None, value("NAME", "A coder of images, and its settings.  [default: the preset's]", "--coder")
+    ] = None,
     preset: Annotated[
         Literal["quick", "paper"],
         typer.Option(
@@ -371,7 +383,7 @@ def say_replicates(summary: Summary, folder: Path, *, as_json: bool) -> None:
             if row["generation"] is not None:
                 _say_result(folder / row["folder"])
     else:
-        say(f"{'seed':>6}  {'generation':>10}  best score")
+        say(f"{'seed':>6}  {'generation':>10}  best score{_under(summary['coder'])}")
         for row in rows:
             score = "not started" if row["generation"] is None else f"{row['best_score']:#.4g}"
             say(f"{row['seed']:>6}  {'-' if row['generation'] is None else row['generation']:>10}  {score}")
@@ -386,15 +398,24 @@ def _say_result(folder: Path) -> None:
     say_json(RunFolder.open(folder).result() | {"folder": str(folder)})
 
 
+def _under(coder: dict[str, Any]) -> str:
+    """The end of a line that gives a score, from the saved settings of its coder."""
+    return f", under the coder {coder['class']}" if "class" in coder else f", under the {coder['name']} coder"
+
+
+def _say_best(run: Run) -> None:
+    objective = run.settings["objective"]
+    name = objective["name"] + " per bit" * ("per_bit" in objective)
+    say(f"best {name} {run.best_score:#.4g} after generation {run.generation}{_under(objective['coder'])}")
+
+
 def _say_string(run: Run, folder: Path) -> None:
-    say(f"best {run.settings['objective']['name']} {run.best_score:#.4g} after generation {run.generation}")
+    _say_best(run)
     say(written(run.best, run.settings["search"]), f"saved in {folder}; the dot plot is {folder / DOTPLOT}")
 
 
 def _say_grid(run: Run, folder: Path) -> None:
-    objective = run.settings["objective"]
-    name = objective["name"] + " per bit" * ("per_bit" in objective)
-    say(f"best {name} {run.best_score:#.4g} after generation {run.generation}")
+    _say_best(run)
     say(f"saved in {folder}; the picture is {folder / BEST_IMAGE}, and its pixels are in {BEST_ARRAY}")
 
 
@@ -405,7 +426,7 @@ def _say_images(run: Run, folder: Path) -> None:
         basis = f", mean and sd over {seeds} fresh seeds"
     elif "seed" in objective["coder"] | objective["coder"].get("params", {}):
         basis = ", by single scores, which luck inflates"
-    say(f"best {objective['name']} after generation {run.generation}{basis}:")
+    say(f"best {objective['name']} after generation {run.generation}{_under(objective['coder'])}{basis}:")
     for rank, winner in enumerate(run.winners, start=1):
         spread = "" if winner.sd is None else f" sd {winner.sd:<7.3g}"
         say(f"  {winner.score:<#7.4g}{spread}  {folder / winner_files(rank).large_image}")

@@ -120,7 +120,7 @@ class ObjectiveOptions:
             self._options["weights"] = _numbers("--weights", weights)
 
     def chosen(self, coder: Coder[Any], trees: TreeOptions, workers: int | None) -> Objective:
-        tree = trees.chosen("chain" if self._options["name"] == "accumulation" else "balanced")
+        tree = trees.chosen("chain" if self._options["name"] == "accumulation" else None)
         return Objective(coder=coder, tree=tree, workers=workers, **self._options)
 
 

@@ -22,7 +22,7 @@ from ..search.base import json_value
 
 Rows: TypeAlias = NDArray[np.void]
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HISTORY = "history.csv"
 HISTORY_BLOCKS = "history"
 BLOCK_ROWS = 1024

@@ -2,21 +2,26 @@
 
 import math
 import os
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .._util.errors import warn
 from .._util.files import locked
 from .._util.units import Deadline, Duration
+from ..api import Objective
+from ..api.objective import coder_for
 from ..cluster import Executor, connected
 from ..coders.patch import PatchCoder
-from ..core.coder import Coder
-from ..search.base import Search, check_is_search
+from ..coders.registry import CoderChoice
+from ..core.coder import only_fits
+from ..search.base import Search, candidate_shape, check_is_search
 from ..search.registry import SavedSearch
 from .folder import RunFolder, check_holds_run, check_vacant, claiming, hinting
-from .loop import Callback, Loop, RunOptions, Scorer
+from .loop import Callback, Loop, Rescoring, RunOptions, Scorer
+from .outdated import SCORE_VERSION, has_new_divisor
 from .plan import (
     Plan,
     Reward,
@@ -38,6 +43,7 @@ class StringPreset(NamedTuple):
     population: int
     offspring: int
     generations: int
+    coder_name: str | None = None
 
 
 class ImagePreset(NamedTuple):
@@ -49,7 +55,7 @@ class ImagePreset(NamedTuple):
 
 STRING_PRESETS = {
     "quick": StringPreset(population=500, offspring=250, generations=600),
-    "paper": StringPreset(population=10_000, offspring=5_000, generations=2_000),
+    "paper": StringPreset(population=10_000, offspring=5_000, generations=2_000, coder_name="grammar"),
 }
 
 IMAGE_PRESETS = {
@@ -86,7 +92,8 @@ def evolve(
 
     Args:
         search: A `StringSearch`, an `ImageSearch`, a `GridSearch` or any other `Search`. It is advanced in
-            place, from wherever it stands.
+            place, from wherever it stands. Strings or grids that it has are first scored again, under an
+            `Objective` without noise.
         objective: An `Objective`, which is reseeded with each generation's number, or any function
             from a batch of candidates to one finite number each. Larger is better.
         generations: The generation to stop after. The starting population is generation 0.
@@ -115,11 +122,12 @@ def evolve(
         path = Path(out).absolute()  # the objective or callback may change directory
     with connected(executor) as pool:
         state, scorer = RunState(search, plan), Scorer(objective, search, pool)
+        rescoring = _of_inherited(state, scorer)
         if path is None:
-            return Loop(state, scorer, None, options).run()
+            return Loop(state, scorer, None, options, rescoring).run()
         folder = RunFolder(path, state)
         with hinting(folder.resume_hint), claiming(path):
-            return Loop(state, scorer, folder, options).run()
+            return Loop(state, scorer, folder, options, rescoring).run()
 
 
 def resume(
@@ -127,7 +135,7 @@ def resume(
     *,
     generations: int | None = None,
     objective: Reward | None = None,
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     search: Search | None = None,
     workers: int | None = None,
     device: str | None = None,
@@ -140,7 +148,8 @@ def resume(
     """Continue the run in `folder`, bit for bit as if it had never stopped.
 
     That holds for the same versions and hardware. A warning says if they differ, or if a file is damaged
-    and an earlier checkpoint is used. The options not listed here are as for `evolve`.
+    and an earlier checkpoint is used. If the run's score has changed since it was saved, its population is
+    scored again first, with a warning. The options not listed here are as for `evolve`.
 
     Args:
         generations: The generation to stop after, counted from the run's start; by default, as before.
@@ -170,7 +179,7 @@ def resumed_loop(
     options: RunOptions,
     *,
     objective: Reward | None = None,
-    coder: Coder[Any] | None = None,
+    coder: CoderChoice = None,
     workers: int | None = None,
     device: str | None = None,
 ) -> Loop:
@@ -179,13 +188,23 @@ def resumed_loop(
     if isinstance(search, SavedSearch):
         raise search.absence()
     check_reachable(plan.generations, search.generation, folder.path)
-    objective = recover_objective(plan.objective, search, objective, coder)
+    objective = recover_objective(plan, search, objective, coder)
     scorer = Scorer(relocated(objective, search, workers=workers, device=device), search, options.pool)
     if state.environments and (changes := environment_changes(state.environments[-1], scorer.environment)):
         warn(f"{'; '.join(changes)}; the run goes on, but may differ from one that never stopped")
-    if missing_resume_argument(plan.objective):
-        _check_scores(state, scorer)
-    return Loop(state, scorer, folder, options)
+    reason = None
+    if plan.is_outdated:
+        reason = _outdated_scores(state, objective)
+        updated = replace(plan, score_version=SCORE_VERSION)
+        if describe_objective(objective, search)["tree"] is None:
+            updated = replace(updated, objective=plan.objective | {"tree": None})
+        plan = updated
+    if reason is None and missing_resume_argument(plan.objective):
+        reason = _check_scores(state, scorer)
+    if reason is not None:
+        return Loop(state, scorer, folder, options, Rescoring(plan, reason))
+    state.plan = plan
+    return Loop(state, scorer, folder, options, _of_inherited(state, scorer))
 
 
 def check_reachable(generations: int, reached: int, folder: Path) -> None:
@@ -209,25 +228,61 @@ def _adopt(state: RunState, search: Search) -> None:
     state.search = search
 
 
-def _check_scores(state: RunState, scorer: Scorer) -> None:
-    """Catch the wrong function or coder by the score that it gives the run's best."""
+def _of_inherited(state: RunState, scorer: Scorer) -> Rescoring | None:
+    """A population from before this run may have another objective's scores, which would bar newcomers."""
+    is_inherited = state.search.generation >= 0 and not len(state.history.rows)
+    is_steady = isinstance(scorer.objective, Objective) and not scorer.noisy
+    possible = hasattr(state.search, "rescore")
+    return Rescoring(state.plan, None) if is_inherited and is_steady and possible else None
+
+
+def _outdated_scores(state: RunState, objective: Reward) -> str | None:
+    """What has changed in the score of an outdated run's population, if anything has."""
+    assert isinstance(objective, Objective)
+    search, shape = state.search, candidate_shape(state.search)
+    if search.generation < 0:
+        return None
+    if only_fits(coder_for(objective, shape)):
+        change = "the growth coder's score has changed since this run was saved"
+    elif has_new_divisor(state.plan.objective, shape):
+        change = "the score at this length has changed by a constant factor since this run was saved"
+    else:
+        return None
+    if not hasattr(search, "rescore"):
+        raise ValueError(
+            f"{change}; give {type(search).__name__} a method rescore(objective), which replaces each "
+            "reward that it keeps by the one that objective(batch) gives now"
+        )
+    return change
+
+
+def _check_scores(state: RunState, scorer: Scorer) -> str | None:
+    """Catch the wrong function or coder by the score that it gives the run's best.
+
+    If it is the run's own function and has changed, give that as a reason to score the population again.
+    """
     rows, search, saved = state.history.rows, state.search, state.plan.objective
     if not len(rows):
-        return
-    first = int(rows["best_score"].argmax())
-    if first == 0 and rows["generation"][0] > 0:  # perhaps scored before this run, by another objective
-        return
+        return None
+    since = rows["generation"][rows["best_score"] == search.best_score]
+    draw = int(since[0]) if len(since) else search.generation + 1  # or else it has just been scored again
+    if draw == rows["generation"][0] > 0:  # perhaps scored before this run, by another objective
+        return None
 
-    def probe() -> float:
-        batch = np.array([search.best]) if isinstance(search.best, np.ndarray) else [search.best]
-        return float(scorer(batch, int(rows["generation"][first]), "checking the objective")[0])
+    def probe(*others: object) -> float:
+        batch = [search.best, *others]
+        stacked = np.array(batch) if isinstance(search.best, np.ndarray) else batch
+        return float(scorer(stacked, draw, "checking the objective")[0])
 
     score = probe()
     if math.isclose(score, search.best_score, rel_tol=_SAME_SCORE, abs_tol=1e-12):
-        return
+        return None
     evidence = f"the best candidate scored {search.best_score:.6g}, and now scores {score:.6g}"
     # A function may be noisy, or depend on its batch, so its name gets the benefit of the doubt.
     namesake = "function" in saved and describe_objective(scorer.objective, search) == saved
     if not namesake or (saved["function"].endswith("<lambda>") and probe() == score):
         raise another_objective(evidence)
+    if hasattr(search, "rescore") and probe(*search.ask()) == score:
+        return f"the objective has changed ({evidence})"
     warn(f"{evidence}; unless the objective is noisy or depends on its batch, it has changed")
+    return None

@@ -91,7 +91,9 @@ class RunFolder:
             if plan is not None:
                 if not plan.is_same_run(folder.state.plan):
                     raise ValueError(f"{path / name} is from another run than {PLAN}; move it away")
-                folder.state.plan = folder._saved_plan = plan
+                # Only the checkpoint knows which scores it holds, since the two are written in turn.
+                folder.state.plan = folder.state.plan.amended(plan.generations, plan.checkpoint_every)
+                folder._saved_plan = plan
             if faults:
                 warn(f"{'; '.join(faults)}; falling back on {name}, at generation {folder._saved_generation}")
             return folder
@@ -233,6 +235,8 @@ class RunFolder:
                 "generation": state.search.generation,
                 "stop_reason": state.stop_reason,
                 "best_score": best_score,
+                "score_version": state.plan.score_version,
+                **({} if state.rescored_after is None else {"rescored_after": state.rescored_after}),
                 "best": best,
                 **({"winners": described} if winners else {}),
                 "settings": state.plan.settings,

@@ -5,15 +5,15 @@ import reprlib
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._util.checks import Floats
-from .._util.errors import TooLittleTimeError
+from .._util.errors import TooLittleTimeError, warn
 from .._util.progress import announce, counting
 from .._util.units import Deadline, format_duration
 from ..api import Objective
@@ -22,7 +22,7 @@ from ..cluster import WORKERS_OR_EXECUTOR, Pool, Spreader
 from ..core.objects import keeps_symbols
 from ..search.base import Search, candidate_shape, checked_rewards, real_rewards
 from .folder import RunFolder
-from .plan import Reward, environment_of
+from .plan import Plan, Reward, environment_of
 from .run import Run, snapshot
 from .signals import Interruptions, OutOfTime
 from .state import WINNERS, RunState, StopReason
@@ -50,10 +50,21 @@ class RunOptions:
     callback: Callback | None = None
     progress: bool = False
     pool: Pool | None = None
+    warn_once: Callable[[str], None] = field(default_factory=lambda: cache(warn))
+    """For what all replicates would otherwise repeat."""
 
     def __post_init__(self) -> None:
         if self.callback is not None and not callable(self.callback):
             raise TypeError(f"callback must be a function of a Run, not {self.callback!r}")
+
+
+class Rescoring(NamedTuple):
+    """A population is to be scored again before the run goes on."""
+
+    plan: Plan
+    """The run's plan from then on."""
+    reason: str | None
+    """What to tell the user, if they did not ask for it."""
 
 
 class Scorer:
@@ -99,12 +110,17 @@ class Loop:
     """Takes a run from where it stands toward the end of its plan, and saves it whatever happens."""
 
     def __init__(
-        self, state: RunState, scorer: Scorer, folder: RunFolder | None, options: RunOptions
+        self,
+        state: RunState,
+        scorer: Scorer,
+        folder: RunFolder | None,
+        options: RunOptions,
+        rescoring: Rescoring | None = None,
     ) -> None:
         self._state, self._scorer, self._folder, self._options = state, scorer, folder, options
         self._search, self._last = state.search, state.plan.generations
         self._path = None if folder is None else folder.path
-        self._rescores = scorer.noisy and state.has_winners
+        self._rescoring, self._rescores_winners = rescoring, scorer.noisy and state.has_winners
         self._interruptions = Interruptions()
         self._paces = deque([0.0], maxlen=8)  # seconds, of the latest generations
         self._saving_seconds, self._saved_at, self._save_failed = 0.0, time.monotonic(), False
@@ -113,8 +129,10 @@ class Loop:
         reason: StopReason
         with self._interruptions:
             try:
+                if self._rescoring is not None:
+                    self._rescore_population(*self._rescoring)
                 reason = self._evolve() if self._search.generation < self._last else "generations"
-                self._rescore()
+                self._rescore_winners()
             except OutOfTime:
                 reason = "time_limit"
             except BaseException as error:
@@ -158,10 +176,22 @@ class Loop:
         self._state.add(rewards, self._scorer.environment)
         self._paces.append(time.monotonic() - started)
 
-    def _rescore(self) -> None:
+    def _rescore_population(self, plan: Plan, reason: str | None) -> None:
+        """The plan changes with the scores, so that a checkpoint never has one without the other."""
+        state, generation = self._state, self._search.generation
+        self._search.rescore(partial(self._score, draw=generation + 1, occasion="rescoring the population"))
+        state.plan = plan
+        if reason is not None:
+            state.rescored_after = generation
+            self._options.warn_once(
+                f"{reason}, so the saved population was scored again; "
+                "the history keeps the scores that it recorded"
+            )
+
+    def _rescore_winners(self) -> None:
         """Score the winners under fresh seeds, since the largest of many noisy scores is partly luck."""
         state = self._state
-        if self._rescores and self._search.generation >= 0 and len(state.fresh_scores) < FRESH_SEEDS:
+        if self._rescores_winners and self._search.generation >= 0 and len(state.fresh_scores) < FRESH_SEEDS:
             self._save()
             images, seconds = np.array([image for image, *_ in state.finalists()]), 0.0
             if self._options.progress:
@@ -208,7 +238,7 @@ class Loop:
     def _next_seconds(self) -> float:
         """What one more generation would take, with the rescoring after it."""
         pace = _SLACK * max(self._paces)
-        if not self._rescores or not pace:
+        if not self._rescores_winners or not pace:
             return pace
         share = min(1, max(_LEAST_SHARE, WINNERS / self._state.plan.search.get("population", WINNERS)))
         return pace * (1 + FRESH_SEEDS * share) + self._saving_seconds

@@ -23,13 +23,21 @@ from .._version import __version__
 from ..api import Objective
 from ..api.objective import coder_for, tree_for
 from ..api.trees import tree_from_json
-from ..coders.registry import NEWER_SETTINGS, coder_from_json, coder_to_json, estimate_of, saved_params
-from ..core.budget import refusal, step_seconds
+from ..coders.registry import (
+    NEWER_SETTINGS,
+    CoderChoice,
+    coder_from_json,
+    coder_to_json,
+    estimate_of,
+    saved_params,
+)
+from ..core.budget import CALL_SECONDS, refusal, step_seconds
 from ..core.chain import ChainTree
-from ..core.coder import Coder, params_of, with_params
+from ..core.coder import Coder, only_fits, params_of, shortcut, with_params
 from ..core.objects import kind_of
 from ..search.base import Search, candidate_shape, check_is_search
 from ..search.registry import BUILT_IN, CUSTOM, search_to_json
+from .outdated import SCORE_VERSION, score_version_of_format_1, without_default_tree
 
 Reward: TypeAlias = Callable[[Any], ArrayLike]
 """A function from a batch, as the search's `ask` gives it, to one number for each candidate."""
@@ -47,6 +55,8 @@ class Plan:
     checkpoint_every: float
     search: dict[str, Any]
     objective: dict[str, Any]
+    score_version: int = SCORE_VERSION
+    """Which release's scores the population has. It rises when the population is scored again."""
 
     @classmethod
     def of(cls, search: Search, objective: Reward, generations: int, checkpoint_every: Duration) -> Self:
@@ -67,13 +77,19 @@ class Plan:
             raise ValueError(f"its kind, {saved['kind']!r}, is unknown")
         if "function" not in saved["objective"]:
             typed("its coder", saved["objective"]["coder"], dict)
+        version = saved.get("score_version") or score_version_of_format_1(saved)
         return cls(
             kind=saved["kind"],
             generations=whole_number("generations", saved["generations"], least=0),
             checkpoint_every=seconds_in("checkpoint_every", saved["checkpoint_every"]),
             search=dict(saved["search"]),
             objective=dict(saved["objective"]),
+            score_version=whole_number("score_version", version, least=1, most=SCORE_VERSION),
         )
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.score_version < SCORE_VERSION
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -89,7 +105,11 @@ class Plan:
         return plan
 
     def is_same_run(self, other: Self) -> bool:
-        return (self.kind, self.search, self.objective) == (other.kind, other.search, other.objective)
+        """The files of one run differ in their tree, if only some were written after it was scored again."""
+        mine, theirs = self.objective, other.objective
+        if self.score_version != other.score_version:
+            mine, theirs = without_default_tree(mine), without_default_tree(theirs)
+        return (self.kind, self.search, mine) == (other.kind, other.search, theirs)
 
     def check_search(self, search: Search) -> None:
         """Refuse a search of another class, or with other settings. The class may have changed module."""
@@ -117,10 +137,13 @@ def describe_objective(objective: Reward, search: Search) -> dict[str, Any]:
     settings: dict[str, Any] = json.loads(json.dumps(objective.settings(np.broadcast_to(0, shape))))
     if isinstance(chain := tree_from_json(settings["tree"]), ChainTree):
         population = getattr(search, "settings", {}).get("population", 1)
-        estimate = estimate_of(coder_for(objective, shape), kind_of(shape))
-        seconds = population * float(step_seconds(estimate, tree.join_sizes).sum())
-        if seconds > chain.budget:
-            remedy = "choose a larger leaf, or a smaller size or population"
+        coder = coder_for(objective, shape)
+        sizes = tree.shape if only_fits(coder) else tree.join_sizes
+        steps = step_seconds(estimate_of(coder, kind_of(shape)), sizes)
+        if only_fits(coder) and shortcut(coder, "profile_batch"):  # which makes no Python call for a string
+            steps -= 2 * CALL_SECONDS
+        if (seconds := population * float(steps.sum())) > chain.budget:
+            remedy = f"choose {'' if only_fits(coder) else 'a larger leaf, or '}a smaller size or population"
             raise refusal(f"one generation of {population:,} chains", seconds, chain.budget, remedy)
     return settings
 
@@ -132,10 +155,12 @@ def missing_resume_argument(saved: dict[str, Any]) -> str | None:
     return "coder" if "class" in saved["coder"] else None
 
 
-def recover_objective(
-    saved: dict[str, Any], search: Search, given: Reward | None, coder: Coder[Any] | None
-) -> Reward:
-    """The objective that `saved` describes, with the user's own parts as given."""
+def recover_objective(plan: Plan, search: Search, given: Reward | None, coder: CoderChoice) -> Reward:
+    """The plan's objective, with the user's own parts as given."""
+    saved = plan.objective
+    # An outdated plan has the default tree written out whether or not it was asked for.
+    if plan.is_outdated and getattr(given, "tree", None) is None:
+        saved = without_default_tree(saved)
     if given is not None and coder is not None:
         raise TypeError("pass objective= or coder=, not both")
     if given is None:
@@ -148,15 +173,18 @@ def recover_objective(
             )
         given = Objective.from_json(json.dumps(saved if coder is None else saved | {"coder": None}))
         given = given if coder is None else replace(given, coder=coder)
-    if type(given) is Objective and given.coder is not None:
+    if type(given) is Objective and not isinstance(given.coder, str | None):
         given = replace(given, coder=_with_saved_params(given.coder, saved.get("coder")))
+    elif type(given) is Objective and given.coder is None and not missing_resume_argument(saved):
+        given = replace(given, coder=coder_from_json(saved["coder"]))  # the default may have changed since
 
     described = describe_objective(given, search)
     if "function" in saved:
         return given  # a name says little, so the caller judges it by its scores
     if "function" in described:
         raise another_objective(f"it used cs.Objective, not {described['function']!r}")
-    then = _comparable(saved)
+    # A coder that has a join gets the default tree back.
+    then = _comparable(plan.objective if described["tree"] else saved)
     if change := _first_change(then, _comparable(described), then):
         raise another_objective(f"it used {change}")
     return given

@@ -17,7 +17,7 @@ from .._util.files import locked, write_atomically
 from .._util.progress import announce
 from .._util.units import Duration
 from ..api import Objective, profiles
-from ..coders.registry import choose_coder
+from ..coders.registry import PAPER, choose_coder
 from ..core.coder import Coder, params_of, with_params
 from ..core.objects import as_object, shape_of
 from ..core.profile import DEFAULT_POWER, Profiles
@@ -36,6 +36,7 @@ from .folder import (
     warn_unwritten,
 )
 from .loop import Loop, RunOptions
+from .outdated import SCORE_VERSION
 from .plan import Plan, missing_resume_argument
 from .run import Run
 from .signals import Interruptions
@@ -44,7 +45,7 @@ Summary: TypeAlias = dict[str, Any]
 """The contents of summary.json."""
 
 _SUBFOLDER = re.compile(r"seed-(0|[1-9][0-9]*)")
-_SUMMARISED = ("generation", "stop_reason", "best_score")
+_SUMMARISED = ("generation", "stop_reason", "best_score", "score_version")
 _DEEPEST = 3
 
 
@@ -83,8 +84,8 @@ def resume_replicates(
             seed: plan.amended(generations, checkpoint_every) for seed, plan in read_plans(folder).items()
         }
         if generations is not None:
-            for seed in plans:
-                reached = _summary_row(folder, seed)["generation"] or 0
+            for seed, plan in plans.items():
+                reached = _summary_row(folder, seed, plan)["generation"] or 0
                 check_reachable(generations, reached, subfolder(folder, seed))
         return _run_all(folder, plans, options, loop_of, exactly=generations is not None)
 
@@ -111,9 +112,10 @@ def _run_all(
             if not plan.is_same_run(state.plan):
                 raise ValueError(f"{own} holds another run than {REPLICATES} lists; move it away")
             last = plan.generations if exactly else max(plan.generations, state.plan.generations)
-            state.plan = plan.amended(last, None)
+            state.plan = state.plan.amended(last, plan.checkpoint_every)
+            is_finished = state.stop_reason == "generations" and state.search.generation == last
             try:
-                if state.stop_reason == "generations" and state.search.generation == last:
+                if is_finished and not state.plan.is_outdated:
                     saved.save()  # restores the files for people, and needs no objective or device
                     return True
                 return loop_of(seed, saved).run().stop_reason == "generations"
@@ -124,7 +126,7 @@ def _run_all(
                     result = saved.result()
                     rows[seed] |= {name: result[name] for name in _SUMMARISED}
 
-    rows = {seed: _summary_row(folder, seed) for seed in plans}
+    rows = {seed: _summary_row(folder, seed, plan) for seed, plan in plans.items()}
     finished = {seed for seed, plan in plans.items() if _is_finished(rows[seed], plan)}
     # The finished ones come last, so that a time limit goes to those with work left.
     queue = sorted(enumerate(plans, start=1), key=lambda entry: entry[1] in finished)
@@ -153,7 +155,7 @@ def _resume_hint(folder: Path) -> str | None:
     return f"the replicates are saved in {folder}; to continue, run: {resume_command(folder)}"
 
 
-def _summary_row(folder: Path, seed: int) -> dict[str, Any]:
+def _summary_row(folder: Path, seed: int, plan: Plan) -> dict[str, Any]:
     """A replicate's row of the summary; all None, if it has no readable result."""
     row = dict.fromkeys(_SUMMARISED)
     with suppress(OSError, DamagedError), reading(own := subfolder(folder, seed)):
@@ -162,18 +164,22 @@ def _summary_row(folder: Path, seed: int) -> dict[str, Any]:
             "generation": typed("generation", result["generation"], int),
             "stop_reason": result["stop_reason"],
             "best_score": finite("best_score", result["best_score"]),
+            "score_version": result.get("score_version", plan.score_version),
         }
     return {"seed": seed, "folder": subfolder(folder, seed).name, **row}
 
 
 def _is_finished(row: Mapping[str, Any], plan: Plan) -> bool:
-    return bool(row["stop_reason"] == "generations" and row["generation"] >= plan.generations)
+    """One that is still to be scored again is not, so that no mean mixes two scores."""
+    has_ended = row["stop_reason"] == "generations" and row["generation"] >= plan.generations
+    return bool(has_ended and row["score_version"] == SCORE_VERSION)
 
 
 def _summarise(rows: list[dict[str, Any]], plans: Mapping[int, Plan]) -> Summary:
     scores = [row["best_score"] for row in rows if _is_finished(row, plans[row["seed"]])]
     return {
         "kind": "replicates",
+        "coder": next(iter(plans.values())).objective.get("coder"),
         "finished": len(scores),
         "mean_score": fmean(scores) if scores else None,
         "sd": stdev(scores) if len(scores) > 1 else None,
@@ -249,7 +255,7 @@ def replicates_of(runs: Iterable[Run]) -> list[list[Run]]:
     groups: dict[tuple[str, int], list[Run]] = {}
     copies = Counter[tuple[str, int]]()
     for run in runs:
-        shared = json.dumps(shared_settings(run), sort_keys=True)
+        shared = json.dumps([shared_settings(run), run.outdated], sort_keys=True)
         copies[own := (shared, run.settings["search"].get("seed"))] += 1
         groups.setdefault((shared, copies[own]), []).append(run)
     return list(groups.values())
@@ -262,7 +268,8 @@ def shared_settings(run: Run) -> dict[str, Any]:
 def measure_winners(runs: Sequence[Run], *, workers: int | None) -> tuple[Profiles, Coder[Any]]:
     """The profiles of replicates' winners, and the coder: their own if a folder stores it, or the paper's."""
     saved, shape = runs[0].settings["objective"], shape_of(as_object(runs[0].best))
-    objective = Objective() if missing_resume_argument(saved) else Objective.from_json(json.dumps(saved))
+    own_code = missing_resume_argument(saved)
+    objective = Objective(coder=PAPER) if own_code else Objective.from_json(json.dumps(saved))
     coder = choose_coder(objective.coder, shape)
     params = params_of(coder)
     if "device" in params:  # the run's device may not be on this machine

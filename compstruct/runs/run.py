@@ -31,6 +31,8 @@ class Run:
         settings: The ``generations`` to reach, and those of the ``search`` and the ``objective``, as JSON.
         stop_reason: "generations" once the run is finished; else "callback", "time_limit", "interrupt"
             or "error"; None while it is running, or if it was killed.
+        outdated: Whether an earlier release scored it, and this one may score it differently. `resume`
+            brings it up to date.
     """
 
     best: Any
@@ -42,6 +44,7 @@ class Run:
     search: Any
     settings: dict[str, Any]
     stop_reason: StopReason | None
+    outdated: bool = False
 
     @staticmethod
     def load(folder: str | os.PathLike[str]) -> Run:
@@ -68,4 +71,5 @@ def snapshot(state: RunState, folder: Path | None) -> Run:
         search=state.search,
         settings=deepcopy(state.plan.settings),
         stop_reason=state.stop_reason,
+        outdated=state.plan.is_outdated,
     )

@@ -59,6 +59,8 @@ class RunState:
         self.stop_reason: StopReason | None = None
         self.environments: list[dict[str, Any]] = []
         """Each environment that has scored, with the first ``generation`` that it scored."""
+        self.rescored_after: int | None = None
+        """The last generation whose row of the history has another score than the population has now."""
         self.has_winners = hasattr(search, "cppn_winners")
         self.fresh_scores: list[list[float]] = []
         """For each fresh seed so far, the score of each of the `finalists`."""
@@ -103,6 +105,8 @@ class RunState:
     def to_json(self) -> dict[str, Any]:
         """Everything but the plan, the search and the history."""
         saved: dict[str, Any] = {"stop_reason": self.stop_reason, "environments": self.environments}
+        if self.rescored_after is not None:
+            saved["rescored_after"] = self.rescored_after
         if self.has_winners:
             panels = [{"title": title, "genomes": list(map(as_rows, own))} for title, own in self.panels]
             saved |= {"fresh_scores": self.fresh_scores, "panels": panels, "varied_winners": self._varied}
@@ -111,6 +115,7 @@ class RunState:
     def restore(self, saved: dict[str, Any]) -> None:
         """Take up what `to_json` gave, once the search is restored."""
         self.stop_reason, self.environments = saved["stop_reason"], list(saved["environments"])
+        self.rescored_after = saved.get("rescored_after")
         for environment in self.environments:
             for part in ("versions", "hardware"):
                 typed(part, environment[part], dict)

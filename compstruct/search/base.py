@@ -27,6 +27,8 @@ class Search(Protocol):
     - `settings` holds the JSON values that, with `state`, decide what the search does. `resume` refuses a
       search whose settings differ. Its "population" sizes the budget of a chain.
     - `statistics` gives more columns of the history, for the last generation told.
+    - `rescore(objective)` replaces each reward that the search keeps by the one that `objective`, a function
+      of a batch, gives now. Without it, a run cannot be resumed once a release has changed its score.
     - `ask_codes()` and `codes_of(string)` give strings as integers, for a search that has an alphabet.
     - `cppn_winners(k)` and `genomes` give the CPPNs behind the best images and behind the last batch.
     """

@@ -1,6 +1,6 @@
 """The search over grids of a few colours, which mutates their pixels directly."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple
 
@@ -39,7 +39,7 @@ class GridSearch:
     The caller owns the loop, and larger rewards are better::
 
         search = GridSearch(seed=7)
-        objective = Objective(coder=TileCoder(), p=0.25, per_bit=0.75)
+        objective = Objective(p=0.25, per_bit=0.75)
         for _ in range(300):
             search.tell(objective(search.ask()))
 
@@ -125,6 +125,13 @@ class GridSearch:
         kept = np.argsort(-values, kind="stable")[: self._population]
         grids = np.concatenate([newcomers, self._told.grids])[kept]
         self._asked, self._told = None, _Told(self.generation + 1, grids, values[kept], random_state)
+
+    def rescore(self, objective: Callable[[NDArray[np.int64]], ArrayLike]) -> None:
+        """Score the population again, under an objective that has changed, and rank it by the new rewards."""
+        told = self._scored()
+        rewards = checked_rewards(objective(_as_images(told.grids)), len(told.grids))
+        order = np.argsort(-rewards, kind="stable")
+        self._asked, self._told = None, told._replace(grids=told.grids[order], rewards=rewards[order])
 
     @property
     def generation(self) -> int:

@@ -160,6 +160,14 @@ class StringSearch:
         members = self._told.members.survivors(strings, values, self._population)
         self._asked, self._told = None, _Told(self.generation + 1, members, random_state)
 
+    def rescore(self, objective: Callable[[Decoded], ArrayLike]) -> None:
+        """Score the population again, under an objective that has changed, and rank it by the new rewards."""
+        members = self._ranked()
+        rewards = checked_rewards(objective(self.top(len(members))), len(members))
+        order = np.argsort(-rewards, kind="stable")
+        members = Population(members.strings[order], rewards[order], members.keys)
+        self._asked, self._told = None, self._told._replace(members=members)
+
     @property
     def generation(self) -> int:
         """The last generation told: 0 for the starting population, and -1 before it."""

@@ -11,6 +11,8 @@ from tests.toy import PairCoder
 BATCH = ["abcdabcdxyzwxyzw", "abcdefghabcdefgh"]
 OBJECTIVES = [
     cs.Objective(),
+    cs.Objective(coder="paper"),
+    cs.Objective(coder="growth,distinct=false", tree=cs.BalancedTree()),
     cs.Objective("structure").reseeded(2),
     cs.Objective(coder=cs.GrammarCoder(slide=2), tree=cs.BalancedTree(leaf=2), p=2),
     cs.Objective(tree=cs.Tree.from_sizes([[4, 4], [2, [1, 2], 3]])),
@@ -51,10 +53,21 @@ def test_an_objective_is_frozen():
 
 
 def test_settings_write_out_the_defaults():
-    saved = json.dumps(cs.Objective().settings(BATCH[0]))
-    assert cs.Objective.from_json(saved) == cs.Objective(
-        coder=cs.GrammarCoder(), tree=cs.BalancedTree(leaf=4)
+    def written(objective, x):
+        return cs.Objective.from_json(json.dumps(objective.settings(x)))
+
+    grid = np.zeros((16, 16, 1), int)
+    assert written(cs.Objective(), BATCH[0]) == cs.Objective(coder=cs.GrowthCoder())
+    assert written(cs.Objective(), grid) == cs.Objective(coder=cs.TileCoder(), tree=cs.BalancedTree(leaf=8))
+    assert written(cs.Objective(coder="paper"), BATCH[0]) == cs.Objective(
+        coder="grammar", tree=cs.BalancedTree(leaf=4)
     )
+
+
+def test_what_is_saved_names_the_default_coders():
+    saved = json.loads(cs.Objective().to_json())
+    assert (saved["format_version"], saved["coder"]["sequence"]) == (2, "growth")
+    assert b"growth" in pickle.dumps(cs.Objective())
 
 
 def test_reseeding_reaches_only_coders_with_randomness():

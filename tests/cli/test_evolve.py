@@ -32,6 +32,34 @@ def test_the_paper_preset_has_the_papers_settings(command):
     assert json.loads(out)["settings"]["search"] == cs.StringSearch().settings
 
 
+@pytest.mark.parametrize(
+    ("options", "name", "tree"),
+    [
+        ("", "growth", None),
+        ("--tree balanced", "growth", cs.BalancedTree()),
+        ("--coder grammar", "grammar", None),
+        ("--preset paper", "grammar", None),
+        ("--preset paper --coder growth", "growth", None),
+    ],
+)
+def test_the_coder_is_the_default_or_the_presets_and_is_named(command, options, name, tree):
+    small = f"--population 20 --offspring 10 --generations 3 --symbols 3 {options}".split()
+    out, result = command("evolve", "strings", *small, "--out", "run").out, result_in("run")
+    objective = cs.Objective(coder=name, tree=tree)
+    assert result["settings"]["objective"] == objective.settings(result["best"])
+    assert [result["best_score"]] == objective([result["best"]]).tolist()
+    assert f"{name} coder" in out.splitlines()[0]
+    assert f"{name} coder" in command("evolve", "strings", *small, "--seeds", "0-1", "--out", "all").out
+    assert json.loads(Path("all/summary.json").read_text())["coder"]["name"] == name
+
+
+def test_a_generation_of_chains_is_budgeted_by_its_fits(command):
+    chains = "evolve strings --objective accumulation --length 2048 --budget 0.1 --generations 0 --out"
+    assert "larger leaf" in command(*chains.split(), "paper", "--coder", "grammar").err
+    assert command(*chains.split(), "growth").status == 0
+    assert "choose a smaller size" in command(*chains.split(), "many", "--population", "10000").err
+
+
 def test_a_large_alphabet_is_printed_as_numbers(command):
     out = command("evolve", "strings", "--symbols", "1000", "--out", "run").out
     assert list(map(int, out.splitlines()[1].split())) == json.loads(contents("run")["result.json"])["best"]

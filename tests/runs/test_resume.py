@@ -71,6 +71,20 @@ def test_a_search_that_had_started_elsewhere_resumes(tmp_path):
     assert_array_equal(cs.resume(tmp_path, objective=total).history, whole.history[3:])
 
 
+@pytest.mark.parametrize("search", [small_search, lambda: cs.GridSearch(size=16)], ids=["strings", "grids"])
+def test_a_population_from_another_run_is_scored_again_even_after_a_stop(tmp_path, search):
+    def inflated():
+        return cs.evolve(search(), lambda batch: [99] * len(batch), generations=2).search
+
+    whole = cs.evolve(inflated(), cs.Objective(), generations=4)
+    scores = cs.score(whole.search.top(100)).tolist()
+    assert whole.search.state()["rewards"].tolist() == scores == sorted(scores, reverse=True)
+    assert (
+        cs.evolve(inflated(), cs.Objective(), generations=4, out=tmp_path, time_limit=1e-9).best_score == 99
+    )
+    assert_array_equal(cs.resume(tmp_path).history, whole.history)
+
+
 def test_resuming_works_off_the_main_thread(tmp_path):
     with ThreadPoolExecutor(1) as pool:
         pool.submit(cs.evolve, small_search(), cs.Objective(), generations=1, out=tmp_path).result()

@@ -1,0 +1,39 @@
+"""Which saved runs have scores that this release no longer gives.
+
+Score version 2 replaced the growth coder's score, and divides by the unrounded number of levels.
+"""
+
+from typing import Any
+
+from ..api.trees import tree_from_json, tree_to_json
+from ..core.objects import SEQUENCE
+from ..core.tree import BalancedTree
+from ..search.registry import CUSTOM
+
+SCORE_VERSION = 2
+
+_DEFAULT_TREE = tree_to_json(BalancedTree(leaf=SEQUENCE.balanced_leaf))
+
+
+def score_version_of_format_1(plan: dict[str, Any]) -> int:
+    """A plan of format 1 names no version. It gets the first, unless its scores are known to be today's."""
+    objective = plan["objective"]
+    if "function" in objective or plan["kind"] not in ("strings", CUSTOM):
+        return SCORE_VERSION
+    if plan["kind"] == CUSTOM or objective["coder"]["name"] in ("growth", "custom"):
+        return 1  # the user's own search has no stored length, and their coder may extend the growth coder
+    return 1 if has_new_divisor(objective, (plan["search"]["length"],)) else SCORE_VERSION
+
+
+def has_new_divisor(objective: dict[str, Any], shape: tuple[int, ...]) -> bool:
+    """Whether this saved objective divides by a number of levels that is not whole."""
+    recipe = tree_from_json(objective["tree"])
+    if objective["name"] != "compositionality" or not isinstance(recipe, BalancedTree):
+        return False
+    tree = recipe.tile(shape[:2])
+    return tree.unrounded_levels != len(tree.level_joins)
+
+
+def without_default_tree(objective: dict[str, Any]) -> dict[str, Any]:
+    """A saved objective as if it had been given no tree, where it has the default one of sequences."""
+    return objective | {"tree": None} if objective.get("tree") == _DEFAULT_TREE else objective
