@@ -54,10 +54,10 @@ def test_the_coder_is_the_default_or_the_presets_and_is_named(command, options, 
 
 
 def test_a_generation_of_chains_is_budgeted_by_its_fits(command):
-    chains = "evolve strings --objective accumulation --length 2048 --budget 0.1 --generations 0 --out"
+    chains = "evolve strings --objective accumulation --length 2048 --budget 1 --generations 0 --out"
     assert "larger leaf" in command(*chains.split(), "paper", "--coder", "grammar").err
     assert command(*chains.split(), "growth").status == 0
-    assert "choose a smaller size" in command(*chains.split(), "many", "--population", "10000").err
+    assert "choose a smaller size" in command(*chains.split(), "many", "--population", "20000").err
 
 
 def test_a_large_alphabet_is_printed_as_numbers(command):

@@ -247,7 +247,7 @@ def test_a_summary_never_mixes_two_scores(copy):
 
 def test_a_new_run_does_not_replace_it(copy):
     folder = copy("growth")
-    with pytest.raises(ValueError, match="not empty.*compstruct resume"):
+    with pytest.raises(ValueError, match=r"not empty.*compstruct resume"):
         cs.evolve(cs.Run.load(folder).search, cs.Objective(), generations=9, out=folder)
     assert contents(folder) == contents(FIXTURES / "growth")
 

@@ -32,7 +32,8 @@ def test_the_folder_holds_result_history_and_picture(tmp_path):
     assert result.pop("versions").keys() == {"compstruct", "numpy", "python"}
     assert result.pop("hardware").keys() == {"system", "processor"}
     assert result == {
-        "format_version": 1,
+        "format_version": 2,
+        "score_version": 2,
         "kind": "strings",
         "generation": 4,
         "stop_reason": "generations",
@@ -81,7 +82,7 @@ def test_a_stopped_run_saves_its_last_whole_generation(tmp_path, stop):
 def test_numpy_opens_a_checkpoint_without_pickle(tmp_path):
     run = cs.evolve(small_search(), total, generations=2, out=tmp_path)
     with np.load(tmp_path / "checkpoint.npz", allow_pickle=False) as archive:
-        assert json.loads(archive["state.json"])["format_version"] == 1
+        assert json.loads(archive["state.json"])["format_version"] == 2
         assert archive["strings"].tolist() == run.search.top(20).tolist()
         assert archive["history"].tolist() == run.history.tolist()
 
