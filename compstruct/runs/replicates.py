@@ -17,7 +17,7 @@ from .._util.files import locked, write_atomically
 from .._util.progress import announce
 from .._util.units import Duration
 from ..api import Objective, profiles
-from ..coders.registry import PAPER, choose_coder
+from ..coders.registry import choose_coder
 from ..core.coder import Coder, params_of, with_params
 from ..core.objects import as_object, shape_of
 from ..core.profile import DEFAULT_POWER, Profiles
@@ -266,10 +266,9 @@ def shared_settings(run: Run) -> dict[str, Any]:
 
 
 def measure_winners(runs: Sequence[Run], *, workers: int | None) -> tuple[Profiles, Coder[Any]]:
-    """The profiles of replicates' winners, and the coder: their own if a folder stores it, or the paper's."""
+    """The profiles of replicates' winners, and the coder: their own if a folder stores it, or the default."""
     saved, shape = runs[0].settings["objective"], shape_of(as_object(runs[0].best))
-    own_code = missing_resume_argument(saved)
-    objective = Objective(coder=PAPER) if own_code else Objective.from_json(json.dumps(saved))
+    objective = Objective() if missing_resume_argument(saved) else Objective.from_json(json.dumps(saved))
     coder = choose_coder(objective.coder, shape)
     params = params_of(coder)
     if "device" in params:  # the run's device may not be on this machine

@@ -115,8 +115,8 @@ def test_a_history_opens_with_its_rules_and_goes_on(tmp_path):
     assert (len(history), history.size) == (len(items), sum(map(len, items)))
     assert history.copy_shares(items).min() > 0.9
 
-    gain = history.add("polka and jingle, " + items[0][:60] + ", polka and jingle")
-    assert "polka and jingle" in [rule.text for rule in gain.rules]
+    gain = history.add(f"Quoth: {items[0][:60]}!")
+    assert items[0][5:55] in gain.rules[0].text
     assert len(history) == len(items) + 1
     history.save(tmp_path / "later")
     assert cs.History.load(tmp_path / "later").gains(items).tolist() == history.gains(items).tolist()
