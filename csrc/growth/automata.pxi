@@ -13,8 +13,8 @@ cdef struct State:
     int32_t target
     int32_t more  # its latest further edge, or -1
     int32_t link  # the state of its longest proper suffix, or -1 from the start
-    int32_t length  # of the longest string that leads to it
-    int32_t value
+    int32_t rank  # its place when the states are ordered by depth
+    int32_t value  # the longest rule that ends there, or -1
 
 
 cdef struct Edge:
@@ -46,7 +46,7 @@ cdef int clear_graph(Graph* g) except -1 nogil:
     g.state_count = g.edge_count = 0
     resize_buckets(g, LEAST_BUCKETS)
     reserve_states(g, 1)
-    add_state(g, 0, -1)
+    add_state(g)
     return 0
 
 
@@ -57,8 +57,8 @@ cdef inline int reserve_states(Graph* g, int64_t more) except -1 nogil:
     return 0
 
 
-cdef inline int32_t add_state(Graph* g, int32_t length, int32_t value) noexcept nogil:
-    g.states[g.state_count] = State(-1, 0, -1, -1, length, value)
+cdef inline int32_t add_state(Graph* g) noexcept nogil:
+    g.states[g.state_count] = State(-1, 0, -1, -1, 0, -1)
     g.state_count += 1
     return g.state_count - 1
 
@@ -127,8 +127,6 @@ cdef inline int32_t advance(const Graph* g, int32_t state, int32_t symbol) noexc
     return target
 
 
-# Aho–Corasick. A state's value is the longest rule that ends there, or -1.
-
 cdef int32_t insert_word(Graph* g, const int32_t* word, int32_t length, int32_t rule) except -1 nogil:
     """Add a rule's expansion, and give the rule that has it: this one, or an earlier one that is equal."""
     cdef int32_t i = 0, state = 0, target
@@ -139,7 +137,7 @@ cdef int32_t insert_word(Graph* g, const int32_t* word, int32_t length, int32_t 
         state, i = target, i + 1
     reserve_states(g, length - i)
     while i < length:
-        target = add_state(g, i + 1, -1)
+        target = add_state(g)
         add_edge(g, state, word[i], target)
         state, i = target, i + 1
     if g.states[state].value < 0:
@@ -148,7 +146,10 @@ cdef int32_t insert_word(Graph* g, const int32_t* word, int32_t length, int32_t 
 
 
 cdef void link_words(Graph* g, int32_t* queue, int32_t* shorter) noexcept nogil:
-    """Finish the automaton. `shorter` gets each rule's longest proper suffix that is a rule, or -1."""
+    """Finish the automaton. `queue` gets the state of each rank.
+
+    `shorter` gets each rule's longest proper suffix that is a rule, or -1.
+    """
     cdef int32_t done = 0, queued = 1, parent, symbol, child, more, link
     cdef State* states = g.states
     queue[0] = 0
@@ -163,8 +164,50 @@ cdef void link_words(Graph* g, int32_t* queue, int32_t* shorter) noexcept nogil:
                 states[child].value = states[link].value
             else:
                 shorter[states[child].value] = states[link].value
-            queue[queued] = child
+            queue[queued], states[child].rank = child, queued
             queued += 1
             if more < 0:
                 break
             symbol, child, more = g.edges[more].symbol, g.edges[more].target, g.edges[more].more
+
+
+cdef void tabulate(
+    const Graph* g, const int32_t* queue, int32_t rows, int32_t alphabet, int32_t* table
+) noexcept nogil:
+    """For the first `rows` ranks, write the rank that follows each symbol."""
+    cdef int32_t rank, edge
+    cdef int32_t* row = table
+    cdef const State* state
+    for rank in range(rows):
+        state = &g.states[queue[rank]]
+        if rank:
+            memcpy(row, table + g.states[state.link].rank * alphabet, alphabet * sizeof(int32_t))
+        else:
+            memset(row, 0, alphabet * sizeof(int32_t))
+        if state.symbol >= 0:
+            row[state.symbol] = g.states[state.target].rank
+        edge = state.more
+        while edge >= 0:
+            row[g.edges[edge].symbol], edge = g.states[g.edges[edge].target].rank, g.edges[edge].more
+        row += alphabet
+
+
+cdef void scan(
+    const Graph* g, const int32_t* queue, const int32_t* table, int32_t rows, int32_t alphabet,
+    const int32_t* text, int32_t size, int32_t* longest,
+) noexcept nogil:
+    """Write the longest rule that ends at each place. Most of a text is read in the tabulated states."""
+    cdef int32_t i = 0, rank = 0, state, target
+    while i < size:
+        if rank < rows:
+            rank = table[rank * alphabet + text[i]]
+            longest[i], i = g.states[queue[rank]].value, i + 1
+            continue
+        state = queue[rank]
+        while i < size and g.states[state].rank >= rows:
+            target = follow(g, state, text[i])
+            if target or not state:
+                state, longest[i], i = target, g.states[target].value, i + 1
+            else:
+                state = g.states[state].link
+        rank = g.states[state].rank

@@ -6,6 +6,7 @@
 
 cdef enum:
     LEAST_GAIN = BIT >> 10  # above any rounding error, so a rule that gains exactly nothing is never kept
+    REMEMBERED_COUNTS = 512
 
 
 cdef struct Ints:
@@ -40,6 +41,7 @@ cdef struct Model:
     int32_t* tally
     int64_t* cost
     Buffer tables  # holds those three
+    int64_t[2 * REMEMBERED_COUNTS] large_counts  # (count, its x_log_x) by the count's remainder
     Buffer scratch
     CancelFlag cancelled
 
@@ -127,6 +129,16 @@ cdef void count_slots(Model* m) noexcept nogil:
     count[m.gap] = 0
 
 
+cdef inline int64_t count_bits(Model* m, int64_t count) noexcept nogil:
+    """`x_log_x`. A long text asks for the same few large counts millions of times, so they are remembered."""
+    if count < TABLE_SIZE:
+        return X_LOG2[count]
+    cdef int64_t* kept = m.large_counts + 2 * (count % REMEMBERED_COUNTS)
+    if kept[0] != count:
+        kept[0], kept[1] = count, x_log_x(count)
+    return kept[1]
+
+
 cdef inline int64_t saving(
     Model* m, const int32_t* pattern, int32_t size, int64_t uses, int32_t sign
 ) noexcept nogil:
@@ -135,14 +147,14 @@ cdef inline int64_t saving(
     With sign 1 the rule is yet to be made, and with sign -1 it is in the model.
     """
     cdef int32_t i, symbol
-    cdef int64_t bits = x_log_x(m.total) - x_log_x(m.total + sign * (size + 1 - uses * (size - 1)))
+    cdef int64_t bits = count_bits(m, m.total) - count_bits(m, m.total + sign * (size + 1 - uses * (size - 1)))
     for i in range(size):
         m.tally[pattern[i]] += 1
     for i in range(size):
         symbol = pattern[i]
-        if m.tally[symbol]:
-            bits += x_log_x(m.count[symbol] - sign * (uses - 1) * m.tally[symbol]) - x_log_x(m.count[symbol])
-            m.tally[symbol] = 0
+        bits += count_bits(m, m.count[symbol] - sign * (uses - 1) * m.tally[symbol])
+        bits -= count_bits(m, m.count[symbol])
+        m.tally[symbol] = 0
     return sign * bits + x_log_x(uses + 1)
 
 

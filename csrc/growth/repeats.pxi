@@ -11,6 +11,7 @@ cdef enum:
     # Shorter copies overlap by chance too often, and the one that is forgotten may be the one that goes on.
     OVERLAP_LIMIT = 16
     GROUP_INTS = 3
+    FEW = 4
 
 
 cdef struct Group:
@@ -78,14 +79,30 @@ cdef int list_repeats(Model* m, Repeats* r, int32_t* order, int32_t* spare, int3
         run = run * (slots[i - 1] == before) + 1
         runs[i], order[count], before = run, i, slots[i - 1]
         count += slots[i] != gap
-    split_group(m, r, order, Group(0, count, 0), spare, symbols)
+    if count > 1:
+        split_group(m, r, order, Group(0, count, 0), spare, symbols)
     while r.groups.size:
-        check_cancelled(m.cancelled)
         r.groups.size -= GROUP_INTS
         group = (<Group*>(r.groups.at + r.groups.size))[0]
-        if group.size == 1 or lengthen(m, r, order + group.start, &group):
-            split_group(m, r, order, group, spare, symbols)
+        if group.count == 2:
+            follow_pair(m, r, order + group.start, group.size)
+        elif not is_tail(m, r, order + group.start, group.count):
+            check_cancelled(m.cancelled)
+            if group.size == 1 or lengthen(m, r, order + group.start, &group):
+                split_group(m, r, order, group, spare, symbols)
     return 0
+
+
+cdef inline int follow_pair(Model* m, Repeats* r, const int32_t* copies, int32_t size) except -1 nogil:
+    """`lengthen` for two copies, which most groups have. They are a repeat where they part or abut."""
+    cdef const int32_t* first = m.slots.at + copies[0]
+    cdef const int32_t* second = m.slots.at + copies[1]
+    cdef int32_t room = copies[1] - copies[0]
+    if size > room or is_tail(m, r, copies, 2):
+        return 0
+    while (first[size] == second[size]) & (first[size] != m.gap) & (size < room):
+        size += 1
+    return consider(m, r, copies, 2, size, saving(m, first, size, 2, 1)) if size > 1 else 0
 
 
 cdef inline bint lengthen(Model* m, Repeats* r, int32_t* copies, Group* group) except -1 nogil:
@@ -143,41 +160,58 @@ cdef inline bint is_tail(
     return before != m.gap
 
 
-cdef int split_group(
+cdef inline int split_few(Model* m, Repeats* r, int32_t* order, Group group) except -1 nogil:
+    """`split_group` by comparing all pairs. Its loops have fixed lengths, so no branch is mispredicted."""
+    cdef int32_t* copies = order + group.start
+    cdef int32_t[FEW] own, following
+    cdef int32_t i, j, less, earlier, equal, unused
+    cdef Group* queue = <Group*>make_room(&r.groups, GROUP_INTS * FEW)
+    for i in range(FEW):
+        own[i] = copies[min(i, group.count - 1)]
+        following[i] = m.slots.at[own[i] + group.size] if i < group.count else m.gap
+    for i in range(FEW):
+        less = earlier = equal = 0
+        for j in range(FEW):
+            less += following[j] < following[i]
+            equal += following[j] == following[i]
+            earlier += (following[j] == following[i]) & (j < i)
+        (copies + less + earlier if i < group.count else &unused)[0] = own[i]
+        queue[0] = Group(group.start + less, equal, group.size + 1)
+        queue += (earlier == 1) & (following[i] != m.gap)
+    r.groups.size = <int32_t>(<int32_t*>queue - r.groups.at)
+    return 0
+
+
+cdef inline int split_group(
     Model* m, Repeats* r, int32_t* order, Group group, int32_t* spare, int32_t* symbols
 ) except -1 nogil:
     """Sort a group by the symbol that follows its copies, and queue each group of two or more."""
+    if group.count <= FEW:
+        return split_few(m, r, order, group)
     cdef const int32_t* following = m.slots.at + group.size
     cdef int32_t* copies = order + group.start
     cdef int32_t* tally = m.tally
-    cdef int32_t i, symbol, kinds = 0, end = 0, members
+    cdef Group* queue
+    cdef int32_t i, symbol, members, kinds = 0, end = 0, gap = m.gap
     for i in range(group.count):
         symbol, spare[i] = following[copies[i]], copies[i]
         symbols[kinds] = symbol
         kinds += tally[symbol] == 0
         tally[symbol] += 1
-    if kinds == group.count:  # the usual end of a group: no two copies go on alike
+    if kinds < group.count:  # usually no two copies go on alike
+        queue = <Group*>make_room(&r.groups, GROUP_INTS * <int64_t>kinds)
         for i in range(kinds):
-            tally[symbols[i]] = 0
-        return 0
-    for i in range(kinds):
-        members, tally[symbols[i]] = tally[symbols[i]], end
-        end += members
-    for i in range(group.count):
-        symbol = following[spare[i]]
-        copies[tally[symbol]] = spare[i]
-        tally[symbol] += 1
-
-    cdef Group* queue = <Group*>make_room(&r.groups, GROUP_INTS * <int64_t>kinds)
-    end = 0
-    for i in range(kinds):
-        symbol = symbols[i]
-        members, tally[symbol] = tally[symbol] - end, 0
-        if members > 1 and symbol != m.gap and not is_tail(m, r, copies + end, members):
+            members, tally[symbols[i]] = tally[symbols[i]], end
             queue[0] = Group(group.start + end, members, group.size + 1)
-            queue += 1
-        end += members
-    r.groups.size = <int32_t>(<int32_t*>queue - r.groups.at)
+            queue += (members > 1) & (symbols[i] != gap)
+            end += members
+        r.groups.size = <int32_t>(<int32_t*>queue - r.groups.at)
+        for i in range(group.count):
+            symbol = following[spare[i]]
+            copies[tally[symbol]] = spare[i]
+            tally[symbol] += 1
+    for i in range(kinds):
+        tally[symbols[i]] = 0
     return 0
 
 

@@ -1,6 +1,12 @@
 # Using the rules that are known: parse the text again by the cheapest path, and drop rules that do not pay.
 # Needs: model.pxi, automata.pxi.
 
+cdef enum:
+    # The automaton's table has an entry for each symbol of the text, within these limits.
+    LEAST_TABLE = 1 << 13
+    MOST_TABLE = 1 << 21
+
+
 cdef struct Matches:
     # Where the rules' expansions stand in the text.
     int32_t* longest  # per place: the longest rule that ends with its symbol, or -1
@@ -11,22 +17,25 @@ cdef struct Matches:
 
 cdef int find_matches(Model* m, Graph* words, Matches* found) except -1 nogil:
     """Get ready to parse: find the rules in the text, and give each symbol its cost by the counts."""
-    cdef int32_t size = m.stop, i, state = 0
-    cdef const int32_t* text = m.text
+    cdef int32_t size = m.stop, i, symbol
+    cdef int32_t rows = min(words.state_count, min(size + LEAST_TABLE, MOST_TABLE) // m.gap)
     cdef Arena arena
-    open_arena(&arena, &m.scratch, 5, 4 * (4 * (<size_t>size + 1) + words.state_count + m.rule_count))
+    open_arena(
+        &arena, &m.scratch, 6, 4 * (4 * (<size_t>size + 1) + words.state_count + m.rule_count + rows * m.gap)
+    )
     found.longest, found.shorter = take(&arena, size), take(&arena, m.rule_count)
     found.best, found.choice = <int64_t*>take_items(&arena, size + 1, 8), take(&arena, size + 1)
-    link_words(words, take(&arena, words.state_count), found.shorter)
-    for i in range(size):
-        state = advance(words, state, text[i])
-        found.longest[i] = words.states[state].value
+    cdef int32_t* queue = take(&arena, words.state_count)
+    cdef int32_t* table = take(&arena, rows * m.gap)
+    link_words(words, queue, found.shorter)
+    tabulate(words, queue, rows, m.gap, table)
+    scan(words, queue, table, rows, m.gap, m.text, size, found.longest)
     check_cancelled(m.cancelled)
 
     cdef int64_t log_total = log_of(m.total)
     for i in range(-m.rule_count, m.terminals.size):
-        state = i if i < 0 else m.terminals.at[i]
-        m.cost[state] = log_total - log_of(m.count[state])
+        symbol = i if i < 0 else m.terminals.at[i]
+        m.cost[symbol] = log_total - log_of(m.count[symbol])
     return 0
 
 

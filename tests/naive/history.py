@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import groupby
 
-from .growth import BIT, Model, Rule, cheapest_parse, fit, log, make_rules, prune, root_of, spelling_bits
+from .growth import BIT, Model, Rule, cheapest_parse, fit, log, make_rules, prune
 
 
 def first_of_each(rules):
@@ -30,6 +30,14 @@ def rules_in(item, rules):
         covered = max([covered, *(start + len(rule.text) for rule in here if len(rule.text) > 64)])
         found += here
     return list(dict.fromkeys(found))
+
+
+def price(rule, counts, span):
+    text = rule.text
+    is_periodic = any(text[period:] == text[:-period] for period in range(1, len(text) // 2 + 1))
+    if is_periodic and any(isinstance(symbol, Rule) for symbol in rule.body):
+        return 0
+    return min(sum(log(counts.total()) - log(counts[symbol]) for symbol in rule.body), 4 * log(span))
 
 
 class History:
@@ -60,7 +68,6 @@ class History:
 
     def _join(self, item):
         model = fit(item)
-        known = [root_of(rule.text) for rule in model.rules]
         stored = {rule.text: rule for rule in rules_in(item, first_of_each(self.rules))}
         counts = self.counts()
         for symbol, count in model.counts().items():
@@ -71,20 +78,20 @@ class History:
 
         own, places = model.lines(), self._excerpts(model.lines())
         excerpts = [self.lines[line][start:stop] for line, start, stop in places]
-        choices = len(model.counts())
+        counts = model.counts()
         made = make_rules(
             own + excerpts,
             len(model.rules),
-            model.counts(),
-            lambda _, copies: copies[0][0] < len(own) <= copies[-1][0],
+            counts,
+            lambda copies: copies[0][0] < len(own) <= copies[-1][0],
         )
         model.rules += made
 
-        libraries, priced = [known, [root_of(rule.text) for rule in self.rules]], []
-        for rule in sorted(made, key=lambda rule: len(rule.text)):
-            bits = spelling_bits(root_of(rule.text), libraries, log(choices + len(made)))
-            priced.append((rule.text, bits / BIT))
-            known.append(root_of(rule.text))
+        for excerpt, (line, start, stop) in zip(excerpts, places, strict=True):
+            model.outside.subtract(self.lines[line][start:stop])
+            model.outside.update(excerpt)
+        span = sum(map(len, self.items)) + len(item)
+        priced = [(rule.text, price(rule, model.counts(), span) / BIT) for rule in made]
         return priced, model, list(zip(places, excerpts, strict=True))
 
     def _excerpts(self, own):

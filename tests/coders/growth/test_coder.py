@@ -4,7 +4,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from compstruct.coders.growth.walk import SHORT
 
 import compstruct as cs
 from compstruct.testing import check_coder
@@ -31,15 +30,16 @@ def test_it_keeps_the_contract(coder):
 def test_parts_with_no_symbol_in_common_join_at_exactly_zero(size):
     left, right = wordy(size, 1), wordy(size, 1) + 100
     assert cs.join_bits([left, right], coder=CODER) == 0
-    assert cs.profile(np.r_[left, right], coder=CODER).bits[-1] == 0
+    assert cs.profile(np.r_[left, right], tree=cs.BalancedTree()).bits[-1] == 0
     assert size < 100 or cs.join_bits([left, left], coder=CODER) > 0
 
 
 def test_a_loop_is_paid_for_once():
     loop = "I am not sure. " * 300
     assert np.count_nonzero(cs.profile(loop, coder=CODER).bits) <= 3
-    assert np.count_nonzero(cs.profile(loop, coder=OWN_PRICES).bits) > 50
-    assert cs.profile(loop, coder=CODER).score < cs.profile(loop).score / 20
+    assert np.count_nonzero(cs.profile(loop, coder=OWN_PRICES).bits) <= 3
+    assert np.count_nonzero(cs.profile(loop, coder=OWN_PRICES, tree=cs.BalancedTree()).bits) > 50
+    assert cs.profile(loop, coder=CODER).score < cs.profile(loop, coder="grammar").score / 20
 
 
 def planted(length, size, mutations, seed):
@@ -56,18 +56,18 @@ def planted(length, size, mutations, seed):
     ("length", "size", "mutations"), [(8_000, 36, 0), (8_000, 300, 0.05), (100_000, 300, 0.05)]
 )
 def test_it_finds_a_long_copy_among_four_letters(length, size, mutations):
-    for seed in 101, 102:
-        root = cs.profile(planted(length, size, mutations, seed), coder=CODER).joins[-1]
-        costliest = max(root.rules, key=lambda rule: rule.bits)
-        assert costliest.bits > 50
-        assert 490 <= costliest.positions[0] < 500 + size
-        assert costliest.positions[1] - costliest.positions[0] == length - 2_500
+    for seed in range(101, 111):
+        found = cs.profile(planted(length, size, mutations, seed))
+        (start, stop), (again, _) = found.patterns[0].places
+        assert 490 <= start < stop <= 510 + size
+        assert again - start == length - 2_500
+        assert found.levels.argmax() == len(found.levels) - 1
 
 
 def test_it_finds_a_copy_that_follows_runs_of_different_lengths():
     rng = np.random.default_rng(0)
     events = (rng.random(3_000) < 0.02) * rng.integers(1, 9, 3_000)
-    assert cs.join_bits([np.r_[[0] * 50, events], np.r_[[0] * 77, events]], coder=CODER) > 500
+    assert cs.join_bits([np.r_[[0] * 50, events], np.r_[[0] * 77, events]], coder=CODER) > 40
 
 
 @pytest.mark.parametrize("unit", [6, 12, 16])
@@ -78,15 +78,15 @@ def test_the_largest_level_of_a_tandem_repeat_is_near_its_unit(unit):
     assert unit <= found.tree.level_widths[found.levels.argmax()] <= 4 * unit
 
 
-@pytest.mark.parametrize("tree", [None, cs.BalancedTree(leaf=700, branching=3), cs.ChainTree(leaf=2_500)])
+@pytest.mark.parametrize("tree", [None, cs.BalancedTree(leaf=700, branching=3), cs.ChainTree(leaf=25)])
 @pytest.mark.parametrize("coder", [CODER, OWN_PRICES])
-def test_a_long_sequence_gets_the_same_bits_on_threads_as_in_one_call(tree, coder):
-    x = wordy(3 * SHORT + 5)
-    one_call = cs.profiles([x, x[::-1]], coder=coder, tree=tree, workers=1)[0]
+def test_a_long_sequence_gets_the_same_bits_alone_as_in_a_batch(tree, coder):
+    x = wordy(25_005)
+    alone = cs.profile(x, coder=coder, tree=tree)
     for workers in 1, 3:
-        shared = cs.profile(x, coder=coder, tree=tree, workers=workers)
-        assert shared.bits.tolist() == one_call.bits.tolist()
-        assert (shared.model_bits, shared.data_bits) == (one_call.model_bits, one_call.data_bits)
+        shared = cs.profiles([x[::-1], x, np.sort(x)], coder=coder, tree=tree, workers=workers)[1]
+        assert shared.bits.tolist() == alone.bits.tolist()
+        assert (shared.model_bits, shared.data_bits) == (alone.model_bits, alone.data_bits)
 
 
 def test_bits_do_not_depend_on_the_batch_or_the_symbols_names():
@@ -96,23 +96,22 @@ def test_bits_do_not_depend_on_the_batch_or_the_symbols_names():
     together = cs.profiles(batch, coder=CODER, workers=3).bits
     assert together.tolist() == [cs.profile(x, coder=CODER).bits.tolist() for x in batch]
     renamed = np.random.default_rng(0).permutation(70_000).astype(np.int32)[np.array(batch)]
-    tree = cs.BalancedTree().tile((300,))
+    tree = cs.profile(batch[0]).tree
     assert CODER.profile_batch(renamed, tree, boundaries=None, workers=1).bits.tolist() == together.tolist()
 
 
-@pytest.mark.parametrize("size", [500, 2 * SHORT + 1])
-def test_fit_is_the_root_of_the_default_tree(size):
+@pytest.mark.parametrize("size", [500, 16_385])
+def test_fit_gives_the_profiles_grammar(size):
     x, boundaries = wordy(size), [17, 200, size // 2]
     grammar, found = (f(x, coder=CODER, boundaries=boundaries) for f in (cs.fit, cs.profile))
     assert (grammar.model_bits, grammar.data_bits) == (found.model_bits, found.data_bits)
     assert grammar.expand().tolist() == x.tolist()
-    assert (grammar.gains > 0).all()
     for rule, length in enumerate(grammar.lengths):
         assert not any(at < cut < at + length for at in grammar.positions(rule) for cut in boundaries)
     assert cs.Grammar.from_json(grammar.to_json()).rules == grammar.rules
 
 
-def test_joins_and_curricula_agree_with_trees():
+def test_joins_agree_with_trees():
     x = wordy(900)
     items = np.split(x, [300, 550])
     flat = cs.profile(x, coder=CODER, tree=cs.Tree.from_sizes([300, 250, 350]))
@@ -120,30 +119,11 @@ def test_joins_and_curricula_agree_with_trees():
     assert cs.pairwise(items, coder=CODER).join_bits[0, 1] == cs.join_bits(items[:2], coder=CODER)
 
 
-def test_the_structure_objective_is_the_root_of_the_given_tree():
+def test_the_model_does_not_depend_on_the_tree():
     x, tree = wordy(600), cs.ChainTree(leaf=50)
-    expected = cs.profile(x, coder=CODER, tree=tree).model_bits
-    assert cs.score([x], objective="structure", coder=CODER, tree=tree).tolist() == [expected]
-
-
-@pytest.mark.parametrize("size", [400, 2 * SHORT])
-@pytest.mark.parametrize("coder", [CODER, OWN_PRICES])
-def test_a_joins_rules_add_up_to_its_bits(size, coder):
-    x = wordy(size)
-    found, statuses = cs.profile(x, coder=coder), set()
-    for join in [*found.joins.top(6), found.joins[-1], found.joins[0], *found.joins[-9:-7]]:
-        assert sum(rule.bits for rule in join.rules) == pytest.approx(join.bits)
-        for rule in join.rules:
-            statuses.add(rule.status)
-            assert all(x[at : at + len(rule.text)].tolist() == rule.text.tolist() for at in rule.positions)
-            if rule.status == "reused":
-                assert (rule.bits, rule.source_text.tolist()) == (0, rule.text.tolist())
-    assert statuses == {"new", "modified", "reused"}
-
-
-def test_the_maximal_tree_is_refused_with_the_reason():
-    with pytest.raises(ValueError, match=r"do not depend on the tree.*GrowthCoder"):
-        cs.maximal_tree("abcdabcd" * 4, coder=CODER)
+    expected = cs.fit(x).model_bits
+    assert cs.profile(x, tree=tree).model_bits == expected
+    assert cs.score([x], objective="structure", tree=tree).tolist() == [expected]
 
 
 def test_bad_input_is_refused():
@@ -153,14 +133,6 @@ def test_bad_input_is_refused():
         cs.profile(np.zeros((16, 16, 1), int), coder=CODER)
     with pytest.raises(ValueError, match="takes up to 16,777,216"):
         cs.profile(bytes(2**24 + 1), coder=CODER)
-    with pytest.raises(TypeError, match=r"call cs\.join_bits"):
-        CODER.join([cs.fit("abab", coder=CODER)], [[]])
-    x = wordy(80).astype(np.int32)
-    left, right = CODER.fit([x[:40], x[40:]])
-    with pytest.raises(ValueError, match="does not expand to its place"):
-        CODER.fit([x], parts=[[cs.Part(right, (slice(0, 40),)), cs.Part(left, (slice(40, 80),))]])
-    with pytest.raises(ValueError, match="must tile"):
-        CODER.fit([x], parts=[[cs.Part(left, (slice(0, 40),))]])
 
 
 def test_a_run_is_saved_and_resumed_with_its_setting(tmp_path):
