@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from itertools import chain
+from itertools import takewhile
 from statistics import fmean
 from typing import Any, NamedTuple, TypeAlias
 
@@ -18,7 +18,7 @@ from .._util.parallel import worker_count
 from .._util.progress import Advance, showing, task
 from .._util.units import plural
 from ..api import Objective, profiles
-from ..api.trees import choose_tree, tile
+from ..api.trees import tile
 from ..coders.registry import compared_names, load_coder
 from ..core.budget import step_seconds
 from ..core.coder import Coder, check_is_coder, check_values
@@ -30,6 +30,7 @@ from .predictions import Claim, Prediction
 from .suites import RANDOM, Case, chance_bits, image_suite, sequence_suite
 
 Coders: TypeAlias = dict[str, Coder[Any]]
+_Test: TypeAlias = tuple[Sequence[Claim], Mapping[str, Codes]]
 
 _MOST_PREDICTION_SECONDS = 600
 
@@ -104,8 +105,9 @@ class Comparison:
     def predictions(self) -> dict[str, tuple[Prediction, ...]]:
         """By coder: which of the definition's predictions hold. The first use measures generated objects.
 
-        A coder is left out if it refuses those objects, or if at its speed they would take over ten minutes.
-        A slow coder of images gets a smaller sample, and no automata.
+        Of sequences there are ten on the balanced tree, then eleven with no options. A coder's list stops
+        at the first group whose objects it refuses, or would need over ten minutes for at its speed; with
+        none it is left out. A slow coder gets a smaller sample, and of images no automata.
         """
         return self._predict()
 
@@ -230,7 +232,7 @@ def check_case(case: Case, coders: Coders) -> None:
     """Raise whatever measuring this input would."""
     try:
         for coder in coders.values():
-            tile(choose_tree(None), coder, case.codes.shape)
+            tile(None, coder, case.codes.shape)
             check_values(coder, case.codes_for(coder)[None])
     except ValueError as error:
         raise ValueError(f"{case.source}: {error}") from None
@@ -267,38 +269,44 @@ def compare(
 def _predictions(
     coders: Coders, speeds: dict[str, float], cases: Sequence[Case], seed: int, workers: int, progress: bool
 ) -> dict[str, tuple[Prediction, ...]]:
-    found, sequences = {}, None
+    tests: Callable[[Coder[Any], float], Iterator[_Test]] = partial(_image_tests, seed=seed)
     if kind_of_cases(cases) is SEQUENCE:
-        sequences = predictions.sequence_batches(predictions.prose_among([c.original for c in cases]), seed)
+        texts = predictions.prose_among([case.original for case in cases])
+        batches = predictions.sequence_batches(texts, seed), predictions.uncut_batches(texts, seed)
+        tests = partial(_sequence_tests, batches)
+    found: dict[str, tuple[Prediction, ...]] = {}
     with showing("testing predictions", visible=progress), task(len(coders)) as advance:
         for name, coder in coders.items():
             with suppress(ValueError, LookupError):  # it knows only the user's own symbols or shapes
-                tests = (
-                    [(predictions.SEQUENCE_CLAIMS, sequences)]
-                    if sequences
-                    else _image_tests(coder, speeds[name], seed)
-                )
-                size = sum(len(x) * math.prod(x.shape[1:3]) for _, own in tests for x in own.values())
-                if size <= speeds[name] * _MOST_PREDICTION_SECONDS:
-                    results = [predictions.tested(*test, coder, workers) for test in tests]
-                    found[name] = tuple(chain(*results))
+                for test in takewhile(partial(_is_affordable, speeds[name]), tests(coder, speeds[name])):
+                    found[name] = found.get(name, ()) + predictions.tested(*test, coder, workers)
             advance(1)
     return found
 
 
-def _image_tests(coder: Any, speed: float, seed: int) -> list[tuple[Sequence[Claim], dict[str, Codes]]]:
+def _is_affordable(speed: float, test: _Test) -> bool:
+    """A speed on a short input is mostly overhead, so it does not judge a quick coder's larger sample."""
+    size = sum(min(len(x), predictions.SEQUENCES_EACH) * math.prod(x.shape[1:3]) for x in test[1].values())
+    return size <= speed * _MOST_PREDICTION_SECONDS
+
+
+def _sequence_tests(batches: Sequence[dict[str, Codes]], coder: Coder[Any], speed: float) -> Iterator[_Test]:
+    balanced, uncut = batches
+    yield predictions.SEQUENCE_CLAIMS, balanced
+    count = predictions.uncut_sample(coder)
+    yield predictions.UNCUT_CLAIMS, {family: batch[:count] for family, batch in uncut.items()}
+
+
+def _image_tests(coder: Any, speed: float, seed: int) -> Iterator[_Test]:
     """The claims and their batches. By the coder's own estimate, the sample is the same on every machine."""
-    tree = tile(choose_tree(None), coder, (SIDE, SIDE, 3))
+    tree = tile(None, coder, (SIDE, SIDE, 3))
     seconds = SIDE**2 / speed
     if hasattr(coder, "estimate_seconds"):
         seconds = float(step_seconds(coder.estimate_seconds, tree.join_sizes).sum())
     pictures, automata = predictions.picture_samples(seconds)
-    tests: list[tuple[Sequence[Claim], dict[str, Codes]]] = [
-        (predictions.PICTURE_CLAIMS, predictions.picture_batches(pictures, seed))
-    ]
+    yield predictions.PICTURE_CLAIMS, predictions.picture_batches(pictures, seed)
     if automata:
-        tests.append((predictions.AUTOMATON_CLAIMS, predictions.automaton_batches(automata, seed)))
-    return tests
+        yield predictions.AUTOMATON_CLAIMS, predictions.automaton_batches(automata, seed)
 
 
 def _timed_profiles(

@@ -9,18 +9,26 @@ import numpy as np
 from .._util.checks import Codes, Floats
 from .._util.progress import task
 from ..api import profiles
+from ..api.trees import tile
 from ..core.coder import Coder
 from ..core.objects import Object
 from ..core.profile import Profiles
+from ..core.tree import BalancedTree
 from . import picture_families, sequence_families
+from .windows import profile_seconds
 
 SEQUENCES_EACH = 60
-"""How many sequences of each family are measured."""
+"""How many sequences of each family are measured on the balanced tree."""
+
+UNCUT_EACH = (20, 300)
+"""The fewest and the most that are measured with no options. The quicker the coder, the more it gets."""
 
 PICTURES_EACH = 40
 """How many pictures of each family are measured, if the coder is quick. Each automaton gets a fifth."""
 
+_LONGEST_SECONDS = 0.25  # what the sample aims at, for one family of the longest sequences
 _PICTURE_SECONDS = 60.0  # what a slow coder's sample aims at, for the families and again for the automata
+_ON_THE_TREE = ("prose", "noise", "periodic", "loop", "motifs", "nested", "disjoint", "pair")
 _AUTOMATA = {f"rule {rule}": rule for rule in range(256)}
 
 _Found: TypeAlias = Mapping[str, Profiles]
@@ -37,6 +45,8 @@ class Prediction:
     most: float
     sample: int
     """The objects of each family that were measured. The bounds are meant for dozens."""
+    tree: str | None = None
+    """It is "balanced" if that tree was asked for, and None for the score with no options."""
 
     @property
     def holds(self) -> bool:
@@ -51,6 +61,11 @@ class Claim(NamedTuple):
     statistic: Callable[[_Found], float]
     least: float = 0.0
     most: float = 1.0
+    tree: str | None = None
+
+
+def on_the_balanced_tree(*claims: Claim) -> tuple[Claim, ...]:
+    return tuple(claim._replace(tree="balanced") for claim in claims)
 
 
 def outscores(higher: str, lower: str, least: float) -> Claim:
@@ -66,9 +81,9 @@ def has_higher_root(higher: str, lower: str, least: float) -> Claim:
     return Claim(name, lambda f: _chance_above(f[higher].levels[:, -1], f[lower].levels[:, -1]), least)
 
 
-def score_ratio(small: str, large: str, most: float) -> Claim:
+def score_ratio(small: str, large: str, most: float, *, least: float = 0.0) -> Claim:
     """One family's mean score as a share of another's."""
-    return Claim(f"score of {small} / {large}", lambda f: _ratio(f[small].score, f[large].score), most=most)
+    return Claim(f"score of {small} / {large}", lambda f: _ratio(f[small].score, f[large].score), least, most)
 
 
 def root_ratio(small: str, large: str, most: float) -> Claim:
@@ -99,6 +114,29 @@ def fills_every_level(family: str, least: float) -> Claim:
     return Claim(f"{family} has no empty level", lambda f: float(f[family].levels.all(axis=1).mean()), least)
 
 
+def finds_the_distance(least: float) -> Claim:
+    """The chance that the highest level of a placed pair is the one at which its repeat belongs."""
+
+    def statistic(found: _Found) -> float:
+        own = found["placed pair"]
+        assert own.tree is not None
+        highest = own.tree.level_widths[own.levels.argmax(axis=1)]
+        return float(np.mean(highest == np.resize(sequence_families.PAIR_WIDTHS, len(highest))))
+
+    return Claim("a pair is found at the level of its distance", statistic, least)
+
+
+def keeps_score_when_moved(least: float) -> Claim:
+    """The lower of a piece's scores in two places as a share of the higher, on average."""
+
+    def statistic(found: _Found) -> float:
+        lower, higher = np.sort([found["piece"].score, found["moved piece"].score], axis=0)
+        with np.errstate(invalid="ignore"):
+            return float(np.mean(lower / higher))
+
+    return Claim("score kept when a piece moves", statistic, least)
+
+
 def automaton_rank(rule: int, most: float = 256) -> Claim:
     """An elementary automaton's place by mean score, from 1. A tie takes the lower place."""
 
@@ -119,7 +157,7 @@ def automata_outrank(higher: Sequence[int], lower: Sequence[int]) -> Claim:
     return Claim(f"{', '.join(map(str, higher))} outrank {', '.join(map(str, lower))}", statistic, 1.0)
 
 
-SEQUENCE_CLAIMS = (
+SEQUENCE_CLAIMS = on_the_balanced_tree(
     outscores("prose", "periodic", 0.95),
     outscores("prose", "loop", 0.95),
     outscores("prose", "motifs", 0.9),
@@ -131,6 +169,22 @@ SEQUENCE_CLAIMS = (
     wide_share("periodic", 256, 0.01),
     wide_share("motifs", 512, 0.02),
 )
+"""Of the score as the paper defines it."""
+
+UNCUT_CLAIMS = (
+    outscores("prose at 512", "loop at 512", 0.93),
+    outscores("prose at 512", "numbered loop at 512", 0.9),
+    outscores("prose at 512", "motifs at 512", 0.93),
+    outscores("prose at 1,024", "its half twice", 0.85),
+    outscores("prose at 1,024", "noise twice", 0.99),
+    outscores("nested at 256", "motifs at 256", 0.9),
+    outscores("prose at 4,096", "its shuffled words", 0.65),
+    score_ratio("noise at 1,024", "prose at 1,024", 0.02),
+    finds_the_distance(0.95),
+    keeps_score_when_moved(0.98),
+    score_ratio("prose at 1,024", "prose at 1,023", 1.05, least=0.95),
+)
+"""With no options. A coder that only fits then cuts nothing, and any other takes the balanced tree."""
 
 PICTURE_CLAIMS = (
     *(outscores("nested", family, 0.95) for family in ("wallpaper", "sprites", "crowd")),
@@ -160,17 +214,25 @@ AUTOMATON_CLAIMS = (
 
 def prose_among(objects: Sequence[Object | None]) -> list[str]:
     """The objects that can stand for prose: texts with spaces, long enough for excerpts that differ."""
-    return [x for x in objects if isinstance(x, str) and len(x) >= 4 * sequence_families.LENGTH and " " in x]
+    return [x for x in objects if isinstance(x, str) and len(x) >= sequence_families.LONGEST and " " in x]
 
 
 def sequence_batches(texts: Sequence[str], seed: int) -> dict[str, Codes]:
-    """Each family of sequences. Without `texts`, the prose is that of Python's language reference."""
-    texts = texts or [sequence_families.reference_prose()]
-    codes = [np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4") for text in texts]
-    return {
-        family: sequence_families.sequences(family, SEQUENCES_EACH, seed, codes)
-        for family in sequence_families.FAMILIES
-    }
+    """The families of `SEQUENCE_CLAIMS`. Without `texts`, the prose is from Python's language reference."""
+    prose = _prose_codes(texts, seed)
+    return {name: sequence_families.sequences(name, SEQUENCES_EACH, seed, prose) for name in _ON_THE_TREE}
+
+
+def uncut_batches(texts: Sequence[str], seed: int) -> dict[str, Codes]:
+    """The families of `UNCUT_CLAIMS`, with as many of each as the quickest coder gets."""
+    return sequence_families.uncut_families(max(UNCUT_EACH), seed, _prose_codes(texts, seed))
+
+
+def uncut_sample(coder: Coder[Any]) -> int:
+    """How many of each this coder gets. It goes by estimates, so it is the same on every machine."""
+    seconds = profile_seconds(coder, tile(None, coder, (sequence_families.LONGEST,)))
+    with np.errstate(divide="ignore"):
+        return int(np.clip(np.divide(_LONGEST_SECONDS, seconds), *UNCUT_EACH))
 
 
 def picture_batches(count: int, seed: int) -> dict[str, Codes]:
@@ -194,17 +256,25 @@ def picture_samples(seconds: float) -> tuple[int, int]:
 def tested(
     claims: Sequence[Claim], batches: Mapping[str, Codes], coder: Coder[Any], workers: int | None
 ) -> tuple[Prediction, ...]:
-    """The claims under one coder, on a batch of each family."""
+    """The claims under one coder, on a batch of each family. All of them must be on the same tree."""
+    [tree] = {claim.tree for claim in claims}
     found = {}
     with task(len(batches)) as advance:
         for family, batch in batches.items():
-            found[family] = profiles(batch, coder=coder, workers=workers)
+            found[family] = profiles(
+                batch, coder=coder, tree=BalancedTree() if tree else None, workers=workers
+            )
             advance(1)
     sample = min(map(len, batches.values()))
     return tuple(
-        Prediction(name=name, value=statistic(found), least=least, most=most, sample=sample)
-        for name, statistic, least, most in claims
+        Prediction(name=name, value=statistic(found), least=least, most=most, sample=sample, tree=tree)
+        for name, statistic, least, most, _ in claims
     )
+
+
+def _prose_codes(texts: Sequence[str], seed: int) -> list[Codes]:
+    texts = texts or [sequence_families.stand_in_prose(seed)]
+    return [np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<i4") for text in texts]
 
 
 def _chance_above(a: Floats, b: Floats) -> float:

@@ -103,24 +103,34 @@ def _prediction_lines(tested: list[tuple[Prediction, ...] | None], coders: list[
     claims = max((own or () for own in tested), key=len)  # a shorter list is the start of this one
     if not claims:
         return
-    cells = [[f"{p.value:.3f}{' ' if p.holds else '*'}" for p in own or ()] for own in tested]
-    columns = (
-        Column(coder, [*own, *[None] * (len(claims) - len(own))])
-        for coder, own in zip(coders, cells, strict=True)
-    )
-    yield ""
-    yield from table(
-        Column("prediction", [claim.name for claim in claims], left=True),
-        Column("needs", [f">= {claim.least:g}" if claim.least else f"<= {claim.most:g}" for claim in claims]),
-        *columns,
-        indent="",
-    )
+    for tree in dict.fromkeys(claim.tree for claim in claims):
+        rows = [i for i, claim in enumerate(claims) if claim.tree == tree]
+        title = f"prediction, on the {tree} tree" if tree else "prediction, with no options"
+        yield ""
+        yield from table(
+            Column(title, [*(claims[i].name for i in rows), "(inputs of each family)"], left=True),
+            Column("needs", [*(_bounds(claims[i]) for i in rows), ""]),
+            *(_prediction_column(coder, own or (), rows) for coder, own in zip(coders, tested, strict=True)),
+            indent="",
+        )
     yield "* This prediction fails. Where one family should be ahead, the value is the chance that it is."
-    if any(len(own) < len(claims) for own in cells):
+    if any(len(own or ()) < len(claims) for own in tested):
         yield "A dash was not tested: the coder refuses the generated objects, or would take too long."
     for coder, own in zip(coders, tested, strict=True):
         if own and own[0].sample < _FEW_OBJECTS:
             yield f"{coder} is slow, so it got only {own[0].sample} of each family: its values are rough."
+
+
+def _bounds(claim: Prediction) -> str:
+    if claim.least and claim.most > 1:
+        return f"{claim.least:g} to {claim.most:g}"
+    return f">= {claim.least:g}" if claim.least else f"<= {claim.most:g}"
+
+
+def _prediction_column(coder: str, own: Sequence[Prediction], rows: list[int]) -> Column:
+    """The values in these rows, and below them the size of the first one's sample."""
+    cells = {i: f"{p.value:.3f}{' ' if p.holds else '*'}" for i, p in enumerate(own)}
+    return Column(coder, [*map(cells.get, rows), f"{own[rows[0]].sample} " if rows[0] in cells else None])
 
 
 def coder_labels(comparison: Comparison) -> tuple[list[str], list[str]]:

@@ -127,6 +127,7 @@ def comparison_fields(comparison: Comparison) -> Iterator[Fields]:
                 "value": own.value if math.isfinite(own.value) else None,
                 "holds": own.holds,
                 "sample": own.sample,
+                "tree": own.tree,
             }
             for own in comparison.predictions.get(coder, ())
         }
