@@ -1,25 +1,24 @@
 """Does the maximal total tell compositional strings from others, and does its tree find planted cuts?
 
-python benchmarks/decomposition.py          # the tables of results/decomposition.md
-python benchmarks/decomposition.py --time   # an evolved string of 128 symbols at grain 1
+python benchmarks/decomposition.py   # the tables of results/decomposition.md
 """
 
-import argparse
 import json
-import time
 from itertools import accumulate, product
 from pathlib import Path
 from pydoc_data.topics import topics
 from random import Random
 
 import numpy as np
-from common import hardware
 from planted import draws, flat_motifs, library, nested, noise, periodic, print_table
 
 import compstruct as cs
 
 MEASURES = ["maximal total", "`model_bits`", "balanced total", "balanced score"]
 PLAIN = ["random", "periodic", "flat motifs"]
+CODERS = ["growth,distinct=false", "grammar"]
+PLANTED_SEED = 52_000
+"""No coder was tuned on it."""
 
 
 def evolved(count: int) -> list[str]:
@@ -39,9 +38,10 @@ def kinds(length: int, count: int) -> dict[str, list]:
     return texts | ({"evolved": evolved(count)} if length == 128 else {})
 
 
-def measured(x: object, grain: int) -> list[float]:
+def measured(x: object, grain: int, coder: str) -> list[float]:
     """The four measures, then the maximal tree's bits for rules that the whole's grammar does not have."""
-    best, balanced, grammar = cs.profile(x, tree=cs.maximal_tree(x, grain=grain)), cs.profile(x), cs.fit(x)
+    best = cs.profile(x, coder=coder, tree=cs.maximal_tree(x, grain=grain, coder=coder))
+    balanced, grammar = cs.profile(x, coder=coder, tree=cs.BalancedTree()), cs.fit(x, coder=coder)
     kept = {tuple(grammar.expand(rule)) for rule in range(len(grammar.rules))}
     rules = [rule for join in best.joins if join.bits for rule in join.rules]
     passing = sum(rule.bits for rule in rules if tuple(rule.text) not in kept)
@@ -53,9 +53,9 @@ def auc(higher: np.ndarray, lower: np.ndarray) -> float:
     return (np.sign(higher[:, None] - lower).mean() + 1) / 2
 
 
-def separation(length: int, grain: int, count: int) -> None:
-    values = {name: np.array([measured(x, grain) for x in own]) for name, own in kinds(length, count).items()}
-    print(f"\n{length} symbols, grain {grain}, {count} of each kind")
+def separation(coder: str, length: int, grain: int, count: int) -> None:
+    values = {name: np.array([measured(x, grain, coder) for x in own]) for name, own in kinds(length, count).items()}
+    print(f"\n## `{coder}`: {length} symbols at grain {grain}, {count} of each kind")
     print_table(
         ["Means", *MEASURES, "passing rules"],
         (
@@ -63,7 +63,7 @@ def separation(length: int, grain: int, count: int) -> None:
                 name,
                 *(f"{v:,.0f}" for v in own.mean(0)[:3]),
                 f"{own[:, 3].mean():.2f}",
-                f"{own[:, 4].sum() / own[:, 0].sum():.0%}",
+                f"{own[:, 4].sum() / own[:, 0].sum():.0%}" if own[:, 0].any() else "-",
             ]
             for name, own in values.items()
         ),
@@ -75,49 +75,46 @@ def separation(length: int, grain: int, count: int) -> None:
     print_table(["AUC", *MEASURES], ([name, *(f"{area:.2f}" for area in own)] for name, own in rows))
 
 
-def planted_cuts(count: int, length: int = 128) -> None:
-    """Two libraries, one after the other. Chance is that of a cut anywhere."""
-    rng, found = Random(0), []
+def two_libraries(rng: Random, length: int = 128) -> tuple[list[int], int, list[int]]:
+    """A string of words from one library and then from another, where that changes, and where words meet."""
+    first = draws(rng, library(rng), rng.randint(40, 80))
+    words = first + draws(rng, library(rng), length - sum(map(len, first)))
+    edges = list(accumulate(map(len, words[:-1])))
+    return [symbol for word in words for symbol in word], edges[len(first) - 1], edges
+
+
+def hits(profile: cs.Profile, change: int, edges: list[int]) -> list[float]:
+    cuts, bits = np.array([[join.parts[1][0], join.bits] for join in profile.joins]).T
+    near, costliest = abs(cuts - change) <= 4, np.argsort(-bits, kind="stable")[:5]
+    return [near[-1], near[costliest[0]], np.isin(cuts[costliest], edges).mean()]
+
+
+def planted_cuts(count: int) -> None:
+    """Chance is that of a cut anywhere. The balanced tree shows what cutting at the middle finds."""
+    rng = Random(PLANTED_SEED)
+    found: dict[str, list] = {name: [] for name in [*CODERS, "balanced tree", "chance"]}
     for _ in range(count):
-        first = draws(rng, library(rng), rng.randint(40, 80))
-        words = first + draws(rng, library(rng), length - sum(map(len, first)))
-        x, change = [s for word in words for s in word], sum(map(len, first))
-        edges = set(accumulate(map(len, words[:-1])))
-        joins = cs.profile(x, tree=cs.maximal_tree(x)).joins
-        cuts, bits = np.array([[join.parts[1][0], join.bits] for join in joins]).T
-        near, on_edge = abs(cuts - change) <= 4, np.isin(cuts, list(edges))
-        costliest = np.argsort(-bits, kind="stable")[:5]
-        found.append([near[-1], near[costliest[0]], near.mean(), on_edge[costliest].mean(), on_edge.mean()])
-    root, top, near, on_edge, edges = (f"{share:.0%}" for share in np.mean(found, axis=0))
-    print_table(
-        [f"Of {count} strings", "Found", "Chance"],
-        [
-            ["the root's cut is within 4 symbols of the change of library", root, near],
-            ["the costliest join's cut is", top, near],
-            ["the cuts of the five costliest joins are on the edge of a word", on_edge, edges],
-        ],
-    )
-
-
-def timing() -> None:
-    print(hardware())
-    for workers in 1, None:
-        cpu, wall = [], []
-        for x in evolved(10):
-            started = time.process_time(), time.perf_counter()
-            cs.maximal_tree(x, workers=workers)
-            cpu.append(time.process_time() - started[0])
-            wall.append(time.perf_counter() - started[1])
-        spent = f"median {np.median(cpu):.2f} s, most {max(cpu):.2f} s"
-        print(f"workers={workers}: CPU {spent}; wall median {np.median(wall):.2f} s")
+        x, change, edges = two_libraries(rng)
+        trees = {coder: (coder, cs.maximal_tree(x, coder=coder)) for coder in CODERS}
+        trees["balanced tree"] = CODERS[0], cs.BalancedTree().over(range(len(x) + 1))
+        for name, (coder, tree) in trees.items():
+            found[name].append(hits(cs.profile(x, coder=coder, tree=tree), change, edges))
+        found["chance"].append(np.array([9, 9, len(edges)]) / (len(x) - 1))
+    rows = [
+        "the root's cut is within 4 symbols of the change of library",
+        "the costliest join's cut is",
+        "the cuts of the five costliest joins are on the edge of a word",
+    ]
+    cells = [
+        [f"{own.mean():.0%} ± {own.std(ddof=1) / count**0.5:.0%}" for own in np.array(shares).T]
+        for shares in found.values()
+    ]
+    print("\n## Planted boundaries")
+    print_table([f"Of {count} strings", *found], map(list, zip(rows, *cells, strict=True)))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", action="store_true")
-    if parser.parse_args().time:
-        timing()
-    else:
-        separation(128, grain=1, count=30)
-        separation(512, grain=8, count=20)
-        planted_cuts(60)
+    planted_cuts(200)
+    for coder in CODERS:
+        separation(coder, 128, grain=1, count=30)
+        separation(coder, 512, grain=8, count=20)

@@ -175,7 +175,7 @@ class Repeats:
     def coders(self) -> list[Coder[Any]]:
         return seeded(self.coder, self.count) or [self.coder]
 
-    def cpu_seconds(self, image: Codes, tree: AnyTree) -> float:
+    def cpu_seconds(self, image: Codes, tree: AnyTree | None) -> float:
         """Roughly what `measure` will take, or 0 if the coder cannot say."""
         if hasattr(self.coder, "hardware_name"):
             self.coder.hardware_name()  # a coder that cannot run here says so before a wait is announced

@@ -18,7 +18,7 @@ from ..core.coder import Coder, fit_takes
 from ..io.options import ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ..io.records import Failure, Input, Record, without_placeholders
-from ..jobs.analyses import Items, decompose, items_of
+from ..jobs.analyses import Items, counting_every_discovery, decompose, items_of
 from ..report.analysis_text import (
     comparison_lines,
     decomposition_lines,
@@ -106,7 +106,11 @@ def run_decompose(
     as_json: AsJson = False,
     workers: Workers = None,
 ) -> None:
-    """Find the binary tree whose joins have the most novel structure in all."""
+    """Find the binary tree whose joins have the most novel structure in all.
+
+    Under the growth coder a rule counts each time that it is discovered, here and on the balanced tree.
+    """
+    coder = counting_every_discovery(coder)
     wanted, budget, workers = _grain(grain), positive("budget", budget), worker_count(workers)
     top, failed, gap = whole_number("top", top, least=0), False, list[str]()
     for record in read_sequences(files, literals, reading):

@@ -41,11 +41,11 @@ def run_curriculum(
     ] = None,
     history: Annotated[
         Path | None,
-        value("FILE", "Start from this history and add the inputs, or the chosen; implies --coder growth."),
+        value("FILE", "Start from this history and add the inputs, or the chosen."),
     ] = None,
     max_copy: Annotated[
         float | None,
-        value("SHARE", "With --coder growth, pass over what copies a larger share.  [default: 0.33]"),
+        value("SHARE", "Under the growth coder, pass over what copies a larger share.  [default: 0.33]"),
     ] = None,
     budget: Budget = BUDGET_SECONDS,
     reading: ReadOptions,
@@ -55,8 +55,8 @@ def run_curriculum(
 ) -> None:
     """Show the novel structure that each input adds to all before it, order them, or choose the next.
 
-    For thousands of inputs use --coder growth, which also passes over copies. An input that cannot be read
-    is reported and left out.
+    The growth coder, which is the default for sequences, takes thousands of inputs and passes over copies.
+    An input that cannot be read is reported and left out.
     """
     if candidates and (order is not None or count is not None):
         raise ValueError(f"--next and {'--order' if order else '--count'} do not go together; leave one out")

@@ -9,7 +9,7 @@ from ..analysis.maximal_tree import maximal_tree
 from ..api import profile
 from ..coders.registry import estimate_of
 from ..core.budget import Estimate
-from ..core.coder import Coder, check_kind
+from ..core.coder import Coder, check_kind, is_distinct, only_fits, params_of, with_params
 from ..core.objects import IMAGE, SEQUENCE
 from ..core.placeholders import known_symbols
 from ..core.profile import Profile
@@ -26,6 +26,17 @@ class Decomposition:
     balanced: Profile
     """The profile on the balanced tree over the same leaves, for comparison."""
     coder: Coder[Any]
+
+
+def counting_every_discovery(coder: Coder[Any]) -> Coder[Any]:
+    """The coder whose total the maximal tree maximises. Counted once, a rule is paid for on any tree."""
+    if not (only_fits(coder) and is_distinct(coder)):
+        return coder
+    if "distinct" not in params_of(coder):
+        raise ValueError(
+            f"the maximal tree counts every discovery of a rule; set distinct = False on {type(coder).__name__}"
+        )
+    return with_params(coder, distinct=False)
 
 
 def decompose(record: Record, *, grain: int, coder: Coder[Any], budget: float, workers: int) -> Decomposition:

@@ -43,6 +43,12 @@ def test_the_known_answers_tell_good_coders_from_bad(comparison):
     assert grammar.found == np.mean([trial.found for trial in planted]) < 1
 
 
+def test_the_default_coder_finds_every_clean_planted_scale_and_nothing_in_noise():
+    found = cs.compare_coders(["growth"], seed=7_001)
+    assert found.summaries["growth"].false_alarms < 0.01
+    assert [t.found for t in found.trials["growth"] if t.planted_width and not t.noise] == [True] * 18
+
+
 def test_clean_nested_inputs_have_structure_at_every_wide_level(comparison):
     nested = [t.profile.levels for t in comparison.trials["grammar"] if (t.family, t.noise) == ("nested", 0)]
     assert np.mean(nested, axis=0)[2:].min() > 0.1
@@ -58,8 +64,9 @@ def test_agreement_is_spearmans(comparison):
 def test_own_objects_keep_their_order_and_their_numbers():
     comparison = cs.compare_coders(["grammar"], TEXTS)
     trials, summary = comparison.trials["grammar"], comparison.summaries["grammar"]
-    assert [trial.profile.score for trial in trials] == cs.score(TEXTS).tolist()
-    bits = sum(grammar.model_bits + grammar.data_bits for grammar in map(cs.fit, TEXTS))
+    assert [trial.profile.score for trial in trials] == cs.score(TEXTS, coder="grammar").tolist()
+    grammars = [cs.fit(text, coder="grammar") for text in TEXTS]
+    bits = sum(grammar.model_bits + grammar.data_bits for grammar in grammars)
     assert summary.code_length == pytest.approx(bits / 120)
     assert (summary.false_alarms, summary.found) == (None, None)
     assert trials[2].zlib_bits == 8 * (len(zlib.compress(bytes(range(8)) * 3, 9)) - 6)
@@ -82,7 +89,7 @@ def test_a_suite_follows_its_seed(suite):
     [
         ({"coders": "grammar"}, "list of names"),
         ({"coders": [cs.GrammarCoder()]}, "name is a str"),
-        ({"coders": {"a": None}}, "is None"),
+        ({"coders": {"a": None}}, "got None"),
         ({"coders": []}, "no coders"),
         ({"objects": []}, "no inputs"),
         ({"objects": {"brief": "abc"}}, "brief: too short"),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import compstruct as cs
+from compstruct.analysis.predictions import uncut_batches
 from compstruct.analysis.sequence_families import reference_prose
 from compstruct.report.analysis_text import comparison_lines
 from tests.toy import PairCoder
@@ -18,23 +19,40 @@ def failed(comparison, coder):
     return {prediction.name for prediction in comparison.predictions[coder] if not prediction.holds}
 
 
-@pytest.mark.parametrize("seed", [7_001, 7_002, 7_003])
+@pytest.mark.parametrize("seed", [8_101, 8_102, 8_103])
 def test_all_hold_under_the_growth_coder(seed):
     comparison = cs.compare_coders(["growth"], TEXT, seed=seed)
-    assert len(comparison.predictions["growth"]) == 10
+    groups = [(own.tree, own.sample) for own in comparison.predictions["growth"]]
+    assert groups == [("balanced", 60)] * 10 + [(None, 300)] * 11
+    assert len({own.name for own in comparison.predictions["growth"]}) == 21
     assert failed(comparison, "growth") == set()
 
 
 def test_the_papers_coder_prefers_loops_and_charges_for_disjoint_halves():
     found = failed(cs.compare_coders(["grammar"], TEXT), "grammar")
     assert found >= {"prose outscores loop", "root of disjoint / prose"}
+    assert found >= {"prose at 1,024 outscores noise twice", "a pair is found at the level of its distance"}
+    assert "score kept when a piece moves" in found
     assert "pair has a higher root than noise" not in found
 
 
-def test_without_distinct_levels_a_loop_is_paid_for_in_every_block():
-    assert "prose outscores loop" in failed(
-        cs.compare_coders({"own": cs.GrowthCoder(distinct=False)}, TEXT), "own"
-    )
+def test_a_family_that_alters_another_keeps_its_content():
+    own = uncut_batches([], 0)
+    prose, words, shuffled = own["prose at 1,024"], own["prose at 4,096"], own["its shuffled words"]
+    assert np.array_equal(own["its half twice"], np.hstack([prose[:, :512]] * 2))
+    assert np.array_equal(np.sort(words), np.sort(shuffled))
+    assert (words != shuffled).mean() > 0.8
+    before, after = (set("".join(map(chr, x[0])).split()) for x in (words, shuffled))
+    assert len(before ^ after) <= 4  # the first word has no space before it, and so joins another
+    piece, moved = own["piece"], own["moved piece"]
+    assert np.array_equal(piece[piece < 8], moved[moved < 8])
+    assert (piece != moved).any(axis=1).mean() > 0.95
+
+
+def test_without_distinct_levels_a_loop_is_paid_for_in_every_block_of_a_tree():
+    found = failed(cs.compare_coders({"own": cs.GrowthCoder(distinct=False)}, TEXT), "own")
+    assert "prose outscores loop" in found
+    assert "prose at 512 outscores loop at 512" not in found
 
 
 def test_the_prose_comes_from_the_users_texts():
@@ -54,6 +72,18 @@ def test_a_coder_that_refuses_the_generated_sequences_is_left_out():
     ]
 
 
+def test_a_coder_that_refuses_only_the_longest_keeps_the_first_group():
+    class Bounded(cs.GrowthCoder):
+        def check_input_shape(self, shape):
+            if shape[0] > 2_048:
+                raise ValueError("too long")
+
+    comparison = cs.compare_coders({"bounded": Bounded(), "growth": "growth"}, TEXT)
+    assert comparison.predictions["bounded"] == comparison.predictions["growth"][:10]
+    row = next(line for line in comparison_lines(comparison) if "1,023" in line)
+    assert row.split()[-5:-1] == ["0.95", "to", "1.05", "-"]
+
+
 def test_a_coder_that_would_take_hours_is_left_out():
     class Slow(PairCoder):
         def join(self, wholes, parts):
@@ -71,7 +101,7 @@ def test_a_coder_that_charges_nothing_holds_to_no_prediction():
         def profile_batch(self, objects, tree, *, boundaries, workers):
             return np.zeros((len(objects), len(tree.join_sizes))), *np.ones((2, len(objects)))
 
-    assert len(failed(cs.compare_coders({"free": Free()}, TEXT), "free")) == 10
+    assert len(failed(cs.compare_coders({"free": Free()}, TEXT), "free")) == 21
 
 
 class Idle:

@@ -24,6 +24,16 @@ def test_each_score_changes_one_thing():
     assert found.seeds == {}
 
 
+def test_offsets_vary_under_the_default_coder_of_the_input():
+    found = cs.robustness(TEXT, offsets=[0, 9])
+    assert found.offsets[0] == found.coders["growth"] != found.coders["grammar"]
+    assert found.offsets[9] == cs.score([TEXT[9:] + TEXT[:9]], coder="growth")[0]
+    grid = np.tile(np.random.default_rng(0).integers(4, size=(8, 8)), (4, 4))
+    found = cs.robustness(grid)
+    assert list(found.coders) == ["tiles", "tiles,distinct=false"]
+    assert found.offsets[0] == found.coders["tiles"] > 0
+
+
 def test_offsets_and_seeds_vary_under_the_given_coder():
     found = cs.robustness(TEXT, coder=PairCoder(), coders=["context"], offsets=[0], seeds=3)
     base = cs.profile(TEXT, coder=PairCoder()).score

@@ -14,6 +14,7 @@ TINY = "patch,width=4,layers=1,steps=5"
 @pytest.fixture
 def small_samples(monkeypatch):
     monkeypatch.setattr("compstruct.analysis.predictions.SEQUENCES_EACH", 4)
+    monkeypatch.setattr("compstruct.analysis.predictions.UNCUT_EACH", (2, 4))
     monkeypatch.setattr("compstruct.analysis.predictions.PICTURES_EACH", 1)
 
 
@@ -23,13 +24,14 @@ def lines(outcome):
 
 def test_the_suite_gives_tables_and_a_figure(command):
     outcome = command("coders", "--coder", "grammar", "--coder", "context,depth=2", "--figure", "a.png")
-    summary, predictions, scores, agreement = (table.splitlines() for table in outcome.out.split("\n\n"))
+    summary, balanced, uncut, scores, agreement = (own.splitlines() for own in outcome.out.split("\n\n"))
     assert summary[0].endswith("false alarms  planted scale found")
     assert [row.split()[0] for row in summary[1:]] == ["grammar", "context,depth=2", "zlib", "lzma"]
-    assert summary[1].split()[2:4] == ["of", "10"]
-    assert (
-        int(summary[1].split()[1]) == 10 - sum(row.split()[-2].endswith("*") for row in predictions[1:-1]) < 6
-    )
+    assert balanced[0].startswith("prediction, on the balanced tree")
+    assert uncut[0].startswith("prediction, with no options")
+    failures = sum(row.split()[-2].endswith("*") for row in balanced[1:11] + uncut[1:12])
+    assert summary[1].split()[1:4] == [str(21 - failures), "of", "21"]
+    assert failures > 10
     assert (outcome.status, len(scores), agreement[1].split()[:2]) == (0, 14, ["grammar", "1.00"])
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
 
@@ -46,6 +48,7 @@ def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command
         assert objective.coder == cs.load_coder(line["coder"])
         assert (line["source"], line["family"]) == ("a.txt", None)
         assert line["predictions"]["prose outscores loop"]["holds"] == (line["coder"] == "growth")
+        assert [own["tree"] for own in line["predictions"].values()] == ["balanced"] * 10 + [None] * 11
         assert line["score"] == objective([cs.read("a.txt", unit="word")[0].sequence])[0]
 
 
