@@ -86,7 +86,8 @@ def two_libraries(rng: Random, length: int = 128) -> tuple[list[int], int, list[
 def hits(profile: cs.Profile, change: int, edges: list[int]) -> list[float]:
     cuts, bits = np.array([[join.parts[1][0], join.bits] for join in profile.joins]).T
     near, costliest = abs(cuts - change) <= 4, np.argsort(-bits, kind="stable")[:5]
-    return [near[-1], near[costliest[0]], np.isin(cuts[costliest], edges).mean()]
+    paying = costliest[bits[costliest] > 0]
+    return [near[-1], near[costliest[0]], np.isin(cuts[paying], edges).mean()]
 
 
 def planted_cuts(count: int) -> None:

@@ -49,10 +49,9 @@ def test_a_family_that_alters_another_keeps_its_content():
     assert (piece != moved).any(axis=1).mean() > 0.95
 
 
-def test_without_distinct_levels_a_loop_is_paid_for_in_every_block_of_a_tree():
-    found = failed(cs.compare_coders({"own": cs.GrowthCoder(distinct=False)}, TEXT), "own")
-    assert "prose outscores loop" in found
-    assert "prose at 512 outscores loop at 512" not in found
+def test_counting_every_discovery_rewards_a_text_written_twice():
+    found = failed(cs.compare_coders(["growth,distinct=false"], TEXT), "growth,distinct=false")
+    assert found >= {"prose at 1,024 outscores its half twice", "prose outscores motifs"}
 
 
 def test_the_prose_comes_from_the_users_texts():

@@ -32,13 +32,15 @@ def test_count_chooses_greedily(command, coder):
 
 
 def test_next_reports_copies_and_ranks_them_last(command):
-    arguments = ["curriculum", "done", "--next", "pool", "--coder", "growth"]
+    arguments = ["curriculum", "done", "--next", "pool"]
     assert column(command(*arguments, "--json"), "copy_share") == [0, 0, 0, 0, 0, 1]
     lines = command(*arguments).out.splitlines()
     assert lines[0].endswith("(1 passed over as copied)")
     assert "100%" in lines[-1]
-    assert column(command(*arguments, "--max-copy", "1", "--json"), "index")[0] == 5
-    assert command("curriculum", "done", "--next=done", "--coder=growth").out.startswith("every candidate")
+    by_bits = command(*arguments, "--max-copy", "1", "--json")
+    assert column(by_bits, "bits") == sorted(cs.History(PAGES[:3]).gains([*PAGES[3:], PAGES[0]]), reverse=True)
+    assert "passed over" not in command(*arguments, "--max-copy", "1").out
+    assert command("curriculum", "done", "--next=done").out.startswith("every candidate")
 
 
 def test_a_history_is_kept_between_calls(command):
@@ -55,7 +57,7 @@ def test_a_history_is_kept_between_calls(command):
     assert picks[1].err == "my.history: History of 7 items, 2,800 symbols\n"
 
 
-@pytest.mark.parametrize("options", [[], ["--coder=growth", "--count=5"], ["--next=pool/0.txt"]])
+@pytest.mark.parametrize("options", [["--coder=grammar"], ["--count=5"], ["--next=pool/0.txt"]])
 def test_what_cannot_be_read_is_reported_and_left_out(command, options):
     Path("empty.txt").touch()
     Path("blob.bin").write_bytes(bytes(range(256)))
@@ -71,7 +73,7 @@ def test_what_cannot_be_read_is_reported_and_left_out(command, options):
         ("pool --count 7", "cannot choose 7 of 6"),
         ("pool --count 0", "--count must be at least 1"),
         ("done --next pool --count 2", "do not go together"),
-        ("pool --max-copy 0.5", "use the growth coder"),
+        ("pool --max-copy 0.5 --coder grammar", "use the growth coder"),
         ("pool --history h --coder grammar", "cannot keep a history"),
         ("pool --history h --unit word", "words cannot follow characters"),
         ("done --next pool --history h --unit byte", "bytes cannot follow characters"),
