@@ -35,8 +35,8 @@ def reference_prose() -> str:
 def stand_in_prose(seed: int) -> str:
     """The plain sentences of Python's language reference, in random order.
 
-    In their own order they repeat their terms so closely that they score twice what a novel does, and
-    would meet a prediction on which a novel fails.
+    In their own order they repeat their terms more closely than a novel does, which makes the predictions
+    too easy to meet.
     """
     from pydoc_data.topics import topics
 
