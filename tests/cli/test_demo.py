@@ -3,15 +3,14 @@ import sys
 from pathlib import Path
 
 
-def test_the_base_install_shows_every_coder_but_the_patch_coder(command, monkeypatch):
+def test_the_base_install_shows_the_default_coders_of_strings_and_grids(command, monkeypatch):
     for library in "neat", "numba", "torch":
         monkeypatch.setitem(sys.modules, library, None)
     status, out, _ = command("demo")
     assert status == 0
-    *texts, grid = map(float, re.findall(r"score (\S+)", out))
-    (prose, shuffle, loop), (grown_prose, grown_shuffle, grown_loop) = texts[::2], texts[1::2]
-    assert loop > prose > 2 * shuffle
-    assert grown_prose > 2 * max(grown_shuffle, grown_loop)
+    prose, shuffle, loop, grid = map(float, re.findall(r"score ([\d.]+)", out))
+    assert prose > 2 * max(shuffle, loop)
+    assert re.findall(r"^best .* under the (\w+) coder$", out, re.MULTILINE)[1:] == ["growth", "growth"]
     assert grid > 0
     for name in "grid/best.png", "compositionality/dotplot.png", "structure/dotplot.png":
         picture = Path("demo-output", "run-1", name)

@@ -119,10 +119,10 @@ def test_without_a_sound_checkpoint_nothing_is_overwritten(folder, harm):
 @pytest.mark.parametrize("name", ["run.json", "checkpoint.npz"])
 def test_a_newer_format_is_refused_not_taken_for_damage(folder, tmp_path, monkeypatch, name):
     with monkeypatch.context() as later:
-        later.setattr(checkpoint, "FORMAT_VERSION", 2)
+        later.setattr(checkpoint, "FORMAT_VERSION", 3)
         evolve(tmp_path / "newer")
     shutil.copy(tmp_path / "newer" / name, folder)
-    refused(folder, "format 2.*upgrade")
+    refused(folder, "format 3.*upgrade")
 
 
 def test_another_runs_checkpoint_is_refused(folder, tmp_path):
