@@ -45,6 +45,8 @@ def tile(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) -> Tre
             raise TypeError(f"a coder of images needs the method join, and {type(coder).__name__} has none")
         if tree is None:
             return uncut(axes[0])
+    elif isinstance(tree, EvenTree) and not tree.is_cut:  # that of another coder's profile
+        return _PAPER_TREE.tile(tree.tile(axes).shape)
     if isinstance(tree, ChainTree):
         return tree.tile(axes, coder=coder if only_fits(coder) else estimating(coder, kind_of(shape)))
     return (tree or _PAPER_TREE).tile(axes)

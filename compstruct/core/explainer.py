@@ -29,7 +29,7 @@ class Explainer:
 
     def walk(self) -> Walk:
         """The bits under a coder that only fits. The model is kept, so the patterns need no second fit."""
-        return self.known.restored(walk_models([self._model], self.known.tree, is_distinct(self.coder)))
+        return walk_models([self._model], self._tree, is_distinct(self.coder), self.known.positions, 1)
 
     def rules(self, joins: Sequence[int]) -> list[tuple[JoinedRule, ...]]:
         """The rules of each join, which is given by its place in `Profile.bits`."""
@@ -48,14 +48,15 @@ class Explainer:
     def patterns(self) -> Patterns:
         if not lists_rules(self._model):
             raise TypeError(f"the models of {type(self.coder).__name__} list no patterns")
-        shortest = witnesses(self._rules, len(self._codes)).shortest()
-        count, found = len(shortest), self._discoveries
-        first_uses = self._rules.uses[self._rules.first[:-1].clip(max=len(self._rules.uses) - 1)]
+        rules, found = self._rules.moved(self.known.positions), self._discoveries
+        shortest, used = witnesses(rules, len(self.source.codes)).shortest(), np.diff(rules.first) > 0
+        lengths = np.zeros(len(used), np.int64)
+        lengths[used] = np.diff(rules.uses[rules.first[:-1][used], :2])[:, 0]
         return Patterns(
             self,
-            lengths=(first_uses[:, 1] - first_uses[:, 0]).astype(np.int64),
+            lengths=lengths,
             scales=shortest[:, 1] - shortest[:, 0],
-            bits=np.bincount(found.rules, found.bits, count).astype(np.float64),
+            bits=np.bincount(found.rules, found.bits, len(used)).astype(np.float64),
             saved_bits=np.asarray(self._model.gains),
         )
 
@@ -90,8 +91,8 @@ class Explainer:
         ):
             places, body = self._rules.places(rule), self._model.rules[rule]
             if self._tree.is_cut:
-                start, stop = self._tree.join_spans[join, 0]
-                places = places[(places[:, 0] >= start) & (places[:, 1] <= stop)]
+                (start, stop), spans = self._tree.join_spans[join, 0], self.known.true_spans(places)
+                places = places[(spans[:, 0] >= start) & (spans[:, 1] <= stop)]
             size = int(places[0, 1] - places[0, 0])
             priced.append((rule, PricedRule(bits, places[:, 0], size, body=body, edits=len(body))))
         return priced
@@ -124,4 +125,5 @@ class Explainer:
 
     @cached_property
     def _discoveries(self) -> Discoveries:
-        return discoveries(self._rules, self._tree, distinct=is_distinct(self.coder))
+        rules = self._rules.moved(self.known.positions)
+        return discoveries(rules, self.known.true_tree, distinct=is_distinct(self.coder))

@@ -33,9 +33,10 @@ class Pattern:
     scale: int
     """The length of the shortest stretch that holds enough of its copies to pay for it."""
     bits: float
-    """What it adds to the profile. A pattern that only repeats a shorter one adds nothing."""
+    """What it adds to the profile. A pattern that only repeats a shorter one adds nothing. Under a coder
+    with a `join`, whose profile comes from many fits, it is what the one-fit estimator would charge."""
     saved_bits: float
-    """How much longer the code would be without it."""
+    """How much longer the code would be without it; under the paper's coder, at the time it was made."""
     _source: PatternSource = field(repr=False)
 
     @property

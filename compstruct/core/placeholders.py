@@ -1,7 +1,8 @@
 """Placeholders: symbols that hold a place but say nothing, such as an unknown base or a gap in an alignment.
 
-No coder ever sees them, so under no coder can they make a rule. The coder measures the other symbols, on the
-tree that is left when the placeholders are taken out. Its results then go back to their true positions.
+No coder ever sees them, so under no coder can they make a rule. A coder with a `join` measures the other
+symbols on the tree that is left without the placeholders, and its results go back to their true positions.
+Under a coder that only fits, the rules go back first, so that each counts at the scale of its true distance.
 """
 
 from __future__ import annotations
@@ -14,12 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.checks import Codes, Indices
-from .coder import Coder, check_values, fit_takes
+from .coder import Coder, check_values, fit_takes, only_fits
 from .layout import Layout
-from .objects import SEQUENCE, Object, keeps_symbols, number_symbols, shape_of
+from .objects import Object, keeps_symbols, number_symbols, shape_of
 from .rules import PricedRule, RuleName
-from .tree import Tree, root_alone, tree_of, uncut
-from .walk import Walk, walk
+from .tree import Tree, tree_of
+from .walk import Walk, plain_walk, walk
 
 Mask: TypeAlias = NDArray[np.bool_]
 Placeholders: TypeAlias = Collection[Hashable]
@@ -67,15 +68,15 @@ class KnownPart:
     """
 
     def __init__(self, coder: Coder[Any], known: Mask | None, tree: Tree, boundaries: Indices | None) -> None:
-        self._coder, self._known, self._true_tree = coder, known, tree
+        self._coder, self._known, self.true_tree = coder, known, tree
         self.tree, self.boundaries = tree, boundaries
+        self.positions = None if known is None else np.flatnonzero(known)
+        self._joins: Indices | None = None  # if `tree` is reduced, the true join of each of its own
         if known is None:
             return
-        self._places = np.flatnonzero(known)
         before = np.concatenate([[0], np.cumsum(known)])  # the known symbols before each position
-        self.tree, self._joins = (
-            _reduced_tree(tree.layout, before) if tree.is_cut else _reduced_levels(tree, self._places)
-        )
+        if not only_fits(coder):
+            self.tree, self._joins = _reduced_tree(tree.layout, before)
         cuts = gap_boundaries(known, coder)
         if boundaries is not None:
             cuts = before[boundaries] if cuts is None else np.union1d(cuts, before[boundaries])
@@ -94,23 +95,25 @@ class KnownPart:
         return stack
 
     def walk(self, stack: Codes, workers: int) -> Walk:
-        return self.restored(walk(self._coder, self.codes(stack), self.tree, self.boundaries, workers))
-
-    def restored(self, found: Walk) -> Walk:
-        """A walk of the known symbols, on the true tree."""
-        if self._known is None:
+        """On the true tree. A join with fewer than two parts that hold known symbols gets 0 bits."""
+        codes = self.codes(stack)
+        if self._known is not None and only_fits(self._coder):
+            return plain_walk(self._coder, codes, self.tree, self.boundaries, workers, self.positions)
+        found = walk(self._coder, codes, self.tree, self.boundaries, workers)
+        if self._joins is None:
             return found
-        bits = [np.bincount(self._joins, row, self._true_tree.join_count) for row in found.bits]
-        return found._replace(bits=np.array(bits, np.float64))
+        bits = np.zeros((len(stack), self.true_tree.join_count))
+        bits[:, self._joins] = found.bits
+        return found._replace(bits=bits)
 
     def joins_within(self, join: int) -> list[int]:
         """The joins of the known symbols whose bits go to this true one."""
-        return [join] if self._known is None else np.flatnonzero(self._joins == join).tolist()
+        return [join] if self._joins is None else np.flatnonzero(self._joins == join).tolist()
 
     def true_spans(self, spans: Indices) -> Indices:
         """For (start, stop) pairs among the known symbols, their true positions."""
         past = np.arange(2)  # a stop lies just past the last symbol
-        return spans if self._known is None else self._places[spans - past] + past
+        return spans if self.positions is None else self.positions[spans - past] + past
 
     def moved(self, rule: PricedRule, true_codes: Mapping[int, int]) -> PricedRule:
         """A rule of the known symbols, in true positions and codes."""
@@ -124,18 +127,6 @@ class KnownPart:
             body=rule.body and [s if isinstance(s, RuleName) else true_codes[s] for s in rule.body],
             source_span=source and tuple(self.true_spans(np.array(source)).tolist()),
         )
-
-
-def _reduced_levels(tree: Tree, places: Indices) -> tuple[Tree, Indices]:
-    """The uncut tree of the known symbols, and for each of its joins the true one that holds its middle."""
-    if len(places) < 2 * SEQUENCE.balanced_leaf:
-        return root_alone((len(places),)), np.zeros(0, np.int64)
-    reduced, joins, first = uncut(len(places)), [], 0
-    for count, true_count in zip(reduced.level_joins.tolist(), tree.level_joins.tolist(), strict=False):
-        middles = places[(2 * np.arange(count) + 1) * len(places) // (2 * count)]
-        joins.append(first + ((middles + 1) * true_count - 1) // tree.shape[0])
-        first += true_count
-    return reduced, np.concatenate(joins)
 
 
 def _reduced_tree(layout: Layout, before: Indices) -> tuple[Tree, Indices]:

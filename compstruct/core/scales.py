@@ -29,6 +29,14 @@ class RuleUses(NamedTuple):
         """(use, 2): where each use of the rule starts and stops."""
         return self.uses[self.first[rule] : self.first[rule + 1], :2].astype(np.int64)
 
+    def moved(self, positions: Indices | None) -> "RuleUses":
+        """The same rules, where symbol i of their object stands at `positions[i]` of a longer one."""
+        if positions is None:
+            return self
+        starts, stops, sites = self.uses.T
+        uses = np.column_stack([positions[starts], positions[stops - 1] + 1, sites])
+        return self._replace(uses=uses.astype(np.int32))
+
 
 class Discoveries(NamedTuple):
     """Each time that a join pays for a rule, in the order of the rules."""
@@ -60,12 +68,13 @@ def rule_uses(model: object) -> RuleUses:
             f"a coder needs the method join, unless its models list their rules as a cs.Grammar does; "
             f"this one gave a {type(model).__name__}"
         )
-    return RuleUses(*model.rule_uses())  # type: ignore[attr-defined]
+    bits, *others = model.rule_uses()  # type: ignore[attr-defined]
+    return RuleUses(np.asarray(bits, np.float64), *map(np.asarray, others))
 
 
 def witnesses(rules: RuleUses, length: int) -> _kernel.Witnesses:
     """The stretches that pay for each rule, in an object of this length."""
-    return _kernel.Witnesses(np.asarray(rules.bits, np.float64), *rules[1:], length)
+    return _kernel.Witnesses(*rules, length)
 
 
 def discoveries(rules: RuleUses, tree: Tree, *, distinct: bool) -> Discoveries:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._util.checks import Codes, Floats, Indices
-from .._util.parallel import allowing_workers, chunks
+from .._util.parallel import allowing_workers, chunks, parallel_map
 from .._util.progress import Advance, task
 from .coder import Coder, M, Model, Part, fit_all, is_distinct, join_all, only_fits, shortcut
 from .scales import discoveries, rule_uses
@@ -15,6 +15,8 @@ from .tree import Tree
 
 BATCH_SIZE = 2**19
 """Symbols or pixels that are walked together, which bounds the models alive at once."""
+
+_SHORT = 1_024  # the estimator spends so few symbols' time in Python, where threads would only wait
 
 
 class Walk(NamedTuple):
@@ -40,9 +42,17 @@ def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | No
 
 
 def plain_walk(
-    coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int
+    coder: Coder[Any],
+    objects: Codes,
+    tree: Tree,
+    boundaries: Indices | None,
+    workers: int,
+    positions: Indices | None = None,
 ) -> Walk:
-    """Walk a stack of objects through the coder's `fit`, and its `join` if it has one."""
+    """Walk a stack of objects through the coder's `fit`, and its `join` if it has one.
+
+    Under a coder that only fits, `positions` may say where the objects' symbols stand in the tree.
+    """
     result, size = Walk.empty(len(objects), tree), math.prod(tree.shape)
     work = size if only_fits(coder) else tree.layout.work
     with allowing_workers(workers), task(len(objects) * work) as advance:
@@ -52,7 +62,8 @@ def plain_walk(
                 models = fit_all(
                     coder, list(stack), None if boundaries is None else [boundaries] * len(stack)
                 )
-                for field, values in zip(out, walk_models(models, tree, is_distinct(coder)), strict=True):
+                found = walk_models(models, tree, is_distinct(coder), positions, workers)
+                for field, values in zip(out, found, strict=True):
                     field[:] = values
                 advance(stack.size)
             else:
@@ -60,12 +71,16 @@ def plain_walk(
     return result
 
 
-def walk_models(models: Sequence[Model], tree: Tree, distinct: bool) -> Walk:
+def walk_models(
+    models: Sequence[Model], tree: Tree, distinct: bool, positions: Indices | None, workers: int
+) -> Walk:
     """What the one-fit estimator finds in these models of whole objects."""
+
+    def join_bits(model: Model, cancelled: Codes) -> Floats:
+        return discoveries(rule_uses(model).moved(positions), tree, distinct=distinct).join_bits(tree)
+
     return Walk(
-        np.array(
-            [discoveries(rule_uses(model), tree, distinct=distinct).join_bits(tree) for model in models]
-        ),
+        np.array(parallel_map(join_bits, models, workers, brief=len(models) == 1 or tree.shape[0] <= _SHORT)),
         np.array([model.model_bits for model in models], np.float64),
         np.array([model.data_bits for model in models], np.float64),
     )

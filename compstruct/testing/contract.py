@@ -10,9 +10,9 @@ import numpy as np
 
 from .._util.checks import Codes, Floats
 from ..analysis.suites import image_suite, sequence_suite
-from ..coders.registry import load_coder
-from ..core.coder import Coder, Part, check_is_coder, check_values, fit_takes, join_all, only_fits
-from ..core.objects import IMAGE, as_batch, as_object, encode, tree_shape
+from ..coders.registry import choose_coder
+from ..core.coder import Coder, Part, check_values, fit_takes, join_all, only_fits
+from ..core.objects import IMAGE, as_batch, as_object, encode, shape_of, tree_shape
 from ..core.tree import BalancedTree
 from .capabilities import check_capabilities
 
@@ -33,7 +33,8 @@ def check_coder(
 ) -> None:
     """Raise an AssertionError that says how the coder breaks its contract, if it does.
 
-    - `fit` and `join` give one result each, in finite bits that are not negative, and change no input.
+    - `fit`, and `join` if it has one, give one result each, in finite bits that are not negative, and change
+      no input.
     - The same call gives the same bits, and so does any other batch, to within the share `rtol`.
     - A model given itself costs at most `overhead` bits.
     - Each optional capability that the coder offers agrees with its `fit` and `join`.
@@ -41,11 +42,11 @@ def check_coder(
     The checks run on your `objects` and their halves or quadrants, or else on those generated ones that the
     coder accepts: images if its `input_kind` says so, and otherwise sequences.
     """
-    coder = load_coder(coder) if isinstance(coder, str) else coder
-    check_is_coder(coder)
+    given = None if objects is None else list(map(as_object, as_batch(objects)))
+    coder = choose_coder(coder, shape_of(given[0]) if given else (0,))
     if not (overhead >= 0 and rtol >= 0):
         raise ValueError(f"overhead and rtol must be 0 or more, not {overhead} and {rtol}")
-    wholes = _samples(coder) if objects is None else [encode(as_object(x), coder) for x in as_batch(objects)]
+    wholes = _samples(coder) if given is None else [encode(x, coder) for x in given]
     if len(wholes) < 2:
         raise ValueError("give two objects or more, so that there are batches to compare")
     cases = [_Case(whole, _halves(whole)) for whole in wholes]
