@@ -41,9 +41,11 @@ def use_sequences() -> None:
     assert Path("strings/dotplot.png").stat().st_size
 
     text = (ROOT / "docs/method.md").read_text(encoding="utf-8") * 2
-    grammar = cs.fit(text)
+    grammar = cs.fit(text, coder="grammar")
     assert grammar.method == "fast"  # which sorts suffixes with pydivsufsort
-    assert grammar.expand() == text
+    assert grammar.expand() == cs.fit(text).expand() == text
+    pattern = cs.profile(text).patterns[0]
+    assert all(text[start:stop] == pattern.text for start, stop in pattern.places)
     assert cs.significance(text[:256], k=2, surrogates=3, coder=cs.ContextCoder()).score_p_value > 0
     if find_spec("constriction"):
         coder, codes = cs.DecodableCoder(), np.frombuffer(text[:500].encode(), np.uint8)
@@ -51,14 +53,14 @@ def use_sequences() -> None:
 
     lines = (ROOT / "tests/parity/strings.jsonl").read_text(encoding="utf-8").splitlines()
     rows = [json.loads(line) for line in lines]
-    ratio = cs.score([row["text"] for row in rows]).sum() / sum(row["score"] for row in rows)
+    ratio = cs.score([row["text"] for row in rows], coder="grammar").sum() / sum(row["score"] for row in rows)
     assert abs(ratio - 1) < 0.01, ratio
     print(f"Measured a file and evolved a string; scores are {ratio:.6f} of the authors'.")
 
 
 def use_grids() -> None:
     command("evolve", "grids", "--generations=30", "--out=grids")
-    score = measured("grids/best.npy", "--coder=tiles")["score"]
+    score = measured("grids/best.npy")["score"]
     assert score > 0
     print(f"Evolved a grid, and measured it at {score:.4f}.")
 

@@ -58,6 +58,17 @@ class ExplainingPairCoder(PairCoder):
         return [[cs.PricedRule(0.0, [start], (2, 2))] for start in starts]
 
 
+@dataclass(frozen=True)
+class OnlyFits:
+    """Another coder's grammars and nothing else, so that the one-fit estimator measures them."""
+
+    name: str = "grammar"
+    distinct: bool = True
+
+    def fit(self, objects, *, boundaries=None):
+        return cs.load_coder(self.name).fit(objects, boundaries=boundaries)
+
+
 class UnfusedGrammar(cs.GrammarCoder):
     """The paper's numbers, by the path of a foreign coder: one that replaces `fit` gets no shortcut."""
 

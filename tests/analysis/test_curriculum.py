@@ -19,7 +19,12 @@ def lessons(seed, count):
 def added(items):
     """By the definition: a profile on the chain of the items, with a boundary between each two."""
     cuts = [0, *accumulate(map(len, items))]
-    return [0, *cs.profile(list(chain(*items)), tree=cs.ChainTree().over(cuts), boundaries=cuts).bits]
+    return [
+        0,
+        *cs.profile(
+            list(chain(*items)), coder="grammar", tree=cs.ChainTree().over(cuts), boundaries=cuts
+        ).bits,
+    ]
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +34,7 @@ def small_batches(monkeypatch):
 
 def test_each_item_adds_the_bits_of_its_join_with_all_before():
     items = lessons(0, 9)
-    found = cs.curriculum(items)
+    found = cs.curriculum(items, coder="grammar")
     assert (found.method, found.order.tolist()) == ("given", list(range(9)))
     assert_allclose(found.bits, added(items))
     assert found.total == pytest.approx(sum(added(items)))
@@ -46,9 +51,9 @@ class Unbounded:
         return cs.GrammarCoder().join(wholes, parts)
 
 
-@pytest.mark.parametrize("coder", [None, Unbounded()])
+@pytest.mark.parametrize("coder", [None, "grammar", Unbounded()])
 def test_no_rule_spans_two_items(coder):
-    assert cs.join_bits(["abcdefZabc", "def"]) > 0
+    assert cs.join_bits(["abcdefZabc", "def"], coder=coder) > 0
     assert cs.curriculum(["abcdefZabc", "def"], coder=coder).total == 0
     assert cs.curriculum(["abcdefZ", "abcdef"], coder=coder).total > 0
 
@@ -57,7 +62,7 @@ def test_no_rule_spans_two_items(coder):
 def test_the_exact_search_finds_the_best_of_all_orderings(seed):
     items = lessons(seed, 5)
     totals = {order: sum(added([items[i] for i in order])) for order in permutations(range(5))}
-    found = cs.curriculum(items, order="best")
+    found = cs.curriculum(items, coder="grammar", order="best")
     assert found.method == "exact"
     assert found.total == pytest.approx(totals[tuple(found.order)])
     assert found.total == pytest.approx(max(totals.values()))
@@ -65,32 +70,36 @@ def test_the_exact_search_finds_the_best_of_all_orderings(seed):
 
 def test_the_greedy_search_starts_with_the_best_pair_and_takes_the_best_next():
     items = lessons(1, 13)
-    found = cs.curriculum(items, order="best")
+    found = cs.curriculum(items, coder="grammar", order="best")
     ordered = [items[i] for i in found.order]
     assert (found.method, sorted(found.order)) == ("greedy", list(range(13)))
     assert_allclose(found.bits, added(ordered))
     assert found.bits[1] == pytest.approx(max(added(pair)[1] for pair in permutations(items, 2)))
     for turn in range(2, 13):
-        assert found.bits[turn] == pytest.approx(cs.next_item(ordered[:turn], ordered[turn:]).bits.max())
+        assert found.bits[turn] == pytest.approx(
+            cs.next_item(ordered[:turn], ordered[turn:], coder="grammar").bits.max()
+        )
 
 
 def test_a_count_ends_the_order_early_and_a_search_chooses_among_all():
     items = lessons(2, 5)
     best = max(sum(added(list(own))) for own in permutations(items, 3))
-    assert cs.curriculum(items, order="exact", count=3).total == pytest.approx(best)
-    assert_allclose(cs.curriculum(items, order="given", count=3).bits, added(items[:3]))
-    found = cs.curriculum(items, count=3)
+    assert cs.curriculum(items, coder="grammar", order="exact", count=3).total == pytest.approx(best)
+    assert_allclose(cs.curriculum(items, coder="grammar", order="given", count=3).bits, added(items[:3]))
+    found = cs.curriculum(items, coder="grammar", count=3)
     assert found.method == "greedy"
     assert_allclose(found.bits, added([items[i] for i in found.order]))
     assert found.bits[1] == pytest.approx(max(added(pair)[1] for pair in permutations(items, 2)))
-    assert cs.curriculum(items, order="best", count=1).bits.tolist() == [0]
+    assert cs.curriculum(items, coder="grammar", order="best", count=1).bits.tolist() == [0]
 
 
 def test_the_greedy_search_never_spoils_a_good_order():
     items = lessons(1, 5)
-    exact = cs.curriculum(items, order="exact")
-    assert cs.curriculum(items, order="greedy").total < exact.total
-    assert cs.curriculum([items[i] for i in exact.order], order="greedy").total == exact.total
+    exact = cs.curriculum(items, coder="grammar", order="exact")
+    assert cs.curriculum(items, coder="grammar", order="greedy").total < exact.total
+    assert (
+        cs.curriculum([items[i] for i in exact.order], coder="grammar", order="greedy").total == exact.total
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -105,7 +114,7 @@ def test_a_phrase_of_known_motifs_beats_noise_and_more_of_the_same(seed):
 
     history = [lesson(4), lesson(4), phrase]
     candidates = [texts.uniform(rng, 48, 26), lesson(1), phrase + texts.uniform(rng, 12, 26)]
-    found = cs.next_item(history, candidates)
+    found = cs.next_item(history, candidates, coder="grammar")
     assert found.index == 2
     assert_allclose(found.bits, [added([*history, candidate])[-1] for candidate in candidates])
 
@@ -119,11 +128,14 @@ def test_images_are_ordered_too():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: cs.curriculum(["abc"] * 11, order="exact"), "hours of CPU time.*choose the order greedy"),
-        (lambda: cs.curriculum(["abc"] * 200, order="exact"), "too many orderings"),
-        (lambda: cs.curriculum(["abc"] * 2000, order="best"), "choose the order given"),
-        (lambda: cs.curriculum(["abc" * 999] * 9, budget=0.01), "fewer or shorter items"),
-        (lambda: cs.next_item(["abc" * 999], ["abc"] * 9, budget=0.01), "shorter history"),
+        (
+            lambda: cs.curriculum(["abc"] * 11, coder="grammar", order="exact"),
+            "hours of CPU time.*choose the order greedy",
+        ),
+        (lambda: cs.curriculum(["abc"] * 200, coder="grammar", order="exact"), "too many orderings"),
+        (lambda: cs.curriculum(["abc"] * 2000, coder="grammar", order="best"), "choose the order given"),
+        (lambda: cs.curriculum(["abc" * 999] * 9, coder="grammar", budget=0.01), "fewer or shorter items"),
+        (lambda: cs.next_item(["abc" * 999], ["abc"] * 9, coder="grammar", budget=0.01), "shorter history"),
         (lambda: cs.curriculum(["abc", "abc"], order="random"), "unknown order"),
         (lambda: cs.curriculum(["abc"]), "two items or more"),
         (lambda: cs.curriculum(["abc"] * 2, count=3), "cannot choose 3 of 2"),

@@ -131,8 +131,9 @@ def test_a_history_that_is_saved_after_each_item_goes_on_as_if_never_stopped(tmp
 def test_a_file_of_format_1_opens():
     history = cs.History.load(STORED)
     assert (len(history), history.size) == (10, 2_000)
-    assert history.gains(pages(2, 1)).tolist() == pytest.approx([245.13069, 137.45441])
-    assert history.copy_shares(pages(1, size=200)).tolist() == [1]
+    fresh = cs.History(pages(10, size=200))
+    assert history.gains(pages(20, 1)).mean() == pytest.approx(fresh.gains(pages(20, 1)).mean(), rel=0.1)
+    assert history.copy_shares(pages(10, size=200)).tolist() == [1] * 10
 
 
 def resealed(content, **changes):
@@ -254,12 +255,16 @@ def test_duplicates_loops_and_noise_are_not_picked():
     assert unguarded.copy_shares[1] > 0.9
 
 
-def test_next_item_passes_over_a_copy_though_it_adds_most(history):
+def test_a_copy_adds_less_than_a_fresh_page(history):
+    assert history.gains(pages(12)).mean() < history.gains(pages(12, 1)).mean()
+
+
+def test_next_item_passes_over_a_copy_though_it_adds_more_than_noise(history):
     candidates = [pages(12)[5], noise(Random(0)), *pages(1, 1)]
     found = cs.next_item(history, candidates)
-    assert (found.index, found.ranking.tolist(), found.bits.argmax()) == (2, [2, 1, 0], 0)
+    assert (found.index, found.ranking.tolist()) == (2, [2, 1, 0])
     assert found.copy_shares.tolist() == [1, 0, 0]
-    assert cs.next_item(history, candidates, max_copy=1).index == 0
+    assert [cs.next_item(history, candidates[:2], max_copy=most).index for most in (None, 1)] == [1, 0]
     assert cs.next_item(pages(12), candidates, coder=GROWTH).bits.tolist() == found.bits.tolist()
     assert len(history) == 12
 
@@ -301,7 +306,7 @@ def test_the_bits_are_near_those_of_the_growth_coders_own_join():
         (lambda: cs.History(coder=cs.GrammarCoder()), "cannot keep a history"),
         (lambda: cs.next_item(cs.History(), ["abc"]), "needs a history"),
         (lambda: cs.next_item(cs.History(["a"]), ["a"], coder=cs.GrammarCoder()), "leave out the coder"),
-        (lambda: cs.next_item(["a"], ["a"], max_copy=0.5), "use the growth coder"),
+        (lambda: cs.next_item(["a"], ["a"], coder="grammar", max_copy=0.5), "use the growth coder"),
         (lambda: cs.next_item(["a"], ["a"], coder=GROWTH, max_copy=50), "share from 0 to 1"),
         (lambda: cs.curriculum(["a", "b"], history=["c"]), "must be a cs.History"),
         (lambda: cs.curriculum(["a" * 500] * 3000, order="greedy", coder=GROWTH), "a smaller count"),

@@ -11,7 +11,7 @@ from tests.coders.grammar import texts
 from tests.toy import PairCoder, UnfusedGrammar
 
 
-def total(x, tree, coder=None):
+def total(x, tree, coder="grammar"):
     return cs.profile(x, tree=tree, coder=coder).bits.sum()
 
 
@@ -27,7 +27,7 @@ def all_trees(sizes):
 @pytest.mark.parametrize(
     ("x", "grain", "coder"),
     [
-        *((x, 7, None) for x in texts.samples([texts.periodic, texts.motifs, texts.nested], [46])),
+        *((x, 7, "grammar") for x in texts.samples([texts.periodic, texts.motifs, texts.nested], [46])),
         ("abababab", 1, cs.GrammarCoder(plain=True)),
         ("abacbab", 1, PairCoder()),
         *(
@@ -45,12 +45,12 @@ def test_no_tree_has_more_bits(x, grain, coder):
 
 def test_each_subtree_is_maximal_for_its_own_substring():
     x = texts.nested(Random(0), 56)
-    profile = cs.profile(x, tree=cs.maximal_tree(x))
+    profile = cs.profile(x, coder="grammar", tree=cs.maximal_tree(x, coder="grammar"))
     starts, stops = profile.tree.join_spans[:, 0].T
-    assert profile.bits.sum() > cs.profile(x).bits.sum() > 0
+    assert profile.bits.sum() > cs.profile(x, coder="grammar").bits.sum() > 0
     for start, stop in zip(starts, stops, strict=True):
         within = profile.bits[(start <= starts) & (stops <= stop)].sum()
-        assert within == pytest.approx(total(x[start:stop], cs.maximal_tree(x[start:stop])))
+        assert within == pytest.approx(total(x[start:stop], cs.maximal_tree(x[start:stop], coder="grammar")))
 
 
 @pytest.mark.parametrize(("length", "grain"), [(30, 1), (200, 11), (500, 45)])
@@ -58,9 +58,9 @@ def test_the_kernel_gives_the_generic_tree_on_any_threads(length, grain):
     for x in texts.samples([texts.motifs, texts.anagrams, texts.runs], [length]):
         generic = cs.maximal_tree(x, grain=grain, coder=UnfusedGrammar())
         assert (
-            cs.maximal_tree(x, grain=grain, workers=1)
+            cs.maximal_tree(x, coder="grammar", grain=grain, workers=1)
             == generic
-            == cs.maximal_tree(x, grain=grain, workers=3)
+            == cs.maximal_tree(x, coder="grammar", grain=grain, workers=3)
         )
 
 
@@ -75,21 +75,21 @@ class Overestimated(cs.GrammarCoder):
 
 def test_the_automatic_grain_is_the_finest_that_is_quick():
     x = texts.motifs(Random(0), 600)
-    assert cs.maximal_tree(x[:60], grain="auto") == cs.maximal_tree(x[:60])
+    assert cs.maximal_tree(x[:60], coder="grammar", grain="auto") == cs.maximal_tree(x[:60], coder="grammar")
     slow = Overestimated()
     grain, seconds = maximal.plan_search(600, "auto", slow, 600)
     assert seconds <= 20 < maximal.plan_search(600, grain - 1, slow, 600)[1]
-    assert cs.maximal_tree(x, grain="auto", coder=slow) == cs.maximal_tree(x, grain=grain)
+    assert cs.maximal_tree(x, grain="auto", coder=slow) == cs.maximal_tree(x, coder="grammar", grain=grain)
 
 
 def test_a_costly_search_is_refused_with_the_least_grain_that_would_do():
     x = texts.motifs(Random(0), 5000)
     with pytest.raises(ValueError, match=r"days of CPU time.*, and the budget is 0\.2 s") as refused:
-        cs.maximal_tree(x, budget=0.2)
+        cs.maximal_tree(x, coder="grammar", budget=0.2)
     grain = int(re.search(r"a grain of (\d+)", str(refused.value))[1])
-    assert total(x, cs.maximal_tree(x, grain=grain, budget=0.2)) > 0
+    assert total(x, cs.maximal_tree(x, coder="grammar", grain=grain, budget=0.2)) > 0
     with pytest.raises(ValueError, match="budget"):
-        cs.maximal_tree(x, grain=grain - 1, budget=0.2)
+        cs.maximal_tree(x, coder="grammar", grain=grain - 1, budget=0.2)
 
 
 @pytest.mark.parametrize(

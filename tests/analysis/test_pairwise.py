@@ -16,20 +16,21 @@ def test_shared_bits_are_the_code_that_the_whole_saves():
     assert cs.shared_bits("xxabcd", "efghabcdefgh") > cs.shared_bits("xxabcd", "efghabcdefgh", separate=True)
 
 
-def test_halves_from_one_library_share_much_and_show_no_novelty():
+@pytest.mark.parametrize("coder", [None, "grammar"])
+def test_halves_from_one_library_share_much_and_show_no_novelty(coder):
     related, unrelated, novel, one_half = [], [], [], []
     for rng in map(Random, range(20)):
         words, others = texts.library(rng, 4, 5, 8), texts.library(rng, 4, 5, 8)
         a, b, c = (texts.drawn_from(rng, 128, own) for own in (words, words, others))
-        related.append(cs.shared_bits(a, b))
-        unrelated.append(cs.shared_bits(a, c))
-        novel.append(cs.join_bits([a, b]))
-        one_half.append(cs.fit(a).model_bits)
+        related.append(cs.shared_bits(a, b, coder=coder))
+        unrelated.append(cs.shared_bits(a, c, coder=coder))
+        novel.append(cs.join_bits([a, b], coder=coder))
+        one_half.append(cs.fit(a, coder=coder).model_bits)
     assert min(related) > 50 > 0 > max(unrelated)
     assert np.median(novel) < 0.05 * np.median(one_half)
 
 
-@pytest.mark.parametrize("options", [{}, {"separate": True}, {"coder": PairCoder()}])
+@pytest.mark.parametrize("options", [{}, {"separate": True}, {"coder": "grammar"}, {"coder": PairCoder()}])
 def test_the_matrices_hold_each_ordered_pair(options, monkeypatch):
     monkeypatch.setattr("compstruct.analysis.pairwise.STEP_SYMBOLS", 300)
     items = texts.samples([texts.motifs, texts.nested], [30, 70])

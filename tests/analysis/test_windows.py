@@ -6,12 +6,13 @@ from tests.coders.grammar.test_long import prose
 
 
 @pytest.mark.parametrize(("step", "starts"), [(None, [0, 300, 600]), (350, [0, 350, 700]), (10**30, [0])])
-def test_each_window_is_measured_as_it_would_be_alone(step, starts):
+@pytest.mark.parametrize("options", [{}, {"tree": cs.BalancedTree()}, {"coder": "grammar"}], ids=str)
+def test_each_window_is_measured_as_it_would_be_alone(step, starts, options):
     x = prose(1000)
-    track = cs.windows(x, 300, step=step, p=0.5)
+    track = cs.windows(x, 300, step=step, p=0.5, **options)
     assert track.starts.tolist() == starts
     for i in range(len(track)):
-        alone = cs.profile(x[track.starts[i] : track.stops[i]], p=0.5)
+        alone = cs.profile(x[track.starts[i] : track.stops[i]], p=0.5, **options)
         assert (track.score[i], track.model_bits[i]) == (alone.score, alone.model_bits)
         np.testing.assert_array_equal(track.levels[i], alone.levels)
 

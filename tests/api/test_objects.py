@@ -60,8 +60,10 @@ def test_profiles_index_like_a_list():
         profiles[2]
 
 
-def test_join_bits_of_two_halves_is_the_root_join():
-    assert cs.join_bits([TEXT[:33], TEXT[33:]]) == cs.profile(TEXT).bits[-1] > 0
+@pytest.mark.parametrize("coder", ["grammar", "growth,distinct=false"])
+def test_join_bits_of_two_halves_is_the_root_join(coder):
+    root = cs.profile(TEXT, coder=coder, tree=cs.BalancedTree()).bits[-1]
+    assert cs.join_bits([TEXT[:33], TEXT[33:]], coder=coder) == root > 0
 
 
 def test_separate_parts_lose_a_repeat_that_spans_them():
@@ -70,10 +72,10 @@ def test_separate_parts_lose_a_repeat_that_spans_them():
 
 
 def test_results_print_readably():
-    grammar = cs.fit("abcdabcd!")
+    grammar = cs.fit("abcdabcd!", coder="grammar")
     assert repr(grammar).splitlines()[1:] == ["  R0 = 'abcd'", "  residual = R0 R0 '!'"]
     assert grammar.expand(grammar.residual[0]) == "abcd"
-    assert repr(cs.profile("abcdabcd")).splitlines()[-1].split() == ["8", "1", "1.1610"]
+    assert repr(cs.profile("abcdabcd", coder="grammar")).splitlines()[-1].split() == ["8", "1", "1.1610"]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +85,7 @@ def test_results_print_readably():
         (lambda: cs.profile(""), "got 0 symbols"),
         (lambda: cs.fit([]), "empty"),
         (lambda: cs.fit("a" * (2**24 + 1)), "too long"),
-        (lambda: cs.profile(np.zeros((2, 16), int)), "cs.profiles"),
+        (lambda: cs.profile(np.zeros((2, 16), int)), "got 2×16 pixels"),
         (lambda: cs.profile(np.zeros(16)), "integers, not float64"),
         (lambda: cs.profile([1] * 15 + [1.0]), "floats"),
         (lambda: cs.profile([float("nan")] * 16), "NaN"),
@@ -93,7 +95,9 @@ def test_results_print_readably():
         (lambda: cs.profile(TEXT, p=0), "p must be"),
         (lambda: cs.profile(TEXT, p=float("nan")), "p must be"),
         (lambda: cs.profile(TEXT, tree=[4, 4]), "tree must be"),
-        (lambda: cs.profile(TEXT, coder="grammar"), "fit and join"),
+        (lambda: cs.profile(TEXT, coder=7), "a name such as .* a method fit"),
+        (lambda: cs.profile(TEXT, coder="gramar"), "unknown coder"),
+        (lambda: cs.profile(TEXT, coder="tiles"), "TileCoder takes"),
         (lambda: cs.profile(TEXT, coder=cs.GrammarCoder), "instance"),
         (lambda: cs.profile(TEXT, boundaries=[99]), "boundary 99"),
         (lambda: cs.fit(TEXT, boundaries=[1.5]), "whole-number"),

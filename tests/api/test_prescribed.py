@@ -98,19 +98,23 @@ def winner(objective, length):
     return search.best
 
 
+@pytest.mark.parametrize(("coder", "least"), [("grammar", 0.3), (None, 0)])
 @pytest.mark.parametrize(("width", "level"), [(16, 1), (32, 2), (64, 3)])
-def test_a_search_for_one_scale_makes_it_twice_any_other(width, level):
-    levels = cs.profile(winner(cs.Objective("scale", width=width), 64)).levels
-    assert levels[level] > max(0.3, 2 * np.delete(levels, level).max())
+def test_a_search_for_one_scale_makes_it_twice_any_other(width, level, coder, least):
+    levels = cs.profile(winner(cs.Objective("scale", width=width, coder=coder), 64), coder=coder).levels
+    assert levels[level] > max(least, 2 * np.delete(levels, level).max())
 
 
 def test_a_search_approaches_its_target():
     target = [0, 0.3, 0, 0.6]
-    assert_allclose(cs.profile(winner(cs.Objective("target", levels=target), 64)).levels, target, atol=0.1)
+    best = winner(cs.Objective("target", levels=target, coder="grammar"), 64)
+    assert_allclose(cs.profile(best, coder="grammar").levels, target, atol=0.1)
 
 
-def test_a_search_for_accumulation_adds_at_every_piece():
-    assert cs.profile(winner(cs.Objective("accumulation"), 80), tree=cs.ChainTree()).bits.min() > 10
+@pytest.mark.parametrize(("coder", "least"), [("grammar", 10), (None, 0)])
+def test_a_search_for_accumulation_adds_at_every_piece(coder, least):
+    best = winner(cs.Objective("accumulation", coder=coder), 80)
+    assert cs.profile(best, coder=coder, tree=cs.ChainTree()).bits.min() > least
 
 
 @pytest.mark.parametrize(

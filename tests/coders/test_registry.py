@@ -63,7 +63,7 @@ def test_entry_points_add_names_but_replace_none(install):
         ("absent:Coder", "PYTHONPATH"),
         ("plugged:Absent", "no attribute 'Absent'"),
         ("faulty:Coder", "ZeroDivisionError"),
-        ("collections:Counter", "fit and join"),
+        ("collections:Counter", "a method fit"),
     ],
 )
 def test_a_bad_name_is_explained(name, message, install):

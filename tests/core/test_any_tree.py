@@ -109,7 +109,7 @@ def test_a_tree_that_does_not_tile_is_refused(call, message):
 )
 def test_each_join_has_its_defined_price_and_explains_it(tree):
     for x in texts.samples([texts.motifs, texts.nested], [90]):
-        profile = cs.profile(x, tree=tree)
+        profile = cs.profile(x, coder="grammar", tree=tree)
         assert profile.bits.any()
         for join, prices in zip(profile.joins, naive.profile(x, cuts_of(profile.tree)), strict=True):
             assert any(join.bits == pytest.approx(price) for price in prices)
@@ -120,11 +120,12 @@ def test_a_deep_chain_is_shared_among_threads_with_the_same_numbers():
     batch = [texts.nested(Random(seed), 700) for seed in range(2)]
     options = {"tree": cs.ChainTree(), "boundaries": [100, 650]}
     assert_array_equal(
-        cs.profiles(batch, tree=cs.ChainTree(), workers=3).bits,
+        cs.profiles(batch, coder="grammar", tree=cs.ChainTree(), workers=3).bits,
         cs.profiles(batch, tree=cs.ChainTree(), coder=UnfusedGrammar()).bits,
     )
     assert_allclose(
-        cs.profile(batch[0], **options).bits, cs.profile(batch[0], coder=UnfusedGrammar(), **options).bits
+        cs.profile(batch[0], coder="grammar", **options).bits,
+        cs.profile(batch[0], coder=UnfusedGrammar(), **options).bits,
     )
 
 

@@ -60,8 +60,8 @@ def test_a_misaligned_array_is_copied_and_an_aligned_one_is_not(dtype):
     assert not shifted.flags.aligned
     assert packed(shifted, dtype).flags.aligned
     assert packed(x, dtype) is x
-    assert cs.profile(shifted).score == cs.profile(x).score
-    assert cs.GrammarCoder().fit([shifted])[0].model_bits == cs.fit(x).model_bits
+    assert cs.profile(shifted, coder="grammar").score == cs.profile(x, coder="grammar").score
+    assert cs.GrammarCoder().fit([shifted])[0].model_bits == cs.fit(x, coder="grammar").model_bits
 
 
 def test_a_join_too_large_for_32_bits_is_refused():
@@ -106,7 +106,8 @@ def test_a_workspace_that_was_cancelled_midway_refuses_further_calls():
     grammar = calls.grammar_workspace(CODES, cancelled=cancelled)
     grammar.load(CODES, None)
     context = calls.context.Workspace(4, len(CODES), 7, cancelled)
-    for call in [grammar.finish, lambda: context.fit(CODES, None)]:
+    growth = calls.growth.Workspace(len(CODES), 7, cancelled)
+    for call in [grammar.finish, lambda: context.fit(CODES, None), lambda: growth.fit(CODES, None)]:
         cancelled[0] = 1
         with pytest.raises(InterruptedError):
             call()
@@ -121,14 +122,14 @@ def test_a_workspace_stays_usable_after_it_refuses_a_sequence():
         workspace.load(CODES + 1, None)
     workspace.load(CODES, None)
     workspace.finish()
-    assert workspace.grammar()[4] == cs.fit(CODES).model_bits
+    assert workspace.grammar()[4] == cs.fit(CODES, coder="grammar").model_bits
 
 
 def test_a_run_that_rules_have_shortened_is_priced_within_the_table_of_logarithms():
     """The pair's count of copies is then out of date. Only a sanitized build would see a stray read."""
     runs = np.repeat([1, 0] * 4, [227, 19, 33, 21, 12, 39, 12, 2])
     x = np.concatenate([runs, 100 + np.arange(4_200)])
-    grammar = cs.fit(x)
+    grammar = cs.fit(x, coder="grammar")
     assert grammar.method == "fast"
     assert np.array_equal(grammar.expand(), x)
     assert grammar.model_bits == pytest.approx(377.32900884994217)
@@ -200,6 +201,60 @@ FAULTS = [
     ("context_walk", "parts", with_entry(0, 6), "precede"),
     ("context_walk", "spans", with_entry(1, len(CODES) + 1), "outside"),
     ("context_walk", "bits", narrower, "column for each join"),
+    ("growth_fit", "codes", with_entry(3, 7), "alphabet"),
+    ("growth_fit", "codes", with_entry(3, -1), "alphabet"),
+    ("growth_fit", "codes", CODES[:0], "empty or too long"),
+    ("growth_fit", "cuts", shorter, "one flag for each"),
+    ("growth_fit", "length", len(CODES) - 1, "empty or too long"),
+    ("growth_fit", "alphabet", 2**28 + 1, "size is out of range"),
+    ("growth_fit", "cancelled", CODES[:0], "one flag"),
+    ("growth_profile", "codes", with_entry(-1, 7), "alphabet"),
+    ("growth_profile", "codes", shorter, "rows differ"),
+    ("growth_profile", "cuts", shorter, "one flag for each"),
+    ("growth_profile", "length", len(CODES) - 1, "empty or too long"),
+    ("growth_profile", "bits", narrower, "not those of a balanced tree"),
+    ("growth_profile", "data_bits", shorter, "rows differ"),
+    ("growth_profile_on_a_tree", "bits", narrower, "no such join"),
+    *(
+        (function, *fault)
+        for function in ("growth_profile_on_a_tree", "discoveries_on_a_tree")
+        for fault in [
+            ("tree_cuts", shorter, "do not match"),
+            ("tree_owners", shorter, "do not match"),
+            ("tree_depths", shorter, "do not match"),
+            ("tree_spans", narrower, "do not match"),
+            ("tree_leaves", with_entry(0, -1), "no such node"),
+            ("tree_leaves", with_entry(0, 15), "no such node"),
+            ("tree_owners", with_entry(1, 15), "no such node"),
+            ("tree_join_of", with_entry(-1, 7), "no such join"),
+            ("tree_depths", with_entry(0, -1), "no such join"),
+        ]
+    ),
+    ("grammar_uses", "symbols", with_entry(0, -1), "no earlier rule"),
+    ("grammar_uses", "symbols", with_entry(-1, -99), "no earlier rule"),
+    ("grammar_uses", "symbols", with_entry(0, 2**28), "no terminal"),
+    ("grammar_uses", "symbols", shorter, "do not cover"),
+    ("grammar_uses", "starts", with_entry(0, 1), "do not cover"),
+    ("grammar_uses", "starts", with_entry(1, 0), "too short"),
+    ("grammar_uses", "starts", with_entry(1, 10**6), "too short"),
+    ("grammar_uses", "starts", CODES[:1], "needs a residual"),
+    ("shortest_witnesses", "bits", with_entry(0, np.nan), "finite and not negative"),
+    ("shortest_witnesses", "bits", with_entry(0, -1), "finite and not negative"),
+    ("shortest_witnesses", "needed", with_entry(0, 0), "one site or more"),
+    ("shortest_witnesses", "needed", shorter, "do not match"),
+    ("shortest_witnesses", "first", with_entry(1, 10**6), "uses are missing"),
+    ("shortest_witnesses", "uses", shorter, "do not match"),
+    ("shortest_witnesses", "uses", narrower, "do not match"),
+    ("shortest_witnesses", "uses", with_entry(0, -1), "outside the object"),
+    ("shortest_witnesses", "uses", with_entry(2, 10**6), "site is out of range"),
+    ("shortest_witnesses", "uses", with_entry(1, len(CODES)), "reading order"),
+    ("shortest_witnesses", "length", len(CODES) - 1, "outside the object"),
+    ("discoveries", "joins", 6, "not those of a balanced tree"),
+    ("discoveries", "joins", 2**31, "size is out of range"),
+    ("discoveries_on_a_tree", "joins", 6, "no such join"),
+    ("price_splits", "cuts", with_entry(1, 0), "must rise"),
+    ("price_splits", "width", 0, "no run of that width"),
+    ("price_splits", "width", 7, "no run of that width"),
     ("number_symbols", "codes", narrower, "shaped as values"),
     ("summarise", "level_joins", with_entry(1, 2), "too many"),
     ("summarise", "join_sizes", shorter, "each join needs"),
@@ -254,11 +309,25 @@ def test_a_kernel_refuses_a_bad_argument(function, name, change, message):
 @pytest.mark.parametrize("example", calls.CALLS, ids=lambda example: example.__name__)
 def test_none_is_refused_in_place_of_an_array(example):
     call, arguments = example(CODES)
-    optional = {"cuts", "suffix_order", *["bits"] * (example.__name__ == "growth_subtree")}
+    optional = {"cuts", "suffix_order"}
     for name in arguments.keys() - optional:
         if isinstance(arguments[name], np.ndarray):
             with pytest.raises((TypeError, ValueError)):
                 call(**arguments | {name: None})
+
+
+def test_a_grammar_that_expands_beyond_32_bits_is_refused():
+    doubling = np.array([0, 0, *np.repeat(~np.arange(40), 2), ~40], np.int32)
+    with pytest.raises(ValueError, match="too long"):
+        calls.core.grammar_uses(doubling, np.array([*range(0, 83, 2), 83], np.int32))
+
+
+def test_witnesses_keep_their_own_copy_of_the_uses():
+    call, arguments = calls.shortest_witnesses(CODES)
+    expected, witnesses = call(**arguments), calls.core.Witnesses(**arguments)
+    for name in "bits", "needed", "first", "uses":
+        arguments[name][:] = -1
+    assert np.array_equal(witnesses.shortest(), expected)
 
 
 def test_a_joiner_serves_only_the_history_that_it_was_made_for():

@@ -41,7 +41,7 @@ def naive_reduced(cuts, before):
 @given(
     st.lists(st.sampled_from(["ab", "abcabc", "N", "NNNNNNNN"]), min_size=12, max_size=40).map("".join),
     st.sampled_from([cs.BalancedTree(), cs.BalancedTree(branching=3, leaf=2), cs.ChainTree(leaf=5)]),
-    st.sampled_from([cs.GrammarCoder(), cs.ContextCoder(), cs.GrowthCoder()]),
+    st.sampled_from([cs.GrammarCoder(), cs.ContextCoder()]),
 )
 def test_the_rest_is_measured_on_what_is_left_of_the_tree(middle, tree, coder):
     x = "abcab" + middle + "ab"
@@ -61,7 +61,23 @@ def test_the_rest_is_measured_on_what_is_left_of_the_tree(middle, tree, coder):
     )
 
 
-@pytest.mark.parametrize("coder", [cs.GrammarCoder(), cs.ContextCoder(), cs.DecodableCoder()], ids=repr)
+def test_a_pair_counts_at_its_true_distance_however_much_of_that_is_placeholders():
+    word = "".join(map(chr, range(300, 330)))
+    found = cs.profile("xy" + word + "N" * 900 + word + "N" * 62, placeholders="N")
+    [pattern] = found.patterns
+    assert (pattern.text, pattern.places.tolist(), pattern.scale) == (word, [[2, 32], [932, 962]], 960)
+    assert found.bits[-1] == found.bits.sum() == pattern.bits > 0
+
+
+@pytest.mark.parametrize("tree", [None, cs.BalancedTree()])
+def test_each_shuffle_is_measured_as_it_would_be_alone(tree):
+    x = (MOTIF * 3 + "NNN" + DNA[:9]) * 40
+    found = cs.significance(x, k=32, surrogates=3, tree=tree, placeholders="N", workers=2)
+    assert_array_equal(found.null_levels, [found.profile.levels] * 3)  # no other order has its 32-mers
+    assert found.profile.score > 0
+
+
+@pytest.mark.parametrize("coder", [None, "grammar", "context", "decodable"])
 def test_runs_of_unknown_bases_are_no_structure(coder):
     assert cs.significance(GAPPED, coder=coder, surrogates=19).score_p_value == 0.05
     assert cs.significance(GAPPED, coder=coder, surrogates=19, placeholders="N").score_p_value > 0.05
@@ -75,10 +91,11 @@ def test_a_users_coder_never_sees_them_and_shuffles_leave_them_in_place():
     assert len({x for x in coder.seen if len(x) == 10}) == 10
 
 
-@pytest.mark.parametrize("coder", [cs.GrammarCoder(), cs.GrowthCoder()], ids=repr)
-def test_rules_keep_their_true_positions(coder):
+@pytest.mark.parametrize("tree", [None, cs.ChainTree()])
+@pytest.mark.parametrize("coder", ["grammar", "growth", "growth,distinct=false"])
+def test_rules_keep_their_true_positions(coder, tree):
     x = "NN" + "".join(MOTIF + "N" * n + "T" * (n % 2) for n in range(1, 14))
-    found = pickle.loads(pickle.dumps(cs.profile(x, coder=coder, placeholders="N")))
+    found = pickle.loads(pickle.dumps(cs.profile(x, coder=coder, tree=tree, placeholders="N")))
     rules = [rule for join in found.joins for rule in join.rules]
     assert any(MOTIF in rule.text for rule in rules)
     for rule in rules:

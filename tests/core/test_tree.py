@@ -43,10 +43,17 @@ def test_an_uneven_tree_groups_its_joins_by_depth():
 
 
 def test_explicit_halves_equal_the_recipe():
-    tree = cs.Tree.from_sizes([[4, 4], [4, 5]])
-    assert tree == cs.BalancedTree().tile((17,)) == pickle.loads(pickle.dumps(tree))
-    assert hash(tree) == hash(cs.BalancedTree().tile((17,)))
-    assert tree != cs.Tree.from_sizes([[4, 4], [5, 4]])
+    tree = cs.Tree.from_sizes([[4, 4], [4, 4]])
+    assert tree == cs.BalancedTree().tile((16,)) == pickle.loads(pickle.dumps(tree))
+    assert hash(tree) == hash(cs.BalancedTree().tile((16,)))
+    assert tree != cs.Tree.from_sizes([[4, 4], [5, 3]])
+
+
+def test_trees_of_the_same_joins_differ_if_their_scores_do():
+    explicit, recipe = cs.Tree.from_sizes([[4, 4], [4, 5]]), cs.BalancedTree().tile((17,))
+    uncut = cs.profile("a" * 17).tree
+    assert explicit.to_cuts() == recipe.to_cuts() == uncut.to_cuts()
+    assert len({explicit, recipe, uncut}) == 3
 
 
 def test_a_chain_deeper_than_the_recursion_limit_is_walked_and_saved():

@@ -46,7 +46,7 @@ def test_the_score_is_the_power_mean_of_the_levels(p):
     profile = cs.profile(np.random.default_rng(1).integers(9, size=100), coder=PairCoder(), p=p)
     rates = np.split(profile.bits / profile.tree.join_sizes, [8, 12, 14])
     assert_allclose(profile.levels, [rate.mean() for rate in rates])
-    assert_allclose(profile.score, np.mean(profile.levels**p) ** (1 / p))
+    assert_allclose(profile.score, (np.sum(profile.levels**p) / np.log2(100 / 4)) ** (1 / p))
 
 
 @pytest.mark.parametrize(("p", "limit"), [(1e6, np.max), (1e-30, lambda v: np.exp(np.log(v).mean()))])
@@ -92,4 +92,6 @@ def test_a_subclass_with_its_own_join_is_not_bypassed_by_the_fused_walk():
         def join(self, wholes, parts):
             return 2 * super().join(wholes, parts)
 
-    assert cs.profile("abcdabcd", coder=Doubled()).score == 2 * cs.profile("abcdabcd").score > 0
+    assert (
+        cs.profile("abcdabcd", coder=Doubled()).score == 2 * cs.profile("abcdabcd", coder="grammar").score > 0
+    )

@@ -4,6 +4,7 @@ Each function here takes an int32 array of two codes or more. It returns a funct
 a fresh workspace if it needs one, and that function's keyword arguments.
 """
 
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -16,6 +17,7 @@ from compstruct.coders.growth import _kernel as growth
 from compstruct.coders.patch import _kernel as patch
 from compstruct.coders.tiles import _kernel as tiles
 from compstruct.core import _kernel as core
+from compstruct.core.layout import CutIndex
 
 NEVER = np.zeros(1, np.int32)
 SETTINGS = {
@@ -49,7 +51,7 @@ def sorted_suffixes(workspace):
 
 
 def _walk_arguments(x):
-    spans, _, first_part, parts = cs.BalancedTree(leaf=max(1, len(x) // 4)).tile(x.shape).__reduce__()[1]
+    spans, _, first_part, parts = cs.BalancedTree(leaf=max(1, len(x) // 4)).tile(x.shape).layout.arrays
     return parts, {
         "codes": np.stack([x, x[::-1]]),
         "cuts": np.zeros(len(x), np.uint8),
@@ -195,81 +197,74 @@ def tiles_explain(x):
     return lambda cancelled, **given: tiles.Workspace(cancelled).explain(**given), arguments
 
 
-def _layout_arguments(x):
-    layout = cs.BalancedTree(leaf=max(1, len(x) // 8)).tile(x.shape).layout
-    return {name: getattr(layout, name) for name in ("spans", "depths", "first_part", "join_of")}
+def _on_a_tree(call, x):
+    """The call with a `CutIndex`, whose arrays it gathers; those arrays; and the tree's number of joins."""
+
+    def gathering(**given):
+        return call(index=CutIndex(*(given.pop(f"tree_{name}") for name in CutIndex._fields)), **given)
+
+    tree = cs.BalancedTree(leaf=max(1, len(x) // 8)).tile(x.shape)
+    arrays = {f"tree_{name}": array for name, array in tree.cut_index._asdict().items()}
+    return gathering, arrays, tree.join_count
 
 
-def _growth_call(method):
-    """Gathers the sizes into a workspace, and the tree's arrays into a layout."""
+def growth_fit(x):
+    def call(codes, cuts, **sizes):
+        return growth.Workspace(**sizes).fit(codes, cuts)
 
-    def call(length, alphabet, cancelled, spans, depths, first_part, join_of, **given):
-        layout = SimpleNamespace(spans=spans, depths=depths, first_part=first_part, join_of=join_of)
-        workspace = growth.Workspace(length, alphabet, cancelled)
-        getattr(workspace, method)(layout=layout, **given)
-        return workspace
-
-    return call
+    return call, {"codes": x, "cuts": np.zeros(len(x), np.uint8)} | _sizes(x)
 
 
-def growth_walk(x):
-    walk = (
-        _layout_arguments(x)
-        | _sizes(x)
-        | {"codes": np.stack([x, x[::-1]]), "cuts": np.zeros(len(x), np.uint8)}
-    )
-    results = {
-        "bits": np.zeros((2, walk["join_of"][-1] + 1)),
-        "model_bits": np.zeros(2),
-        "data_bits": np.zeros(2),
-    }
-    return _growth_call("walk"), walk | results | {"distinct": 1}
+def growth_profile(x):
+    def call(length, alphabet, cancelled, index=None, **given):
+        growth.Workspace(length, alphabet, cancelled).profile(index=index, **given)
+
+    results = {"bits": np.zeros((2, 7)), "model_bits": np.zeros(2), "data_bits": np.zeros(2)}
+    rows = {"codes": np.stack([x, x[::-1]]), "cuts": np.zeros(len(x), np.uint8), "distinct": len(x) % 2}
+    return call, rows | results | _sizes(x)
 
 
-def growth_subtree(x):
-    tree = _layout_arguments(x)
-    own = {
-        "codes": x,
-        "cuts": None,
-        "node": len(tree["spans"]) - 1,
-        "bits": np.zeros(tree["join_of"][-1] + 1),
-    }
-    return _growth_call("grow_subtree"), tree | _sizes(x) | own
+def growth_profile_on_a_tree(x):
+    call, arguments = growth_profile(x)
+    call, arrays, joins = _on_a_tree(call, x)
+    return call, arguments | arrays | {"bits": np.zeros((2, joins))}
 
 
-def _grown(x):
-    workspace = growth.Workspace(**_sizes(x))
-    workspace.grow_leaf(x, None)
-    return dict(zip(["starts", "symbols", "residual"], workspace.grammar(), strict=False))
+def grammar_uses(x):
+    """Of a plain grammar, which has a rule wherever a pair repeats."""
+    fit, arguments = grammar_fit(x)
+    starts, bodies, residual = fit(**arguments | {"plain": True})[:3]
+    symbols = np.concatenate([bodies, residual])
+    return core.grammar_uses, {"symbols": symbols, "starts": np.append(starts, np.int32(len(symbols)))}
 
 
-def growth_join(x):
-    def call(codes, start, middle, stop, starts, symbols, residual, **sizes):
-        workspace, grammar = growth.Workspace(**sizes), (starts, symbols, residual)
-        workspace.grow_join(codes, None, [(start, middle, grammar), (middle, stop, grammar)])
-        return workspace.price(0, True), workspace.grammar()
+def _witnesses_call(method, x):
+    def call(bits, needed, first, uses, length, **given):
+        return getattr(core.Witnesses(bits, needed, first, uses, length), method)(**given)
 
-    twice = np.tile(x, 2)
-    return call, {"codes": twice, "start": 0, "middle": len(x), "stop": len(twice)} | _grown(x) | _sizes(
-        twice
-    )
+    arrays = core.grammar_uses(**grammar_uses(x)[1])
+    return call, dict(zip(["bits", "needed", "first", "uses"], arrays, strict=True)) | {"length": len(x)}
 
 
-def growth_price(x):
-    def call(codes, stop, starts, symbols, residual, **sizes):
-        workspace = growth.Workspace(**sizes)
-        workspace.load_join(codes, [(0, stop, tuple(_grown(x[1:]).values()))], (starts, symbols, residual))
-        return workspace.price(0, False)
-
-    return call, {"codes": np.r_[x[1:], x], "stop": len(x) - 1} | _grown(x) | _sizes(x)
+def shortest_witnesses(x):
+    return _witnesses_call("shortest", x)
 
 
-def growth_level(x):
-    word = np.arange(40, dtype=np.int32) + x.max() + 1  # once in each half, so the ledger is never empty
-    grow, arguments = growth_subtree(np.r_[word, x, x[::-1], word])
-    arguments |= {"ledger": grow(**arguments).ledger()}
-    del arguments["node"], arguments["cuts"]
-    return _growth_call("price_level"), arguments | {"depth": 1}
+def discoveries(x):
+    call, arguments = _witnesses_call("discoveries", x)
+    return partial(call, index=None), arguments | {"joins": 7, "distinct": len(x) % 2}
+
+
+def discoveries_on_a_tree(x):
+    call, arguments = discoveries(x)
+    call, arrays, joins = _on_a_tree(call, x)
+    return call, arguments | arrays | {"joins": joins}
+
+
+def price_splits(x):
+    call, arguments = _witnesses_call("price_splits", x)
+    cuts = np.unique(np.arange(7, dtype=np.int64) * len(x) // 6)
+    return call, arguments | {"cuts": cuts, "width": max(2, len(cuts) // 2)}
 
 
 def history_join(x):
@@ -294,7 +289,7 @@ def number_symbols(x):
 
 
 def summarise(x):
-    joins = {"join_sizes": np.full(len(x), 8, np.int64), "level_joins": np.array([len(x) - 1, 1], np.int64)}
+    joins = {"join_sizes": np.full(len(x), 8.0), "level_joins": np.array([len(x) - 1, 1], np.int64)}
     results = {"levels": np.zeros((1, 2)), "scores": np.zeros(1)}
     return core.summarise, {"bits": x[None].astype(np.float64), "p": 0.75} | joins | results
 
@@ -365,7 +360,8 @@ CALLS = [
     *[grammar_fit, grammar_round, grammar_join, grammar_walk, grammar_records, grammar_price_records],
     *[grammar_assign, context_fit, context_join, context_walk],
     *[tiles_grow, tiles_walk, tiles_explain],
-    *[growth_walk, growth_subtree, growth_join, growth_price, growth_level, history_join],
+    *[growth_fit, growth_profile, growth_profile_on_a_tree, history_join],
+    *[grammar_uses, shortest_witnesses, discoveries, discoveries_on_a_tree, price_splits],
     *[grammar_message_join, grammar_message_bits],
     *[number_symbols, summarise, power_means, random_trail],
     *([patch_advance, patch_predict] if patch.PATHS else []),

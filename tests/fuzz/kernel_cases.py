@@ -7,6 +7,7 @@ import traceback
 from collections import Counter
 from contextlib import contextmanager, suppress
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -23,11 +24,10 @@ ACCEPTED = Counter()
 """For each name given to `_may_be_refused` so far: how many of its blocks ran to their end."""
 
 
-class _Unfused:
-    """A coder's public methods alone, so that it is walked fit by fit and join by join."""
-
-    def __init__(self, coder):
-        self.fit, self.join = coder.fit, coder.join
+def _unfused(coder):
+    """A coder's public methods alone, so that it is measured with no shortcut."""
+    names = [name for name in ("fit", "join", "distinct") if hasattr(coder, name)]
+    return SimpleNamespace(**{name: getattr(coder, name) for name in names})
 
 
 @contextmanager
@@ -58,15 +58,20 @@ def _assert_bits(*values):
 def profile(rng):
     size = draw.length(rng, least=2)
     x, coder = draw.text(rng, size), draw.sequence_coder(rng)
-    options = {"tree": draw.tree(rng, size), "p": draw.power(rng)}
+    tree = None if size >= 8 and rng.random() < 0.3 else draw.tree(rng, size)
+    options = {"tree": tree, "p": draw.power(rng), "placeholders": []}
+    if len(set(x)) > 1 and rng.random() < 0.2:
+        options["placeholders"] = [rng.choice(x)]
     options["boundaries"] = draw.boundaries(rng, size) if rng.random() < 0.4 else None
     fused = cs.profile(draw.stored_oddly(rng, x), coder=coder, workers=rng.randint(1, 3), **options)
     _assert_bits(fused.bits, fused.levels, fused.score, fused.model_bits, fused.data_bits)
-    if rng.random() < 0.3 and coder != cs.GrowthCoder(distinct=True):
-        np.testing.assert_array_equal(fused.bits, cs.profile(x, coder=_Unfused(coder), **options).bits)
+    if rng.random() < 0.3:
+        np.testing.assert_array_equal(fused.bits, cs.profile(x, coder=_unfused(coder), **options).bits)
     if not isinstance(coder, cs.ContextCoder):
         for join in fused.joins.top(2):
             assert join.rules
+        for pattern in fused.patterns[:2]:
+            assert all(x[start:stop] == pattern.text.tolist() for start, stop in pattern.places)
 
 
 def batch(rng):
@@ -74,6 +79,8 @@ def batch(rng):
     parent, coder, tree = draw.text(rng, size), draw.sequence_coder(rng), draw.tree(rng, size)
     rows = [texts.mutated(rng, parent, rng.randrange(3)) for _ in range(rng.choice([0, 1, 2, 5, 33]))]
     stack = draw.stored_oddly(rng, np.array(rows, np.int64).reshape(-1, size))
+    if size >= 8 and rng.random() < 0.3:
+        tree = cs.profile(parent, coder=coder).tree  # under growth, one that cuts nothing
     together = cs.profiles(stack, coder=coder, tree=tree, workers=rng.randint(1, 3))
     if rows:
         np.testing.assert_array_equal(together.bits[-1], cs.profile(rows[-1], coder=coder, tree=tree).bits)
@@ -100,6 +107,8 @@ def long_sequence(rng):
         tree = cs.BalancedTree(leaf=size // rng.choice([3, 4, 16]), branching=rng.choice([2, 3]))
         _assert_bits(cs.profile(x, coder=coder, tree=tree, boundaries=cuts).bits)
         return
+    if isinstance(coder, cs.GrowthCoder) and cuts is None:
+        np.testing.assert_array_equal(cs.profiles([x], coder=coder).bits[0], cs.profile(x, coder=coder).bits)
     model = cs.fit(x, coder=coder, boundaries=cuts)
     _assert_bits(model.model_bits, model.data_bits)
     assert not isinstance(model, cs.Grammar) or model.expand() == x
@@ -114,6 +123,8 @@ def unrelated_join(rng):
     models = coder.fit([draw.stored_oddly(rng, x) for x in sequences], boundaries=cuts)
     for model, x in zip(models, sequences, strict=True):
         assert not isinstance(model, cs.Grammar) or np.array_equal(model.expand(), x)
+    if isinstance(coder, cs.GrowthCoder):  # which has no join
+        return
     joiner = coder
     if isinstance(coder, cs.GrammarCoder | cs.ContextCoder):
         joiner = (draw.grammar_coder if isinstance(coder, cs.GrammarCoder) else draw.context_coder)(rng)
@@ -127,7 +138,7 @@ def maximal_tree(rng):
     found = cs.maximal_tree(
         x,
         grain=grain,
-        coder=rng.choice([draw.grammar_coder, draw.context_coder])(rng),
+        coder=draw.sequence_coder(rng),
         workers=rng.randint(1, 3),
     )
     assert found.shape == (size,)
@@ -213,7 +224,7 @@ def bad_codes(rng):
 def damaged_tree(rng):
     """A tree's constructor takes arrays, as unpickling calls it."""
     size = draw.length(rng, least=2, most=700)
-    arrays = [array.copy() for array in draw.tree(rng, size).__reduce__()[1]]
+    arrays = [array.copy() for array in draw.tree(rng, size).layout.arrays]
     which = rng.randrange(len(arrays))
     match rng.randrange(5):
         case 0:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import compstruct as cs
 from compstruct.coders.registry import BUILT_IN
 from compstruct.testing import check_coder
+from tests.toy import OnlyFits, PairCoder
 
 OPTIONS = {"decodable": {"overhead": 20}}
 QUICK = {"patch": "patch,width=8,layers=1,steps=10,device=cpu"}
@@ -85,3 +87,29 @@ def test_rounding_may_be_allowed_for():
     check_coder(coder, rtol=1e-6)
     with pytest.raises(AssertionError):
         check_coder(coder)
+
+
+@pytest.mark.parametrize("distinct", [True, False])
+def test_a_coder_that_only_fits_passes(distinct):
+    check_coder(OnlyFits("grammar", distinct))
+
+
+def test_a_coder_that_only_fits_is_checked_through_its_rules():
+    class Unsteady:
+        """Its models keep their sizes, but their rules change from call to call."""
+
+        def fit(self, objects, calls=count()):  # noqa: B008
+            models = cs.GrammarCoder(plain=next(calls) % 3 == 0).fit(objects)
+            return [replace(model, model_bits=1.0, data_bits=1.0) for model in models]
+
+    class Hasty(cs.GrowthCoder):
+        def profile_batch(self, objects, tree, **options):
+            bits, *sizes = super().profile_batch(objects, tree, **options)
+            return bits / 2, *sizes
+
+    with pytest.raises(AssertionError, match=r"Unsteady\.join gives .* repeated"):
+        check_coder(Unsteady())
+    with pytest.raises(AssertionError, match=r"Hasty\.profile_batch gives other bits"):
+        check_coder(Hasty())
+    with pytest.raises(TypeError, match="needs the method join, unless its models list their rules"):
+        check_coder(SimpleNamespace(fit=PairCoder().fit))

@@ -1,5 +1,6 @@
 import io
 import itertools
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -11,8 +12,8 @@ from tests.coders.grammar.test_long import prose
 from tests.toy import PairCoder
 
 CALLS = {
-    "fitting": cs.fit,
-    "measuring": cs.profile,
+    "fitting": partial(cs.fit, coder="grammar"),
+    "measuring": partial(cs.profile, coder="grammar"),
     "measuring windows": lambda x, **options: cs.windows(x, 5000, **options),
 }
 
@@ -37,19 +38,21 @@ def test_a_bar_on_a_terminal_is_erased_at_the_end(monkeypatch):
     terminal = io.StringIO()
     terminal.isatty = lambda: True
     monkeypatch.setattr("sys.stderr", terminal)
-    cs.fit(prose(10_000), progress=True)
+    cs.fit(prose(10_000), coder="grammar", progress=True)
     *_, last, blank, end = terminal.getvalue().split("\r")
     assert "###] 100%" in last
     assert (blank, end) == (" " * len(last.rstrip()), "")
 
 
 GROWING = [
-    ("measuring", lambda x: cs.profile(x, tree=cs.ChainTree(), progress=True)),
+    ("measuring", lambda x: cs.profile(x, tree=cs.ChainTree(), coder="grammar", progress=True)),
     ("measuring", lambda x: cs.profile(x, tree=cs.ChainTree(), coder=PairCoder(), progress=True)),
     ("decomposing", lambda x: cs.maximal_tree(x, grain=100, progress=True)),
+    ("decomposing", lambda x: cs.maximal_tree(x, grain=100, coder="grammar", progress=True)),
+    ("ordering", lambda x: cs.curriculum([x[:90], x[90:300], x[300:]], coder="grammar", progress=True)),
     ("ordering", lambda x: cs.curriculum([x[:90], x[90:300], x[300:]], order="exact", progress=True)),
     ("ordering", lambda x: cs.curriculum([x[i::4] for i in range(4)], order="greedy", progress=True)),
-    ("choosing", lambda x: cs.next_item([x], [x[:50], x[50:]], progress=True)),
+    ("choosing", lambda x: cs.next_item([x], [x[:50], x[50:]], coder="grammar", progress=True)),
     ("comparing", lambda x: cs.pairwise([x[:90], x[90:]], progress=True)),
 ]
 

@@ -178,4 +178,4 @@ def test_errors_name_the_remedy():
     with pytest.raises(TypeError, match="takes bytes"):
         CODER.decode(data.hex())
     with pytest.raises(TypeError, match="its own fit"):
-        CODER.encode(cs.fit("abcabcabc"))
+        CODER.encode(cs.fit("abcabcabc", coder="grammar"))

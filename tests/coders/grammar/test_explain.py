@@ -11,14 +11,14 @@ import compstruct as cs
 
 from . import texts
 from .test_long import prose
-from .test_walk import Unfused
+from .test_walk import Unfused, each_coder
 
 TEXT = "the cat sat on the mat; the cat sat on the hat; a cat, a mat, a hat"
 
 
 def root_rules(left, right):
     tree = cs.Tree.from_sizes([len(left), len(right)])
-    return cs.profile(left + right, tree=tree, boundaries=[len(left)]).joins[0].rules
+    return cs.profile(left + right, coder="grammar", tree=tree, boundaries=[len(left)]).joins[0].rules
 
 
 def test_a_block_in_each_half_is_new():
@@ -40,7 +40,7 @@ def test_a_rule_that_the_other_half_shortens_is_modified():
 @pytest.mark.parametrize("boundaries", [None, [100, 333]])
 def test_rules_add_up_to_their_join_and_stand_where_they_say(boundaries):
     for text in [*texts.samples(texts.STRUCTURED, [400]), prose(9000)]:
-        for join in cs.profile(text, boundaries=boundaries).joins[-7:]:
+        for join in cs.profile(text, coder="grammar", boundaries=boundaries).joins[-7:]:
             assert sum(rule.bits for rule in join.rules) == pytest.approx(join.bits)
             for rule in join.rules:
                 assert len(rule.positions) >= 2
@@ -49,8 +49,9 @@ def test_rules_add_up_to_their_join_and_stand_where_they_say(boundaries):
                 assert all(text[at : at + len(words)] == words for at in rule.positions)
 
 
-def test_joins_know_their_place():
-    profile = cs.profile(TEXT)
+@each_coder
+def test_joins_know_their_place(name):
+    profile = cs.profile(TEXT, coder=name)
     assert [join.bits for join in profile.joins] == profile.bits.tolist()
     assert [join.level for join in profile.joins] == [0] * 8 + [1] * 4 + [2] * 2 + [3]
     assert (profile.joins[-1].span, profile.joins[-1].parts) == ((0, 67), ((0, 33), (33, 67)))
@@ -58,25 +59,37 @@ def test_joins_know_their_place():
         profile.joins[15]
 
 
-def test_a_joins_share_is_the_scores_elasticity():
-    profile = cs.profile(prose(1000), p=0.5)
+@each_coder
+def test_a_joins_share_is_the_scores_elasticity(name):
+    profile = cs.profile(prose(1000), coder=name, p=0.5)
     assert sum(join.share for join in profile.joins) == pytest.approx(1)
     top = profile.joins.top(5)
     assert [join.share for join in top] == sorted((join.share for join in profile.joins), reverse=True)[:5]
     for join in top:
         levels = profile.levels.copy()
-        levels[join.level] += 1e-6 * join.bits / np.ptp(join.span) / profile.tree.level_joins[join.level]
-        assert np.mean(levels**0.5) ** 2 / profile.score - 1 == pytest.approx(1e-6 * join.share, rel=1e-3)
-    assert cs.profile("abcdefghijklmnop").joins.top(3) == []
+        size = np.ptp(join.span) * profile.tree.level_joins[join.level] if name == "grammar" else 1000
+        levels[join.level] += 1e-6 * join.bits / size
+        score = (np.sum(levels**0.5) / np.log2(1000 / 4)) ** 2
+        assert score / profile.score - 1 == pytest.approx(1e-6 * join.share, rel=1e-3)
+    assert cs.profile("abcdefghijklmnop", coder=name).joins.top(3) == []
 
 
-def test_a_profile_still_explains_after_its_input_changes_and_after_a_pickle():
+@each_coder
+def test_a_profile_still_explains_after_its_input_changes_and_after_a_pickle(name):
     batch = np.array(texts.samples([texts.nested], [128], 2)) - 5
-    expected = [rule.text.tolist() for rule in cs.profile(batch[1].copy()).joins[-1].rules]
-    kept = [cs.profile(batch[1]), cs.profiles(batch)[1], cs.profiles(row for row in batch)[1]]
+
+    def rule_texts(profile):
+        return [rule.text.tolist() for join in profile.joins for rule in join.rules]
+
+    expected = rule_texts(cs.profile(batch[1].copy(), coder=name))
+    kept = [
+        cs.profile(batch[1], coder=name),
+        cs.profiles(batch, coder=name)[1],
+        cs.profiles((row for row in batch), coder=name)[1],
+    ]
     batch[:] = 0
     for profile in [*kept, pickle.loads(pickle.dumps(kept[0]))]:
-        assert [rule.text.tolist() for rule in profile.joins[-1].rules] == expected != []
+        assert rule_texts(profile) == expected != []
 
 
 def test_another_coders_joins_have_spans_but_no_rules():
@@ -99,8 +112,9 @@ def test_another_coders_joins_have_spans_but_no_rules():
     ],
     ids=["text", "bytes", "tokens", "unsigned", "negative", "no rules", "bool"],
 )
-def test_a_grammar_survives_json(x):
-    grammar = cs.fit(x)
+@each_coder
+def test_a_grammar_survives_json(x, name):
+    grammar = cs.fit(x, coder=name)
     again = cs.Grammar.from_json(grammar.to_json())
     assert (again.rules, again.residual, repr(again)) == (grammar.rules, grammar.residual, repr(grammar))
     assert type(again.expand()) is type(x)
@@ -135,13 +149,14 @@ def test_a_damaged_grammar_is_refused(changes, message):
         cs.Grammar.from_json(json.dumps(json.loads(cs.fit(TEXT).to_json()) | changes))
 
 
-def test_the_graph_has_each_rule_and_use_and_keeps_text_as_text():
+@each_coder
+def test_the_graph_has_each_rule_and_use_and_keeps_text_as_text(name):
     [text] = texts.samples([texts.nested], [600])
-    grammar = cs.fit(text)
+    grammar = cs.fit(text, coder=name)
     dot = grammar.to_dot()
     assert dot.count(" uses\\n") == len(grammar.rules)
     uses = {(r, s.index) for r, body in enumerate(grammar.rules) for s in body if isinstance(s, cs.RuleName)}
     assert dot.count(" -> ") == len(uses) > 0
     assert all(f"R{a} -> R{b}" in dot for a, b in uses)
     assert 1 <= grammar.to_dot(top=1).count(" uses\\n") < len(grammar.rules)
-    assert r"""uses\n'\"];\\\\N&amp;lt;\\n'"];""" in cs.fit('"];\\N&lt;\n'.join("12345")).to_dot()
+    assert r"""uses\n'\"];\\\\N&amp;lt;\\n'"];""" in cs.fit('"];\\N&lt;\n'.join("12345"), coder=name).to_dot()

@@ -85,7 +85,9 @@ def test_grammar_matches_twin_as_a_long_residual_shrinks(kind, settings):
 def test_grammar_follows_the_repeat_settings(changes):
     samples = texts.samples([texts.runs, texts.fibonacci, texts.motifs, texts.nested], [24, 60, 100, 140], 2)
     grammars = [assert_same_grammar(text, Settings(**changes)) for text in samples]
-    assert grammars != [as_naive(cs.fit(text)) for text in samples], "these texts do not test the setting"
+    assert grammars != [as_naive(cs.fit(text, coder="grammar")) for text in samples], (
+        "these texts do not test the setting"
+    )
 
 
 def twice_hidden(block):
@@ -159,7 +161,7 @@ def test_grammar_expands_to_its_input(kind, settings):
 @pytest.mark.parametrize("kind", texts.STRUCTURED)
 def test_each_rule_shortens_the_code_by_exactly_its_gain(kind):
     for text in texts.samples([kind], [64, 128, 1000]):
-        grammar = cs.fit(text)
+        grammar = cs.fit(text, coder="grammar")
         written = as_naive(grammar)
         lengths = [sum(naive.code_length(first_rules(written, n))) for n in range(len(written.rules) + 1)]
         assert list(grammar.gains) == bits([before - after for before, after in pairwise(lengths)])
@@ -210,7 +212,7 @@ def test_no_rule_spans_a_boundary(settings):
 
 def test_boundaries_that_break_no_repeat_cost_no_bits():
     text = "abcdefgh1abcdefgh2abcdefgh"
-    free, bounded = cs.fit(text), cs.fit(text, boundaries=[8, 9, 17, 18])
+    free, bounded = cs.fit(text, coder="grammar"), cs.fit(text, coder="grammar", boundaries=[8, 9, 17, 18])
     assert bounded.rules == free.rules == (tuple("abcdefgh"),)
     assert bounded.residual == free.residual
     assert (bounded.model_bits, bounded.data_bits) == bits((free.model_bits, free.data_bits))

@@ -56,7 +56,7 @@ def test_join_of_any_number_of_parts_matches_twin(kind, count):
     for text in texts.samples([kind], [40, 128, 300], 2):
         parts = split(text, count)
         whole, *models = fitted([text, *parts])
-        assert cs.join_bits(parts) == assert_same_price(whole, models)
+        assert cs.join_bits(parts, coder="grammar") == assert_same_price(whole, models)
 
 
 @pytest.mark.parametrize(
@@ -199,8 +199,10 @@ def test_tied_assignments_give_one_of_the_tied_prices_whatever_the_symbols_are_c
         parts = split(text, 2)
         [right] = naive.profile(text, [(0, len(parts[0]), len(text))])
         ties += len(right) > 1
-        assert cs.join_bits(parts) in map(bits, right)
-        assert cs.join_bits([[-symbol for symbol in part] for part in parts]) == cs.join_bits(parts)
+        assert cs.join_bits(parts, coder="grammar") in map(bits, right)
+        assert cs.join_bits(
+            [[-symbol for symbol in part] for part in parts], coder="grammar"
+        ) == cs.join_bits(parts, coder="grammar")
     assert ties
 
 
@@ -210,6 +212,6 @@ def test_separate_parts_have_a_boundary_between_them():
         parts = split(text, 3)
         cuts = (0, *accumulate(map(len, parts)))
         [right] = naive.profile(text, [cuts], boundaries=cuts[1:-1])
-        assert cs.join_bits(parts, separate=True) in map(bits, right)
-        changed += cs.join_bits(parts, separate=True) != cs.join_bits(parts)
+        assert cs.join_bits(parts, coder="grammar", separate=True) in map(bits, right)
+        changed += cs.join_bits(parts, coder="grammar", separate=True) != cs.join_bits(parts, coder="grammar")
     assert changed

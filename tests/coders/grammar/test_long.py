@@ -109,14 +109,16 @@ def test_the_index_that_is_carried_from_round_to_round_misses_no_pair():
 
 def test_the_fast_code_is_within_a_percent_of_the_exact_one():
     text = prose(16_000)
-    assert total_bits(cs.fit(text)) == pytest.approx(total_bits(cs.fit(text, coder=EXACT)), rel=0.01)
+    assert total_bits(cs.fit(text, coder="grammar")) == pytest.approx(
+        total_bits(cs.fit(text, coder=EXACT)), rel=0.01
+    )
 
 
 def test_the_fast_method_mostly_finds_the_exact_grammar(fast_throughout):
     samples = texts.samples([texts.motifs, texts.nested, texts.runs, texts.large_alphabet], [300], 10)
-    assert sum(cs.fit(text).rules == cs.fit(text, coder=EXACT).rules for text in samples) >= 0.8 * len(
-        samples
-    )
+    assert sum(
+        cs.fit(text, coder="grammar").rules == cs.fit(text, coder=EXACT).rules for text in samples
+    ) >= 0.8 * len(samples)
 
 
 def test_the_sparse_alignment_prices_like_the_dense_one(monkeypatch):
@@ -124,7 +126,7 @@ def test_the_sparse_alignment_prices_like_the_dense_one(monkeypatch):
     prices = []
     for rules in (0, 10**6):
         monkeypatch.setattr("compstruct.coders.grammar.fitting._DENSE_RULES", rules)
-        prices.append(cs.join_bits(halves))
+        prices.append(cs.join_bits(halves, coder="grammar"))
     assert prices[0] == pytest.approx(prices[1], rel=0.05)
 
 
@@ -147,16 +149,16 @@ def test_the_fast_plain_grammar_leaves_no_pair_twice(fast_throughout):
 
 def test_results_name_their_method():
     text = prose(16_400)
-    assert [cs.fit(text[:size]).method for size in (4096, 4097)] == ["exact", "fast"]
+    assert [cs.fit(text[:size], coder="grammar").method for size in (4096, 4097)] == ["exact", "fast"]
     assert cs.fit(text[:5000], coder=EXACT).method == "exact"
-    assert cs.profile(text[:16_384]).methods == ("exact",) * 10 + ("fast",) * 2
-    assert cs.profile(text[:8193]).methods[-3:] == ("exact", "mixed", "fast")
-    assert repr(cs.profile(text[:5000])).endswith("fast")
+    assert cs.profile(text[:16_384], coder="grammar").methods == ("exact",) * 10 + ("fast",) * 2
+    assert cs.profile(text[:8193], coder="grammar").methods[-3:] == ("exact", "mixed", "fast")
+    assert repr(cs.profile(text[:5000], coder="grammar")).endswith("fast")
 
 
 def test_levels_below_the_threshold_are_the_exact_ones_and_those_above_are_near():
     text = prose(16_384)
-    default, exact = cs.profile(text).levels, cs.profile(text, coder=EXACT).levels
+    default, exact = cs.profile(text, coder="grammar").levels, cs.profile(text, coder=EXACT).levels
     np.testing.assert_array_equal(default[:-2], exact[:-2])
     assert (default[-2:] < 1.1 * exact[-2:]).all()
     assert (default[-2:] > 0.9 * exact[-2:]).all()
@@ -167,8 +169,8 @@ def test_an_unrelated_half_makes_no_spike_at_the_threshold():
     half = prose(4096)
     silent = list(range(100, 100 + len(half)))  # all distinct, so it has no rules
     tree = cs.Tree.from_sizes([len(half), len(half)])
-    fast, exact = (cs.profile(half + silent, tree=tree, coder=coder).bits[0] for coder in (None, EXACT))
-    assert fast - exact < 0.02 * cs.fit(half).model_bits
+    fast, exact = (cs.profile(half + silent, tree=tree, coder=coder).bits[0] for coder in (FAST, EXACT))
+    assert fast - exact < 0.02 * cs.fit(half, coder="grammar").model_bits
 
 
 def test_a_fast_grammar_given_itself_costs_nothing(fast_throughout):
@@ -189,7 +191,8 @@ def test_the_long_walk_takes_uneven_trees_and_boundaries():
     text, tree = prose(12_000), cs.Tree.from_sizes([[5000, 100], 3, [[2000, 2500], [397, 2000]]])
     options = {"tree": tree, "boundaries": [50, 5000, 7777]}
     assert_identical(
-        cs.profile(text, **options), cs.profile(text, coder=Unfused(cs.GrammarCoder()), **options)
+        cs.profile(text, coder="grammar", **options),
+        cs.profile(text, coder=Unfused(cs.GrammarCoder()), **options),
     )
 
 
@@ -202,9 +205,9 @@ def test_exact_refuses_hours_of_work_with_an_estimate():
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
 def test_a_forked_child_can_sort_suffixes_after_its_parent():
     text = LONG_REPEAT
-    expected = cs.fit(text).model_bits
+    expected = cs.fit(text, coder="grammar").model_bits
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(cs.fit, [text]).get(60).model_bits == expected
+        assert pool.apply_async(cs.fit, [text], {"coder": FAST}).get(60).model_bits == expected
 
 
 @pytest.mark.skipif(
@@ -216,9 +219,9 @@ import re, numpy as np, compstruct as cs
 def peak():
     return 1024 * int(re.search(r"VmPeak:\\s*(\\d+)", open("/proc/self/status").read())[1])
 x = np.random.default_rng(0).integers(4, size=2**21, dtype="u1")
-cs.fit(x[:10_000])
+cs.fit(x[:10_000], coder="grammar")
 before = peak()
-cs.fit(x)
+cs.fit(x, coder="grammar")
 print((peak() - before) // len(x))
 """
     environment = os.environ | {"MALLOC_ARENA_MAX": "1"}  # each further arena reserves 128 MiB

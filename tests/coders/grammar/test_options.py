@@ -70,7 +70,7 @@ def test_long_grammars_get_cheaper_and_still_cost_nothing_given_themselves(setti
 
 def test_refining_raises_no_price_and_explanations_follow_it():
     batch = texts.samples(texts.STRUCTURED, [400], 3)
-    paper, refined = cs.profiles(batch), cs.profiles(batch, coder=coder(REFINED))
+    paper, refined = cs.profiles(batch, coder="grammar"), cs.profiles(batch, coder=coder(REFINED))
     assert (refined.bits <= paper.bits).all()
     lowered = [refined[i].joins[j] for i, j in np.argwhere(refined.bits < paper.bits)]
     assert lowered

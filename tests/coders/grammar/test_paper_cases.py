@@ -11,7 +11,7 @@ SYMBOLS = 16
 
 
 def median_join(halves):
-    return median(cs.join_bits(halves(Random(seed))) for seed in range(41))
+    return median(cs.join_bits(halves(Random(seed)), coder="grammar") for seed in range(41))
 
 
 def new_library(rng):

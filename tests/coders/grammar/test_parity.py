@@ -35,7 +35,7 @@ def certain_joins(record):
 
 def test_root_grammars_are_the_authors():
     for record in RECORDS:
-        grammar = cs.fit(record["text"])
+        grammar = cs.fit(record["text"], coder="grammar")
         assert written(as_naive(grammar)) == record["rules"], record["text"]
         assert (grammar.model_bits, grammar.data_bits) == recorded(
             (record["model_bits"], record["data_bits"])
@@ -46,7 +46,9 @@ def test_joins_cost_what_the_authors_found():
     # No join in the file has best assignments that tie at different prices, so none needs an allowance.
     joins = [
         (line, join, bits[join], record["bits"][join])
-        for line, (record, bits) in enumerate(zip(RECORDS, cs.profiles(TEXTS).bits, strict=True), 1)
+        for line, (record, bits) in enumerate(
+            zip(RECORDS, cs.profiles(TEXTS, coder="grammar").bits, strict=True), 1
+        )
         for join in certain_joins(record)
     ]
     assert len(joins) == 6200 - 13
@@ -54,17 +56,21 @@ def test_joins_cost_what_the_authors_found():
 
 
 def test_mean_score_is_within_one_percent_of_the_authors():
-    assert cs.score(TEXTS).mean() == pytest.approx(fmean(record["score"] for record in RECORDS), rel=0.01)
+    assert cs.score(TEXTS, coder="grammar").mean() == pytest.approx(
+        fmean(record["score"] for record in RECORDS), rel=0.01
+    )
 
 
 def test_scores_are_the_authors_where_no_join_is_left_to_chance():
     certain = [record for record in RECORDS if not record["chance"]]
-    scores = cs.score([record["text"] for record in certain])
+    scores = cs.score([record["text"] for record in certain], coder="grammar")
     assert scores == pytest.approx([record["score"] for record in certain], abs=1e-5)
 
 
 def test_structure_objective_is_the_authors_model_bits():
-    assert cs.score(TEXTS, objective="structure") == recorded([record["model_bits"] for record in RECORDS])
+    assert cs.score(TEXTS, coder="grammar", objective="structure") == recorded(
+        [record["model_bits"] for record in RECORDS]
+    )
 
 
 @pytest.mark.parametrize("line", range(0, 200, 20))

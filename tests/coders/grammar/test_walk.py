@@ -21,6 +21,7 @@ SETTINGS = [
     Settings(repeat_every=1, repeat_candidates=4, repeat_length=6, exhaustive=2, slide=1),
 ]
 each_setting = pytest.mark.parametrize("settings", SETTINGS, ids=["paper", "plain", "small limits"])
+each_coder = pytest.mark.parametrize("name", ["grammar", "growth"])
 
 
 class Unfused:
@@ -60,24 +61,28 @@ def test_profile_on_an_uneven_tree_matches_twin():
     tree = cs.Tree.from_sizes([[20, 30], [15, [25, 12], 40], 9])
     all_cuts = [(65, 90, 102), (0, 20, 50), (50, 65, 102, 142), (0, 50, 142, 151)]
     for text in texts.samples(texts.STRUCTURED, [151]):
-        for price, right in zip(cs.profile(text, tree=tree).bits, naive.profile(text, all_cuts), strict=True):
+        for price, right in zip(
+            cs.profile(text, coder="grammar", tree=tree).bits, naive.profile(text, all_cuts), strict=True
+        ):
             assert price in map(bits, right)
 
 
 @pytest.mark.parametrize("p", [0.25, 0.75, 1, 2])
 def test_levels_and_score_follow_from_the_joins(p):
     for text in texts.samples([texts.motifs, texts.nested], [8, 100, 128, 1001]):
-        profile = cs.profile(text, p=p)
+        profile = cs.profile(text, coder="grammar", p=p)
         levels = naive.levels(profile.bits, naive.joins(len(text)))
         assert list(profile.levels) == bits(levels)
-        assert profile.score == bits(naive.score(levels, p))
+        unrounded = (len(levels) / np.log2(len(text) / 4)) ** (1 / p)
+        assert profile.score == bits(naive.score(levels, p) * unrounded)
 
 
-def test_profile_and_structure_objective_report_the_roots_fit():
+@each_coder
+def test_profile_and_structure_objective_report_the_roots_fit(name):
     for text in texts.samples(texts.KINDS, [8, 128, 300]):
-        grammar, profile = cs.fit(text), cs.profile(text)
+        grammar, profile = cs.fit(text, coder=name), cs.profile(text, coder=name)
         assert (profile.model_bits, profile.data_bits) == (grammar.model_bits, grammar.data_bits)
-        assert cs.score([text], objective="structure")[0] == grammar.model_bits
+        assert cs.score([text], coder=name, objective="structure")[0] == grammar.model_bits
 
 
 @each_setting
@@ -97,24 +102,29 @@ def test_fused_walk_equals_generic_walk_on_an_uneven_tree(settings):
     )
 
 
-def test_score_does_not_depend_on_the_batch():
+@each_coder
+def test_score_does_not_depend_on_the_batch(name):
     mixed = BATCH + texts.samples(texts.KINDS, [8, 50, 300])
-    alone = [cs.profile(text).score for text in mixed]
-    assert_array_equal(cs.score(mixed), alone)
-    assert_array_equal(cs.score(np.array(BATCH)), alone[: len(BATCH)])
+    alone = [cs.profile(text, coder=name).score for text in mixed]
+    assert_array_equal(cs.score(mixed, coder=name), alone)
+    assert_array_equal(cs.score(np.array(BATCH), coder=name), alone[: len(BATCH)])
 
 
-def test_score_does_not_depend_on_the_order():
+@each_coder
+def test_score_does_not_depend_on_the_order(name):
     batch = np.array(BATCH)
     order = np.random.default_rng(0).integers(len(batch), size=2 * len(batch))
-    assert_array_equal(cs.score(batch[order]), cs.score(batch)[order])
+    assert_array_equal(cs.score(batch[order], coder=name), cs.score(batch, coder=name)[order])
 
 
 @pytest.mark.parametrize("workers", [2, 3, 16])
-def test_profiles_do_not_depend_on_workers(workers):
-    assert_identical(cs.profiles(BATCH * 4, workers=workers), cs.profiles(BATCH * 4, workers=1))
+@each_coder
+def test_profiles_do_not_depend_on_workers(workers, name):
+    assert_identical(
+        cs.profiles(BATCH * 4, coder=name, workers=workers), cs.profiles(BATCH * 4, coder=name, workers=1)
+    )
     [long] = texts.samples([texts.nested], [3000])
-    assert_identical(cs.profile(long, workers=workers), cs.profile(long, workers=1))
+    assert_identical(cs.profile(long, coder=name, workers=workers), cs.profile(long, coder=name, workers=1))
 
 
 def test_single_calls_on_many_threads_agree_with_the_batch():
@@ -133,7 +143,7 @@ def test_near_copies_in_one_batch_do_not_borrow_each_others_parts():
     parents = texts.samples([texts.motifs, texts.nested, texts.periodic], [128], 2)
     family = [texts.mutated(rng, parent, rng.randrange(3)) for parent in parents for _ in range(15)]
     expected = cs.profiles(family, coder=Unfused(cs.GrammarCoder()))
-    assert_identical(cs.profiles(family, workers=1), expected)
+    assert_identical(cs.profiles(family, coder="grammar", workers=1), expected)
 
 
 def test_profiles_do_not_depend_on_what_other_settings_scored_before():
@@ -155,9 +165,12 @@ def test_profiles_do_not_depend_on_what_other_settings_scored_before():
     ],
     ids=["list", "array", "64-bit", "str", "tokens", "bytes"],
 )
-def test_profile_does_not_depend_on_what_symbols_are_called(spell):
+@each_coder
+def test_profile_does_not_depend_on_what_symbols_are_called(spell, name):
     rng = Random(0)
     for text in texts.samples(texts.STRUCTURED, [40, 128, 300], 3):
         symbols = sorted(set(text))
         names = dict(zip(symbols, rng.sample(range(256), len(symbols)), strict=True))
-        assert_identical(cs.profile(spell([names[symbol] for symbol in text])), cs.profile(text))
+        assert_identical(
+            cs.profile(spell([names[symbol] for symbol in text]), coder=name), cs.profile(text, coder=name)
+        )
