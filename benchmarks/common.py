@@ -71,6 +71,6 @@ def evolved_strings(count: int = 5_000, generations: int = 250) -> np.ndarray:
     search, samples = cs.StringSearch(population=1_000, offspring=500, seed=0), []
     for _ in range(generations):
         batch = search.ask()
-        search.tell(cs.score(batch))
+        search.tell(cs.score(batch, coder="grammar"))
         samples.append(batch[: count // generations])
     return np.concatenate(samples)

@@ -54,7 +54,9 @@ def auc(higher: np.ndarray, lower: np.ndarray) -> float:
 
 
 def separation(coder: str, length: int, grain: int, count: int) -> None:
-    values = {name: np.array([measured(x, grain, coder) for x in own]) for name, own in kinds(length, count).items()}
+    values = {
+        name: np.array([measured(x, grain, coder) for x in own]) for name, own in kinds(length, count).items()
+    }
     print(f"\n### `{coder}`: {length} symbols at grain {grain}, {count} of each kind")
     print_table(
         ["Means", *MEASURES, "passing rules"],

@@ -1,12 +1,20 @@
 """The growth coder beside the paper's on real files: does its score mean what the definition says?"""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 import compstruct as cs
-from compstruct.analysis.predictions import SEQUENCE_CLAIMS, sequence_batches, tested
+from compstruct.analysis.predictions import (
+    SEQUENCE_CLAIMS,
+    UNCUT_CLAIMS,
+    Claim,
+    sequence_batches,
+    tested,
+    uncut_batches,
+)
 
 CODERS = {"grammar": cs.GrammarCoder(), "growth": cs.GrowthCoder()}
 BOOKS = ("alice29.txt", "book1.txt")
@@ -22,12 +30,15 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
         print(f"| {' | '.join(row)} |", flush=True)
 
 
-def predictions(books: dict[str, str]) -> None:
+def predictions(books: dict[str, str], title: str, claims: tuple[Claim, ...], families: Callable) -> None:
     found = {name: [] for name in CODERS}
     for seed in SEEDS:
-        batches = sequence_batches(list(books.values()), seed)
+        batches = families(list(books.values()), seed)
         for name, coder in CODERS.items():
-            found[name].append(tested(SEQUENCE_CLAIMS, batches, coder, None))
+            found[name].append(tested(claims, batches, coder, None))
+
+    def bounds(claim: Claim) -> str:
+        return f"≥ {claim.least:g}" if claim.most == 1 else f"{claim.least:g} to {claim.most:g}"
 
     def cell(own: tuple[cs.Prediction, ...]) -> str:
         values = [prediction.value for prediction in own]
@@ -35,12 +46,10 @@ def predictions(books: dict[str, str]) -> None:
         return f"{min(values):.3f} to {max(values):.3f}; {held} of {len(own)}"
 
     print_table(
-        ["Prediction: range over the seeds; seeds on which it holds", "Needs", *CODERS],
+        [f"{title}: range over the seeds; seeds on which it holds", "Needs", *CODERS],
         [
-            [claim.name, f"≥ {claim.least:g}" if claim.least else f"≤ {claim.most:g}", *map(cell, own)]
-            for claim, *own in zip(
-                SEQUENCE_CLAIMS, *(zip(*found[name], strict=True) for name in CODERS), strict=True
-            )
+            [claim.name, bounds(claim), *map(cell, own)]
+            for claim, *own in zip(claims, *(zip(*found[name], strict=True) for name in CODERS), strict=True)
         ],
     )
 
@@ -55,6 +64,16 @@ def loops(alice: str) -> None:
         [f"Score of {size:,} characters", *CODERS],
         [[name, *(f"{cs.score([x], coder=c)[0]:.4f}" for c in CODERS.values())] for name, x in texts.items()],
     )
+
+
+def noisy_loops(book: str) -> None:
+    rng, text, count = np.random.default_rng(SEEDS[0]), np.array(list(map(ord, book))), 1_000
+    prose, phrases = text[rng.integers(len(text) - 1_024, size=(2, count, 1)) + np.arange(1_024)]
+    clean = np.array([np.resize(phrase[: rng.integers(15, 41)], 1_024) for phrase in phrases])
+    noisy = np.where(rng.random(clean.shape) < 0.01, rng.choice(text, clean.shape), clean)
+    wins = [np.mean(cs.score(prose, coder=c)[:, None] > cs.score(noisy, coder=c)) for c in CODERS.values()]
+    row = ["a loop with 1% of its symbols changed", *(f"{share:.2f}" for share in wins)]
+    print_table(["The chance that prose of 1,024 characters outscores", *CODERS], [row])
 
 
 def spam(books: dict[str, str]) -> None:
@@ -73,7 +92,7 @@ def spam(books: dict[str, str]) -> None:
 
 
 def planted_copies() -> None:
-    """A copy is found if one join has 30 bits or more in rules that have a use within each of the two."""
+    """A copy is found if patterns with a place in each of the two have 30 bits or more."""
     rows = []
     for length, size, mutations in ((8_000, 36, 0), (8_000, 300, 15), (100_000, 300, 15)):
         found = dict.fromkeys(CODERS, 0)
@@ -85,15 +104,15 @@ def planted_copies() -> None:
             copy[rng.choice(size, mutations, replace=False)] += rng.integers(1, 4, mutations)
             dna[starts[1] :][:size] = copy % 4
             for name, coder in CODERS.items():
-                rules = cs.profile(dna, coder=coder).joins[-1].rules
-                found[name] += sum(rule.bits for rule in rules if links(rule, starts, size)) >= 30
+                patterns = cs.profile(dna, coder=coder).patterns
+                found[name] += sum(p.bits for p in patterns if links(p, starts, size)) >= 30
         title = f"{size} bases with {mutations} mutations, in {length:,}"
         rows.append([title, *(f"{count} of {len(SEEDS)}" for count in found.values())])
     print_table(["A copy in random DNA is found", *CODERS], rows)
 
 
-def links(rule: cs.JoinedRule, starts: np.ndarray, size: int) -> bool:
-    middles = np.array(rule.positions)[:, None] + len(rule.text) // 2
+def links(pattern: cs.Pattern, starts: np.ndarray, size: int) -> bool:
+    middles = pattern.places.mean(axis=1, keepdims=True)
     return bool(((starts <= middles) & (middles < starts + size)).any(axis=0).all())
 
 
@@ -101,7 +120,7 @@ def centromeres(folder: Path) -> None:
     rows = []
     for name, unit in CENTROMERES.items():
         [record] = cs.read(folder / name, unit="word")
-        paper, grown = (cs.profile(record.sequence, coder=c) for c in (None, cs.GrowthCoder(distinct=False)))
+        paper, grown = (cs.profile(record.sequence, coder=c) for c in ("grammar", "growth,distinct=false"))
         widths = (f"{own.tree.level_widths[own.levels.argmax()]:g}" for own in (paper, grown))
         rows.append([name, str(unit), *widths, f"{code_length(grown) / code_length(paper):.3f}"])
     print_table(
@@ -134,8 +153,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help=f"holds {', '.join([*BOOKS, *CENTROMERES])}")
     folder = parser.parse_args().folder
     books = {name: cs.read(folder / name, format="text")[0].sequence for name in BOOKS}
-    predictions(books)
+    predictions(books, "With no options", UNCUT_CLAIMS, uncut_batches)
+    predictions(books, "On the balanced tree", SEQUENCE_CLAIMS, sequence_batches)
     loops(books[BOOKS[0]])
+    noisy_loops(books[BOOKS[1]])
     spam(books)
     planted_copies()
     centromeres(folder)

@@ -42,7 +42,9 @@ def speed(folder: Path) -> None:
             "next": lambda: cs.next_item(long, offered, workers=1),
         }
         own = {key: seconds / len(offered) for key, seconds in least_seconds(calls, 4).items()}
-        calls = {str(n): lambda n=n: cs.next_item(past, offered[:n], workers=1) for n in (1, 3)}
+        calls = {
+            str(n): lambda n=n: cs.next_item(past, offered[:n], coder="grammar", workers=1) for n in (1, 3)
+        }
         one, three = least_seconds(calls, 1).values()
         paper = (three - one) / 2
         times = [f"{1_000 * seconds:,.2f}" for seconds in (*own.values(), paper)]

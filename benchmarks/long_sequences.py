@@ -60,20 +60,20 @@ def seconds(call: Callable[[], object], repeats: int = 1) -> tuple[float, float]
     return min(runs)
 
 
-def beside_lzma(path: Path) -> None:
+def beside_lzma(path: Path, coder: str) -> None:
     data = path.read_bytes()
-    assert cs.fit(data).expand() == data
+    assert cs.fit(data, coder=coder).expand() == data
     unit, _ = seconds(lambda: lzma.compress(data), 3)
     print(f"{path.name}: {len(data):,} bytes; lzma.compress takes {unit:.2f} s")
     for call in (cs.fit, cs.profile):
-        cpu, wall = seconds(lambda call=call: call(data), 2)
+        cpu, wall = seconds(lambda call=call: call(data, coder=coder), 2)
         print(f"cs.{call.__name__}: {cpu:.2f} CPU s = {cpu / unit:.1f}× lzma, on {cpu / wall:.2f} cores")
 
 
 def cost(call: str, coder: str, x: np.ndarray) -> tuple[float, float]:
     """In a new process: CPU seconds, and its peak memory in MiB."""
-    cs.fit(fibonacci(50_000))  # loads the suffix sorter
-    cpu, _ = seconds(lambda: getattr(cs, call)(x, coder=cs.load_coder(coder)))
+    cs.fit(fibonacci(50_000), coder=coder)  # loads what the coder needs
+    cpu, _ = seconds(lambda: getattr(cs, call)(x, coder=coder), repeats=3)
     return cpu, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
@@ -86,7 +86,7 @@ def scaling(call: str, coder: str, longest: int) -> None:
     with multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as pool:
         for name, make in INPUTS.items():
             costs = np.array([pool.apply(cost, (call, coder, make(length))) for length in lengths])
-            cells = [f"{cpu:.2f} s, {peak:,.0f} MiB" for cpu, peak in costs]
+            cells = [f"{cpu:.3f} s, {peak:,.0f} MiB" for cpu, peak in costs]
             for i, (slower, larger) in enumerate(costs[1:] / costs[:-1], start=1):
                 cells[i] += f" ({slower:.1f}×, {larger:.1f}×)"
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
@@ -96,12 +96,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--file", type=Path, help="time this file's bytes beside lzma")
     parser.add_argument("--scaling", nargs="*", choices=["fit", "profile"], default=[])
-    parser.add_argument("--coder", default="grammar", help="the coder whose scaling is timed")
+    parser.add_argument("--coder", default="growth")
     parser.add_argument("--longest", type=int, default=10_000_000)
     options = parser.parse_args()
     print(hardware())
     if options.file:
-        beside_lzma(options.file)
+        beside_lzma(options.file, options.coder)
     for call in options.scaling:
         scaling(call, options.coder, options.longest)
 

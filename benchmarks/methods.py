@@ -25,7 +25,10 @@ def main() -> None:
     for path in parser.parse_args().files:
         sequence = cs.read(path, **({"format": "text"} if path.suffix == ".csv" else {}))[0].sequence
         for size in (size for size in SIZES if size + 16 <= len(sequence)):
-            fast, exact = cs.profile(sequence[:size]), cs.profile(sequence[:size], coder=EXACT)
+            fast, exact = (
+                cs.profile(sequence[:size], coder="grammar"),
+                cs.profile(sequence[:size], coder=EXACT),
+            )
             shifted = cs.profile(sequence[16 : size + 16], coder=EXACT)
             first = fast.methods.index("fast")
             np.testing.assert_array_equal(fast.levels[:first], exact.levels[:first])

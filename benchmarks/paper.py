@@ -27,7 +27,7 @@ def arguments(description: str, *, seeds: int, generations: int) -> argparse.Arg
 
 
 def finished_runs(
-    options: argparse.Namespace, new_search: NewSearch, coder: cs.Coder | None
+    options: argparse.Namespace, new_search: NewSearch, coder: cs.Coder | str
 ) -> dict[str, list[cs.Run]]:
     """Each objective's runs, by seed. Saved ones are continued, so a second call only reads them."""
     seeds = range(options.seeds)
@@ -43,7 +43,7 @@ def finished_runs(
 
 
 def finish(
-    new_search: NewSearch, coder: cs.Coder | None, generations: int, folder: Path, name: str, seed: int
+    new_search: NewSearch, coder: cs.Coder | str, generations: int, folder: Path, name: str, seed: int
 ) -> None:
     """Run one search to its last generation, or continue the one in the folder."""
     if (folder / "run.json").exists():

@@ -17,13 +17,13 @@ STATISTICS = {
 
 def main() -> None:
     options = arguments(__doc__, seeds=10, generations=2_000).parse_args()
-    runs = finished_runs(options, cs.StringSearch, None)
+    runs = finished_runs(options, cs.StringSearch, "grammar")
     best = [[run.search.top(BEST) for run in own] for own in runs.values()]
 
     scores = {
-        "compositionality": cs.Objective(),
-        "the same, over all rotations": cs.Objective(offsets=range(128)),
-        "structure: the root's model bits": cs.Objective("structure"),
+        "compositionality": cs.Objective(coder="grammar"),
+        "the same, over all rotations": cs.Objective(coder="grammar", offsets=range(128)),
+        "structure: the root's model bits": cs.Objective("structure", coder="grammar"),
     }
     print_comparison(
         "Score",

@@ -89,13 +89,13 @@ def lead_rows(arms: dict[str, Winners], control: Winners) -> Iterable[list[str]]
 
 
 def string_tables(sizes: argparse.Namespace) -> None:
-    objectives = {"the paper's": cs.Objective()} | {
+    objectives = {"the paper's": cs.Objective(coder="grammar")} | {
         f"refined, offsets {', '.join(map(str, offsets))}": cs.Objective(
             coder=cs.GrammarCoder(refine=True), offsets=offsets
         )
         for offsets in sizes.offsets or ([0, 1, 2, 3], [0, 13, 26, 39])
     }
-    control = Winners.of(cs.Objective(CONTROL), sizes)
+    control = Winners.of(cs.Objective(CONTROL, coder="grammar"), sizes)
     arms = {name: Winners.of(objective, sizes) for name, objective in objectives.items()}
     table("Score, ratio, and lead kept", ["Measured by", CONTROL, *arms], lead_rows(arms, control))
     table(

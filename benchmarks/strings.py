@@ -1,4 +1,4 @@
-"""Time the string scorer and the paper's search, after checking the answers.
+"""Time the paper's coder and its search, after checking the answers.
 
 With --baseline, times are also given against a plain C++ scorer in the same run.
 """
@@ -19,16 +19,18 @@ from common import evolved_strings, hardware, least_seconds, load_baseline
 
 import compstruct as cs
 
+score = partial(cs.score, coder="grammar")
+
 
 def time_scoring(strings: np.ndarray, baseline: ModuleType | None, threads: int) -> None:
-    np.testing.assert_array_equal(cs.score(strings, workers=threads), cs.score(strings, workers=1))
+    np.testing.assert_array_equal(score(strings, workers=threads), score(strings, workers=1))
     calls = {
-        "one thread": lambda: cs.score(strings, workers=1),
-        f"{threads} threads": lambda: cs.score(strings, workers=threads),
-        "one string per call": lambda: [cs.score([string]) for string in strings],
+        "one thread": lambda: score(strings, workers=1),
+        f"{threads} threads": lambda: score(strings, workers=threads),
+        "one string per call": lambda: [score([string]) for string in strings],
     }
     if baseline:
-        differ = np.abs(cs.profiles(strings).bits - baseline.joins(strings)[0]) > 1e-6
+        differ = np.abs(cs.profiles(strings, coder="grammar").bits - baseline.joins(strings)[0]) > 1e-6
         print(f"{differ.sum()} of {differ.size:,} joins differ from the baseline's")
         assert differ.mean() < 1e-3  # it breaks ties between equal descriptors by chance
 
@@ -53,7 +55,7 @@ def time_search(generations: int, baseline: ModuleType | None, threads: int) -> 
     def objective(batch: np.ndarray) -> np.ndarray:
         nonlocal scoring, scored
         start = time.perf_counter()
-        scores = cs.score(batch, workers=threads)
+        scores = score(batch, workers=threads)
         scoring += time.perf_counter() - start
         scored += len(batch)
         samples.append(batch[:5].copy())
@@ -85,7 +87,7 @@ def time_sizes() -> None:
 
     for length in (128, 256, 1_024, 4_096):
         batches = {n: np.array([string(length, n) for _ in range(2**17 // length)]) for n in alphabets}
-        seconds = least_seconds({n: partial(cs.score, x, workers=1) for n, x in batches.items()}, repeats=3)
+        seconds = least_seconds({n: partial(score, x, workers=1) for n, x in batches.items()}, repeats=3)
         print(
             f"| {length:,} long | {' | '.join(f'{spent / 2**17 * 1e6:.2f}' for spent in seconds.values())} |"
         )

@@ -100,7 +100,11 @@ def _demo_grid(folder: Path) -> None:
 
 
 def _demo_strings(folder: Path) -> None:
-    say("", "3. A string evolved for compositionality, by the paper's search: new structure at every scale.", "")
+    say(
+        "",
+        "3. A string evolved for compositionality, by the paper's search: new structure at every scale.",
+        "",
+    )
     strings(folder / "compositionality", objective="compositionality")
     say("", "4. A string evolved for structure, the control: only a large grammar.", "")
     strings(folder / "structure", objective="structure")

@@ -38,7 +38,9 @@ def test_next_reports_copies_and_ranks_them_last(command):
     assert lines[0].endswith("(1 passed over as copied)")
     assert "100%" in lines[-1]
     by_bits = command(*arguments, "--max-copy", "1", "--json")
-    assert column(by_bits, "bits") == sorted(cs.History(PAGES[:3]).gains([*PAGES[3:], PAGES[0]]), reverse=True)
+    assert column(by_bits, "bits") == sorted(
+        cs.History(PAGES[:3]).gains([*PAGES[3:], PAGES[0]]), reverse=True
+    )
     assert "passed over" not in command(*arguments, "--max-copy", "1").out
     assert command("curriculum", "done", "--next=done").out.startswith("every candidate")
 
