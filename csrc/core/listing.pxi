@@ -15,15 +15,16 @@ def grammar_uses(const int32_t[::1] symbols not None, const int32_t[::1] starts 
     require(0 <= count < symbols.shape[0] < MOST_SYMBOLS, "a grammar needs a residual")
     require(starts[0] == 0 and starts[count + 1] == symbols.shape[0], "the lines do not cover the symbols")
     lines = Lines(&symbols[0], &starts[0], <int32_t>count, 0, 0)
-    cdef int64_t[::1] lengths = np.zeros(count + 1, np.int64)
+    cdef int64_t[::1] lengths = np.zeros(count + 1, np.int64), cited = np.zeros(count + 1, np.int64)
     for line in range(count + 1):
-        require(starts[line] + (line < count) < starts[line + 1] <= symbols.shape[0], "a line is too short")
+        require(starts[line] < starts[line + 1] <= symbols.shape[0], "a line is empty")
         for i in range(starts[line], starts[line + 1]):
             symbol = symbols[i]
             require(-line <= symbol < MOST_SYMBOLS, "a symbol is no terminal and no earlier rule")
             lengths[line] += 1 if symbol >= 0 else lengths[~symbol]
+            cited[line] += 0 if symbol >= 0 else 1 + cited[~symbol]
             lines.alphabet = max(lines.alphabet, symbol + 1)
-        require(lengths[line] <= MOST_SYMBOLS, "an expansion is too long")
+        require(max(lengths[line], cited[line]) <= MOST_SYMBOLS, "an expansion is too long")
     lines.length = <int32_t>lengths[count]
     try:
         with nogil:

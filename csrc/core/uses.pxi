@@ -18,7 +18,7 @@ cdef struct Uses:
 
 cdef struct Lines:
     # A grammar. Line r is the body of rule r, and the last line is the residual. A terminal is its code,
-    # and rule r is ~r. A line cites only earlier rules, and a body has two symbols or more.
+    # and rule r is ~r. A line cites only earlier rules, and none is empty.
     const int32_t* symbols
     const int32_t* starts  # line i is symbols[starts[i]:starts[i + 1]]
     int32_t rule_count
@@ -36,7 +36,8 @@ cdef struct Citation:
 cdef struct RuleRecord:
     int32_t length
     int32_t citations  # where its own start
-    int32_t sites
+    int32_t count  # in the pooled code: its name, and the slots that cite it
+    int32_t sites  # those of these slots that the residual reaches
     int32_t next_use  # at first their number, and then where the next one is written
 
 
@@ -82,33 +83,34 @@ cdef int list_uses(const Lines* lines, UseMemory* memory, Uses* out) except -1 n
 cdef void list_citations(
     const Lines* lines, RuleRecord* rules, Citation* citations, int32_t* terminals
 ) noexcept nogil:
-    """Also count each rule's sites, and each terminal's slots."""
+    """Also count each symbol for the pooled code."""
     cdef int32_t line, i, symbol, offset, count = 0
     memset(terminals, 0, lines.alphabet * sizeof(int32_t))
     for line in range(lines.rule_count + 1):
-        rules[line], offset = RuleRecord(0, count, 0, 0), 0
+        rules[line], offset = RuleRecord(0, count, 1, 0, 0), 0
         for i in range(lines.starts[line], lines.starts[line + 1]):
             symbol = lines.symbols[i]
             if symbol >= 0:
                 terminals[symbol] += 1
                 offset += 1
             else:
-                citations[count] = Citation(~symbol, offset, rules[~symbol].sites)
-                rules[~symbol].sites += 1
+                citations[count] = Citation(~symbol, offset, 0)
+                rules[~symbol].count += 1
                 offset, count = offset + rules[~symbol].length, count + 1
         rules[line].length, citations[count].rule = offset, -1
         count += 1
 
 
-cdef void count_uses(
-    int32_t count, RuleRecord* rules, const Citation* citations, int32_t* first
-) noexcept nogil:
+cdef void count_uses(int32_t count, RuleRecord* rules, Citation* citations, int32_t* first) noexcept nogil:
+    """Also number the sites."""
     cdef int32_t line
-    cdef const Citation* cited
+    cdef Citation* cited
     rules[count].next_use = 1
     for line in range(count, -1, -1):
         cited = citations + rules[line].citations
-        while cited.rule >= 0:
+        while cited.rule >= 0 and rules[line].next_use:
+            cited.site = rules[cited.rule].sites
+            rules[cited.rule].sites += 1
             rules[cited.rule].next_use += rules[line].next_use
             cited += 1
     first[0] = 0
@@ -143,16 +145,22 @@ cdef void price_rules(
 ) noexcept nogil:
     """Give each rule its body's bits under the pooled code, and the sites that it needs."""
     cdef int64_t log_total = log_of(lines.starts[lines.rule_count + 1] + <int64_t>lines.rule_count)
-    cdef int64_t body, name, needed
+    cdef int64_t body
     cdef int32_t rule, i, symbol
     for rule in range(lines.rule_count):
-        body, name, needed = 0, log_total - log_of(rules[rule].sites + 1), rules[rule].sites
+        body = 0
         for i in range(lines.starts[rule], lines.starts[rule + 1]):
             symbol = lines.symbols[i]
-            body += log_total - log_of(terminals[symbol] if symbol >= 0 else rules[~symbol].sites + 1)
-        if body > name:  # the least k with (k − 1)·body > (k + 1)·name
-            needed = min(needed, max(2, (body + name) // (body - name) + 1))
-        out.bits[rule], out.needed[rule] = body, <int32_t>max(needed, 1)
+            body += log_total - log_of(terminals[symbol] if symbol >= 0 else rules[~symbol].count)
+        out.bits[rule] = body
+        out.needed[rule] = sites_needed(body, log_total - log_of(rules[rule].count), rules[rule].sites)
+
+
+cdef inline int32_t sites_needed(int64_t body, int64_t name, int64_t sites) noexcept nogil:
+    """The least k from 2 with (k − 1)·body > (k + 1)·name, or else all the sites."""
+    if body > name:
+        sites = min(sites, max(2, (body + name) // (body - name) + 1))
+    return <int32_t>max(sites, 1)
 
 
 cdef void free_periodic_rules(
@@ -191,4 +199,4 @@ cdef bint is_periodic(const int32_t* word, int32_t length, int32_t* borders) noe
         borders[i] = border
         if i + 1 - border > length // 2:  # no longer prefix has a shorter period
             return False
-    return True
+    return length > 1

@@ -128,11 +128,12 @@ def test_a_history_that_is_saved_after_each_item_goes_on_as_if_never_stopped(tmp
         assert saved(loaded, tmp_path / "h") == saved(straight, tmp_path / "other")
 
 
-def test_a_file_of_format_1_opens():
+def test_a_file_of_format_1_opens(tmp_path):
     history = cs.History.load(STORED)
     assert (len(history), history.size) == (10, 2_000)
-    fresh = cs.History(pages(10, size=200))
-    assert history.gains(pages(20, 1)).mean() == pytest.approx(fresh.gains(pages(20, 1)).mean(), rel=0.1)
+    history.save(tmp_path / "again")
+    assert gzip.decompress((tmp_path / "again").read_bytes()) == gzip.decompress(STORED.read_bytes())
+    assert history.gains(pages(20, 1)).min() > history.gains([noise(Random(0))])[0]
     assert history.copy_shares(pages(10, size=200)).tolist() == [1] * 10
 
 

@@ -1,6 +1,7 @@
 """The one-fit estimator equals its plain twin to the last bit, on any coder's grammars and on any tree."""
 
 import json
+import json
 from itertools import accumulate, chain, product
 from random import Random
 
@@ -232,3 +233,12 @@ def test_only_without_distinct_does_a_rule_count_again_where_it_is_discovered_an
     lines = "abcd", "00" + "x" * 48 + "00"
     assert list(Given(*lines).paid()) == [(0, 8)]
     assert list(Given(*lines, distinct=False).paid()) == [(0, 8), (56, 64)]
+
+
+def test_an_unused_rule_and_a_rule_of_one_symbol_are_read():
+    saved = json.loads(cs.fit("abcdefgh" * 2).to_json())
+    saved["rules"] += [{"body": body, "gain": 0, "length": 8} for body in (["R0", "R0", "R0"], ["R0"])]
+    saved["residual"] = ["R0", "R2"]
+    rules = cs.Grammar.from_json(json.dumps(saved)).rule_uses()
+    assert [rules.places(rule).tolist() for rule in range(3)] == [[[0, 8], [8, 16]], [], [[8, 16]]]
+    assert (rules.needed.tolist(), sorted(rules.uses[:2, 2])) == ([2, 1, 1], [0, 1])

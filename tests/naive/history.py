@@ -32,12 +32,18 @@ def rules_in(item, rules):
     return list(dict.fromkeys(found))
 
 
-def price(rule, counts, span):
-    text = rule.text
+def price(rule, counts, span, earlier):
+    """`earlier` of its sites are in the history."""
+    text, sites = rule.text, counts[rule] - 1
+    body = sum(log(counts.total()) - log(counts[symbol]) for symbol in rule.body)
+    name = log(counts.total()) - log(counts[rule])
+    needed = next((k for k in range(2, sites) if (k - 1) * body > (k + 1) * name), sites)
     is_periodic = any(text[period:] == text[:-period] for period in range(1, len(text) // 2 + 1))
-    if is_periodic and any(isinstance(symbol, Rule) for symbol in rule.body):
+    if max(earlier, sites - earlier) >= needed or (
+        is_periodic and any(isinstance(s, Rule) for s in rule.body)
+    ):
         return 0
-    return min(sum(log(counts.total()) - log(counts[symbol]) for symbol in rule.body), 4 * log(span))
+    return min(body, 4 * log(span))
 
 
 class History:
@@ -91,7 +97,7 @@ class History:
             model.outside.subtract(self.lines[line][start:stop])
             model.outside.update(excerpt)
         span = sum(map(len, self.items)) + len(item)
-        priced = [(rule.text, price(rule, model.counts(), span) / BIT) for rule in made]
+        priced = [(rule.text, price(rule, model.counts(), span, model.outside[rule]) / BIT) for rule in made]
         return priced, model, list(zip(places, excerpts, strict=True))
 
     def _excerpts(self, own):

@@ -247,23 +247,32 @@ cdef void locate_item(const Model* m, const Store* h, int32_t own, int32_t* plac
 cdef int64_t price_item(Joining* j, const Store* h) except -1 nogil:
     """Price the new rules as the one-fit estimator does. A witness is taken to span all the items."""
     cdef Model* m = &j.g.model
-    cdef int32_t rule, i, symbol
+    cdef const Replacement* uses = <const Replacement*>j.uses.at
+    cdef int32_t rule, i, symbol, sites, needed, count = m.rule_count - j.first_new
     cdef int64_t bits, total = 0, span = h.text.size - h.items + <int64_t>m.stop
     cdef bint cites
     cdef Arena arena
-    open_arena(&arena, &m.scratch, 2, 8 * <size_t>m.rule_count + 4 * <size_t>m.stop)
-    j.prices = <int64_t*>take_items(&arena, m.rule_count - j.first_new, 8)
+    open_arena(&arena, &m.scratch, 3, 12 * <size_t>count + 4 * <size_t>m.stop)
+    j.prices = <int64_t*>take_items(&arena, count, 8)
     cdef int32_t* borders = take(&arena, m.stop)
+    cdef int32_t* earlier = take(&arena, count)  # the sites in the history
+    memset(earlier, 0, count * sizeof(int32_t))
+    for i in range(j.uses.size // REPLACEMENT_INTS):
+        earlier[uses[i].rule - j.first_new] += 1
     for rule in range(j.first_new, m.rule_count):
-        bits, cites = 0, False
+        bits, cites, sites = 0, False, m.count[~rule] - 1
         for i in range(body_size(m, rule)):
             symbol = m.slots.at[m.rules[rule].body + i]
             bits += log_of(m.total) - log_of(m.count[symbol])
             cites |= symbol < 0 or symbol % 2 == 1
-        if cites and is_periodic(m.text + m.rules[rule].start, m.rules[rule].length, borders):
+        i = rule - j.first_new
+        needed = sites_needed(bits, log_of(m.total) - log_of(sites + 1), sites)
+        if earlier[i] >= needed or sites - earlier[i] >= needed:
+            bits = 0  # one part pays for it alone
+        elif cites and is_periodic(m.text + m.rules[rule].start, m.rules[rule].length, borders):
             bits = 0
-        j.prices[rule - j.first_new] = capped(bits, span)
-        total += j.prices[rule - j.first_new]
+        j.prices[i] = capped(bits, span)
+        total += j.prices[i]
     return total
 
 
