@@ -1,10 +1,11 @@
 """The command `measure`: its options, the checks on how they combine, and the printing of results."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -13,15 +14,16 @@ from .._util.files import check_target
 from .._util.progress import tallying
 from ..api.trees import AnyTree
 from ..cluster import connected
-from ..coders.registry import paper_coder
+from ..coders.registry import DEFAULTS, load_coder, paper_coder
 from ..core.coder import Coder, explains
 from ..core.objects import IMAGE, SEQUENCE, takes_any_colours
-from ..core.tree import Tree
+from ..core.tree import BalancedTree, Tree
 from ..io.options import APPLIES_TO, ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
-from ..io.records import Failure, ImageRecord, Record
+from ..io.records import GRID, Failure, ImageRecord, Record
 from ..jobs.measure import (
     DEFAULT_JOINS,
+    DEFAULT_PATTERNS,
     DEFAULT_RULES,
     Measurement,
     MeasureOptions,
@@ -33,7 +35,7 @@ from ..jobs.measure import (
 )
 from ..report.csv import Row, csv_lines, intervals, region, result_rows, track_line
 from ..report.json import is_graph, result_fields, write_grammar
-from ..report.text import WHICH_CODER, coverage, heading, result_lines
+from ..report.text import coverage, heading, result_lines
 from .inputs import Files, Inputs, Literals, listed_files, read_inputs, read_options
 from .options import (
     AsJson,
@@ -68,13 +70,21 @@ from .output import (
     say_tabbed,
 )
 
+Preset = Annotated[
+    Literal["paper"] | None, value("paper", "Use the paper's coders, grammar and patch, for all inputs.")
+]
 CutBefore = Annotated[
     str | None,
     value("REGEX", "Start a leaf at each match: ^ for lines, '\\|' for bars, '^def ' for functions."),
 ]
 
-Explain = Annotated[bool, switch("--explain", "Show the joins that matter most, and their rules.")]
-Top = Annotated[int, value("N", "Joins to explain.")]
+Explain = Annotated[
+    bool, switch("--explain", "Show the patterns that save most, or on a tree the joins that matter most.")
+]
+Top = Annotated[
+    str | None,
+    value("N|all", f"Patterns to list ({DEFAULT_PATTERNS}), or joins to explain ({DEFAULT_JOINS})."),
+]
 Rules = Annotated[
     int | None, value("N", "Rules of each kind in an explained join (3), or leading rules in a graph (40).")
 ]
@@ -94,9 +104,7 @@ Offsets = Annotated[
 Window = Annotated[int | None, value("W", "Give the score of each window of W symbols.")]
 Step = Annotated[int | None, value("S", "Start a window every S symbols.  [default: W]")]
 
-Grid = Annotated[
-    bool, switch("--grid", "Read .npy files as grids. An image coder given by --coder implies it.")
-]
+Grid = Annotated[bool, switch("--grid", "Read .npy files as grids, whatever their shape.")]
 Repeats = Annotated[int, value("N", "Measure images under N seeds, and give the mean and sd.")]
 Device = Annotated[str, value("NAME", "Where images are measured: auto, cpu, cuda or cuda:N.")]
 
@@ -113,6 +121,7 @@ _LONG = 1000  # symbols, from which a pair in a small alphabet no longer pays fo
 _EXCLUSIVE = [
     *combinations(["--json", "--csv", "--bedgraph"], 2),
     ("--explain", "--csv"),
+    ("--preset", "--coder"),
     ("--workers", "--cluster"),
     *(("--window", whole) for whole in ["--null", "--explain", "--grammar", "--cut-before", "--robustness"]),
 ]
@@ -121,7 +130,6 @@ _NEEDS = {
     "--bedgraph": "--window",
     "--track": "--bedgraph",
     "--kmer": "--null",
-    "--top": "--explain",
     "--offsets": "--robustness",
 }
 
@@ -130,9 +138,12 @@ _SEQUENCES = APPLIES_TO["format"]
 _SCOPES = {
     **{f"--{name}": formats for name, formats in APPLIES_TO.items()},
     **dict.fromkeys(["--exact", "--explain", "--null"], _SEQUENCES),
-    **{name: {"image"} for name in ["--size", "--intensities", "--grid", "--repeats", "--seed", "--device"]},
+    **{name: {"image", GRID} for name in ["--intensities", "--grid", "--repeats", "--seed", "--device"]},
+    "--size": {"image"},
 }
 _KINDS = [("image", "an image"), ("bytes", "a sequence"), ("text", "text"), ("table", "a table")]
+
+_OF_THE_PATCH_CODER = {"--intensities", "--repeats", "--seed", "--device"}
 
 
 @grouping(reading=read_options, trees=TreeOptions)
@@ -143,11 +154,12 @@ def measure(
     *,
     reading: ReadOptions,
     coder_name: CoderName = None,
+    preset: Preset = None,
     exact: Exact = False,
     trees: TreeOptions,
     cut_before: CutBefore = None,
     explain: Explain = False,
-    top: Top = DEFAULT_JOINS,
+    top: Top = None,
     rules: Rules = None,
     grammar: GrammarFile = None,
     null: Null = None,
@@ -172,30 +184,33 @@ def measure(
 ) -> None:
     """Measure the compositional structure of text, code, FASTA, table columns, numbers and images.
 
-    By default a sequence is cut into halves again and again, and an image into quadrants. A level's
-    value is the structure, in bits per symbol or pixel, that appears when its parts are joined; the score
-    is a power mean of the levels. Without --coder, the table and the page show a sequence under two coders:
-    the paper's, and the growth coder, which is the one for your own data.
+    A level's value is the structure, in bits per symbol or pixel, that appears at one scale; the score is a
+    power mean of the levels. A sequence gets the growth coder. A grid, or a picture of at most 64 colours,
+    gets the tile coder, and any other picture the paper's patch coder. Without --coder, --exact selects the
+    paper's coder of sequences, and --size, --intensities, --repeats, --seed and --device its patch coder.
     """
     typed = typed_options(context)
     _check_together(typed, graph=grammar is not None and is_graph(grammar))
-    coder, image_coder = _coders(
-        coder_name, typed, exact=exact, intensities=intensities, seed=seed, device=device
-    )
+    named = named_coder(coder_name)
+    coder, image_coder = _coders(named, typed, exact=exact, intensities=intensities, seed=seed, device=device)
+    for_patches = _OF_THE_PATCH_CODER - ({"--seed"} if null is not None else set())
+    by_default = not {"--coder", "--preset", *for_patches}.intersection(typed)
     # Shrinking and quantising destroy pixel art, so they are left out for a coder that can do without.
     own = takes_any_colours(image_coder)
     quantizer = Quantizer(
         size=None if own and "--size" not in typed else size,
         intensities=256 if own and "--intensities" not in typed else intensities_of(image_coder, intensities),
-        grids=grid or getattr(coder, "input_kind", None) == IMAGE.name,
+        grids=grid or (getattr(named, "input_kind", None) == IMAGE.name if named else None),
+        pixel_art=by_default and "--size" not in typed,
     )
-    as_table = not (as_json or as_csv or as_bedgraph)
     options = MeasureOptions(
-        with_growth=coder_name is None and (as_table or report is not None), explain_growth=as_table,
-        coder=coder, image_coder=image_coder, intensities=quantizer.intensities, repeats=repeats,
+        coder=coder, image_coder=image_coder,
+        grid_coder=load_coder(DEFAULTS["grid"]) if by_default else image_coder,
+        intensities=quantizer.intensities, repeats=repeats,
         tree=_tree(trees, cut_before, repeated=null is not None or window is not None), budget=trees.budget,
         robustness=robustness, offsets=offsets_in(offsets),
-        explain=explain, top=top, rules=DEFAULT_RULES if rules is None else rules,
+        patterns=explain or as_json, explain=explain, top=_count(top),
+        rules=DEFAULT_RULES if rules is None else rules,
         grammar=grammar is not None, null=null, kmer=kmer, seed=seed,
         window=window, step=step, workers=workers, progress=True,
     )  # fmt: skip
@@ -225,7 +240,7 @@ def measure(
         if as_bedgraph
         else _TextPrinter()
     )
-    formats, failed, found_nothing = set[str](), False, False
+    traits, failed, found_nothing = set[str](), False, False
     with outlasting_the_reader(files_to_write=report is not None):
         try:
             with connected(cluster) as pool, tallying("input", visible=as_csv and window is None) as tally:
@@ -238,29 +253,33 @@ def measure(
                         complain(str(outcome))
                         failed = True
                     else:
-                        formats.add(outcome.record.format if isinstance(outcome.record, Record) else "image")
-                        found_nothing |= _may_hide_repeats(outcome, options)
+                        traits.update(_traits(outcome))
+                        found_nothing |= _may_hide_repeats(outcome)
         finally:
             printer.finish()  # after Ctrl-C too
         if report is not None and page is not None and page.drawn:
-            page.write(
-                report, [measurement_details(result, options, len(page.drawn)) for result in page.drawn]
-            )
+            details = [measurement_details(result, workers, len(page.drawn)) for result in page.drawn]
+            page.write(report, details)
             note(f"The page is {report}")
     if found_nothing:
         note("The paper's coder found no rule. It can miss a long repeat, which --coder growth finds.")
     if failed:
         raise typer.Exit(BAD_INPUT)
-    applied = {"--explain"} if explains(image_coder) else set()
-    for remark in _idle_options([option for option in typed if option not in applied], formats):
+    for remark in _idle_options(typed, traits):
         complain(remark)
 
 
-def _may_hide_repeats(result: Result, options: MeasureOptions) -> bool:
-    """Whether the paper's coder alone measured a long sequence, and found no rule in it."""
-    if not isinstance(result, Measurement) or result.growth or options.coder != paper_coder(SEQUENCE):
+def _count(top: str | None) -> int | None:
+    if top is not None and top != "all" and not top.isdecimal():
+        raise ValueError(f"--top takes a count or all, not {top!r}")
+    return None if top is None else sys.maxsize if top == "all" else int(top)
+
+
+def _may_hide_repeats(result: Result) -> bool:
+    """Whether the paper's coder measured a long sequence, and found no rule in it."""
+    if not isinstance(result, Measurement) or result.coder != paper_coder(SEQUENCE):
         return False
-    return result.kind is SEQUENCE and result.profile.size >= _LONG and not result.profile.model_bits
+    return result.profile.size >= _LONG and not result.profile.model_bits
 
 
 def _check_together(typed: list[str], *, graph: bool) -> None:
@@ -268,30 +287,61 @@ def _check_together(typed: list[str], *, graph: bool) -> None:
     for first, second in _EXCLUSIVE:
         if first in typed and second in typed:
             raise ValueError(f"{first} and {second} do not go together; leave one out")
-    for option, needed in (_NEEDS | ({} if graph else {"--rules": "--explain"})).items():
+    needs = _NEEDS | ({} if graph else {"--rules": "--explain"})
+    needs |= {} if "--json" in typed else {"--top": "--explain"}
+    for option, needed in needs.items():
         if option in typed and needed not in typed:
             raise ValueError(f"{option} does nothing without {needed}; give both, or neither")
 
 
-def _idle_options(typed: list[str], formats: set[str]) -> Iterator[str]:
-    """Remarks on the options that applied to none of the inputs, which had these formats."""
+def _traits(result: Result) -> Iterator[str]:
+    """The input's format, and whether its result has patterns, joins and seeds."""
+    if isinstance(result.record, Record):
+        yield result.record.format
+    else:
+        yield GRID if result.record.image.format == GRID else "image"
+    if isinstance(result, Measurement):
+        has_seeds = any(seed is not None for seed in result.seeds)
+        parts = {"patterns": result.patterns, "joins": result.explanation, "seeds": has_seeds or None}
+        yield from (name for name, part in parts.items() if part is not None)
+
+
+def _idle_options(typed: list[str], traits: set[str]) -> Iterator[str]:
+    """Remarks on the options that applied to none of the results, which had these `_traits`."""
     idle: dict[str, list[str]] = {}
     for option in typed:
-        scope = _SCOPES.get(option, formats)
-        if scope & formats or (option == "--seed" and "--null" in typed):
-            continue
-        kind = "text" if option == "--unit" else next(words for format, words in _KINDS if format in scope)
-        reason = f"no input is {kind}" + " and there is no --null" * (option == "--seed")
-        idle.setdefault(reason, []).append(option)
+        if reason := _why_idle(option, typed, traits):
+            idle.setdefault(reason, []).append(option)
     return (f"{', '.join(options)} changed nothing, since {reason}" for reason, options in idle.items())
 
 
+def _why_idle(option: str, typed: list[str], traits: set[str]) -> str | None:
+    scope = _SCOPES.get(option, traits)
+    match option:
+        case "--seed" if "--null" in typed or "seeds" in traits:
+            return None
+        case "--seed":
+            cause = "the coder has no seed" if scope & traits else "no input is an image"
+            return f"{cause} and there is no --null"
+        case "--explain" if "joins" in traits:
+            return None
+        case "--top" if not traits & {"patterns", "joins"}:
+            return "no result has patterns or joins to list; add --explain, or use the growth coder"
+        case "--rules" if "joins" not in traits and "--grammar" not in typed:
+            return "no join is explained; add --tree balanced or --coder grammar"
+        case "--size" if GRID in traits and "image" not in traits:
+            return "a grid is never resized"
+    if scope & traits:
+        return None
+    kind = "text" if option == "--unit" else next(words for format, words in _KINDS if format in scope)
+    return f"no input is {kind}"
+
+
 def _coders(
-    name: str | None, typed: list[str], *, exact: bool, **image_options: object
+    named: Coder[Any] | None, typed: list[str], *, exact: bool, **image_options: object
 ) -> tuple[Coder[Any], Coder[Any]]:
-    """The coders of sequences and of images. A named one serves both, so no input silently gets another."""
-    named = named_coder(name)
-    coder = for_sequences(named, exact=exact)
+    """The coders of sequences and of pictures. A named one serves both, so no input silently gets another."""
+    coder = for_sequences(paper_coder(SEQUENCE) if "--preset" in typed else named, exact=exact)
     if "--explain" in typed and not explains(coder):
         raise unsuited("--explain", "that names its rules", coder)
     if "--grammar" in typed and not fits_grammars(coder):
@@ -301,13 +351,13 @@ def _coders(
     return coder, for_images(named, **image_options)
 
 
-def _tree(trees: TreeOptions, cut_before: str | None, *, repeated: bool) -> AnyTree | PatternTree:
+def _tree(trees: TreeOptions, cut_before: str | None, *, repeated: bool) -> AnyTree | PatternTree | None:
     tree = trees.chosen(has_other_costs=repeated)
     if cut_before is None:
         return tree
     if isinstance(tree, Tree):
         raise ValueError("--cut-before and a --tree of explicit cuts do not go together; leave one out")
-    return PatternTree(cut_before, tree)
+    return PatternTree(cut_before, tree or BalancedTree())
 
 
 def _only_one(inputs: Inputs) -> Inputs:
@@ -326,7 +376,6 @@ def _announced(inputs: Inputs, options: MeasureOptions) -> Inputs:
         elif (
             isinstance(found, Record) and (seconds := options.sequence_seconds(found)) <= options.most_seconds
         ):
-            seconds += options.for_growth.sequence_seconds(found) if seconds and options.with_growth else 0
             announce(f"Measuring {found.label}", seconds, options.quicker)
         yield found
 
@@ -344,16 +393,10 @@ class _Printer:
 class _TextPrinter(_Printer):
     def __init__(self) -> None:
         self._gap: tuple[str, ...] = ()
-        self._has_two_coders = False
 
     def show(self, result: Result) -> None:
         say(*self._gap, *result_lines(result, encoding=output_encoding()))
         self._gap = ("",)
-        self._has_two_coders |= result.growth is not None
-
-    def finish(self) -> None:
-        if self._has_two_coders:
-            say("", WHICH_CODER)
 
 
 class _JsonPrinter(_Printer):

@@ -11,16 +11,14 @@ from .._util.parallel import worker_count
 from .._util.progress import showing
 from ..analysis.sequence_families import reference_prose
 from ..api import profile
-from ..coders.growth import GrowthCoder
 from ..coders.patch import PatchCoder
-from ..coders.tiles import TileCoder
 from ..core.objects import as_object
 from ..io.records import Failure
 from ..io.sources import expand_wildcards
 from ..jobs.pages import group_runs, shown_winners
 from ..report.page.files import check_page
 from ..report.page.runs import write_runs_page
-from ..report.text import profile_lines, two_coder_lines
+from ..report.text import profile_lines
 from ..runs import Run
 from ..runs.evolve import DEMO_GRID, DEMO_IMAGES
 from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
@@ -85,17 +83,15 @@ def _demo_texts() -> None:
         "The same characters, shuffled": "".join(random.Random(0).sample(prose, len(prose))),
         f"A loop of the same length: {_DEMO_LOOP!r}, over and over": (_DEMO_LOOP * len(prose))[: len(prose)],
     }
-    say("1. Real text gains structure at scale after scale. A shuffle has none, and a loop has one scale.")
+    say("1. Real text gains structure at scale after scale. A shuffle has none, and a loop next to none.")
     for title, text in texts.items():
-        both = profile(text), profile(text, coder=GrowthCoder())
-        say("", title, *two_coder_lines(*both, encoding=output_encoding()))
-    say("", "The paper's coder pays for the loop again at each scale. The growth coder pays for it once.")
+        say("", title, *profile_lines(profile(text), encoding=output_encoding()))
 
 
 def _demo_grid(folder: Path) -> None:
     say("", "2. A grid evolved under the tile coder. Look in its picture for motifs made of motifs.", "")
     grids(folder, **DEMO_GRID)
-    found = profile(Run.load(folder).best, coder=TileCoder())
+    found = profile(Run.load(folder).best)
     say("", "Its profile", *profile_lines(found, encoding=output_encoding()))
 
 

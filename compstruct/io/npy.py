@@ -18,6 +18,7 @@ from .headers import column_index
 from .numbers import MISSING_REMEDY, symbols_of_numbers
 from .options import ReadOptions
 from .records import GRID, Parsed, QuantizedFile
+from .samples import LEAST_SIDE
 
 _REMEDY = "get it again, or save an array of numbers with numpy.save"
 _MOST_CHANNELS = 8  # a longer last axis more likely belongs to a stack of grids
@@ -73,6 +74,12 @@ def read_array(data: bytes, options: ReadOptions) -> Parsed:
             raise ValueError(f"the value at index {gaps.argmax():,} is NaN; {MISSING_REMEDY}")
         array = array[~gaps]
     return symbols_of_numbers(array, gaps, options).after(*notes)
+
+
+def holds_grid(data: bytes, options: ReadOptions) -> bool:
+    """Whether the array has rows and columns enough to measure, and no option asks for a sequence."""
+    shape = _loaded(data, options)[0].shape
+    return len(shape) > 1 and min(shape[:2]) >= LEAST_SIDE and options.column is None and options.bins is None
 
 
 def read_grid(data: bytes, options: ReadOptions) -> QuantizedFile:

@@ -11,11 +11,13 @@ import numpy as np
 
 from .._util.checks import Codes, whole_number
 from .records import QuantizedFile
-from .samples import LEAST_SIDE, Samples, area_means, as_samples, shrunk_shape
+from .samples import LEAST_SIDE, Samples, area_means, as_samples, has_few_colours, shrunk_shape
 from .sources import read_bytes
 
 DEFAULT_SIZE = 64
 DEFAULT_INTENSITIES = 4
+
+_PIXEL_ART_COLOURS = 64
 
 
 def quantize(
@@ -50,8 +52,10 @@ class Quantizer:
 
     size: int | None
     intensities: int
-    grids: bool = False
-    """Whether .npy files are images too. They are kept as they are."""
+    grids: bool | None = False
+    """Whether .npy files are images too, which are kept as they are. With None, their shape decides."""
+    pixel_art: bool = False
+    """Whether a file of few colours keeps its own pixels and colours."""
 
     def __post_init__(self) -> None:
         if self.size is not None:
@@ -65,12 +69,16 @@ class Quantizer:
 
         name, (samples, notes) = decode(data)
         height, width, _ = samples.shape
-        pixels = self.of_samples(samples)
+        is_art = self.pixel_art and has_few_colours(samples, _PIXEL_ART_COLOURS)
+        own = Quantizer(size=None, intensities=256) if is_art else self
+        pixels = own.of_samples(samples)
         # The tile coder takes straight edges for free, so it finds next to nothing in enlarged pixel art.
-        if self.size is None and 1 < (cell := _cell_side(pixels)) <= min(height, width) // LEAST_SIDE:
-            size = min(height, width) // cell
-            notes = (*notes, f"enlarged {cell} times, so give --size {size} to measure its own pixels")
-        return QuantizedFile(pixels=pixels, format=name, width=width, height=height, notes=notes)
+        if own.size is None and 1 < (cell := _cell_side(pixels)) <= min(height, width) // LEAST_SIDE:
+            options = f"--size {min(height, width) // cell}" + " --coder tiles" * is_art
+            notes = (*notes, f"enlarged {cell} times, so give {options} to measure its own pixels")
+        return QuantizedFile(
+            pixels=pixels, format=name, width=width, height=height, notes=notes, is_pixel_art=is_art
+        )
 
     def of_samples(self, samples: Samples) -> Codes:
         height, width, _ = samples.shape

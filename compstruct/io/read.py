@@ -126,7 +126,8 @@ def read_literals(literals: Iterable[str], options: ReadOptions) -> Iterator[Rec
 def _read_file(source: str, options: ReadOptions, quantizer: Quantizer | None) -> Iterable[Input | Failure]:
     data, notes = unpacked(read_bytes(source))
     is_array = options.format == "npy" or (options.format is None and npy.is_npy(data, inner_name(source)))
-    if is_array and quantizer is not None and quantizer.grids:
+    grids = is_array and quantizer is not None and quantizer.grids
+    if grids or (grids is None and npy.holds_grid(data, options)):
         return [ImageRecord(source, npy.read_grid(data, options))]
     if options.unit != "byte" and options.format is None:
         if image_format(data):

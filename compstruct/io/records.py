@@ -60,6 +60,8 @@ class QuantizedFile:
     """The width and height are those of the upright picture, before it shrank."""
     notes: tuple[str, ...]
     """What was done to show it as a viewer would, in words."""
+    is_pixel_art: bool = False
+    """Whether it was kept whole because it has few colours."""
 
 
 class ImageRecord(NamedTuple):

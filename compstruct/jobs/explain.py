@@ -1,4 +1,4 @@
-"""The joins that matter most and their leading rules, cut down to what `--explain` and a page show."""
+"""The patterns and joins that matter most, cut down to what `--explain`, `--json` and a page show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .._util.checks import Indices
 from ..core.objects import IMAGE, SEQUENCE, ObjectKind
 from ..core.profile import Join, Profile, Span, rules_of
 from ..core.rules import JoinedRule
@@ -16,6 +17,18 @@ SHOWN_SYMBOLS = 200
 SHOWN_POSITIONS = 20
 
 Excerpt: TypeAlias = str | bytes | list[Any]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PatternSummary:
+    """A `Pattern` with its text and places worked out, so that it needs its profile no more."""
+
+    text: Excerpt
+    length: int
+    scale: int
+    bits: float
+    saved_bits: float
+    places: Indices
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +74,21 @@ class JoinSummary:
     def costliest_first(self) -> list[RuleSummary]:
         """Its rules by their bits, whatever their status."""
         return sorted(self.rules, key=lambda rule: -rule.bits)
+
+
+def leading_patterns(profile: Profile, most: int) -> tuple[PatternSummary, ...]:
+    """Those that save most bits."""
+    return tuple(
+        PatternSummary(
+            text=_plain(pattern.text),
+            length=pattern.length,
+            scale=pattern.scale,
+            bits=pattern.bits,
+            saved_bits=pattern.saved_bits,
+            places=pattern.places,
+        )
+        for pattern in profile.patterns[:most]
+    )
 
 
 def explain(
@@ -127,8 +155,9 @@ def _rule(rule: JoinedRule, kind: ObjectKind, positions: int) -> RuleSummary:
 
 
 def _excerpt(text: Any, kind: ObjectKind) -> Excerpt | None:
-    if text is None or kind is IMAGE:
-        return None
-    start = text[:SHOWN_SYMBOLS]
-    excerpt: Excerpt = start.tolist() if isinstance(start, np.ndarray) else start
-    return excerpt
+    return None if text is None or kind is IMAGE else _plain(text[:SHOWN_SYMBOLS])
+
+
+def _plain(text: Any) -> Excerpt:
+    plain: Excerpt = text.tolist() if isinstance(text, np.ndarray) else text
+    return plain

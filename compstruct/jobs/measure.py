@@ -19,18 +19,20 @@ from ..api.trees import AnyTree, tile
 from ..cluster import Pool
 from ..coders.common.grammar import Grammar
 from ..coders.growth import GrowthCoder
-from ..coders.registry import paper_coder
+from ..coders.patch import PatchCoder
+from ..coders.tiles import TileCoder
 from ..core.budget import refusal
 from ..core.chain import ChainTree
-from ..core.coder import Coder, check_kind, check_shape, explains, params_of
+from ..core.coder import Coder, check_kind, check_shape, explains, only_fits, params_of
 from ..core.objects import IMAGE, SEQUENCE, Object, ObjectKind, as_object, kind_of
 from ..core.placeholders import gap_boundaries, known_symbols
 from ..core.profile import Profile
 from ..core.tree import BalancedTree, Tree
 from ..io.quantize import DEFAULT_INTENSITIES
 from ..io.records import GRID, Failure, ImageRecord, Input, Record, Symbols, without_placeholders
-from .explain import JoinSummary, explain
+from .explain import JoinSummary, PatternSummary, explain, leading_patterns
 
+DEFAULT_PATTERNS = 10
 DEFAULT_JOINS = 5
 DEFAULT_RULES = 3
 
@@ -81,6 +83,9 @@ class Measurement:
     profile: Profile
     """With several seeds, the mean over them."""
     settings: dict[str, Any]
+    patterns: tuple[PatternSummary, ...] | None = None
+    """The leading ones, of `pattern_count` in all."""
+    pattern_count: int = 0
     explanation: tuple[JoinSummary, ...] | None = None
     robustness: Robustness | None = None
     significance: Significance | None = None
@@ -92,8 +97,10 @@ class Measurement:
     """For an image, how many each channel was quantised to. A grid has as many as its values need."""
     has_methods: bool = False
     """Whether the coder names its methods, such as exact and fast."""
-    growth: "Measurement | None" = None
-    """The same sequence under the growth coder."""
+
+    @property
+    def coder(self) -> Coder[Any]:
+        return self.profile.coder
 
     @property
     def kind(self) -> ObjectKind:
@@ -117,8 +124,10 @@ class Track:
     settings: dict[str, Any]
     has_methods: bool = False
     """As in a `Measurement`."""
-    growth: "Track | None" = None
-    """The same windows under the growth coder."""
+
+    @property
+    def coder(self) -> Coder[Any]:
+        return self.windows.coder
 
     @property
     def trailing(self) -> int:
@@ -138,23 +147,23 @@ Result: TypeAlias = Measurement | Track
 class MeasureOptions:
     """What to find out about each input. These are the command's options, checked once for all inputs."""
 
-    coder: Coder[Any] = field(default=paper_coder(SEQUENCE))
-    image_coder: Coder[Any] = field(default=paper_coder(IMAGE))
-    with_growth: bool = False
-    """Whether to measure each sequence under the growth coder too."""
-    explain_growth: bool = False
-    """Whether it is then the growth coder's joins that are explained."""
+    coder: Coder[Any] = field(default_factory=GrowthCoder)
+    image_coder: Coder[Any] = field(default_factory=PatchCoder)
+    grid_coder: Coder[Any] = field(default_factory=TileCoder)
+    """For grids and pixel art. `image_coder` measures any other picture."""
     intensities: int = DEFAULT_INTENSITIES
     repeats: int = 1
     """How many seeds an image is measured under."""
-    tree: AnyTree | PatternTree = field(default_factory=BalancedTree)
+    tree: AnyTree | PatternTree | None = None
     null: int | None = None
     """How many shuffles a sequence is compared with. They keep its counts of `kmer` symbols in a row."""
     kmer: int = 1
     seed: int = 0
+    patterns: bool = False
+    """Whether to list the `top` patterns, under a coder whose profile is made of them."""
     explain: bool = False
-    """Whether to explain the `top` joins, with up to `rules` of each status."""
-    top: int = DEFAULT_JOINS
+    """Whether to explain the `top` joins of a tree that cuts, with up to `rules` of each status."""
+    top: int | None = None
     rules: int = DEFAULT_RULES
     grammar: bool = False
     """Whether to keep the whole sequence's grammar."""
@@ -165,7 +174,7 @@ class MeasureOptions:
     """The width of the windows, `step` apart, that are measured in place of the whole."""
     step: int | None = None
     budget: float | None = None
-    """The most CPU seconds that one sequence may be estimated at under one coder: see `most_seconds`."""
+    """The most CPU seconds that one sequence may be estimated at: see `most_seconds`."""
     workers: int | None = None
     progress: bool = False
 
@@ -184,7 +193,7 @@ class MeasureOptions:
                 whole_number(name, value, least=least, most=most)
         if self.budget is not None:
             positive("budget", self.budget)
-        if self.image_repeats.count > 1 and self.explain and explains(self.image_coder):
+        if Repeats(self.image_coder, self.repeats).count > 1 and self.explain and explains(self.image_coder):
             raise ValueError("--explain shows the rules under one seed; leave out --repeats")
         if self.window is not None:
             check_kind(self.coder, "sequence")
@@ -193,16 +202,6 @@ class MeasureOptions:
                 raise ValueError(
                     "null, explain, grammar and robustness concern a whole sequence; leave out window"
                 )
-
-    @property
-    def image_repeats(self) -> Repeats:
-        return Repeats(self.image_coder, self.repeats)
-
-    @property
-    def for_growth(self) -> "MeasureOptions":
-        """The options of the second measurement of a sequence."""
-        explain = self.explain and self.explain_growth
-        return replace(self, coder=GrowthCoder(), explain=explain, grammar=False, robustness=False)
 
     @property
     def takes_images(self) -> bool:
@@ -219,17 +218,22 @@ class MeasureOptions:
         own = "a larger --step" if self.window else "a smaller --null" if self.null else ""
         return " or ".join(filter(None, ["a larger --leaf" * self._is_uneven, own]))
 
-    def tree_for(self, record: Record) -> AnyTree:
+    def repeats_for(self, record: ImageRecord) -> Repeats:
+        """The image's coder, under each of its seeds."""
+        is_grid = record.image.format == GRID or record.image.is_pixel_art
+        return Repeats(self.grid_coder if is_grid else self.image_coder, self.repeats)
+
+    def tree_for(self, record: Record) -> AnyTree | None:
         return self.tree.tree_over(record.sequence) if isinstance(self.tree, PatternTree) else self.tree
 
     def image_seconds(self, record: ImageRecord) -> float:
         """An estimate of the CPU time of all the profiles of an image."""
         pixels = record.image.pixels
         profiles = image_profiles(pixels.shape, self.offsets) if self.robustness else 1
-        return profiles * self.image_repeats.cpu_seconds(pixels, self._arrangement)
+        return profiles * self.repeats_for(record).cpu_seconds(pixels, self._arrangement or BalancedTree())
 
     def sequence_seconds(self, record: Record) -> float:
-        """The same for a sequence, under `coder` alone. One profile on a balanced tree counts as 0."""
+        """The same for a sequence. One profile, uncut or on a balanced tree, counts as 0."""
         if not (self._is_uneven or self.window or self.null):
             return 0.0
         length = len(record.sequence)
@@ -242,10 +246,10 @@ class MeasureOptions:
 
     @property
     def _is_uneven(self) -> bool:
-        return not isinstance(self._arrangement, BalancedTree)
+        return not isinstance(self._arrangement, BalancedTree | None)
 
     @property
-    def _arrangement(self) -> AnyTree:
+    def _arrangement(self) -> AnyTree | None:
         return self.tree.arrangement if isinstance(self.tree, PatternTree) else self.tree
 
 
@@ -260,11 +264,7 @@ def measure_one(record: Input | Failure, options: MeasureOptions) -> Result | Fa
         return record
     try:
         with allowing_workers(worker_count(options.workers)):
-            if isinstance(record, ImageRecord):
-                return _image(record, options)
-            if not options.with_growth:
-                return _sequence(record, options)
-            return _under_two_coders(record, options)
+            return _image(record, options) if isinstance(record, ImageRecord) else _sequence(record, options)
     except (MissingExtraError, ValueError) as error:
         return Failure(record.label, str(error))
 
@@ -304,16 +304,6 @@ def _side_by_side(group: list[Input | Failure], options: MeasureOptions) -> list
     return parallel_map(lambda record, _: measure_one(record, alone), group, worker_count(options.workers))
 
 
-def _under_two_coders(record: Record, options: MeasureOptions) -> Result:
-    second = options.for_growth
-    own = _sequence(record, replace(options, explain=False) if second.explain else options)
-    try:
-        growth: Any = _sequence(record, second)
-    except ValueError:  # a question that only the paper's coder can answer
-        return _sequence(record, options) if second.explain else own
-    return replace(own, growth=growth)
-
-
 def _sequence(record: Record, options: MeasureOptions) -> Result:
     x, coder = record.sequence, options.coder
     check_kind(coder, SEQUENCE.name)
@@ -342,11 +332,14 @@ def _sequence(record: Record, options: MeasureOptions) -> Result:
     varied = robustness(x, offsets=options.offsets, **call) if options.robustness else None
     known = tested or varied
     profile = api.profile(x, **call) if known is None else known.profile
+    has_patterns = options.patterns and only_fits(coder)
     return Measurement(
         record=record,
         profile=profile,
         settings=objective.settings(x[:1]),
-        explanation=_explanation(profile, coder, options),
+        patterns=leading_patterns(profile, options.top or DEFAULT_PATTERNS) if has_patterns else None,
+        pattern_count=len(profile.patterns) if has_patterns else 0,
+        explanation=_explanation(profile, options),
         robustness=varied,
         significance=tested,
         grammar=_grammar(record, options) if options.grammar else None,
@@ -363,37 +356,40 @@ def _grammar(record: Record, options: MeasureOptions) -> Any:
 
 
 def _image(record: ImageRecord, options: MeasureOptions) -> Measurement:
-    x, coder, tree = record.image.pixels, options.image_coder, options.tree
+    image, repeats, tree = record.image, options.repeats_for(record), options.tree
+    x, coder = image.pixels, repeats.coder
     if isinstance(tree, PatternTree):
         raise ValueError("an image cannot be cut at a pattern; measure it without that option")
     if not options.takes_images:
         raise ValueError("an image has neither windows nor a grammar; measure it without those options")
     check_kind(coder, IMAGE.name)
+    if image.is_pixel_art:
+        try:
+            check_shape(coder, x.shape)
+        except ValueError as error:
+            raise ValueError(f"{error}, or give --coder patch, which shrinks it") from None
     call: dict[str, Any] = {"tree": tree, "workers": options.workers}
     varied = None
     if options.robustness:
         varied = robustness(x, coder=coder, offsets=options.offsets, progress=options.progress, **call)
     if varied is None or options.repeats > 1:
-        profile, spread = options.image_repeats.measure(x, **call)
+        profile, spread = repeats.measure(x, **call)
     else:
         profile, spread = varied.profile, None
+    intensities = 256 if image.is_pixel_art else options.intensities
     return Measurement(
         record=record,
         profile=profile,
         settings=api.Objective(coder=coder, tree=tree).settings(x),
-        explanation=_explanation(profile, coder, options),
+        explanation=_explanation(profile, options),
         robustness=varied,
         spread=spread,
-        seeds=tuple(params_of(own).get("seed") for own in options.image_repeats.coders),
-        intensities=max(2, int(x.max()) + 1) if record.image.format == GRID else options.intensities,
+        seeds=tuple(params_of(own).get("seed") for own in repeats.coders),
+        intensities=max(2, int(x.max()) + 1) if image.format == GRID else intensities,
     )
 
 
-def _explanation(
-    profile: Profile, coder: Coder[Any], options: MeasureOptions
-) -> tuple[JoinSummary, ...] | None:
-    return (
-        explain(profile, joins=options.top, rules=options.rules)
-        if options.explain and explains(coder)
-        else None
-    )
+def _explanation(profile: Profile, options: MeasureOptions) -> tuple[JoinSummary, ...] | None:
+    if not (options.explain and explains(profile.coder) and profile.tree.is_cut):
+        return None
+    return explain(profile, joins=options.top or DEFAULT_JOINS, rules=options.rules)

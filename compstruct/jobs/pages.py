@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import Any, NamedTuple
 
@@ -11,21 +11,20 @@ from .._util.progress import showing
 from ..analysis.significance import Significance, significance
 from ..analysis.windows import Windows, profile_seconds, windows
 from ..api import fit, profiles
+from ..api.trees import tile
 from ..coders.common.grammar import Grammar
-from ..coders.growth import GrowthCoder
-from ..coders.registry import paper_coder
 from ..core.coder import Coder, explains
 from ..core.objects import SEQUENCE, Object, ObjectKind, as_object, kind_of, shape_of
 from ..core.placeholders import Placeholders
 from ..core.profile import DEFAULT_POWER, Profile, Profiles
-from ..core.tree import BalancedTree, Tree
+from ..core.tree import Tree
 from ..io.records import Record
 from ..runs import Run
 from ..runs.plan import missing_resume_argument
 from ..runs.replicates import measure_winners, replicates_of, shared_settings
 from .explain import JoinSummary, explain_price
 from .highlights import named_joins
-from .measure import MeasureOptions, Result, Track, fits_grammars
+from .measure import Result, Track, fits_grammars
 
 MOST_SECTIONS = 10
 """The objects that a page draws. Any others get only a row in its table."""
@@ -53,20 +52,17 @@ class PageDetails:
     """By their index, the joins that stand out, each with the rules that it pays for."""
 
 
-def measurement_details(result: Result, options: MeasureOptions, sections: int) -> PageDetails:
-    """Those of the growth coder, if it ran. Windows get none, and neither does a mean over seeds."""
+def measurement_details(result: Result, workers: int | None, sections: int) -> PageDetails:
+    """Windows get none, and neither does a mean over seeds."""
     if isinstance(result, Track) or result.spread is not None:
         return PageDetails()
-    if result.growth is not None:
-        return measurement_details(result.growth, options.for_growth, sections)
-    coder = options.coder if result.kind is SEQUENCE else options.image_coder
     placeholders = result.record.placeholders if isinstance(result.record, Record) else ""
     return page_details(
         result.x,
         result.profile,
-        coder,
+        result.coder,
         tested=result.significance,
-        workers=options.workers,
+        workers=workers,
         placeholders=placeholders,
         sections=sections,
     )
@@ -116,12 +112,12 @@ def _affordable_surrogates(tree: Tree, coder: Coder[Any]) -> int | None:
 
 
 def _affordable_window(tree: Tree, coder: Coder[Any]) -> int | None:
-    """A width that gives about 200 windows. They are cut in the default way, so only that tree gets any."""
+    """A width that gives about 200 windows. They have the coder's default tree, so no other gets any."""
     (length,) = tree.shape
     width = min(max(1 << (length // 256).bit_length(), _WINDOW[0]), _WINDOW[-1])
-    if length < 8 * width or tree != BalancedTree().tile(tree.shape):
+    if length < 8 * width or tree != tile(None, coder, tree.shape):
         return None
-    seconds = length // width * _seconds(BalancedTree().tile((width,)), coder)
+    seconds = length // width * _seconds(tile(None, coder, (width,)), coder)
     return width if seconds <= _EXTRA_SECONDS + _SYMBOL_SECONDS * length else None
 
 
@@ -130,7 +126,7 @@ def _seconds(tree: Tree, coder: Any) -> float:
     return profile_seconds(coder, tree) if hasattr(coder, "estimate_seconds") else float("inf")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class RunGroup:
     """Runs that differ only in their seed, and the profiles of their winners."""
 
@@ -140,8 +136,8 @@ class RunGroup:
     coder: Any = None
     failure: str | None = None
     """Why the winners have no profiles."""
-    compared: dict[str, Profiles] = field(default_factory=dict)
-    """The winners measured as those of all groups of this kind are: under "common", and under "growth"."""
+    common: Profiles | None = None
+    """The winners measured as those of all groups of this kind are: under the first group's coder."""
 
     @property
     def kind(self) -> ObjectKind:
@@ -170,21 +166,18 @@ def group_runs(runs: Iterable[Run], *, workers: int | None) -> list[RunGroup]:
             groups.append(RunGroup(own, settings, *measure_winners(own, workers=workers)))
         except ValueError as error:
             groups.append(RunGroup(own, settings, failure=str(error)))
-    # The paper's coder of images is slow and takes no grids, so images go by the first group's coder.
-    image_coder = next((group.coder for group in groups if group.coder and group.kind is not SEQUENCE), None)
     for group in groups:
-        coders = {"common": paper_coder(SEQUENCE), "growth": GrowthCoder()}
-        for name, coder in (coders if group.kind is SEQUENCE else {"common": image_coder}).items():
-            with suppress(ValueError):  # such as a winner that is too short
-                group.compared[name] = _measured_alike(group, coder, workers)
+        coder = next((other.coder for other in groups if other.coder and other.kind is group.kind), None)
+        with suppress(ValueError):  # such as a winner that is too short
+            group.common = _measured_alike(group, coder, workers)
     return groups
 
 
 def _measured_alike(group: RunGroup, coder: Any, workers: int | None) -> Profiles:
     """The winners' profiles under this coder, on the default tree and with the default power."""
-    own = group.profiles
-    is_default = own is not None and own.tree and own.tree == BalancedTree().tile(own.tree.shape)
-    if own is not None and is_default and (group.coder, own.p) == (coder, DEFAULT_POWER):
+    own, best = group.profiles, as_object(group.runs[0].best)
+    is_alike = own is not None and (group.coder, own.p) == (coder, DEFAULT_POWER)
+    if own is not None and is_alike and own.tree == tile(None, coder, shape_of(best)):
         return own
     return profiles([run.best for run in group.runs], coder=coder, workers=workers)
 

@@ -47,7 +47,8 @@ def result_rows(result: Result) -> Iterator[Row]:
     reading = {name: fields[name] for name in _READING} | {"notes": "; ".join(fields["notes"]) or None}
     for own in fields.get("windows", [fields]):
         place = {name: own[name] for name in ("start", "stop", "size") if name in own}
-        general = reading | place | {"method": fields["method"]} | {name: own[name] for name in _NUMBERS}
+        how = {name: fields[name] for name in ("coder", "method")}
+        general = reading | place | how | {name: own[name] for name in _NUMBERS}
         yield _row(general, own["levels"], fields)
 
 

@@ -16,6 +16,7 @@ from ..core.objects import IMAGE
 from ..io.records import ImageRecord, Input
 from ..io.sources import inner_name
 from ..jobs.measure import Measurement, Result, Track
+from .names import coder_name
 
 if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..analysis.compare_coders import CoderTrial, Comparison
@@ -28,7 +29,7 @@ if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..core.profile import Profile
     from ..core.tree import Tree
     from ..jobs.analyses import Decomposition
-    from ..jobs.explain import JoinSummary
+    from ..jobs.explain import JoinSummary, PatternSummary
 
 Fields: TypeAlias = dict[str, Any]
 
@@ -42,11 +43,12 @@ _GRAPH_RULES = 40  # more make a graph that nobody can read
 
 
 def result_fields(result: Result) -> Fields:
-    """The record of one input of `measure`. Its windows, which may be millions, are an iterator."""
+    """The record of one input of `measure`. Its windows and patterns, which may be many, are iterators."""
     own = _track(result) if isinstance(result, Track) else _measurement(result)
     return {
         "format_version": FORMAT_VERSION,
         **reading_fields(result.record),
+        "coder": coder_name(result.coder),
         **own,
         "settings": result.settings,
     }
@@ -180,6 +182,8 @@ def _measurement(result: Measurement) -> Fields:
         fields |= {"seeds": result.seeds, "sd": result.spread and asdict(result.spread)}
     if result.significance is not None:
         fields["null"] = _null(result.significance)
+    if result.patterns is not None:
+        fields |= {"pattern_count": result.pattern_count, "patterns": map(_pattern, result.patterns)}
     if result.explanation is not None:
         fields["joins"] = list(map(_join, result.explanation))
     if result.robustness is not None:
@@ -197,6 +201,11 @@ def _null(tested: Significance) -> Fields:
         "excess": tested.excess.tolist(),
         "p_values": tested.p_values.tolist(),
     }
+
+
+def _pattern(pattern: PatternSummary) -> Fields:
+    text = list(pattern.text) if isinstance(pattern.text, bytes) else pattern.text
+    return vars(pattern) | {"text": text, "places": pattern.places.tolist()}
 
 
 def _join(join: JoinSummary) -> Fields:

@@ -11,22 +11,20 @@ from .._util.checks import Floats
 from .._util.units import plural
 from ..core.objects import describe_shape, kind_of
 from ..core.profile import Profile, Span
+from ..core.tree import Tree
 from ..io.places import Lines
 from ..io.records import GRID, Input, Record
 from ..jobs.explain import SHOWN_SYMBOLS, Excerpt, JoinSummary, MotifSummary, RuleSummary
 from ..jobs.measure import Measurement, Result, Track
 from .json import STATISTICS, robustness_fields
+from .names import coder_name
 
 if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..analysis.robustness import Robustness, Spread
     from ..analysis.significance import Significance
 
-PAPER, GROWTH = "paper's coder", "growth coder"
-WHICH_CODER = (
-    "For your own data, read the growth coder. For its numbers in --json or --csv, add --coder growth."
-)
-
-_BAR_CELLS = 40  # for all the bars of a row
+_BAR_CELLS = 40
+_FULL_UNCUT = 0.1  # bits a symbol; a rule counts once, so levels are far below a tree's
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 _LINE_WIDTH = 100
 _RULE_WIDTH = 72  # characters of a rule's text
@@ -48,21 +46,15 @@ class Column(NamedTuple):
     width: int = 0
     """The least width."""
     left: bool = False
-    group: str = ""
-    """A title above this column and those to its right."""
 
 
 def table(*columns: Column, indent: str = "  ") -> Iterator[str]:
     """A line of titles and a line for each row, with the columns aligned."""
-    padded, groups = list[list[str]](), ""
+    padded = list[list[str]]()
     for column in columns:
         cells = [column.title, *("-" if v is None else format(v, column.spec) for v in column.values)]
         width = max(column.width, *map(len, cells))
-        if column.group:
-            groups = groups.ljust(sum(len(own[0]) + 2 for own in padded)) + column.group
         padded.append([cell.ljust(width) if column.left else cell.rjust(width) for cell in cells])
-    if groups:
-        yield indent + groups
     yield from ((indent + "  ".join(row)).rstrip() for row in zip(*padded, strict=True))
 
 
@@ -72,40 +64,29 @@ def result_lines(result: Result, *, encoding: str) -> Iterator[str]:
         yield from _track_lines(result, encoding)
         return
     yield from heading_lines(result)
-    if (growth := result.growth) is None:
-        yield from profile_lines(
-            result.profile,
-            spread=result.spread,
-            tested=result.significance,
-            has_methods=result.has_methods,
-            encoding=encoding,
-        )
-    else:
-        both = (own.significance or own.profile for own in (result, growth))
-        yield from two_coder_lines(*both, encoding=encoding)
-        if growth.profile.model_bits and not result.profile.model_bits:
-            hint = "; --explain shows them" * (growth.explanation is None)
-            yield f"  The {PAPER} finds no rule in the whole, but the {GROWTH} finds repeats{hint}."
-    for own, coder in (result, ""), (growth, GROWTH):
-        if own is not None and own.explanation is not None:
-            yield from _explanation_lines(own.explanation, own.record, coder)
+    yield from profile_lines(
+        result.profile,
+        spread=result.spread,
+        tested=result.significance,
+        has_methods=result.has_methods,
+        encoding=encoding,
+    )
+    if result.patterns is not None:
+        yield from _pattern_lines(result)
+    if result.explanation is not None:
+        yield from _explanation_lines(result.explanation, result.record)
     if result.robustness is not None:
-        yield from _robustness_lines(result.robustness, "" if growth is None else PAPER)
+        yield from _robustness_lines(result.robustness)
 
 
 def _track_lines(track: Track, encoding: str) -> Iterator[str]:
-    found, scores = track.windows, {"score": track.windows.score}
-    if track.growth is not None:
-        scores = {f"score, {PAPER}": found.score, f"score, {GROWTH}": track.growth.windows.score}
-    bars = _bars(list(scores.values()), encoding)
+    found = track.windows
+    bars = _bars(found.score, found.tree, encoding)
     yield from (heading(track.record), f"  {coverage(track)}")
     yield from table(
         Column("start", found.starts, ",", 7),
         Column("stop", found.stops, ",", 7),
-        *(
-            Column(title, map("{:.4f}  {}".format, scores[title], own), left=True)
-            for title, own in zip(scores, bars, strict=True)
-        ),
+        Column("score", map("{:.4f}  {}".format, found.score, bars), left=True),
     )
 
 
@@ -123,8 +104,10 @@ def heading_lines(result: Measurement) -> list[str]:
     source, image = result.record
     height, width, _ = image.pixels.shape
     resized = "not resized" if width == image.width else f"shrunk to {width}×{height}"
-    own_class = result.settings["coder"].get("class")
-    how = f"RGB, under {own_class}" if own_class else f"RGB with {result.intensities} intensities a channel"
+    is_own = "class" in result.settings["coder"]
+    how = "RGB" if is_own else f"RGB with {result.intensities} intensities a channel"
+    if image.is_pixel_art:
+        how = "taken for pixel art since it has few colours"
     if image.format == GRID:
         how = f"values from {image.pixels.min()} to {image.pixels.max()}"
     if result.spread:
@@ -136,7 +119,7 @@ def heading_lines(result: Measurement) -> list[str]:
 
 
 def coverage(track: Track) -> str:
-    """The windows, their method, and the symbols that they leave out."""
+    """The windows, their coder, and the symbols that they leave out."""
     found, width = track.windows, track.windows.tree.shape[0]
     between = (len(found) + track.unscored - 1) * max(0, track.step - width)
     gaps = f" and {between:,} between windows" if between else ""
@@ -144,7 +127,8 @@ def coverage(track: Track) -> str:
         gaps += f"; no score for {plural(track.unscored, 'window')} of placeholders"
     method = f", {found.methods[-1]} method" if track.has_methods else ""
     return (
-        f"{plural(len(found), 'window')} of {width:,} every {track.step:,}{method}; "
+        f"{plural(len(found), 'window')} of {width:,} every {track.step:,}, "
+        f"coder {coder_name(track.coder)}{method}; "
         f"in no window: {_symbols(track.trailing, track.record)} at the end{gaps}"
     )
 
@@ -157,36 +141,16 @@ def profile_lines(
     has_methods: bool = False,
     encoding: str,
 ) -> Iterator[str]:
-    """The score, the root's code length and a table of the levels."""
-    method = f"   {profile.methods[-1]} method" if has_methods else ""
-    yield f"  {_totals(profile, spread)}{method}"
-    columns = _tree_columns(profile)
+    """The score, the root's code length, the coder and a table of the levels."""
+    method = f", {profile.methods[-1]} method" if has_methods else ""
+    yield f"  {_totals(profile, spread)}   coder {coder_name(profile.coder)}{method}"
+    columns = _tree_columns(profile.tree)
     if set(profile.methods) != {"exact"}:
         columns.append(Column("method", profile.methods))
     if tested is not None:
         yield f"  {_shuffles(tested)}: {_excess(tested)}"
-    (bars,) = _bars([profile.levels], encoding)
+    bars = _bars(profile.levels, profile.tree, encoding)
     yield from table(*columns, *_level_columns(profile, spread, tested, bars))
-
-
-def two_coder_lines(
-    paper: Profile | Significance, growth: Profile | Significance, *, encoding: str
-) -> Iterator[str]:
-    """`profile_lines` of one sequence under the paper's coder and the growth coder, side by side."""
-    results = {PAPER: paper, GROWTH: growth}
-    profiles = {name: own if isinstance(own, Profile) else own.profile for name, own in results.items()}
-    tests = {name: own for name, own in results.items() if not isinstance(own, Profile)}
-    yield f"  {PAPER}   {_totals(profiles[PAPER], None)}   {profiles[PAPER].methods[-1]} method"
-    yield f"  {GROWTH}    {_totals(profiles[GROWTH], None)}"
-    for name, tested in tests.items():
-        yield f"  {name:<{len(PAPER)}}   {_shuffles(tested)}: {_excess(tested)}"
-    columns = _tree_columns(profiles[PAPER])
-    for name, bars in zip(profiles, _bars([own.levels for own in profiles.values()], encoding), strict=True):
-        own = _level_columns(profiles[name], None, tests.get(name), bars)
-        if set(profiles[name].methods) != {"exact"}:
-            own.insert(0, Column("method", profiles[name].methods, left=True))
-        columns += [Column("|", "|" * len(profiles[name].levels)), own[0]._replace(group=name), *own[1:]]
-    yield from table(*columns)
 
 
 def _totals(profile: Profile, spread: Spread | None) -> str:
@@ -205,8 +169,9 @@ def _excess(tested: Significance) -> str:
     return f"excess {tested.score_excess:+.4f}, p = {tested.score_p_value:.3g}"
 
 
-def _tree_columns(profile: Profile) -> list[Column]:
-    tree = profile.tree
+def _tree_columns(tree: Tree) -> list[Column]:
+    if not tree.is_cut:
+        return [Column("scale", tree.level_widths, ",.0f", 7)]
     return [Column("width", tree.level_widths, ",.0f", 7), Column("joins", tree.level_joins, ",", 6)]
 
 
@@ -221,16 +186,39 @@ def _level_columns(
     return [Column("excess", tested.excess, "+.4f"), Column("p", tested.p_values, ".3g"), values]
 
 
-def _explanation_lines(joins: Sequence[JoinSummary], record: Input, coder: str) -> Iterator[str]:
-    """`coder` is named where the table above has two."""
+def _pattern_lines(result: Measurement) -> Iterator[str]:
+    patterns, count, lines = result.patterns, result.pattern_count, Lines.of(result.record)
+    if not patterns:
+        yield "  Nothing recurs enough to be worth a rule, so there is no pattern to show."
+        return
+    wording = _Wording(result.record, lines, [pattern.text for pattern in patterns])
+    which = "" if len(patterns) == count else f"; the first {len(patterns):,} follow, and --top lists more"
+    yield ""
+    yield f"  {plural(count, 'pattern')}, by the bits saved{which}." + " Places are line:column." * bool(
+        lines
+    )
+    header, *rows = table(
+        Column("saved bits", [pattern.saved_bits for pattern in patterns], ",.1f"),
+        Column("bits", [pattern.bits for pattern in patterns], ",.1f"),
+        Column("scale", [pattern.scale for pattern in patterns], ","),
+        Column("length", [pattern.length for pattern in patterns], ","),
+    )
+    yield f"{header}  text"
+    for row, pattern in zip(rows, patterns, strict=True):
+        starts = pattern.places[:, 0]
+        yield f"{row}  {wording.of(pattern.text, starts[0])}"
+        yield f"{'':{len(row)}}  {plural(len(starts), 'place')}: {_starts(starts, len(starts), lines)}"
+
+
+def _explanation_lines(joins: Sequence[JoinSummary], record: Input) -> Iterator[str]:
     lines = Lines.of(record)
-    wording = _Wording(record, lines, [rule for join in joins for rule in join.rules])
-    under = f" under the {coder}" if coder else ""
+    texts = [text for join in joins for rule in join.rules for text in (rule.text, rule.source_text)]
+    wording = _Wording(record, lines, texts)
     if not joins:
-        yield f"  No join adds structure{under}, so there is nothing to explain."
-    elif coder or lines:
+        yield "  No join adds structure, so there is nothing to explain."
+    elif lines:
         yield ""
-        yield f"  The joins with most of the score{under}." + " Places are line:column." * bool(lines)
+        yield "  The joins with most of the score. Places are line:column."
     for join in joins:
         # The parts of an image are too many to list.
         parts = join.parts if len(join.span) == 2 else [join.span]
@@ -246,13 +234,20 @@ def _span(span: Span) -> str:
     return ", ".join(f"{start:,}:{stop:,}" for start, stop in zip(span[::2], span[1::2], strict=True))
 
 
+def _starts(starts: Any, count: int, lines: Lines | None) -> str:
+    """The first few of `count` places in a sequence."""
+    shown = " ".join(map(lines.start if lines else "{:,}".format, starts[:_RULE_POSITIONS]))
+    return shown + " ..." * (count > _RULE_POSITIONS)
+
+
 def _rule_lines(rule: RuleSummary, lines: Lines | None, wording: _Wording) -> Iterator[str]:
-    price, first = f"    {rule.status:<8} {rule.bits:>7,.1f} bits", rule.positions[:_RULE_POSITIONS]
+    price = f"    {rule.status:<8} {rule.bits:>7,.1f} bits"
     if isinstance(rule, MotifSummary):
-        places = ", ".join(map(_use, first, rule.orientations, rule.mismatches))
+        places = ", ".join(map(_use, rule.positions[:_RULE_POSITIONS], rule.orientations, rule.mismatches))
+        places += " ..." * (rule.uses > _RULE_POSITIONS)
     else:
-        places = " ".join(map(lines.start if lines else "{:,}".format, first))
-    uses = f"{plural(rule.uses, 'use')} at {places}{' ...' * (rule.uses > _RULE_POSITIONS)}"
+        places = _starts(rule.positions, rule.uses, lines)
+    uses = f"{plural(rule.uses, 'use')} at {places}"
     if rule.text is None:
         yield f"{price}  {describe_shape(rule.length)}, {uses}"
         return
@@ -282,13 +277,12 @@ def _resembles(text: Excerpt, source: Excerpt | None) -> bool:
 class _Wording:
     """Shows all the rules of one explanation in one way: code as in its file, and other tokens apart."""
 
-    def __init__(self, record: Input, lines: Lines | None, rules: list[RuleSummary]) -> None:
+    def __init__(self, record: Input, lines: Lines | None, texts: Sequence[Excerpt | None]) -> None:
         self._lines = lines
         self._code = (
             record.sequence if lines and isinstance(record, Record) and record.unit == "token" else None
         )
-        texts = [text for rule in rules for text in (rule.text, rule.source_text) if isinstance(text, list)]
-        words = {str(token) for text in texts for token in text}
+        words = {str(token) for text in texts if isinstance(text, list) for token in text}
         self._between = " " if all(word.split() == [word] for word in words) else " | "
 
     def of(self, text: Excerpt, start: int | None = None) -> str:
@@ -311,12 +305,10 @@ class _Wording:
         return self._lines.quote(start, start + len(tokens))
 
 
-def _robustness_lines(found: Robustness, coder: str) -> Iterator[str]:
+def _robustness_lines(found: Robustness) -> Iterator[str]:
     spreads = robustness_fields(found)
     statistics = (Column(name, [own[name] for own in spreads.values()], ".4f") for name in STATISTICS)
     yield ""
-    if coder:
-        yield f"  The offsets are under the {coder}."
     yield from table(Column("score over", spreads), *statistics)
     for name, spread in spreads.items():
         # Joined by a NUL while wrapping, which keeps each label beside its score.
@@ -329,16 +321,16 @@ def _mean(mean: float, sd: float | None, spec: str) -> str:
     return f"{mean:{spec}}" if sd is None else f"{mean:{spec}} ± {sd:{spec}}"
 
 
-def _bars(columns: Sequence[Floats], encoding: str) -> list[Iterator[str]]:
-    """A full bar stands for 1, so that tables can be compared by eye, or for the largest value above that."""
-    scale = _BAR_CELLS / len(columns) / max(1.0, *(values.max(initial=0) for values in columns))
+def _bars(values: Floats, tree: Tree, encoding: str) -> Iterator[str]:
+    """A full bar stands for a fixed value, so that tables compare by eye, or for the largest above that."""
+    scale = _BAR_CELLS / max(1.0 if tree.is_cut else _FULL_UNCUT, values.max(initial=0))
     has_blocks = _EIGHTHS.encode(encoding, errors="replace").decode(encoding) == _EIGHTHS
 
     def bar(cells: float) -> str:
         whole, eighths = divmod(round(cells * 8), 8)
         return _EIGHTHS[-1] * whole + _EIGHTHS[eighths] if has_blocks else "#" * round(cells)
 
-    return [map(bar, values * scale) for values in columns]
+    return map(bar, values * scale)
 
 
 def unit_of(record: Record) -> str:

@@ -12,6 +12,7 @@ from ..._util.checks import whole_number
 from ...core.profile import Join, Profile, measured_object, rules_of
 from ...core.rules import JoinedRule
 from ...io.raster import colours_of
+from .profile import name_coder
 from .runs import Tiles
 from .style import INK, axis_or_new, expect, message_only
 
@@ -41,6 +42,7 @@ def plot_motifs(profile: Profile, *, count: int = 8, ax: Axes | None = None) -> 
     motifs, (height, width) = _costliest(profile, count), profile.tree.shape
     columns = min(max(len(motifs), 1), _COLUMNS)
     ax = axis_or_new(ax, 2.2 * columns, 2.5 * max(1, math.ceil(len(motifs) / columns)))
+    name_coder(ax, profile.coder)
     if not motifs:
         return message_only(ax, "No join adds a motif.")
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..._util.checks import Floats
 from ...analysis.significance import Significance
 from ...analysis.windows import Windows
+from ...core.coder import Coder
 from ...core.layout import even_cuts
 from ...core.objects import SEQUENCE, Object, as_object, describe_shape, kind_of, shape_of, tree_shape
 from ...core.profile import Profile, Profiles, level_density, level_slices
@@ -18,6 +19,7 @@ from ...core.tree import Tree
 from ...io.raster import INKS
 from ...jobs.highlights import COLUMNS, OUTLINED, faded, image_boxes
 from ...runs import Run
+from ..names import coder_label
 from .runs import Tiles, as_rgb, runs_of
 from .style import (
     CHARACTER_WIDTH,
@@ -62,7 +64,7 @@ def plot_levels(
     expect("plot_levels", result, Profile, Significance, Profiles)
     measured = result.profile if isinstance(result, Significance) else result
     tree, levels = measured.tree, np.atleast_2d(measured.levels)
-    if tree is None or not len(levels):
+    if tree is None or measured.coder is None or not len(levels):
         raise ValueError("there are no profiles to draw; measure at least one object")
     ax, widths, mean = axis_or_new(ax, 5, 3.4), tree.level_widths, levels.mean(axis=0)
     (line,) = ax.plot(widths, mean, marker="o" if len(widths) <= _MARKED else "", markersize=4, clip_on=False)
@@ -82,6 +84,7 @@ def plot_levels(
     ax.xaxis.get_major_locator().set_params(numticks=6)  # type: ignore[call-arg]
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.set(xlabel=width_label(tree), ylabel=f"new bits per {kind_of(tree.shape).unit}")
+    name_coder(ax, measured.coder)
     return _finished(ax, line, label)
 
 
@@ -99,6 +102,7 @@ def plot_windows(windows: Windows, *, label: str | None = None, ax: Axes | None 
     ax.margins(x=0)
     ax.set(xlabel="position", ylabel=f"score of {windows.tree.shape[0]:,} symbols")
     label_positions(ax, "x")
+    name_coder(ax, windows.coder)
     return _finished(ax, line, label)
 
 
@@ -119,7 +123,15 @@ def plot_progress(runs: Run | Iterable[Run], *, label: str | None = None, ax: Ax
     return _finished(ax, lines[0], label)
 
 
+def name_coder(ax: Axes, coder: Coder[Any]) -> None:
+    """In the top right corner, after the coders of whatever the axis shows already."""
+    names = [*filter(None, ax.get_title("right").split("; ")), coder_label(coder)]
+    ax.set_title("; ".join(dict.fromkeys(names)), loc="right", fontsize=8, color="0.4", **LITERAL)
+
+
 def width_label(tree: Tree) -> str:
+    if not tree.is_cut:
+        return "scale"
     widths = np.diff(tree.join_spans[:, -1])[:, 0]
     is_even = np.abs(widths - np.repeat(tree.level_widths, tree.level_joins)).max() < 1
     return "width of join" if is_even else "mean width of a level's joins"
@@ -160,6 +172,7 @@ def plot_profile(profile: Profile, x: object = None, *, ax: Axes | None = None) 
             "pass what was measured, or leave x out"
         )
     ax = axis_or_new(ax, 9, profile_inches(profile, shown))
+    name_coder(ax, profile.coder)
     return _icicle(profile, shown, ax) if kind_of(shape) is SEQUENCE else _heat_maps(profile, shown, ax)
 
 

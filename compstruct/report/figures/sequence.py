@@ -13,6 +13,7 @@ from ...core.objects import IMAGE, as_object, encode_sequence, kind_of
 from ...core.placeholders import Placeholders, known_symbols
 from ...core.profile import Profile, level_density, level_slices
 from ...io.raster import binned_matches, dots, extended, min_match_length, rare_length
+from .profile import name_coder
 from .style import GREY, axis_or_new, colour_bar, heat_scale, label_positions, symbol_colours
 
 if TYPE_CHECKING:
@@ -98,6 +99,7 @@ def plot_hilbert(x: object, *, ax: Axes | None = None) -> Axes:
         shades = heat_scale(float(values.max()))
         colours = shades.to_rgba(values)[:, :3]
         colour_bar(ax, shades, "new bits per symbol, all levels")
+        name_coder(ax, x.coder)
     else:
         edges, inks = even_cuts(length, cells), symbol_colours(as_object(x))
         colours = np.add.reduceat(inks, edges[:-1], dtype=np.uint32) / np.diff(edges)[:, None] / 255

@@ -173,6 +173,7 @@ def _joins(profile: Profile, most: int) -> dict[str, Any]:
     wholes = tree.layout.joins[first:]
     parts = tree.layout.parts[tree.layout.first_part[wholes[0]] :]
     return {
+        "isCut": tree.is_cut,
         "first": first,
         "levels": len(tree.level_joins),
         "outlined": OUTLINED,

@@ -4,18 +4,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ...core.objects import IMAGE, SEQUENCE, as_object
+from ...core.objects import IMAGE, as_object
+from ...core.profile import Profile
 from ...io.records import Failure, Record
 from ...jobs.measure import Measurement, Result, Track
 from ...jobs.pages import MOST_SECTIONS, PageDetails
 from ..figures.style import rounded
 from ..json import robustness_fields
-from ..text import PAPER, coverage, heading, heading_lines, unit_of
+from ..names import coder_label, coder_name
+from ..text import coverage, heading, heading_lines, unit_of
 from . import drawings
 from .data import Text
 from .drawings import Drawn
 from .files import write_page
-from .sections import Heading, Section, coder_label, image_section, sequence_section, track_section
+from .sections import Heading, Section, image_section, sequence_section, track_section
 
 _MOST_ROWS = 2000
 
@@ -26,9 +28,9 @@ class _Row(NamedTuple):
     label: str
     size: int
     unit: str
+    coder: str
     score: float
     model_bits: float
-    growth_score: float | None = None
 
 
 class MeasurementPage:
@@ -46,8 +48,7 @@ class MeasurementPage:
             return
         self._count += 1
         if len(self._rows) < _MOST_ROWS:
-            growth_score = None if result.growth is None else _row(result.growth).score
-            self._rows.append(_row(result)._replace(growth_score=growth_score))
+            self._rows.append(_row(result))
         if len(self.drawn) < MOST_SECTIONS:
             self.drawn.append(result)
 
@@ -62,7 +63,7 @@ class MeasurementPage:
             rows=self._rows,
             summary=_ranking(self._rows),
             failures=self._failures,
-            overlays=_overlays([result.growth or result for result in self.drawn]),
+            overlays=_overlays(self.drawn),
             sections=[
                 _section(result, details[n], n, self._rows[n].size / total)
                 for n, result in enumerate(self.drawn)
@@ -78,62 +79,57 @@ def _row(result: Result) -> _Row:
     if isinstance(result, Track):
         found = result.windows
         means = (float(column.mean()) for column in (found.score, found.model_bits))
-        return _Row(label, len(result.record.sequence), unit, *means)
+        return _Row(label, len(result.record.sequence), unit, coder_name(result.coder), *means)
     profile = result.profile
-    return _Row(label, profile.size, unit, profile.score, profile.model_bits)
+    return _Row(label, profile.size, unit, coder_name(result.coder), profile.score, profile.model_bits)
 
 
 def _ranking(rows: list[_Row]) -> str | None:
-    """The highest and the lowest score, if the inputs have one unit and so can be compared."""
-    if len({row.unit for row in rows}) > 1:
+    """The highest and the lowest score, if the inputs have one unit and one coder, and so can be compared."""
+    if len({(row.unit, row.coder) for row in rows}) > 1:
         return None
-    scores = [(row.score if row.growth_score is None else row.growth_score, row.label) for row in rows]
+    scores = [(row.score, row.label) for row in rows]
     (low, lowest), (high, highest) = min(scores), max(scores)
-    coder = "" if rows[0].growth_score is None else " under the growth coder"
     if low == high:
-        return f"All score {high:.4f}{coder}."
-    return f"The highest score{coder} is {high:.4f}, for {highest}. The lowest is {low:.4f}, for {lowest}."
+        return f"All score {high:.4f}."
+    return f"The highest score is {high:.4f}, for {highest}. The lowest is {low:.4f}, for {lowest}."
 
 
 def _overlays(results: list[Result]) -> list[Drawn]:
-    """A figure for each kind of result that there are several of."""
+    """A figure for each kind of result that one coder gave several of."""
     tracks = [(own.record.label, own.windows) for own in results if isinstance(own, Track)]
     drawn = [drawings.track(tracks, pointable=False)] if len(tracks) > 1 else []
-    for kind in SEQUENCE, IMAGE:
-        alike = [own for own in results if isinstance(own, Measurement) and own.kind is kind]
-        if len(alike) > 1:
-            drawn.append(drawings.levels([(own.record.label, own.profile) for own in alike]))
+    groups: dict[tuple[str, str], list[tuple[str, Profile]]] = {}
+    for own in results:
+        if isinstance(own, Measurement):
+            groups.setdefault((own.kind.name, coder_name(own.coder)), []).append(
+                (own.record.label, own.profile)
+            )
+    drawn += [drawings.levels(alike) for alike in groups.values() if len(alike) > 1]
     return drawn
 
 
 def _section(result: Result, details: PageDetails, number: int, share: float) -> Section:
-    """It is about the growth coder if that ran, with the paper's coder's results beside its own."""
-    record, shown = result.record, result.growth or result
+    record = result.record
     if isinstance(result, Track):
         notes = [heading(result.record).removeprefix(f"{record.label}: "), coverage(result)]
     else:
         notes = [line.removeprefix(f"{record.label}:").strip() for line in heading_lines(result)]
         notes += _spreads(result)
-    head = Heading(record.label, notes, coder_label(shown.settings["coder"]), shown.settings)
+    head = Heading(record.label, notes, coder_label(result.coder), result.settings)
     if not isinstance(record, Record):
         assert isinstance(result, Measurement), "an image has no windows"
         return image_section(head, result.x, result.profile, details, result.intensities)
 
     text = Text(as_object(record.sequence), unit_of(record), record)
     if isinstance(result, Track):
-        windows = (result.growth or result).windows
-        return track_section(
-            head, text, windows, paper=result.windows if result.growth else None, share=share
-        )
-    paper = (result.significance or result.profile) if result.growth else None
-    profile = (result.growth or result).profile
-    return sequence_section(head, text, profile, details, paper=paper, share=share, number=number)
+        return track_section(head, text, result.windows, share=share)
+    return sequence_section(head, text, result.profile, details, share=share, number=number)
 
 
 def _spreads(result: Measurement) -> list[str]:
     notes = [] if result.spread is None else [f"score {rounded(result.profile.score, result.spread.score)}"]
     if result.robustness is not None:
         for name, spread in robustness_fields(result.robustness).items():
-            coder = f", under the {PAPER}" if result.growth and name != "coders" else ""
-            notes.append(f"score over {name}{coder}: {rounded(spread['mean'], spread['sd'])}")
+            notes.append(f"score over {name}: {rounded(spread['mean'], spread['sd'])}")
     return notes

@@ -15,12 +15,12 @@ from ...jobs.pages import RunGroup, ShownWinner
 from ...runs import Run
 from .. import figures
 from ..figures.style import LITERAL, name_label, rounded
-from ..text import GROWTH, PAPER
+from ..names import coder_label
 from . import drawings
 from .data import Text
 from .drawings import HALF, Drawn, draw
 from .files import settings_line, write_page
-from .sections import Heading, Section, coder_label, image_section, sequence_section
+from .sections import Heading, Section, image_section, sequence_section
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,10 +78,6 @@ def _objective(group: RunGroup) -> str:
     return str(objective.get("function") or objective["name"])
 
 
-def _coder(group: RunGroup) -> str:
-    return PAPER if group.ran_own_code else coder_label(group.settings["objective"]["coder"])
-
-
 def _titles(groups: Sequence[RunGroup], names: Mapping[Run, str]) -> dict[RunGroup, str]:
     """A group is named by its objective, and also by a folder if another group has the same objective."""
     titles = {group: f"{group.runs[0].search.kind} for {_objective(group)}" for group in groups}
@@ -102,7 +98,9 @@ def _panel(group: RunGroup, title: str) -> _Panel:
     if group.failure is not None:
         notes.append(f"Its winners have no profile: {group.failure}")
     elif group.ran_own_code:
-        notes.append("A folder stores no code of yours, so the profiles are the paper's coder's.")
+        notes.append(
+            f"A folder stores no code of yours, so the profiles are under the {coder_label(group.coder)}."
+        )
     objective = name_label(_objective(group))
     progress = draw(lambda ax: figures.plot_progress(runs, ax=ax).set_ylabel(objective, **LITERAL), HALF, 2.4)
     return _Panel(group, title, notes, _gallery(runs[:_MOST_TILES], objective), progress)
@@ -126,18 +124,13 @@ def _gallery(runs: list[Run], objective: str) -> Drawn:
 
 def _comparison(panels: list[_Panel]) -> _Comparison:
     groups = [panel.group for panel in panels]
-    coder = PAPER if groups[0].kind is SEQUENCE else _coder(next((g for g in groups if g.coder), groups[0]))
-    columns = {
-        f"compositionality, {coder}": ("common", "score"),
-        f"structure in bits, {coder}": ("common", "model_bits"),
-    }
-    if groups[0].kind is SEQUENCE:
-        columns[f"compositionality, {GROWTH}"] = "growth", "score"
+    curves = [(own.title, own.group.common) for own in panels if own.group.common is not None]
+    coder = next((coder_label(own.coder) for _, own in curves if own.coder), "default coder")
+    columns = {f"compositionality, {coder}": "score", f"structure in bits, {coder}": "model_bits"}
     values: dict[str, list[list[float]]] = {
-        title: [getattr(g.compared[name], field).tolist() if name in g.compared else [] for g in groups]
-        for title, (name, field) in columns.items()
+        title: [[] if own.common is None else getattr(own.common, field).tolist() for own in groups]
+        for title, field in columns.items()
     }
-    curves = [(own.title, own.group.compared["common"]) for own in panels if "common" in own.group.compared]
     summary = ""
     if len(curves) > 1:
         score, best = max((profiles.score.mean(), title) for title, profiles in curves)
@@ -159,7 +152,7 @@ def _mean(values: list[float]) -> str:
 def _winner_section(winner: ShownWinner, name: str, group_title: str, number: int, share: float) -> Section:
     run, profile, details, x = winner.run, winner.profile, winner.details, as_object(winner.run.best)
     notes = [f"the winner among {group_title}, after generation {run.generation:,}"]
-    head = Heading(name, notes, _coder(winner.group))
+    head = Heading(name, notes, coder_label(profile.coder))
     if winner.group.kind is SEQUENCE:
         return sequence_section(head, Text(x, SEQUENCE.unit), profile, details, share=share, number=number)
     if not run.winners:

@@ -16,7 +16,6 @@ from ...io.raster import image_png
 from ...jobs.explain import MotifSummary, RuleSummary
 from ...jobs.highlights import listed_joins
 from ...jobs.pages import PageDetails
-from ..text import PAPER
 from ..tune import tune
 from . import drawings
 from .data import Packed, Rule, Text, pack, pack_image
@@ -27,7 +26,6 @@ _LISTED_RULES = 12
 _MOST_TUNES = 4
 _IMAGE_POSITIONS = 256  # of one rule
 _SHORT = 256  # symbols, up to which a tune is brief
-_CODERS = {"grammar": "paper's grammar coder", "patch": "paper's patch coder", "tiles": "tile coder"}
 
 
 class Heading(NamedTuple):
@@ -40,14 +38,6 @@ class Heading(NamedTuple):
     settings: dict[str, Any] | None = None
 
 
-class Totals(NamedTuple):
-    """One coder's row in the table of a section's numbers."""
-
-    coder: str
-    profile: Profile
-    tested: Significance | None
-
-
 @dataclass(kw_only=True)
 class Section:
     head: Heading
@@ -55,8 +45,9 @@ class Section:
     unit: str
     packed: Packed
     figures: dict[str, Drawn]
-    totals: list[Totals] = field(default_factory=list)
-    """The first is of the coder that the figures are under. Windows have none."""
+    profile: Profile | None = None
+    """Windows have none."""
+    tested: Significance | None = None
     joins: list[tuple[Join, str]] = field(default_factory=list)
     """Each listed join, with the text of its costliest rule."""
     rules: dict[str, Rule] = field(default_factory=dict)
@@ -67,40 +58,14 @@ class Section:
     picture: str | None = None
 
 
-def coder_label(settings: Mapping[str, Any] | None) -> str:
-    """A coder in words, from its stored settings."""
-    if not settings:
-        return PAPER
-    name = settings.get("name")
-    return _CODERS.get(name, f"{name} coder") if name else f"coder {settings.get('class')}"
-
-
 def sequence_section(
-    head: Heading,
-    text: Text,
-    profile: Profile,
-    details: PageDetails,
-    *,
-    paper: Profile | Significance | None = None,
-    share: float,
-    number: int,
+    head: Heading, text: Text, profile: Profile, details: PageDetails, *, share: float, number: int
 ) -> Section:
-    """`share` is its part of the page's bytes, and `number` counts the sections before it.
-
-    Args:
-        paper: The paper's coder's result, to show beside another coder's.
-    """
+    """`share` is its part of the page's bytes, and `number` counts the sections before it."""
     x, tested = text.x, details.significance
-    totals = [Totals(head.coder, profile, tested)]
-    if paper is not None:
-        totals.append(
-            Totals(PAPER, paper, None) if isinstance(paper, Profile) else Totals(PAPER, paper.profile, paper)
-        )
     figures = {
         "profile": drawings.profile(profile, x),
-        "levels": drawings.levels(
-            [(own.coder if paper else None, own.tested or own.profile) for own in totals]
-        ),
+        "levels": drawings.levels([(None, tested or profile)]),
         "dots": drawings.dots(x, text.placeholders),
     }
     if details.windows is not None:
@@ -120,7 +85,8 @@ def sequence_section(
             text, profile=profile, windows=details.windows, named=_named(details), rules=rules, share=share
         ),
         figures=figures,
-        totals=totals,
+        profile=profile,
+        tested=tested,
         joins=_join_rows(profile, {name: rule.title for name, rule in rules.items()}),
         rules={name: rules[name] for name in listed},
         grammar=grammar,
@@ -131,14 +97,8 @@ def sequence_section(
     )
 
 
-def track_section(
-    head: Heading, text: Text, windows: Windows, *, paper: Windows | None, share: float
-) -> Section:
-    figures = {
-        "track": drawings.track(
-            [(None, windows)] if paper is None else [(head.coder, windows), (PAPER, paper)]
-        )
-    }
+def track_section(head: Heading, text: Text, windows: Windows, *, share: float) -> Section:
+    figures = {"track": drawings.track([(None, windows)])}
     if len(text.x) <= MAX_LENGTH:
         figures["dots"] = drawings.dots(text.x, text.placeholders)
     return Section(
@@ -164,7 +124,7 @@ def image_section(
         unit=IMAGE.unit,
         packed=pack_image(profile, _named(details), motifs),
         figures=figures,
-        totals=[Totals(head.coder, profile, None)],
+        profile=profile,
         joins=_join_rows(profile, {name: motif["title"] for name, motif in motifs.items()}),
         picture=data_uri("image/png", image_png(np.asarray(x), intensities)),
     )

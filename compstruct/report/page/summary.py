@@ -20,7 +20,8 @@ _RIVAL = 0.4  # of the highest level: a figure shows such a one clearly, even if
 def profile_summary(profile: Profile, tested: Significance | None, *, unit: str, coder: str) -> str:
     """`unit` is what one symbol or pixel is called, and `coder` is the one that both results are under."""
     if not profile.bits.any():
-        return f"The {coder} finds no structure at any scale: no join adds anything to its parts."
+        why = ": no join adds anything to its parts" * profile.tree.is_cut
+        return f"The {coder} finds no structure at any scale{why}."
     if tested is None:
         advice = "; for that, add --null 99" if kind_of(profile.tree.shape) is SEQUENCE else ""
         found = _scales(profile, profile.levels, profile.levels > 0, unit)

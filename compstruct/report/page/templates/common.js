@@ -39,7 +39,7 @@ function unzip(base64) {
 function priceOf(facts, { index, bits, paid }, size, unit) {
   const rules = [];
   for (let rule; (rule = facts.rules[`rule-${index}-${rules.length}`]); ) rules.push(rule);
-  if (!bits && !rules.length) return { rules, words: "nothing is new in this join." };
+  if (!bits && !rules.length) return { rules, words: "nothing is new here." };
   const price = `${number(bits)} new bits, or ${(bits / size).toFixed(3)} a ${unit}`;
   if (!rules.length) {
     return { rules, words: `${price}.${facts.named.length && !paid ? " The page holds only the darker boxes' rules." : ""}` };

@@ -89,10 +89,11 @@ function sequenceTargets(facts, text) {
 
   function joinTarget(join) {
     if (!join) return null;
-    const start = join.parts[0][0], stop = join.parts.at(-1)[1], { levels } = facts.joins;
+    const start = join.parts[0][0], stop = join.parts.at(-1)[1], { levels, isCut } = facts.joins;
     const { rules, words } = priceOf(facts, join, stop - start, unit);
     const cursor = ["icicle", start / length, 1 - (join.level + 1) / levels, (stop - start) / length, 1 / levels];
-    return { name: `join-${join.index}`, words: `${stretch(start, stop)}: ${words}`, rules, parts: join.parts, cursor, join };
+    const parts = isCut ? join.parts : [[start, stop]];
+    return { name: `join-${join.index}`, words: `${stretch(start, stop)}: ${words}`, rules, parts, cursor, join };
   }
 
   function windowTarget(i) {
@@ -220,7 +221,10 @@ async function sequenceViewer(section, facts) {
       if (!target) return write();
       const leading = (use) => use.rank === ranks[0];
       const near = uses.findIndex((use) => leading(use) && use.start >= from && use.start < from + SHOWN);
-      reveal(!parts.length && near >= 0 ? near : Math.max(uses.findIndex(leading), 0));
+      // Without cuts a rule has uses anywhere, so the first one shown is the nearest to its box.
+      const away = (i) => Math.max(parts[0][0] - uses[i].stop, uses[i].start - parts.at(-1)[1], 0);
+      const own = [...uses.keys()].filter((i) => leading(uses[i]));
+      reveal((parts.length ? leastBy(own, away) : near >= 0 ? near : own[0]) ?? 0);
     },
   };
 }
