@@ -15,7 +15,7 @@ def test_json_gives_the_numbers_of_the_library(command):
     Path("cat.txt").write_text(TEXT, encoding="utf-8")
     status, out, err = command("measure", "cat.txt", "--json")
     profile = cs.profile(TEXT)
-    assert (status, err) == (0, "")
+    assert (status, err, profile.tree.is_cut, len(profile.patterns) > 0) == (0, "", False, True)
     assert json.loads(out) == {
         "format_version": 1,
         "source": "cat.txt",
@@ -24,6 +24,7 @@ def test_json_gives_the_numbers_of_the_library(command):
         "unit": "char",
         "encoding": "utf-8",
         "notes": [],
+        "coder": "growth",
         "method": "exact",
         "level_methods": ["exact"] * 3,
         "size": len(TEXT),
@@ -32,6 +33,12 @@ def test_json_gives_the_numbers_of_the_library(command):
         "level_widths": profile.tree.level_widths.tolist(),
         "model_bits": profile.model_bits,
         "data_bits": profile.data_bits,
+        "pattern_count": len(profile.patterns),
+        "patterns": [
+            {name: getattr(pattern, name) for name in ("text", "length", "scale", "bits", "saved_bits")}
+            | {"places": pattern.places.tolist()}
+            for pattern in profile.patterns
+        ],
         "settings": cs.Objective().settings(TEXT),
     }
 

@@ -1,3 +1,4 @@
+import csv
 import gzip
 import json
 import re
@@ -36,17 +37,72 @@ def measured(command, *arguments):
 )
 def test_an_array_is_measured_as_it_is(command, array):
     np.save("grid.npy", array)
-    result = measured(command, "grid.npy", "--coder", "tiles")
+    result = measured(command, "grid.npy")
+    assert result == measured(command, "grid.npy", "--coder", "tiles")
     assert result["score"] == EXPECTED.score > 0
     assert result["image"]["format"] == "grid"
 
 
-def test_without_an_image_coder_a_grid_must_be_asked_for(command):
+def test_an_array_is_a_sequence_if_it_is_narrow_or_a_column_is_picked(command):
+    np.save("grid.npy", GRID)
+    np.save("table.npy", GRID[:, 6:10])
+    assert measured(command, "grid.npy", "--column", "8")["coder"] == "growth"
+    assert "pick a column with --column, measure it with --grid" in command("measure", "table.npy").err
+    assert measured(command, "table.npy", "--grid", "--leaf", "2")["coder"] == "tiles"
+
+
+def save_colours(name, count):
+    """A picture of so many colours. Its last row is the first to show them all."""
+    pixels = np.zeros((16, 80, 3), np.uint8)
+    pixels[-1, :count, 2] = np.arange(count)
+    Image.fromarray(pixels).save(name)
+
+
+def test_each_input_of_one_call_gets_the_coder_of_its_kind(command):
+    np.save("grid.npy", GRID)
+    Image.fromarray((100 + GRID).astype(np.uint8)).save("art.png")
+    save_colours("64.png", 64)
+    save_colours("65.png", 65)
+    inputs = ["grid.npy", "art.png", "64.png", "65.png", "--text=abcdabcd"]
+    rows = list(csv.DictReader(command("measure", *inputs, "--csv", "--report=page.html").out.splitlines()))
+    assert [row["coder"] for row in rows] == ["tiles", "tiles", "tiles", "patch", "growth"]
+    assert [float(row["score"]) for row in rows[:2]] == [EXPECTED.score] * 2
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert re.findall(r'class="unit">\w+<td>(\w+)', page) == [row["coder"] for row in rows]
+
+
+def test_colours_that_are_wholly_transparent_do_not_count(command):
+    hidden = np.random.default_rng(0).integers(256, size=(*GRID.shape, 3))
+    pixels = np.dstack([np.where(GRID[..., None], GRID[..., None], hidden), 255 * (GRID > 0)])
+    Image.fromarray(pixels.astype(np.uint8)).save("sprites.png")
+    assert measured(command, "sprites.png")["score"] == EXPECTED.score
+
+
+@pytest.mark.parametrize("name", ["art.png", "grid.npy"])
+@pytest.mark.parametrize(
+    "option", ["--preset=paper", "--repeats=2", "--seed=3", "--device=cpu", "--intensities=3"]
+)
+def test_an_option_of_the_patch_coder_selects_it(command, name, option):
     np.save("grid.npy", GRID[:16, :16] % 2)
-    status, _, err = command("measure", "grid.npy")
-    assert status == 2
-    assert "measure it with --grid" in err
-    assert measured(command, "grid.npy", "--grid")["settings"]["coder"]["name"] == "patch"
+    Image.fromarray((25 * GRID[:16, :16]).astype(np.uint8)).save("art.png")
+    same = [] if "preset" in option else [option]
+    assert measured(command, name, option) == measured(command, name, "--coder=patch", *same)
+
+
+def test_options_that_the_tile_coder_lacks_are_never_ignored(command):
+    np.save("grid.npy", GRID)
+    save_colours("art.png", 3)
+    assert measured(command, "art.png", "--size=16")["coder"] == "patch"
+    assert "since a grid is never resized" in command("measure", "grid.npy", "--size=16").err
+    assert "the coder has no seed" in command("measure", "art.png", "--coder=tiles", "--seed=1").err
+    assert "coder tiles" in command("measure", "art.png", "--text=abcdabcd", "--null=3", "--seed=1").out
+
+
+def test_pixel_art_too_large_for_the_tile_coder_is_told_which_coder_takes_it(command, monkeypatch):
+    monkeypatch.setattr("compstruct.coders.tiles.coder.MAX_PIXELS", 1000)
+    save_colours("art.png", 3)
+    status, _, err = command("measure", "art.png")
+    assert (status, err.count("\n"), "--coder patch" in err) == (2, 1, True)
 
 
 @pytest.mark.parametrize(
@@ -92,5 +148,6 @@ def test_enlarged_pixel_art_gets_the_size_that_restores_its_score(command):
     Image.fromarray((GRID * 25).astype(np.uint8).repeat(3, 0).repeat(3, 1)).save("large.png")
     [note] = measured(command, "large.png", "--coder", "tiles")["image"]["notes"]
     assert "enlarged 3 times, so give --size 70" in note
+    assert "give --size 70 --coder tiles" in command("measure", "large.png").out
     restored = measured(command, "large.png", "--coder", "tiles", "--size", "70")
     assert (restored["score"], restored["image"]["notes"]) == (EXPECTED.score, [])

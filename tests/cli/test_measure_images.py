@@ -40,6 +40,7 @@ def test_json_gives_the_mean_and_sd_of_the_library_over_seeds(command):
         "unit": "pixel",
         "encoding": None,
         "notes": [],
+        "coder": "patch",
         "method": "exact",
         "level_methods": ["exact"],
         "image": {"format": "PNG", "width": 256, "height": 256, "notes": []},

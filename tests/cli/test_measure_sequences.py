@@ -50,10 +50,12 @@ def test_reading_options_reach_the_reader_and_the_heading(measure):
 
 def test_the_method_is_named_and_can_be_forced(measure):
     Path("long.txt").write_text(DNA * 13)
-    default, exact = (json.loads(measure(f"long.txt --json {flag}").out) for flag in ["", "--exact"])
+    default, exact = (
+        json.loads(measure(f"long.txt --json {flag}").out) for flag in ["--preset paper", "--exact"]
+    )
     assert (default["method"], default["level_methods"][-2:]) == ("fast", ["exact", "fast"])
     assert (exact["method"], set(exact["level_methods"])) == ("exact", {"exact"})
-    assert "fast method" in measure("long.txt").out
+    assert "fast method" in measure("long.txt --coder grammar").out
 
 
 def test_null_gives_the_library_s_numbers_in_every_form(measure):
@@ -70,42 +72,97 @@ def test_null_gives_the_library_s_numbers_in_every_form(measure):
 
 @pytest.mark.parametrize(("unit", "spell"), [("char", str), ("byte", lambda text: bytes(text).decode())])
 def test_explain_gives_rules_where_they_stand_in_the_input(measure, unit, spell):
-    joins = json.loads(measure(f"one.txt --explain --top 2 --unit {unit} --json").out)["joins"]
-    assert [tuple(join["span"]) for join in joins] == [join.span for join in cs.profile(DNA).joins.top(2)]
+    line = f"one.txt --coder grammar --explain --unit {unit}"
+    joins = json.loads(measure(f"{line} --top 2 --json").out)["joins"]
+    expected = cs.profile(DNA, coder="grammar").joins.top(2)
+    assert [tuple(join["span"]) for join in joins] == [join.span for join in expected]
     rule = joins[0]["rules"][0]
     assert {DNA[start : start + rule["length"]] for start in rule["positions"]} == {spell(rule["text"])}
-    assert repr(spell(rule["text"])) in measure(f"one.txt --explain --unit {unit}").out
+    assert repr(spell(rule["text"])) in measure(line).out
 
 
-def test_the_table_has_both_coders_unless_one_is_named(measure):
-    paper, growth = (cs.significance(DNA, surrogates=9, coder=c) for c in (None, cs.GrowthCoder()))
-    out = measure("one.txt --null 9").out
-    for name, tested in ("paper's coder", paper), ("growth coder ", growth):
-        assert f"{name}   score {tested.profile.score:.4f}" in out
-        assert f"{name}   against 9 shuffles, seed 0: excess {tested.score_excess:+.4f}" in out
-    rows = [line.split("|")[1:] for line in out.splitlines() if "|" in line][1:]
-    for side, tested in enumerate([paper, growth]):
-        assert [row[side].split()[2] for row in rows] == [f"{v:.4f}" for v in tested.profile.levels]
-    assert "growth" not in measure("one.txt --coder grammar").out
-    for form in "--json", "--csv":
-        assert measure(f"one.txt {form}").out == measure(f"one.txt {form} --coder grammar").out
+@pytest.mark.parametrize(
+    ("options", "name"),
+    [
+        ("", "growth"),
+        ("--coder growth,distinct=false", "growth,distinct=false"),
+        ("--coder grammar", "grammar"),
+        ("--preset paper", "grammar"),
+        ("--exact", "grammar"),
+        ("--coder refined", "grammar,refine=true"),
+        ("--coder tests.toy:PairCoder", "tests.toy:PairCoder"),
+    ],
+)
+def test_every_output_names_its_one_coder(measure, options, name):
+    score = cs.profile(DNA, coder=name).score
+    assert re.findall(r"score (\d\S+)", measure(f"one.txt {options}").out) == [f"{score:.4f}"]
+    assert json.loads(measure(f"one.txt {options} --json").out)["score"] == score
+    for line in (f"one.txt {options} {more}" for more in ["", "--null 3", "--window 128"]):
+        assert f"coder {name}" in measure(line).out
+        assert json.loads(measure(f"{line} --json").out)["coder"] == name
+        assert {row["coder"] for row in table(measure(f"{line} --csv").out)} == {name}
+    assert f"coder {name}" in measure(f"one.txt {options} --window 128 --bedgraph").err
+
+
+@pytest.mark.parametrize(
+    ("options", "tree"),
+    [("", None), ("--tree balanced", cs.BalancedTree()), ("--leaf 8", cs.BalancedTree(leaf=8))],
+)
+def test_nothing_is_cut_unless_a_tree_is_asked_for(measure, options, tree):
+    fields = json.loads(measure(f"one.txt {options} --explain --json").out)
+    assert fields["levels"] == cs.profile(DNA, tree=tree).levels.tolist()
+    assert "patterns" in fields
+    assert ("joins" in fields) == ("join" in measure(f"one.txt {options} --explain").out) == bool(tree)
+
+
+@pytest.mark.parametrize(("unit", "spell"), [("char", str), ("byte", lambda text: bytes(text).decode())])
+def test_json_lists_the_leading_patterns_or_all_with_all_their_places(measure, unit, spell):
+    words = np.random.default_rng(0).choice(list("abcdefghijklmnop"), (30, 8))
+    text = "".join(np.random.default_rng(1).choice(["".join(word) for word in words], 300))
+    Path("words.txt").write_text(text)
+    leading, few, every = (
+        json.loads(measure(f"words.txt --unit {unit} --json {top}").out)
+        for top in ["", "--top 3", "--top all"]
+    )
+    patterns = every["patterns"]
+    assert leading["pattern_count"] == len(patterns) > 10
+    assert (leading["patterns"], few["patterns"]) == (patterns[:10], patterns[:3])
+    for shown, pattern in zip(patterns, cs.profile(text).patterns, strict=True):
+        assert shown["places"] == pattern.places.tolist()
+        assert {text[start:stop] for start, stop in shown["places"]} == {spell(shown["text"])}
+
+
+def test_explain_gives_each_pattern_s_numbers_text_and_places(measure):
+    out, patterns = measure("one.txt --explain --top 2").out, cs.profile(DNA).patterns
+    assert f"{len(patterns)} patterns, by the bits saved; the first 2 follow" in out
+    rows = out.splitlines()[-4:]
+    for pattern, row, places in zip(patterns[:2], rows[::2], rows[1::2], strict=True):
+        numbers = f"{pattern.saved_bits:.1f} {pattern.bits:.1f} {pattern.scale} {pattern.length}"
+        assert row.split() == [*numbers.split(), repr(pattern.text)]
+        assert places.split()[:3] == [str(len(pattern.places)), "places:", f"1:{pattern.places[0, 0] + 1}"]
+    assert "no pattern to show" in measure("--text abcdefghijk --explain").out
+
+
+def test_options_for_joins_and_patterns_say_what_they_need(measure):
+    assert "add --tree balanced or --coder grammar" in measure("one.txt --explain --rules 2").err
+    assert "add --explain" in measure("one.txt --coder grammar --json --top 2").err
+    assert measure("one.txt --explain --rules 2 --top 2 --tree balanced").err == ""
 
 
 def test_a_long_repeat_that_the_paper_s_coder_misses_is_pointed_out(measure):
     noise = "".join(np.random.default_rng(1).choice(list("ACGT"), 8000))
     Path("dot.fa").write_text(f">dot\n{noise[:6000]}{noise[1000:1036]}{noise[6000:]}")
-    assert "the growth coder finds repeats; --explain" in measure("dot.fa").out
     assert noise[1000:1036] in measure("dot.fa --explain").out
-    for options in "--json", "--coder grammar":
+    for options in "--preset paper --json", "--coder grammar":
         assert "--coder growth finds" in measure(f"dot.fa {options}").err
-    assert measure("dot.fa --coder growth").err == ""
+    assert measure("dot.fa").err == ""
 
 
 @pytest.mark.parametrize("unit", ["char", "word", "token"])
 def test_explain_gives_lines_and_columns_and_the_costliest_rules_first(measure, unit):
     lines = [f"{' ' * (n % 3)}total{n % 4} = add ( one , two , {n % 5} ) + three ;" for n in range(24)]
     Path("code.c").write_bytes("\r\n".join(["", *lines]).encode())
-    out = measure(f"code.c --unit {unit} --explain").out
+    out = measure(f"code.c --unit {unit} --explain --coder grammar").out
     rules = re.findall(r"bits  '?(\w+).*\n(?:.* from .*\n)?.* at ([\d: ]+)", out)
     assert rules
     for start, places in rules:
@@ -119,7 +176,7 @@ def test_explain_gives_lines_and_columns_and_the_costliest_rules_first(measure, 
 @pytest.mark.parametrize("options", ["--null 1000000", "--window 100000 --step 1"])
 def test_days_of_work_are_refused_at_once(measure, options):
     Path("long.txt").write_text(DNA * 1000)
-    status, out, err = measure(f"long.txt {options}")
+    status, out, err = measure(f"long.txt --coder grammar {options}")
     assert (status, out) == (2, "")
     assert "days of CPU time, and the budget is 86,400 s" in err
 
@@ -134,10 +191,11 @@ def test_the_budget_can_be_set_for_shuffles_and_windows(measure):
             call(budget=1e-6)
 
 
-def test_explain_tells_tokens_with_spaces_apart(measure):
+@pytest.mark.parametrize("coder", ["growth", "grammar"])
+def test_explain_tells_tokens_with_spaces_apart(measure, coder):
     Path("log.txt").write_text("log in\nlog out\nwait\n" * 20)
-    assert "log in | log out" in measure("log.txt --unit line --explain").out
-    assert "log in log out" in measure("log.txt --unit word --explain").out
+    assert "log in | log out" in measure(f"log.txt --unit line --explain --coder {coder}").out
+    assert "log in log out" in measure(f"log.txt --unit word --explain --coder {coder}").out
 
 
 def test_windows_give_the_library_s_numbers_in_every_form(measure):
@@ -149,8 +207,7 @@ def test_windows_give_the_library_s_numbers_in_every_form(measure):
     _, out, err = measure(f"{line} one.txt --csv")
     assert [(int(row["start"]), int(row["stop"]), float(row["score"])) for row in table(out)] == expected * 2
     assert "16 characters at the end" in err
-    both = np.column_stack([found.score, cs.windows(DNA, 64, step=50, coder=cs.GrowthCoder()).score])
-    assert re.findall(r"\d\.\d{4}", measure(line).out) == [f"{score:.4f}" for score in both.ravel()]
+    assert re.findall(r"\d\.\d{4}", measure(line).out) == [f"{score:.4f}" for score in found.score]
 
 
 @pytest.mark.parametrize("step", [1, 25, 64, 90])
@@ -196,6 +253,11 @@ def test_the_grammar_never_replaces_an_input(measure, line):
         ("--explain --csv", "--explain and --csv"),
         ("--window 16 --null 9", "--window and --null"),
         ("--unit word --column a", "do not go together"),
+        ("--preset paper --coder growth", "--preset and --coder"),
+        ("--coder growth --exact", "give --coder grammar"),
+        ("--top 3", "without --explain"),
+        ("--top many --json", "a count or all"),
+        ("--top 0 --json", "top must be"),
         ("--step 4", "without --window"),
         ("--bedgraph", "without --window"),
         ("--kmer 2", "without --null"),
@@ -245,5 +307,5 @@ def test_explain_quotes_code_as_it_stands_in_the_file(measure):
 
 def test_explain_parts_the_tokens_of_all_rules_alike(measure):
     Path("log.txt").write_text("log in\nlog out\n" * 8 + "wait\nstop\n" * 8)
-    rules = shown_rules(measure("log.txt --unit line --explain --top 20").out)
+    rules = shown_rules(measure("log.txt --unit line --coder grammar --explain --top 20").out)
     assert {"log in | log out", "wait | stop"} <= set(rules)

@@ -30,7 +30,7 @@ def test_a_page_changes_no_output_and_is_the_same_each_time(command):
     assert command("measure", "--text", TEXT, "--json", "--report", "page.html")[:2] == plain[:2]
     first = Path("page.html").read_bytes()
     assert f"growth coder {cs.profile(TEXT, coder=cs.GrowthCoder()).score:.4f}" in words()
-    assert f"paper's coder {cs.profile(TEXT).score:.4f} not tested" in words()
+    assert "Each box is a join" not in words()
     assert command("measure", "--text", TEXT, "--report", "page.html").status == 0
     assert Path("page.html").read_bytes() == first
 
@@ -40,8 +40,7 @@ def test_every_input_gets_a_row_or_a_reason(command):
         Path(f"{n}.txt").write_text(TEXT[n : n + 16])
     files = [f"{n}.txt" for n in range(11)]
     assert command("measure", *files, "gone.txt", "--window=16", "--report", "page.html").status == 2
-    growth, paper = (cs.profile(TEXT[10:26], coder=coder).score for coder in (cs.GrowthCoder(), None))
-    assert f"10.txt 16 character {growth:.4f} {paper:.4f}" in words()
+    assert f"10.txt 16 character growth {cs.profile(TEXT[10:26]).score:.4f}" in words()
     assert "The first 10 are drawn" in words()
     assert "Left out gone.txt" in words()
 
@@ -63,7 +62,12 @@ def test_a_coder_of_your_own_gets_its_rules_on_the_page(command):
             "5 shuffles of its 2-mers",
             "Which rules does",
         ),
-        (["--tree", "chain", "--leaf", "8", "--robustness"], "offsets, under the paper's", "Which stretches"),
+        (["--tree", "chain", "--leaf", "8", "--robustness"], "score over offsets", "Which stretches"),
+        (
+            ["--preset", "paper"],
+            "Click a box to see why. Under the paper's grammar coder",
+            "uses may lie anywhere",
+        ),
     ],
 )
 def test_the_page_follows_the_options(command, options, shown, absent):
@@ -148,12 +152,17 @@ def test_replicates_are_one_group_and_a_damaged_run_is_named(command):
     status, out, err = command("report", "runs", "runs/seed-0")
     assert (status, out) == (2, "report.html\n")
     assert "seed-1" in err
-    mean, sd = re.search(r"compositionality, paper's coder (\S+) ± (\S+)", words("report.html")).groups()
+    mean, sd = re.search(
+        r"compositionality, growth coder \(distinct=false\) (\S+) ± (\S+)", words("report.html")
+    ).groups()
     assert (float(mean), float(sd)) == pytest.approx((np.mean(scores), np.std(scores, ddof=1)), abs=1e-3)
 
 
 def test_a_winner_is_measured_as_its_run_did_and_a_copy_is_no_replicate(command):
-    assert command("evolve", "strings", "--p", "2", "--symbols", "2", "--out", "run").status == 0
+    assert (
+        command("evolve", "strings", "--p", "2", "--symbols", "2", "--coder=grammar", "--out", "run").status
+        == 0
+    )
     shutil.copytree("run", "copy")
     assert command("report", "run", "copy", "--out", "page.html").status == 0
     assert f"grammar coder {cs.Run.load('run').best_score:.4f}" in words()
@@ -172,7 +181,7 @@ def test_runs_under_your_own_function_are_shown_too(command):
         )
     assert command("report", "long", "short", "--out", "page.html").status == 0
     assert "(1 unfinished)" in words()
-    assert "the profiles are the paper's coder's" in words()
+    assert "the profiles are under the growth coder" in words()
     assert "Its winners have no profile: too short" in words()
     assert "<b>" not in Path("page.html").read_text("utf-8").partition('<section id="terms">')[0]
 

@@ -5,7 +5,7 @@ from .test_measure import TEXT
 
 
 def test_summaries_hold_the_costliest_rules_of_the_leading_joins():
-    profile = cs.profile(TEXT)
+    profile = cs.profile(TEXT, coder="grammar")
     for shown, join in zip(explain(profile, joins=4, rules=1), profile.joins.top(4), strict=True):
         assert (shown.span, sum(shown.counts.values())) == (join.span, len(join.rules))
         assert [rule.status for rule in shown.rules] == [status for status, n in shown.counts.items() if n]
@@ -15,7 +15,11 @@ def test_summaries_hold_the_costliest_rules_of_the_leading_joins():
 
 
 def test_summaries_are_bounded_and_say_what_they_cut():
-    rules = [rule for join in explain(cs.profile(TEXT * 2), joins=99, rules=99) for rule in join.rules]
+    rules = [
+        rule
+        for join in explain(cs.profile(TEXT * 2, coder="grammar"), joins=99, rules=99)
+        for rule in join.rules
+    ]
     assert max(len(rule.text) for rule in rules) == SHOWN_SYMBOLS < max(rule.length for rule in rules)
     assert max(len(rule.positions) for rule in rules) == SHOWN_POSITIONS < max(rule.uses for rule in rules)
 

@@ -22,11 +22,14 @@ def shipped(thing):
 
 
 def test_options_inputs_and_results_survive_pickling():
-    options = MeasureOptions(null=5, kmer=2, seed=3, explain=True, grammar=True)
+    options = MeasureOptions(
+        null=5, kmer=2, seed=3, patterns=True, explain=True, grammar=True, tree=cs.BalancedTree()
+    )
     result = shipped(measure_one(shipped(record(TEXT)), shipped(options)))
-    expected = cs.significance(TEXT, surrogates=5, k=2, seed=3)
+    expected = cs.significance(TEXT, surrogates=5, k=2, seed=3, tree=cs.BalancedTree())
     assert result.significance.null_scores.tolist() == expected.null_scores.tolist()
     assert result.explanation == measure_one(record(TEXT), options).explanation != ()
+    assert result.patterns[0].text == expected.profile.patterns[0].text
     assert result.grammar.expand() == TEXT
     assert shipped(measure_one(record(TEXT), MeasureOptions(window=100))).trailing == len(TEXT) % 100
 

@@ -18,6 +18,7 @@ class QuickPairCoder(PairCoder):
     ("coder", "shuffles", "has_windows"),
     [
         (cs.GrammarCoder(), 99, True),
+        (cs.GrowthCoder(), 99, True),
         (QuickPairCoder(), 11, True),
         (SlowPairCoder(), None, False),
         (PairCoder(), None, False),

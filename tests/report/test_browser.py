@@ -159,6 +159,13 @@ def test_every_box_with_new_bits_names_its_rules_and_lights_them(visit, short_pa
     assert ("nothing is new" in status(page), lit(page)) == (True, [])
 
 
+@pytest.mark.parametrize("options", [[], ["--tree=balanced"]])
+def test_a_cut_is_marked_only_where_there_is_one(visit, tmp_path, options):
+    page = visit(measured(tmp_path, "text.txt", TEXT, *options))
+    click(page, "icicle", 0.5, 0.01)
+    assert page.locator(".cut").count() == len(options)
+
+
 def test_a_streak_narrower_than_a_pixel_can_be_clicked_and_is_listed(visit, long_page):
     page = visit(long_page)
     click(page, "icicle", 10_248 / len(WORDS) + 0.002, 10.5 / 12)
@@ -269,8 +276,8 @@ def test_runs_are_compared_on_the_same_quantities(visit, saved_runs, tmp_path):
     table = page.locator(".compared").first
     for column, name in enumerate(["compositionality", "structure"]):
         winners = [cs.Run.load(folder).best for folder in (saved_runs / name).iterdir()]
-        paper, growth = cs.profiles(winners), cs.profiles(winners, coder=GROWTH)
-        for row, values in enumerate([paper.score, paper.model_bits, growth.score]):
+        common = cs.profiles(winners)
+        for row, values in enumerate([common.score, common.model_bits]):
             cell = table.locator("tbody tr").nth(row).locator(".number").nth(column).text_content()
             assert float(cell.split()[0]) == pytest.approx(values.mean(), rel=0.01)
 

@@ -252,3 +252,14 @@ def test_notebooks_get_a_figure_and_escaped_text():
         figure, text = ElementTree.fromstring(f"<p>{value._repr_html_().replace('><pre>', '/><pre>')}</p>")
         assert figure.get("src").startswith("data:image/svg+xml")
         assert text.text == repr(value)
+
+
+def test_a_figure_names_each_of_its_coders_once():
+    text = "the cat sat on the mat; " * 4
+    ax = Figure().subplots()
+    for coder in "growth", "grammar", "growth":
+        cs.plot_levels(cs.profile(text, coder=coder), ax=ax)
+    assert ax.get_title("right") == "growth coder; paper's grammar coder"
+    profile, windows = cs.profile(text), cs.windows(text, 32)
+    for plot, result in (cs.plot_profile, profile), (cs.plot_hilbert, profile), (cs.plot_windows, windows):
+        assert plot(result, ax=Figure().subplots()).get_title("right") == "growth coder"

@@ -9,7 +9,7 @@ from compstruct.jobs.measure import MeasureOptions, measure_one
 from compstruct.report.text import profile_lines, result_lines
 
 PROFILE = cs.profile(
-    "the cat sat on the mat, and the rat sat on the hat; " * 4 + "that is that, the cat sat."
+    "the cat sat on the mat, and the rat sat on the hat; " * 4 + "that is that, the cat sat.", coder="grammar"
 )
 
 
@@ -42,7 +42,7 @@ def test_bars_are_to_scale_and_plain_where_the_encoding_has_no_blocks():
 )
 def test_a_source_is_shown_only_if_it_makes_up_half_of_the_rule(source, is_shown):
     [record] = read_literals(["abcdabcd" * 4], ReadOptions())
-    result = measure_one(record, MeasureOptions(explain=True))
+    result = measure_one(record, MeasureOptions(coder=cs.GrammarCoder(), explain=True))
     join = result.explanation[0]
     rule = replace(
         join.rules[0], status="modified", text="the old mill", source_text=source, source_part=None
