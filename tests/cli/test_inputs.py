@@ -34,7 +34,10 @@ def test_unknown_bases_are_no_structure_unless_they_are_counted(command, coder):
 def test_no_command_makes_a_rule_of_them(command):
     path = fasta(a="N" * 90 + REPEATS + "-" * 40 + REPEATS)
     [found] = fields(command("measure", path, "--explain", "--json", "--grammar=g.json", "--report=p.html"))
-    rules = [rule for join in found["joins"] for rule in join["rules"]]
+    assert found["patterns"]
+    assert all(set(own["text"]) <= set("ACGT") and own["places"][0][0] >= 90 for own in found["patterns"])
+    [paper] = fields(command("measure", path, "--explain", "--json", "--coder=grammar"))
+    rules = [rule for join in paper["joins"] for rule in join["rules"]]
     assert rules
     assert all(set(rule["text"]) <= set("ACGT") and min(rule["positions"]) >= 90 for rule in rules)
     assert cs.Grammar.from_json(Path("g.json").read_text()).expand() == REPEATS * 2

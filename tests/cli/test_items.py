@@ -35,7 +35,7 @@ def test_items_that_cannot_be_put_together_are_named(command):
 
 def test_a_chains_budget_covers_its_shuffles_and_a_generation(command):
     Path("x.txt").write_text("the cat sat on the mat " * 20)
-    chain = ["measure", "x.txt", "--tree", "chain", "--budget", "1"]
+    chain = ["measure", "x.txt", "--coder", "grammar", "--tree", "chain", "--budget", "1"]
     assert command(*chain).status == 0
     assert "its shuffles would take" in command(*chain, "--null", "999").err
     refused = command("evolve", "strings", "--objective", "accumulation", "--length", "60000", "--out", "run")
