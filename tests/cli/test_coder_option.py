@@ -120,7 +120,7 @@ def test_options_set_the_parameters_of_your_own_coder(command):
 def test_an_image_takes_a_coder_of_your_own(command):
     status, out, _ = command("measure", "disc.png", "--size=16", "--coder", OWN)
     assert status == 0
-    assert f"under {OWN}" in out
+    assert f"coder {OWN}" in out
     assert f"score {cs.profile(cs.quantize('disc.png', size=16), coder=PairCoder()).score:.4f}" in out
 
 

@@ -38,6 +38,8 @@ def test_a_chains_budget_covers_its_shuffles_and_a_generation(command):
     chain = ["measure", "x.txt", "--coder", "grammar", "--tree", "chain", "--budget", "1"]
     assert command(*chain).status == 0
     assert "its shuffles would take" in command(*chain, "--null", "999").err
-    refused = command("evolve", "strings", "--objective", "accumulation", "--length", "60000", "--out", "run")
+    refused = command(
+        "evolve", "strings", "--objective", "accumulation", "--coder=grammar", "--length=60000", "--out=run"
+    )
     assert "one generation of 20 chains" in refused.err
     assert not Path("run").exists()

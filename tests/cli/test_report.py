@@ -145,7 +145,9 @@ def test_values_with_spaces_in_them_stay_apart(command):
 
 
 def test_replicates_are_one_group_and_a_damaged_run_is_named(command):
-    assert command("evolve", "strings", "--seeds", "0-2", "--out", "runs").status == 0
+    assert (
+        command("evolve", "strings", "--seeds=0-2", "--coder=growth,distinct=false", "--out=runs").status == 0
+    )
     for path in Path("runs/seed-1").glob("checkpoint*"):
         path.write_text("torn")
     scores = [cs.Run.load(f"runs/seed-{seed}").best_score for seed in (0, 2)]
@@ -190,7 +192,8 @@ def test_runs_of_the_first_format_are_reported_and_left_as_they_were(command):
     shutil.copytree(FIXTURES, "old")
     before = {path: path.read_bytes() for path in Path("old").rglob("*") if path.is_file()}
     assert command("report", "old", "--out", "page.html").status == 0
-    assert all(str(path.parent) in words() for path in Path("old").rglob("run.json"))
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert all(f'<td title="{path.parent}">' in page for path in Path("old").rglob("run.json"))
     assert {path: path.read_bytes() for path in Path("old").rglob("*") if path.is_file()} == before
 
 

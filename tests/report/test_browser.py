@@ -143,12 +143,13 @@ def test_a_rule_of_the_grammar_lights_up_from_the_table_and_from_each_figure(vis
     assert page.locator(".text").text_content() == TEXT
 
 
-def test_every_box_with_new_bits_names_its_rules_and_lights_them(visit, short_page):
-    page, profile = visit(short_page), cs.profile(TEXT, coder=GROWTH)
+def test_every_box_with_new_bits_names_its_rules_and_lights_them(visit, tmp_path):
+    text = f"{TEXT} VWXYZVWXYZVWXYZ"
+    page, profile = visit(measured(tmp_path, "text.txt", text)), cs.profile(text)
     joins = profile.joins.top(99)
     assert len(joins) > 2
     for join in joins:
-        click(page, "icicle", np.mean(join.span) / len(TEXT), 1 - (join.level + 0.5) / len(profile.levels))
+        click(page, "icicle", np.mean(join.span) / len(text), 1 - (join.level + 0.5) / len(profile.levels))
         paid = sorted((rule for rule in join.rules if rule.bits), key=lambda rule: -rule.bits)
         assert f" {round(join.bits, 1):g} new bits" in status(page)
         assert len(named(page)) == len(paid)
@@ -180,6 +181,9 @@ def test_words_are_shown_as_they_were_written_and_the_pane_travels(visit, long_p
     assert page.locator(".text").text_content() == SOURCE[: len(page.locator(".text").text_content())]
     page.locator(".joins tr", has_text="far0 far1").click()
     page.locator(".joins tr", has_text="near0").hover()  # on the way to the button
+    assert page.locator(".range").text_content() == "use 2 of 2, line 1,876"  # the nearest to its box
+    page.get_by_role("button", name="previous").click()
+    assert page.locator(".range").text_content() == "use 1 of 2, line 876"
     page.get_by_role("button", name="next").click()
     assert page.locator(".range").text_content() == "use 2 of 2, line 1,876"
     assert lit(page) == [" ".join(FAR[:8]) + "\n\t" + " ".join(FAR[8:])]
@@ -196,16 +200,16 @@ def test_the_keyboard_alone_reaches_a_box_its_rule_and_the_next_use(visit, long_
     page = visit(long_page, width)
     figure = tab_to(page, ".drawing")
     assert status(page).startswith("Words 0–16,384")
-    press(page, "ArrowDown", "ArrowRight")
+    press(page, "ArrowDown", "ArrowDown", "ArrowUp", "ArrowRight")
     assert status(page).startswith("Words 8,192–16,384")
-    press(page, "ArrowUp", "Space")
+    press(page, "Space")
     expect(figure).to_be_in_viewport(ratio=0.9)
     expect(page.locator(".current")).to_be_in_viewport()
     pinned = status(page), named(page)
     assert pinned[1][0].startswith("far0 far1")
 
-    press(page, "Enter", "Enter", "n")  # to its first rule, that rule alone, and its next use
-    assert page.locator(".range").text_content() == "use 2 of 2, line 1,876"
+    press(page, "Enter", "Enter", "p")  # to its first rule, that rule alone, and its previous use
+    assert page.locator(".range").text_content() == "use 1 of 2, line 876"
     press(page, "Escape")
     assert (lit(page), page.locator(".drawing:focus").count()) == ([], 1)
 

@@ -22,7 +22,6 @@ def summary(x, shuffles):
         pytest.param(PHRASES, 19, "is far beyond chance: it scores", id="clear"),
         pytest.param(PHRASES, 3, "and the best of 3 shuffles 0.0", id="clear with few shuffles"),
         pytest.param(PHRASES, 0, "not tested against chance; for that, add --null", id="untested"),
-        pytest.param(NOISE, 19, "no more structure than chance gives", id="noise"),
         pytest.param(
             NOISE[:-40] + NOISE[:40], 19, "one scale only, in pieces of about 4,100 bases", id="copy"
         ),
@@ -33,6 +32,12 @@ def test_the_summary_says_where_structure_is_and_whether_it_beats_chance(x, shuf
     said = summary(x, shuffles)
     assert said.startswith("The growth coder ")
     assert words in said
+
+
+def test_the_chance_repeats_of_noise_are_not_called_structure():
+    tested = cs.significance(NOISE[:512], surrogates=19, coder="grammar")
+    said = profile_summary(tested.profile, tested, unit="base", coder="paper's coder")
+    assert "no more structure than chance gives" in said
 
 
 def test_one_scale_is_not_called_the_only_one_if_others_show():

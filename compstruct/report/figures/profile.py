@@ -126,7 +126,7 @@ def plot_progress(runs: Run | Iterable[Run], *, label: str | None = None, ax: Ax
 def name_coder(ax: Axes, coder: Coder[Any]) -> None:
     """In the top right corner, after the coders of whatever the axis shows already."""
     names = [*filter(None, ax.get_title("right").split("; ")), coder_label(coder)]
-    ax.set_title("; ".join(dict.fromkeys(names)), loc="right", fontsize=8, color="0.4", **LITERAL)
+    ax.set_title("; ".join(dict.fromkeys(names)), loc="right", fontsize=9, color="0.4", **LITERAL)
 
 
 def width_label(tree: Tree) -> str:
