@@ -35,7 +35,7 @@ def test_the_summary_says_where_structure_is_and_whether_it_beats_chance(x, shuf
 
 
 def test_the_chance_repeats_of_noise_are_not_called_structure():
-    tested = cs.significance(NOISE[:512], surrogates=19, coder="grammar")
+    tested = cs.significance(NOISE, surrogates=19, coder="grammar")
     said = profile_summary(tested.profile, tested, unit="base", coder="paper's coder")
     assert "no more structure than chance gives" in said
 
