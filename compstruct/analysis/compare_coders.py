@@ -212,8 +212,18 @@ def named_coders(coders: Iterable[str] | Mapping[str, Coder[Any] | str]) -> Code
 
 
 def default_coders(cases: Sequence[Case]) -> Coders:
-    """The built-in coders that take these inputs."""
-    return named_coders(compared_names(kind_of_cases(cases)))
+    """The built-in coders that take these inputs. If none does, all of their kind, which will say why."""
+    coders = named_coders(compared_names(kind_of_cases(cases)))
+    return {name: coder for name, coder in coders.items() if _takes(coder, cases)} or coders
+
+
+def _takes(coder: Coder[Any], cases: Sequence[Case]) -> bool:
+    try:
+        for case in cases:
+            check_case(case, {"": coder})
+    except ValueError:
+        return False
+    return True
 
 
 def kind_of_cases(cases: Sequence[Case]) -> ObjectKind:
@@ -272,7 +282,8 @@ def _predictions(
     tests: Callable[[Coder[Any], float], Iterator[_Test]] = partial(_image_tests, seed=seed)
     if kind_of_cases(cases) is SEQUENCE:
         texts = predictions.prose_among([case.original for case in cases])
-        batches = predictions.sequence_batches(texts, seed), predictions.uncut_batches(texts, seed)
+        makers = predictions.sequence_batches, predictions.uncut_batches
+        batches = [make(texts, seed, predictions.MOST_EACH) for make in makers]
         tests = partial(_sequence_tests, batches)
     found: dict[str, tuple[Prediction, ...]] = {}
     with showing("testing predictions", visible=progress), task(len(coders)) as advance:
@@ -291,10 +302,9 @@ def _is_affordable(speed: float, test: _Test) -> bool:
 
 
 def _sequence_tests(batches: Sequence[dict[str, Codes]], coder: Coder[Any], speed: float) -> Iterator[_Test]:
-    balanced, uncut = batches
-    yield predictions.SEQUENCE_CLAIMS, balanced
-    count = predictions.uncut_sample(coder)
-    yield predictions.UNCUT_CLAIMS, {family: batch[:count] for family, batch in uncut.items()}
+    groups = predictions.SEQUENCE_CLAIMS, predictions.UNCUT_CLAIMS
+    for claims, own, count in zip(groups, batches, predictions.sequence_samples(coder), strict=True):
+        yield claims, {family: batch[:count] for family, batch in own.items()}
 
 
 def _image_tests(coder: Any, speed: float, seed: int) -> Iterator[_Test]:

@@ -17,11 +17,11 @@ from ..core.tree import BalancedTree
 from . import picture_families, sequence_families
 from .windows import profile_seconds
 
-SEQUENCES_EACH = 60
-"""How many sequences of each family are measured on the balanced tree."""
+SEQUENCES_EACH, UNCUT_EACH = 60, 20
+"""How many sequences of each family a slow coder gets: on the balanced tree, and with no options."""
 
-UNCUT_EACH = (20, 300)
-"""The fewest and the most that are measured with no options. The quicker the coder, the more it gets."""
+MOST_EACH = 300
+"""How many a quick coder gets, so that it misses no bound by chance."""
 
 PICTURES_EACH = 40
 """How many pictures of each family are measured, if the coder is quick. Each automaton gets a fifth."""
@@ -217,22 +217,22 @@ def prose_among(objects: Sequence[Object | None]) -> list[str]:
     return [x for x in objects if isinstance(x, str) and len(x) >= sequence_families.LONGEST and " " in x]
 
 
-def sequence_batches(texts: Sequence[str], seed: int) -> dict[str, Codes]:
+def sequence_batches(texts: Sequence[str], seed: int, count: int = SEQUENCES_EACH) -> dict[str, Codes]:
     """The families of `SEQUENCE_CLAIMS`. Without `texts`, the prose is from Python's language reference."""
     prose = _prose_codes(texts, seed)
-    return {name: sequence_families.sequences(name, SEQUENCES_EACH, seed, prose) for name in _ON_THE_TREE}
+    return {name: sequence_families.sequences(name, count, seed, prose) for name in _ON_THE_TREE}
 
 
-def uncut_batches(texts: Sequence[str], seed: int) -> dict[str, Codes]:
-    """The families of `UNCUT_CLAIMS`, with as many of each as the quickest coder gets."""
-    return sequence_families.uncut_families(max(UNCUT_EACH), seed, _prose_codes(texts, seed))
+def uncut_batches(texts: Sequence[str], seed: int, count: int = MOST_EACH) -> dict[str, Codes]:
+    """The families of `UNCUT_CLAIMS`."""
+    return sequence_families.uncut_families(count, seed, _prose_codes(texts, seed))
 
 
-def uncut_sample(coder: Coder[Any]) -> int:
-    """How many of each this coder gets. It goes by estimates, so it is the same on every machine."""
+def sequence_samples(coder: Coder[Any]) -> tuple[int, int]:
+    """How many of each family this coder gets in each group. It is the same on every machine."""
     seconds = profile_seconds(coder, tile(None, coder, (sequence_families.LONGEST,)))
-    with np.errstate(divide="ignore"):
-        return int(np.clip(np.divide(_LONGEST_SECONDS, seconds), *UNCUT_EACH))
+    count = int(_LONGEST_SECONDS / seconds) if seconds * MOST_EACH > _LONGEST_SECONDS else MOST_EACH
+    return max(count, SEQUENCES_EACH), max(count, UNCUT_EACH)
 
 
 def picture_batches(count: int, seed: int) -> dict[str, Codes]:

@@ -13,12 +13,14 @@ from ..analysis import compare_coders
 from ..analysis.maximal_tree import Grain, plan_search
 from ..analysis.pairwise import pairwise, plan_pairs
 from ..analysis.suites import Case
+from ..coders.registry import DEFAULTS, load_coder
 from ..core.budget import BUDGET_SECONDS
 from ..core.coder import Coder, fit_takes
+from ..core.objects import IMAGE, takes_any_colours
 from ..io.options import ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ..io.records import Failure, Input, Record, without_placeholders
-from ..jobs.analyses import Items, counting_every_discovery, decompose, items_of
+from ..jobs.analyses import Items, counting_every_discovery, decompose, is_grid, items_of, on_one_footing
 from ..report.analysis_text import (
     comparison_lines,
     decomposition_lines,
@@ -30,7 +32,7 @@ from ..report.json import (
     decomposition_fields,
     pairwise_fields,
 )
-from .inputs import NO_INPUT, Files, Inputs, Literals, listed_files, read_inputs, read_options, read_sequences
+from .inputs import NO_INPUT, Files, Literals, listed_files, read_inputs, read_options, read_sequences
 from .options import (
     AsJson,
     Budget,
@@ -62,6 +64,7 @@ class ItemOptions:
 
     def __init__(
         self,
+        context: typer.Context,
         coder_name: CoderName = None,
         exact: Exact = False,
         size: Size = DEFAULT_SIZE,
@@ -71,24 +74,31 @@ class ItemOptions:
         self._sequence_coder = for_sequences(named, exact=exact)
         self._exact = exact
         self._image_coder = for_images(named, intensities=intensities)
-        self._quantizer = Quantizer(size=size, intensities=intensities_of(self._image_coder, intensities))
+        named_coders = [] if named is None else [self._image_coder]
+        self._quantizer = _quantizer(named_coders, typed_options(context), size, intensities)
+        self._grid_coder = load_coder(DEFAULTS["grid"]) if named is None else self._image_coder
 
     def read(self, files: list[str] | None, literals: list[str] | None, options: ReadOptions) -> list[Input]:
         if not files and not literals:
             raise ValueError(NO_INPUT)
-        return _all_read(self.read_each(listed_files(files, options), literals, options))
+        return _all_read(self.together(self.read_each(listed_files(files, options), literals, options)))
 
     def read_each(
         self, files: list[str | Failure], literals: list[str] | None, options: ReadOptions
-    ) -> Inputs:
-        return read_inputs(files, literals, options, self._quantizer)
+    ) -> list[Input | Failure]:
+        return list(read_inputs(files, literals, options, self._quantizer))
+
+    def together(self, inputs: list[Input | Failure]) -> list[Input | Failure]:
+        """What `read_each` gave, in a form that one coder takes."""
+        return on_one_footing(inputs, self._quantizer)
 
     def keep_to(self, coder: Coder[Any]) -> None:
         """Use this coder for all inputs, as if it had been named."""
-        self._sequence_coder = self._image_coder = for_sequences(coder, exact=self._exact)
+        self._sequence_coder = self._image_coder = self._grid_coder = for_sequences(coder, exact=self._exact)
 
     def items(self, inputs: list[Input]) -> Items:
-        return items_of(inputs, self._sequence_coder, self._image_coder)
+        image_coder = self._grid_coder if all(map(is_grid, inputs)) else self._image_coder
+        return items_of(inputs, self._sequence_coder, image_coder)
 
 
 @grouping(reading=read_options, coder=sequence_coder)
@@ -155,7 +165,7 @@ def run_pairwise(
     if as_json:
         say_json(*pairwise_fields(found, records, coder, separate=separate))
     else:
-        say(*pairwise_lines(found, records))
+        say(*pairwise_lines(found, records, coder))
 
 
 @grouping(reading=read_options)
@@ -187,8 +197,7 @@ def run_coders(
     chosen = compare_coders.named_coders(names) if names else {}
 
     if files:
-        intensities = [intensities_of(coder, DEFAULT_INTENSITIES) for coder in chosen.values()]
-        quantizer = Quantizer(size=size, intensities=min(intensities, default=DEFAULT_INTENSITIES))
+        quantizer = _quantizer(list(chosen.values()), typed_options(context), size, DEFAULT_INTENSITIES)
         read = list(_read_cases(listed, reading, quantizer, chosen))
         cases = [case for case in read if case is not None]
         failed = len(cases) < len(read)
@@ -208,6 +217,20 @@ def run_coders(
                 write_figure(result, figure)
     if failed:
         raise typer.Exit(BAD_INPUT)
+
+
+def _quantizer(named: list[Coder[Any]], typed: list[str], size: int, intensities: int) -> Quantizer:
+    """Reads images as `measure` does, in a form that all the named coders take."""
+    if not named:
+        untouched = not {"--size", "--intensities"}.intersection(typed)
+        return Quantizer(size=size, intensities=intensities, grids=None, pixel_art=untouched)
+    whole = all(map(takes_any_colours, named))
+    fewest = min(intensities_of(coder, intensities) for coder in named)
+    return Quantizer(
+        size=None if whole and "--size" not in typed else size,
+        intensities=256 if whole and "--intensities" not in typed else fewest,
+        grids=any(getattr(coder, "input_kind", None) == IMAGE.name for coder in named),
+    )
 
 
 def _grain(text: str) -> Grain:
@@ -230,7 +253,7 @@ def _read_cases(
     files: list[str | Failure], options: ReadOptions, quantizer: Quantizer, chosen: compare_coders.Coders
 ) -> Iterator[Case | None]:
     """None stands for an input that cannot be read or measured, and has been reported."""
-    for found in read_inputs(files, None, options, quantizer):
+    for found in on_one_footing(list(read_inputs(files, None, options, quantizer)), quantizer):
         try:
             if isinstance(found, Failure):
                 raise ValueError(found)

@@ -76,8 +76,8 @@ def run_curriculum(
                 "or choose the first with --count 1"
             )
 
-    read = [*options.read_each(listed, literals, reading)], [*options.read_each(offered, None, reading)]
-    found = joinable(read[0] + read[1])
+    read = options.read_each(listed, literals, reading), options.read_each(offered, None, reading)
+    found = joinable(options.together(read[0] + read[1]))
     records, others = _usable(found[: len(read[0])]), _usable(found[len(read[0]) :])
     failed = len(records) + len(others) < len(found)
     least = 0 if candidates and kept and len(kept.history) else 1 if candidates or kept else 2
@@ -126,7 +126,7 @@ class _Run:
         if self._as_json:
             say_json(*curriculum_fields(found, records, coder))
         else:
-            say(*curriculum_lines(found, records))
+            say(*curriculum_lines(found, records, coder))
 
     def choose(self, records: list[Input], candidates: list[Input]) -> None:
         objects, sizes, coder, estimate = self._options.items(records + candidates)
@@ -142,7 +142,7 @@ class _Run:
         if self._as_json:
             say_json(*choice_fields(found, candidates, coder))
         else:
-            say(*choice_lines(found, candidates))
+            say(*choice_lines(found, candidates, coder))
 
     def _save(self) -> None:
         if self._kept:

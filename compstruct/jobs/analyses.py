@@ -1,6 +1,6 @@
 """What `decompose` computes, and the collections that `pairwise` and `curriculum` take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from ..core.objects import IMAGE, SEQUENCE
 from ..core.placeholders import known_symbols
 from ..core.profile import Profile
 from ..core.tree import BalancedTree, Tree
-from ..io.records import ImageRecord, Input, Record, without_placeholders
+from ..io.quantize import Quantizer
+from ..io.records import GRID, Failure, ImageRecord, Input, Record, without_placeholders
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,7 +35,7 @@ def counting_every_discovery(coder: Coder[Any]) -> Coder[Any]:
         return coder
     if "distinct" not in params_of(coder):
         raise ValueError(
-            f"the maximal tree counts every discovery of a rule; set distinct = False on {type(coder).__name__}"
+            f"the maximal tree counts every discovery; set distinct = False on {type(coder).__name__}"
         )
     return with_params(coder, distinct=False)
 
@@ -63,6 +64,23 @@ class Items(NamedTuple):
     sizes: list[int]
     coder: Coder[Any]
     estimate: Estimate
+
+
+def is_grid(x: Input | Failure) -> bool:
+    """Whether the input is a grid or pixel art, and so has kept its own cells."""
+    return isinstance(x, ImageRecord) and (x.image.format == GRID or x.image.is_pixel_art)
+
+
+def on_one_footing(inputs: list[Input | Failure], quantizer: Quantizer) -> list[Input | Failure]:
+    """Beside any other picture, pixel art is shrunk and quantised too, since one coder must take both."""
+    if all(is_grid(x) for x in inputs if isinstance(x, ImageRecord)):
+        return inputs
+
+    def as_picture(x: ImageRecord) -> ImageRecord:
+        pixels = quantizer.of_samples(x.image.pixels.astype(np.uint8))
+        return ImageRecord(x.label, replace(x.image, pixels=pixels, is_pixel_art=False))
+
+    return [as_picture(x) if isinstance(x, ImageRecord) and x.image.is_pixel_art else x for x in inputs]
 
 
 def items_of(inputs: list[Input], sequence_coder: Coder[Any], image_coder: Coder[Any]) -> Items:

@@ -15,12 +15,14 @@ from ..core.objects import kind_of
 from ..io.read import LITERAL
 from ..io.records import ImageRecord, Input, Record
 from .json import reading_fields
+from .names import coder_name
 from .text import Column, heading, table
 
 if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..analysis.curriculum import Curriculum, NextItem
     from ..analysis.pairwise import Pairwise
     from ..analysis.predictions import Prediction
+    from ..core.coder import Coder
     from ..jobs.analyses import Decomposition
 
 _LONGEST_TITLE = 16  # of a coder's column
@@ -36,7 +38,10 @@ def decomposition_lines(found: Decomposition, top: int) -> Iterator[str]:
         f"  maximal tree at grain {found.grain:,}: {total:,.1f} bits in {np.count_nonzero(profile.bits):,} "
         f"of {len(profile.bits):,} joins"
     )
-    yield f"  balanced tree {found.balanced.bits.sum():,.1f} bits   model {profile.model_bits:,.1f} bits"
+    yield (
+        f"  balanced tree {found.balanced.bits.sum():,.1f} bits   model {profile.model_bits:,.1f} bits   "
+        f"coder {coder_name(found.coder)}"
+    )
     joins = [profile.joins[i] for i in np.argsort(-profile.bits, kind="stable")[:top] if profile.bits[i]]
     if joins:
         yield from table(
@@ -48,7 +53,8 @@ def decomposition_lines(found: Decomposition, top: int) -> Iterator[str]:
         )
 
 
-def pairwise_lines(found: Pairwise, records: list[Input]) -> Iterator[str]:
+def pairwise_lines(found: Pairwise, records: list[Input], coder: Coder[Any]) -> Iterator[str]:
+    yield f"{plural(len(records), 'item')}   coder {coder_name(coder)}"
     items = Column("item", range(1, len(records) + 1))
     yield from table(items, *_input_columns(records))
     for title, matrix in ("new bits", found.join_bits), ("shared bits", found.shared_bits):
@@ -58,22 +64,27 @@ def pairwise_lines(found: Pairwise, records: list[Input]) -> Iterator[str]:
         )
 
 
-def curriculum_lines(found: Curriculum, records: list[Input]) -> Iterator[str]:
+def curriculum_lines(found: Curriculum, records: list[Input], coder: Coder[Any]) -> Iterator[str]:
     items = f"{len(found.order):,} of " * (len(found.order) < len(records)) + plural(len(records), "item")
-    yield f"{items} in {_ORDERS[found.method]}: {found.total:,.1f} new bits in all"
+    total = f"{found.total:,.1f} new bits in all"
+    yield f"{items} in {_ORDERS[found.method]}: {total}   coder {coder_name(coder)}"
     yield from _ranked_table("turn", [records[item] for item in found.order], found.bits, found.copy_shares)
 
 
-def choice_lines(found: NextItem, candidates: list[Input]) -> Iterator[str]:
+def choice_lines(found: NextItem, candidates: list[Input], coder: Coder[Any]) -> Iterator[str]:
     order = found.ranking
     shares = None if found.copy_shares is None else found.copy_shares[order]
     copies = 0 if shares is None else int(np.count_nonzero(shares > found.max_copy))
     if copies == len(order):
-        yield "every candidate is a copy; --max-copy 1 ranks them by their bits"
+        verdict = "every candidate is a copy; --max-copy 1 ranks them by their bits"
     elif found.bits[found.index]:
-        yield f"next: {candidates[found.index].label}" + f" ({copies:,} passed over as copied)" * bool(copies)
+        verdict = f"next: {candidates[found.index].label}" + f" ({copies:,} passed over as copied)" * bool(
+            copies
+        )
     else:
-        yield "no candidate adds any structure" + ", but for copies" * bool(found.bits.any())
+        verdict = "no candidate adds any structure" + ", but for copies" * bool(found.bits.any())
+    yield verdict
+    yield f"  coder {coder_name(coder)}"
     yield from _ranked_table("rank", [candidates[item] for item in order], found.bits[order], shares)
 
 

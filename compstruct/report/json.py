@@ -164,7 +164,8 @@ def write_grammar(grammar: Grammar, path: Path, *, rules: int | None) -> None:
 def _input_fields(record: Input, own: Fields, coder: Coder[Any]) -> Fields:
     """The record of a command whose only setting is the coder."""
     settings = {"coder": coder_to_json(coder)}
-    return {"format_version": FORMAT_VERSION, **reading_fields(record), **own, "settings": settings}
+    named = {"coder": coder_name(coder), **own}
+    return {"format_version": FORMAT_VERSION, **reading_fields(record), **named, "settings": settings}
 
 
 def _levels(tree: Tree, methods: tuple[str, ...]) -> Fields:

@@ -23,7 +23,7 @@ def failed(comparison, coder):
 def test_all_hold_under_the_growth_coder(seed):
     comparison = cs.compare_coders(["growth"], TEXT, seed=seed)
     groups = [(own.tree, own.sample) for own in comparison.predictions["growth"]]
-    assert groups == [("balanced", 60)] * 10 + [(None, 300)] * 11
+    assert groups == [("balanced", 300)] * 10 + [(None, 300)] * 11
     assert len({own.name for own in comparison.predictions["growth"]}) == 21
     assert failed(comparison, "growth") == set()
 
@@ -37,7 +37,7 @@ def test_the_papers_coder_prefers_loops_and_charges_for_disjoint_halves():
 
 
 def test_a_family_that_alters_another_keeps_its_content():
-    own = uncut_batches([], 0)
+    own = uncut_batches([], 0, 100)
     prose, words, shuffled = own["prose at 1,024"], own["prose at 4,096"], own["its shuffled words"]
     assert np.array_equal(own["its half twice"], np.hstack([prose[:, :512]] * 2))
     assert np.array_equal(np.sort(words), np.sort(shuffled))

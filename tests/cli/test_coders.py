@@ -14,7 +14,8 @@ TINY = "patch,width=4,layers=1,steps=5"
 @pytest.fixture
 def small_samples(monkeypatch):
     monkeypatch.setattr("compstruct.analysis.predictions.SEQUENCES_EACH", 4)
-    monkeypatch.setattr("compstruct.analysis.predictions.UNCUT_EACH", (2, 4))
+    monkeypatch.setattr("compstruct.analysis.predictions.UNCUT_EACH", 2)
+    monkeypatch.setattr("compstruct.analysis.predictions.MOST_EACH", 4)
     monkeypatch.setattr("compstruct.analysis.predictions.PICTURES_EACH", 1)
 
 
@@ -60,6 +61,16 @@ def test_images_come_from_the_suite_or_from_files(command, small_samples):
     outcome = command("coders", "ramp.png", "--size", "16", "--coder", f"{TINY},intensities=2")
     assert (outcome.status, outcome.out.split()[:3]) == (0, ["coder", "pixels/s", "bits/pixel"])
     assert (outcome.out.count(TINY), outcome.out.count("(1)")) == (1, 2)  # a long name heads no column
+
+
+def test_pixel_art_and_grids_go_whole_to_the_coders_that_take_them(command, small_samples):
+    grid = np.tile(np.random.default_rng(0).integers(9, size=(8, 8)), (10, 10))
+    np.save("grid.npy", grid)
+    Image.fromarray(20 * grid.astype(np.uint8)).save("art.png")
+    found = lines(command("coders", "grid.npy", "art.png", "--json"))
+    assert [line["coder"] for line in found] == ["tiles"] * 2 + ["tiles,distinct=false"] * 2
+    assert [line["size"] for line in found] == [80 * 80] * 4
+    assert found[0]["score"] == cs.profile(grid).score > 0
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,21 @@ import json
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
 import compstruct as cs
+from compstruct.io.options import ReadOptions
+from compstruct.io.quantize import Quantizer
+from compstruct.io.read import read_files
+from compstruct.jobs.analyses import on_one_footing
 
 LINES = ["the cat sat on the mat", "a dog lay on a log", "the cat sat on a log", "a dog lay on the mat."]
 TEXT = "\n".join(LINES)
+GRID = np.tile(np.random.default_rng(0).integers(9, size=(8, 8)), (10, 10))
 CUTS = [0, 23, 42, 63, 84]
+EVERY = "growth,distinct=false"
 FILES = [f"{i}.txt" for i in range(4)]
 
 
@@ -21,6 +28,8 @@ def _files(tmp_path):
         (tmp_path / name).write_text(text)
     (tmp_path / "gap.json").write_text("[[0, 9, 20], [21, 84]]")
     Image.linear_gradient("L").save(tmp_path / "ramp.png")
+    Image.fromarray(20 * GRID.astype(np.uint8)).save(tmp_path / "art.png")
+    np.save(tmp_path / "grid.npy", GRID)
 
 
 def records(outcome):
@@ -92,21 +101,63 @@ def test_evolve_takes_a_prescribed_profile_and_resumes(command, options, objecti
     assert run.best_score == objective([run.best])[0]
 
 
-def test_decompose_gives_a_tree_that_measure_takes(command):
-    outcome = command("decompose", "all.txt", "--json", "--grain=3")
-    [found], best = records(outcome), cs.profile(TEXT, tree=cs.maximal_tree(TEXT, grain=3))
-    assert found["total"] == best.bits.sum() > found["balanced_total"] > 0
+@pytest.mark.parametrize(("options", "coder"), [([], EVERY), (["--coder=grammar"], "grammar")])
+def test_decompose_gives_a_tree_that_measure_takes(command, options, coder):
+    text = "\n".join([*LINES, *reversed(LINES)])
+    Path("long.txt").write_text(text)
+    outcome = command("decompose", "long.txt", "--json", "--grain=3", *options)
+    best = cs.profile(text, coder=coder, tree=cs.maximal_tree(text, grain=3, coder=coder))
+    balanced = cs.profile(
+        text, coder=coder, tree=cs.BalancedTree().over([*range(0, len(text), 3), len(text)])
+    )
+    [found] = records(outcome)
+    assert found["total"] == best.bits.sum() > found["balanced_total"] == balanced.bits.sum() > 0
     assert [join["bits"] for join in found["joins"]] == best.bits.tolist()
     Path("tree.json").write_text(outcome.out)
-    assert records(command("measure", "all.txt", "--json", "--tree=tree.json"))[0]["score"] == best.score
+    [again] = records(command("measure", "long.txt", "--json", "--tree=tree.json", "--coder", found["coder"]))
+    assert again["score"] == best.score
 
 
 def test_decompose_shows_the_costliest_joins_and_goes_on_after_a_bad_input(command):
     status, out, err = command("decompose", "ramp.png", "all.txt", "--top=2")
-    bits = cs.profile(TEXT, tree=cs.maximal_tree(TEXT)).bits
+    bits = cs.profile(TEXT, coder=EVERY, tree=cs.maximal_tree(TEXT)).bits
     assert (status, "ramp.png: this is an image" in err) == (2, True)
     assert f"at grain 1: {bits.sum():,.1f} bits" in out
     assert [line.split()[3] for line in out.splitlines()[4:]] == [f"{b:.1f}" for b in sorted(bits)[:-3:-1]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "coder"),
+    [
+        ("decompose all.txt", EVERY),
+        ("decompose all.txt --exact", "grammar"),
+        ("pairwise 0.txt 1.txt", "growth"),
+        ("pairwise 0.txt 1.txt --coder context,depth=4", "context,depth=4"),
+        ("curriculum 0.txt 1.txt", "growth"),
+        ("curriculum 0.txt --next 1.txt", "growth"),
+        ("curriculum 0.txt --next 1.txt --coder grammar", "grammar"),
+        ("pairwise art.png art.png", "tiles"),
+        ("curriculum grid.npy --next grid.npy", "tiles"),
+        ("pairwise art.png art.png --size 16", "patch"),
+    ],
+)
+def test_every_output_names_its_coder(command, arguments, coder):
+    assert {line["coder"] for line in records(command(*arguments.split(), "--json"))} == {coder}
+    assert f"coder {coder}\n" in command(*arguments.split()).out
+
+
+@pytest.mark.parametrize("arguments", ["grid.npy", "art.png", "art.png --coder tiles"])
+def test_pairwise_takes_grids_and_pixel_art_whole(command, arguments):
+    [found] = records(command("pairwise", "--json", *arguments.split()))
+    own = GRID if arguments == "grid.npy" else cs.quantize("art.png", size=None, intensities=256)
+    assert found["shared_bits"] == cs.pairwise([own], coder="tiles").shared_bits[0].tolist()
+
+
+def test_beside_a_photograph_pixel_art_is_a_picture_too():
+    quantizer = Quantizer(size=64, intensities=4, pixel_art=True)
+    inputs = list(read_files(["art.png", "ramp.png"], ReadOptions(), quantizer))
+    assert on_one_footing(inputs[:1], quantizer)[0].image.pixels.shape == (80, 80, 3)
+    assert np.array_equal(on_one_footing(inputs, quantizer)[0].image.pixels, cs.quantize("art.png"))
 
 
 def test_pairwise_gives_a_row_of_each_matrix_per_input(command):
