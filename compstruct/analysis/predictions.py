@@ -26,7 +26,7 @@ MOST_EACH = 300
 PICTURES_EACH = 40
 """How many pictures of each family are measured, if the coder is quick. Each automaton gets a fifth."""
 
-_LONGEST_SECONDS = 0.25  # what the sample aims at, for one family of the longest sequences
+_SEQUENCE_SECONDS = 0.06  # what a sample of sequences aims at, for one family
 _PICTURE_SECONDS = 60.0  # what a slow coder's sample aims at, for the families and again for the automata
 _ON_THE_TREE = ("prose", "noise", "periodic", "loop", "motifs", "nested", "disjoint", "pair")
 _AUTOMATA = {f"rule {rule}": rule for rule in range(256)}
@@ -230,8 +230,8 @@ def uncut_batches(texts: Sequence[str], seed: int, count: int = MOST_EACH) -> di
 
 def sequence_samples(coder: Coder[Any]) -> tuple[int, int]:
     """How many of each family this coder gets in each group. It is the same on every machine."""
-    seconds = profile_seconds(coder, tile(None, coder, (sequence_families.LONGEST,)))
-    count = int(_LONGEST_SECONDS / seconds) if seconds * MOST_EACH > _LONGEST_SECONDS else MOST_EACH
+    seconds = profile_seconds(coder, tile(None, coder, (sequence_families.LENGTH,)))
+    count = int(_SEQUENCE_SECONDS / seconds) if seconds * MOST_EACH > _SEQUENCE_SECONDS else MOST_EACH
     return max(count, SEQUENCES_EACH), max(count, UNCUT_EACH)
 
 

@@ -103,7 +103,7 @@ def test_evolve_takes_a_prescribed_profile_and_resumes(command, options, objecti
 
 @pytest.mark.parametrize(("options", "coder"), [([], EVERY), (["--coder=grammar"], "grammar")])
 def test_decompose_gives_a_tree_that_measure_takes(command, options, coder):
-    text = "\n".join([*LINES, *reversed(LINES)])
+    text = "\n".join([*LINES, *reversed(LINES), *LINES[1:], *LINES])
     Path("long.txt").write_text(text)
     outcome = command("decompose", "long.txt", "--json", "--grain=3", *options)
     best = cs.profile(text, coder=coder, tree=cs.maximal_tree(text, grain=3, coder=coder))
@@ -153,11 +153,14 @@ def test_pairwise_takes_grids_and_pixel_art_whole(command, arguments):
     assert found["shared_bits"] == cs.pairwise([own], coder="tiles").shared_bits[0].tolist()
 
 
-def test_beside_a_photograph_pixel_art_is_a_picture_too():
+def test_beside_a_photograph_pixel_art_is_a_picture_too(tmp_path):
     quantizer = Quantizer(size=64, intensities=4, pixel_art=True)
-    inputs = list(read_files(["art.png", "ramp.png"], ReadOptions(), quantizer))
+    inputs = list(
+        read_files([str(tmp_path / "art.png"), str(tmp_path / "ramp.png")], ReadOptions(), quantizer)
+    )
     assert on_one_footing(inputs[:1], quantizer)[0].image.pixels.shape == (80, 80, 3)
-    assert np.array_equal(on_one_footing(inputs, quantizer)[0].image.pixels, cs.quantize("art.png"))
+    art, _ = on_one_footing(inputs, quantizer)
+    assert np.array_equal(art.image.pixels, cs.quantize(tmp_path / "art.png"))
 
 
 def test_pairwise_gives_a_row_of_each_matrix_per_input(command):
