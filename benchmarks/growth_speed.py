@@ -50,8 +50,7 @@ def threads(text: np.ndarray, strings: np.ndarray) -> None:
     cases = {
         "a batch of evolved strings": partial(cs.score, np.tile(strings, (4, 1))),
         "windows of 2,048 symbols, 512 apart": partial(cs.windows, text, 2_048, step=512),
-        "19 shuffles of 100,000 symbols": partial(cs.significance, text[:100_000], surrogates=19),
-        "5 shuffles of the whole": partial(cs.significance, text, surrogates=5),
+        "99 shuffles of 50,000 symbols": partial(cs.significance, text[:50_000]),
     }
     print("\n| Seconds | One thread | Two | Ratio |\n|---|---|---|---|")
     for title, call in cases.items():

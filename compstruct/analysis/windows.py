@@ -140,7 +140,7 @@ def summarise_rows(
     view = None if known is None else KnownPart(coder, known, tree, None)
     result = Summaries(np.empty((count, len(tree.level_joins))), *np.empty((3, count)))
     with task(count) as advance:
-        for chunk in chunks(count, max(_BATCH_SYMBOLS // tree.shape[0], workers if only_fits(coder) else 1)):
+        for chunk in chunks(count, workers * max(1, _BATCH_SYMBOLS // tree.shape[0])):
             stack = rows(range(count)[chunk])
             if view is None:
                 measured = profiles(stack, coder=coder, tree=tree, p=p, workers=workers)

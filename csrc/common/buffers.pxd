@@ -46,7 +46,7 @@ cdef inline int grow(Buffer* buffer, size_t size) except -1 nogil:
     cdef void* data = realloc(buffer.data, capacity) if capacity > size else NULL
     if data == NULL:
         out_of_memory(size)
-    if capacity >= <size_t>1 << 25:
+    if capacity >= <size_t>1 << 22:
         prefer_huge_pages(data, capacity)
     buffer.data = data
     buffer.capacity = capacity

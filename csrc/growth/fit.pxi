@@ -29,13 +29,13 @@ cdef int fit(Grower* g, int32_t length) except -1 nogil:
     cdef Model* m = &g.model
     forget_counts(m)
     m.total = m.stop = m.rule_count = m.terminals.size = 0
-    fit_prefix(g, length)
-    if length > LONGEST_FLAT:
+    if fit_prefix(g, length) and length > LONGEST_FLAT:  # otherwise a second round would change nothing
         improve(g)
     return 0
 
 
-cdef int fit_prefix(Grower* g, int32_t length) except -1 nogil:
+cdef bint fit_prefix(Grower* g, int32_t length) except -1 nogil:
+    """Say whether its last round made a rule."""
     cdef Model* m = &g.model
     cdef int32_t i
     if length > LONGEST_FLAT:
@@ -73,18 +73,20 @@ cdef int copy_text(Model* m) except -1 nogil:
     return 0
 
 
-cdef int improve(Grower* g) except -1 nogil:
-    """Grow and prune in turn, and then parse again. A long text stops growing once a pass saves little."""
+cdef bint improve(Grower* g) except -1 nogil:
+    """Grow and prune in turn while that shrinks the grammar enough, and then parse again."""
     cdef Model* m = &g.model
     cdef int32_t passes = 0
-    cdef int64_t before = m.total
+    cdef int64_t before = m.total, enough = 10 if m.stop > LONGEST_FLAT else 2  # per cent
     while grow_round(m, &g.repeats):
         passes += 1
-        if passes == PASSES or (m.stop > LONGEST_FLAT and 10 * m.total > 9 * before):
+        if passes == PASSES or 100 * (before - m.total) < enough * before:
             break
         prune(m)
         before = m.total
-    return reuse(g) if passes else 0
+    if passes:
+        reuse(g)
+    return passes > 0
 
 
 cdef int reuse(Grower* g) except -1 nogil:

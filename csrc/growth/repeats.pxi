@@ -44,10 +44,10 @@ cdef int32_t grow_round(Model* m, Repeats* r) except -1 nogil:
     """Give the number of rules made."""
     cdef int32_t size = m.slots.size, old_count = m.rule_count
     cdef Arena arena
-    open_arena(&arena, &m.scratch, 5, 5 * sizeof(int32_t) * <size_t>size)
+    open_arena(&arena, &m.scratch, 5, 6 * sizeof(int32_t) * <size_t>size)
     r.own, r.place, r.run = 0, take(&arena, size), take(&arena, size)
     cdef int32_t* order = take(&arena, size)
-    cdef int32_t* spare = take(&arena, size)
+    cdef int32_t* spare = take(&arena, 2 * <size_t>size)
     list_repeats(m, r, order, spare, take(&arena, size))
     if not r.heap_size:
         return 0
@@ -69,7 +69,8 @@ cdef void locate_slots(const Model* m, int32_t* place) noexcept nogil:
 
 
 cdef int list_repeats(Model* m, Repeats* r, int32_t* order, int32_t* spare, int32_t* symbols) except -1 nogil:
-    """Put each repeat that gains and is admitted on the heap."""
+    """Put each repeat that gains and is admitted on the heap. `spare` has two integers for each slot."""
+    memset(make_room(&m.slots, 3), 0, 3 * sizeof(int32_t))  # `follow_pair` looks this far past the last gap
     cdef const int32_t* slots = m.slots.at
     cdef int32_t* runs = r.run
     cdef int32_t i, count = 0, run = 0, before = -1, gap = m.gap
@@ -98,11 +99,13 @@ cdef inline int follow_pair(Model* m, Repeats* r, const int32_t* copies, int32_t
     cdef const int32_t* first = m.slots.at + copies[0]
     cdef const int32_t* second = m.slots.at + copies[1]
     cdef int32_t room = copies[1] - copies[0]
+    if (first[1] ^ second[1]) | (first[2] ^ second[2]) | (first[3] ^ second[3]):
+        return 0  # two copies of under four symbols never gain
     if size > room or is_tail(m, r, copies, 2):
         return 0
     while (first[size] == second[size]) & (first[size] != m.gap) & (size < room):
         size += 1
-    return consider(m, r, copies, 2, size, saving(m, first, size, 2, 1)) if size > 1 else 0
+    return consider(m, r, copies, 2, size, saving(m, first, size, 2, 1))
 
 
 cdef inline bint lengthen(Model* m, Repeats* r, int32_t* copies, Group* group) except -1 nogil:
@@ -114,7 +117,8 @@ cdef inline bint lengthen(Model* m, Repeats* r, int32_t* copies, Group* group) e
         following, free, disjoint = slots[copies[0] + size], copies[0] + size, 1
         branches, abuts = following == m.gap, False
         for i in range(1, count):
-            branches |= slots[copies[i] + size] != following
+            if not branches or count <= FEW:  # each look at a large group's slots misses the cache
+                branches |= slots[copies[i] + size] != following
             if copies[i] >= free:
                 abuts |= copies[i] == free
                 free, disjoint = copies[i] + size, disjoint + 1
@@ -193,9 +197,10 @@ cdef inline int split_group(
     cdef int32_t* tally = m.tally
     cdef Group* queue
     cdef int32_t i, symbol, members, kinds = 0, end = 0, gap = m.gap
+    for i in range(group.count):  # in a loop of their own, these cache misses overlap
+        spare[2 * i], spare[2 * i + 1] = copies[i], following[copies[i]]
     for i in range(group.count):
-        symbol, spare[i] = following[copies[i]], copies[i]
-        symbols[kinds] = symbol
+        symbol = symbols[kinds] = spare[2 * i + 1]
         kinds += tally[symbol] == 0
         tally[symbol] += 1
     if kinds < group.count:  # usually no two copies go on alike
@@ -207,8 +212,8 @@ cdef inline int split_group(
             end += members
         r.groups.size = <int32_t>(<int32_t*>queue - r.groups.at)
         for i in range(group.count):
-            symbol = following[spare[i]]
-            copies[tally[symbol]] = spare[i]
+            symbol = spare[2 * i + 1]
+            copies[tally[symbol]] = spare[2 * i]
             tally[symbol] += 1
     for i in range(kinds):
         tally[symbols[i]] = 0

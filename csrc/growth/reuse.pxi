@@ -2,9 +2,9 @@
 # Needs: model.pxi, automata.pxi.
 
 cdef enum:
-    # The automaton's table has an entry for each symbol of the text, within these limits.
+    # The automaton's table has three entries for each symbol of the text, within these limits.
     LEAST_TABLE = 1 << 13
-    MOST_TABLE = 1 << 21
+    MOST_TABLE = 1 << 22
 
 
 cdef struct Matches:
@@ -18,7 +18,7 @@ cdef struct Matches:
 cdef int find_matches(Model* m, Graph* words, Matches* found) except -1 nogil:
     """Get ready to parse: find the rules in the text, and give each symbol its cost by the counts."""
     cdef int32_t size = m.stop, i, symbol
-    cdef int32_t rows = min(words.state_count, min(size + LEAST_TABLE, MOST_TABLE) // m.gap)
+    cdef int32_t rows = min(words.state_count, min(3 * size + LEAST_TABLE, MOST_TABLE) // m.gap)
     cdef Arena arena
     open_arena(
         &arena, &m.scratch, 6, 4 * (4 * (<size_t>size + 1) + words.state_count + m.rule_count + rows * m.gap)

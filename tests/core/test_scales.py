@@ -1,7 +1,6 @@
 """The one-fit estimator equals its plain twin to the last bit, on any coder's grammars and on any tree."""
 
 import json
-import json
 from itertools import accumulate, chain, product
 from random import Random
 

@@ -189,7 +189,7 @@ def improve(model, pieces, is_long):
             break
         model.rules += made
         passes += 1
-        if passes == 3 or (is_long and 10 * model.counts().total() > 9 * before):
+        if passes == 3 or 100 * (before - model.counts().total()) < (10 if is_long else 2) * before:
             break
         prune(model)
     if passes:

@@ -210,10 +210,10 @@ cdef int grow_across(Joining* j, const Store* h) except -1 nogil:
 
     cdef int32_t size = m.slots.size
     cdef Arena arena
-    open_arena(&arena, &m.scratch, 5, 5 * sizeof(int32_t) * <size_t>size)
+    open_arena(&arena, &m.scratch, 5, 6 * sizeof(int32_t) * <size_t>size)
     r.own, r.place, r.run = own, take(&arena, own), take(&arena, size)
     cdef int32_t* taken = take(&arena, size)
-    cdef int32_t* patterns = take(&arena, size)
+    cdef int32_t* patterns = take(&arena, 2 * <size_t>size)
     locate_item(m, h, own, r.place)
     list_repeats(m, r, taken, patterns, take(&arena, size))
     memset(taken, 0, size * sizeof(int32_t))
