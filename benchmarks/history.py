@@ -52,7 +52,7 @@ def speed(folder: Path) -> None:
         return [name, *times, *ratios]
 
     header = ["`gains`, 50 items", "`gains`, 1,000", "`next_item`, 1,000", "paper's `next_item`, 1,000"]
-    ratios = ["1,000 ÷ 50 (at most 4)", "paper's ÷ `gains` (at least 300)", "paper's ÷ `next_item`"]
+    ratios = ["1,000 ÷ 50", "paper's ÷ `gains`", "paper's ÷ `next_item`"]
     corpora = {"book1": documents(folder, "book1"), "mixed": mixed(folder, 1_200)}
     print_table(["ms per candidate", *header, *ratios], (row(*own) for own in corpora.items()))
 
@@ -62,7 +62,7 @@ def choice(folder: Path) -> None:
     found = cs.curriculum(pool, order="greedy", count=50, coder=GROWTH, workers=2)
     seconds = [time.perf_counter() - start, time.process_time() - cpu]
     print_table(
-        ["Choosing 50 of 2,000 on two threads", "Seconds (about 60)", "CPU seconds", "Largest copy share"],
+        ["Choosing 50 of 2,000 on two threads", "Seconds", "CPU seconds", "Largest copy share"],
         [["mixed", *(f"{s:.0f}" for s in seconds), f"{found.copy_shares.max():.0%}"]],
     )
 
