@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import compstruct as cs
-from compstruct.analysis.predictions import (
+from compstruct.bench.predictions import (
     SEQUENCE_CLAIMS,
     UNCUT_CLAIMS,
     Claim,

@@ -5,7 +5,7 @@ import argparse
 from common import hardware
 
 import compstruct as cs
-from compstruct.analysis import predictions
+from compstruct.bench import predictions
 
 SEED = 31_415  # nothing was chosen on it
 RULES = (54, 110, 0, 4, 30, 45, 90, 184)

@@ -15,7 +15,7 @@ import numpy as np
 from common import hardware, least_seconds, load_module
 
 import compstruct as cs
-from compstruct.analysis.picture_families import FAMILIES, automata, pictures
+from compstruct.bench.picture_families import FAMILIES, automata, pictures
 
 TILES = cs.TileCoder()
 SIDES = (64, 202, 640, 2024)  # each has ten times the pixels of the one before

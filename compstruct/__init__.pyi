@@ -1,16 +1,16 @@
 # The public names. __init__.py reads these imports, and performs each when its name is first used.
 
 from ._version import __version__
-from .analysis.compare_coders import CoderSummary, CoderTrial, Comparison, compare_coders
 from .analysis.curriculum import Curriculum, NextItem, curriculum, next_item
 from .analysis.history import Gain, History, NewRule
 from .analysis.maximal_tree import maximal_tree
 from .analysis.pairwise import Pairwise, pairwise
-from .analysis.predictions import Prediction
 from .analysis.robustness import Robustness, robustness
 from .analysis.significance import Significance, significance
 from .analysis.windows import Windows, windows
 from .api import Objective, fit, join_bits, profile, profiles, score, shared_bits
+from .bench.compare_coders import CoderSummary, CoderTrial, Comparison, compare_coders
+from .bench.predictions import Prediction
 from .coders.common.grammar import Grammar, GrammarStatistics
 from .coders.context import ContextCoder
 from .coders.grammar import DecodableCoder, GrammarCoder

@@ -1,9 +1,8 @@
-"""The package's own exceptions, the check for optional dependencies, and the notebook hook."""
+"""The package's own exceptions and warnings, and the check for optional dependencies."""
 
 import sys
 import warnings
 from functools import cache
-from importlib import import_module
 from importlib.util import find_spec
 
 _NEEDED_BY = {"cppn": "CPPNs", "image": "patch networks on this device", "cluster": "clusters"}
@@ -53,11 +52,3 @@ def require_cppn_extra(*modules: str) -> None:
 
 def is_installed(module: str) -> bool:
     return sys.modules.get(module) is not None or find_spec(module) is not None
-
-
-class Displayed:
-    """Lets a notebook draw a result. This is the only place where a lower layer calls `report`."""
-
-    def _repr_html_(self) -> str:
-        html: str = import_module("compstruct.report.page.drawings").notebook_html(self)
-        return html

@@ -42,6 +42,11 @@ def showing(label: str | None, *, visible: bool = True) -> Iterator[None]:
         _label.reset(token)
 
 
+def is_showing() -> bool:
+    """Whether a task that started here would be shown."""
+    return _label.get() is not None
+
+
 @contextmanager
 def task(total: float) -> Iterator[Advance]:
     """A function that takes each amount of work done, from any thread. Tasks within a task stay silent."""

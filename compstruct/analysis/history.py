@@ -21,7 +21,8 @@ from .._util.progress import showing, task
 from .._util.units import plural
 from ..api.joins import listed
 from ..coders.registry import CoderChoice, coder_to_json, sequence_coder
-from ..core.coder import Coder, HistoryModel, keeps_history
+from ..core.capabilities import capabilities
+from ..core.coder import Coder, HistoryModel
 from ..core.objects import Alphabet, Object, as_object, encode, shape_of
 
 FORMAT_VERSION = 1
@@ -67,7 +68,7 @@ class History:
 
     def _start(self, coder: CoderChoice, state: dict[str, Codes] | None) -> None:
         self._coder = sequence_coder(coder)
-        if not keeps_history(self._coder):
+        if not capabilities(self._coder).start_history:
             raise TypeError(f"{type(self._coder).__name__} cannot keep a history; use cs.GrowthCoder()")
         self._model: HistoryModel = self._coder.start_history(state)  # type: ignore[attr-defined]
         self._codes: dict[Hashable, int] = {}

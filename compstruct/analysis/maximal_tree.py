@@ -12,20 +12,10 @@ import numpy as np
 from .._util.checks import Codes, Floats, Indices, positive, whole_number
 from .._util.parallel import allowing_workers, worker_count
 from .._util.progress import showing, task
-from ..coders.registry import CoderChoice, estimate_of, sequence_coder
-from ..core.budget import BUDGET_SECONDS, CALL_SECONDS, least_within, refusal
-from ..core.coder import (
-    Coder,
-    Model,
-    Part,
-    check_shape,
-    check_values,
-    fit_all,
-    fit_takes,
-    join_all,
-    only_fits,
-    shortcut,
-)
+from ..coders.registry import CoderChoice, sequence_coder
+from ..core.budget import BUDGET_SECONDS, check_budget, fit_and_join_seconds, least_within
+from ..core.capabilities import capabilities
+from ..core.coder import Coder, Model, Part, check_shape, check_values, fit_all, join_all
 from ..core.objects import SEQUENCE, describe_shape, encode_sequence
 from ..core.scales import rule_uses, witnesses
 from ..core.tree import Tree, too_short
@@ -61,7 +51,8 @@ def maximal_tree(
     """
     coder, workers = sequence_coder(coder), worker_count(workers)
     codes = encode_sequence(x, coder, "maximal_tree")
-    grain, _ = plan_search(len(codes), grain, coder, budget)
+    with showing("decomposing", visible=progress):
+        grain = _affordable_grain(len(codes), grain, coder, budget)
     check_values(coder, codes[None])
     cuts = np.append(np.arange(0, len(codes), grain, dtype=np.int64), len(codes))
     joins = (
@@ -81,13 +72,13 @@ def maximal_tree(
     return _tree_of(middles, cuts)
 
 
-def plan_search(length: int, grain: Grain, coder: Coder[Any], budget: float) -> tuple[int, float]:
-    """The grain to use and the CPU seconds that it should take, or the refusal."""
+def _affordable_grain(length: int, grain: Grain, coder: Coder[Any], budget: float) -> int:
+    """The grain to use, or the refusal."""
     budget = positive("budget", budget)
     if length < 2:
         raise too_short((length,), 2, (2,))
     check_shape(coder, (length,))
-    if fit_takes(coder, "parts"):
+    if capabilities(coder).takes_parts:
         raise ValueError(
             f"the maximal tree needs models that do not depend on the tree, but {type(coder).__name__} "
             "builds each from its parts'; find the tree under another coder, and measure on it"
@@ -109,11 +100,10 @@ def plan_search(length: int, grain: Grain, coder: Coder[Any], budget: float) -> 
     grain = whole_number("grain", grain, least=1)
     if grain >= length:
         raise ValueError(f"a grain of {grain:,} leaves no cut in {length:,} symbols; choose a smaller one")
-    if seconds(grain) > budget:
-        work = f"the maximal tree of {describe_shape((length,))} at grain {grain:,}"
-        remedy = f"choose a grain of {enough} or more, or auto" if enough else "decompose an excerpt"
-        raise refusal(work, seconds(grain), budget, remedy)
-    return grain, seconds(grain)
+    work = f"the maximal tree of {describe_shape((length,))} at grain {grain:,}"
+    remedy = f"choose a grain of {max(enough, grain + 1)} or more" if enough else "decompose an excerpt"
+    check_budget(work, seconds(grain), budget, remedy)
+    return grain
 
 
 class _ModelJoins:
@@ -149,22 +139,20 @@ class _OneFitJoins:
         return self._witnesses.price_splits(self._cuts, width)
 
 
-def _pricer(coder: Coder[Any], length: int) -> Any:
+def _pricer(coder: Any, length: int) -> Any:
     """A faster stand-in for `_ModelJoins`, or None."""
-    if only_fits(coder):
+    if capabilities(coder).only_fits:
         return partial(_OneFitJoins, coder)
-    offered = shortcut(coder, "substring_pricer")
-    return offered and offered(length)
+    return coder.substring_pricer(length) if capabilities(coder).substring_pricer else None
 
 
 def _width_seconds(length: int, grain: int, widths: Floats | Indices, coder: Coder[Any]) -> Floats:
     """For all the runs of each width: a fit, and a join at every cut."""
     runs, sizes = -(-length // grain) - widths + 1, np.minimum(widths * grain, length)
-    if only_fits(coder):
+    if capabilities(coder).only_fits:
         return np.asarray(runs * (widths * _SPLIT_SECONDS + length * _RUN_SECONDS) + length * _WIDTH_SECONDS)
-    call = 0 if _pricer(coder, length) else CALL_SECONDS
-    fit, join = estimate_of(coder, SEQUENCE)(sizes.astype(np.float64))
-    seconds: Floats = runs * (np.add(fit, call) + (widths - 1) * np.add(join, call))
+    fit, join = fit_and_join_seconds(coder, SEQUENCE, sizes, compiled=bool(_pricer(coder, length)))
+    seconds: Floats = runs * (fit + (widths - 1) * join)
     return seconds
 
 

@@ -6,12 +6,12 @@ from itertools import product
 
 import numpy as np
 
-from .._util.checks import Floats, frozen, positive
+from .._util.checks import Floats, frozen
 from .._util.parallel import allowing_workers, weighed_chunks, worker_count
 from .._util.progress import showing, task
-from ..api.joins import STEP_SYMBOLS, Collection, code_length, listed
+from ..api.joins import STEP_SYMBOLS, EncodedItems, code_length, listed
 from ..coders.registry import CoderChoice
-from ..core.budget import BUDGET_SECONDS, Estimate, refusal, step_seconds
+from ..core.budget import BUDGET_SECONDS, check_budget, step_seconds
 from ..core.coder import join_all
 
 
@@ -44,11 +44,16 @@ def pairwise(
     objects, workers = listed(items, "pairwise takes a list of items, [a, b, c]"), worker_count(workers)
     if not objects:
         return Pairwise(join_bits=frozen(np.empty((0, 0))), shared_bits=frozen(np.empty((0, 0))))
-    collection = Collection(objects, coder, "item")
+    collection = EncodedItems(objects, coder, "item")
     count, sizes = len(collection), collection.sizes
-    plan_pairs(sizes, budget, collection.estimate)
+    distinct, counts = np.unique(sizes, return_counts=True)
+    seconds = counts @ [
+        step_seconds(collection.coder, collection.kind, size + distinct) @ counts for size in distinct
+    ]
     novel, shared = np.empty((count, count)), np.empty((count, count))
     pairs: Iterator[tuple[int, int]] = product(range(count), range(count))
+    with showing("comparing", visible=progress):
+        check_budget(f"all pairs of {count:,} items", float(seconds), budget, "give fewer or shorter items")
     with (
         showing("comparing", visible=progress),
         allowing_workers(workers),
@@ -66,13 +71,3 @@ def pairwise(
             shared[rows, columns] = alone[rows] + alone[columns] - [code_length(whole) for whole in wholes]
             advance(size)
     return Pairwise(join_bits=frozen(novel), shared_bits=frozen(shared))
-
-
-def plan_pairs(sizes: list[int], budget: float, estimate: Estimate) -> float:
-    """The CPU seconds that items of these sizes should take, or the refusal."""
-    distinct, counts = np.unique(sizes, return_counts=True)
-    rows = [step_seconds(estimate, size + distinct) @ counts for size in distinct]
-    seconds = float(counts @ np.array(rows))
-    if seconds > positive("budget", budget):
-        raise refusal(f"all pairs of {len(sizes):,} items", seconds, budget, "give fewer or shorter items")
-    return seconds

@@ -9,12 +9,20 @@ import numpy as np
 from .._util.checks import Codes, whole_number
 from .._util.progress import showing, task
 from ..api.measure import profile
-from ..api.trees import AnyTree, choose_tree, tile
-from ..coders.registry import CoderChoice, choose_coder, compared_names, load_coder, paper_coder
-from ..core.budget import step_seconds
+from ..api.trees import AnyTree, build_tree, choose_tree
+from ..coders.registry import (
+    CoderChoice,
+    Coders,
+    choose_coder,
+    compared_names,
+    load_coder,
+    named_coders,
+    paper_coder,
+)
+from ..core.budget import check_budget, profile_seconds
+from ..core.capabilities import capabilities
 from ..core.coder import Coder, check_values, params_of, with_params
 from ..core.objects import (
-    IMAGE,
     SEQUENCE,
     ObjectKind,
     as_object,
@@ -23,12 +31,10 @@ from ..core.objects import (
     kind_of,
     rotated,
     shape_of,
-    takes_any_colours,
     tree_shape,
 )
 from ..core.placeholders import Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, Profile
-from .compare_coders import Coders, named_coders
 
 DEFAULT_SEEDS = 4
 
@@ -78,11 +84,14 @@ def robustness(
     shifts = default_offsets(codes.shape) if offsets is None else checked_offsets(offsets)
     reseeded = seeded(own, whole_number("seeds", seeds, least=1, most=1000))
     for each in own, *others.values():  # refuse before any work
-        tile(choose_tree(tree), each, codes.shape)
+        build_tree(choose_tree(tree), each, codes.shape)
         check_values(each, encode(x, each)[None])
 
+    seconds = profile_seconds(own, build_tree(choose_tree(tree), own, codes.shape))
     options: dict[str, Any] = {"tree": tree, "p": p, "workers": workers}
     count = 1 + len(others) + len(shifts) + len(reseeded)
+    with showing("measuring", visible=progress):
+        check_budget(f"{count:,} profiles", count * seconds, None, "give fewer coders, offsets or seeds")
     with showing("measuring", visible=progress), task(count) as advance:
         unchanged = profile(x, coder=own, placeholders=placeholders, **options)
         advance(1)
@@ -111,23 +120,20 @@ def default_offsets(shape: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(sorted({*range(small), *(size // fraction for fraction in fractions)}))
 
 
-def image_profiles(shape: tuple[int, ...], offsets: Sequence[int] | None) -> int:
-    """Roughly how many profiles `robustness` takes of an image."""
-    return len(_other_coders(IMAGE)) + len(offsets or default_offsets(shape)) + DEFAULT_SEEDS - 2
-
-
 def _other_coders(kind: ObjectKind, *, any_colours: bool = False) -> list[str]:
     """Variants that differ only by their seed are left out, since seeds are varied anyway.
 
     Coders of images that read intensities see other things than those that do not, so the two do not mix.
     """
     names = [name for name in compared_names(kind) if ",seed=" not in name]
-    return [name for name in names if takes_any_colours(load_coder(name)) == any_colours]
+    return [name for name in names if capabilities(load_coder(name)).any_colours == any_colours]
 
 
 def _default_coders(own: Coder[Any], codes: Codes) -> Coders:
     kind = kind_of(codes.shape)
-    coders = {name: load_coder(name) for name in _other_coders(kind, any_colours=takes_any_colours(own))}
+    coders = {
+        name: load_coder(name) for name in _other_coders(kind, any_colours=capabilities(own).any_colours)
+    }
     if kind is SEQUENCE:
         return coders
     settings = params_of(own)
@@ -143,10 +149,9 @@ def _default_coders(own: Coder[Any], codes: Codes) -> Coders:
     }
 
 
-def seeded(coder: Coder[Any], count: int) -> list[Coder[Any]]:
+def seeded(coder: Any, count: int) -> list[Coder[Any]]:
     """The coder under its own seed, then under its other seeds 1, 2, …; none if it has no randomness."""
-    reseed = getattr(coder, "reseeded", None)
-    return [] if reseed is None else [coder, *map(reseed, range(1, count))]
+    return [coder, *map(coder.reseeded, range(1, count))] if capabilities(coder).reseeded else []
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -168,27 +173,20 @@ class Repeats:
 
     def __post_init__(self) -> None:
         whole_number("repeats", self.count, least=1, most=1000)
-        if self.count > 1 and not hasattr(self.coder, "reseeded"):
+        if self.count > 1 and not capabilities(self.coder).reseeded:
             raise ValueError(f"{type(self.coder).__name__} has no seeds to repeat under; leave out repeats")
 
     @property
     def coders(self) -> list[Coder[Any]]:
         return seeded(self.coder, self.count) or [self.coder]
 
-    def cpu_seconds(self, image: Codes, tree: AnyTree | None) -> float:
-        """Roughly what `measure` will take, or 0 if the coder cannot say."""
-        if hasattr(self.coder, "hardware_name"):
-            self.coder.hardware_name()  # a coder that cannot run here says so before a wait is announced
-        if not hasattr(self.coder, "estimate_seconds"):
-            return 0.0
-        sizes = tile(tree, self.coder, image.shape).join_sizes
-        return self.count * float(step_seconds(self.coder.estimate_seconds, sizes).sum())
-
     def measure(
         self, image: Codes, *, tree: AnyTree | None = None, workers: int | None
     ) -> tuple[Profile, Spread | None]:
         """The mean of each number over the seeds, and its spread if there are several."""
-        runs = [profile(image, coder=coder, tree=tree, workers=workers) for coder in self.coders]
+        runs = [
+            profile(image, coder=coder, tree=tree, workers=workers, progress=True) for coder in self.coders
+        ]
         if len(runs) == 1:
             return runs[0], None
         numbers: dict[str, Any] = {

@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._util.checks import Codes, Floats, positive, whole_number
+from .._util.checks import Codes, Floats, whole_number
 from .._util.parallel import allowed_workers, allowing_workers, run_chunks, worker_count
 from .._util.progress import showing
 from .._util.units import plural
 from ..api.measure import profile
-from ..api.trees import AnyTree, choose_tree, tile
+from ..api.trees import AnyTree, build_tree, choose_tree
 from ..coders.registry import CoderChoice, sequence_coder
-from ..core.budget import refusal
+from ..core.budget import DAY_SECONDS, check_budget, profile_seconds
 from ..core.coder import other_seed
 from ..core.objects import as_object, encode_sequence, number_symbols
 from ..core.placeholders import Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, Profile
 from . import _kernel
-from .windows import DAY_SECONDS, profile_seconds, summarise_rows
+from .windows import summarise_rows
 
 MOST_SURROGATES = 10**6
 LONGEST_KMER = 32
@@ -125,9 +125,9 @@ def significance(
     movable = codes if known is None else codes[known]
     if k > len(movable) > 0:
         raise ValueError(f"k is {k}, but the sequence has only {len(movable)} symbols; choose a smaller k")
-    seconds = (1 + surrogates) * profile_seconds(coder, tile(choose_tree(tree), coder, codes.shape))
-    if seconds > positive("budget", budget):
-        raise refusal(plural(surrogates, "shuffle"), seconds, budget, "choose fewer surrogates")
+    seconds = (1 + surrogates) * profile_seconds(coder, build_tree(choose_tree(tree), coder, codes.shape))
+    with showing("measuring", visible=progress):
+        check_budget(plural(surrogates, "shuffle"), seconds, budget, "choose fewer surrogates")
     own = profile(
         x, coder=coder, tree=tree, p=p, placeholders=placeholders, workers=workers, progress=progress
     )

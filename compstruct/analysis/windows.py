@@ -12,17 +12,14 @@ from .._util.parallel import chunks, worker_count
 from .._util.progress import showing, task
 from .._util.units import plural
 from ..api.measure import profiles
-from ..api.trees import AnyTree, choose_tree, tile
-from ..coders.registry import CoderChoice, estimate_of, sequence_coder
-from ..core.budget import CALL_SECONDS, refusal, step_seconds
-from ..core.coder import Coder, only_fits, shortcut
-from ..core.objects import SEQUENCE, as_object, encode_sequence
+from ..api.trees import AnyTree, build_tree, choose_tree
+from ..coders.registry import CoderChoice, sequence_coder
+from ..core.budget import DAY_SECONDS, check_budget, profile_seconds
+from ..core.coder import Coder
+from ..core.objects import as_object, encode_sequence
 from ..core.placeholders import KnownPart, Mask, Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, level_methods, summarise
 from ..core.tree import Tree
-
-DAY_SECONDS = 86_400.0
-"""The default budget of windows and shuffles. Their cost is linear in their number, so hours may be meant."""
 
 _BATCH_SYMBOLS = 2**19
 
@@ -82,17 +79,17 @@ def windows(
             f"a window of {width:,} symbols does not fit in {len(codes):,}; choose a narrower one"
         )
     try:
-        cuts = tile(choose_tree(tree), coder, (width,))
+        cuts = build_tree(choose_tree(tree), coder, (width,))
     except ValueError as error:
         raise ValueError(f"cannot measure windows of this width: {error}") from None
 
     step = min(step, len(codes))
     rows = sliding_window_view(codes, width)[::step]
-    if (seconds := len(rows) * profile_seconds(coder, cuts)) > positive("budget", budget):
-        raise refusal(plural(len(rows), "window"), seconds, budget, "choose a larger step")
     starts = np.arange(len(rows), dtype=np.int64) * step
     known = known_symbols(as_object(x), placeholders)
     with showing("measuring windows", visible=progress):
+        seconds = len(rows) * profile_seconds(coder, cuts)
+        check_budget(plural(len(rows), "window"), seconds, budget, "choose a larger step")
         if known is None:
             found = summarise_rows(lambda numbers: rows[numbers], len(rows), coder, cuts, p, workers)
         else:
@@ -105,14 +102,6 @@ def windows(
         methods=level_methods(coder, cuts),
         **found._asdict(),
     )
-
-
-def profile_seconds(coder: Coder[Any], tree: Tree) -> float:
-    """An estimate of the CPU time of one sequence's profile."""
-    seconds = step_seconds(estimate_of(coder, SEQUENCE), tree.shape if only_fits(coder) else tree.join_sizes)
-    if shortcut(coder, "profile_batch"):  # which makes no Python call for each join
-        seconds -= 2 * CALL_SECONDS
-    return float(seconds.sum())
 
 
 class Summaries(NamedTuple):

@@ -9,16 +9,16 @@ from typing import Self
 import numpy as np
 
 from .._util.checks import Codes, is_listing
-from ..coders.registry import CoderChoice, choose_coder, estimate_of
-from ..core.budget import Estimate
+from ..coders.registry import CoderChoice, choose_coder
+from ..core.capabilities import capabilities
 from ..core.coder import Model, Part, check_shape, check_values, fit_all, join_all
-from ..core.objects import IMAGE, as_object, concatenate, encode, keeps_symbols, kind_of, shape_of
+from ..core.objects import IMAGE, as_object, concatenate, encode, kind_of, shape_of
 
 STEP_SYMBOLS = 2**17
 """How much of a collection's wholes is fitted between two reports of progress."""
 
 
-class Collection:
+class EncodedItems:
     """Objects whose symbols are numbered together, so that any of them can be put end to end.
 
     Images are put one above the other.
@@ -30,7 +30,7 @@ class Collection:
         if empty:
             raise ValueError(f"{noun} {empty[0]} is empty; every {noun} needs at least one symbol")
         self.coder = coder = choose_coder(coder, shape_of(members[0]))
-        if keeps_symbols(coder):
+        if capabilities(coder).original_symbols:
             codes = encode(concatenate([encode(x, coder) for x in members]), coder)
         else:
             codes = encode(concatenate(members), coder)
@@ -42,11 +42,6 @@ class Collection:
 
     def __len__(self) -> int:
         return len(self.items)
-
-    @property
-    def estimate(self) -> Estimate:
-        """What fits and joins cost under the coder."""
-        return estimate_of(self.coder, self.kind)
 
     @property
     def sizes(self) -> list[int]:
@@ -96,7 +91,7 @@ def join_bits(parts: Iterable[object], *, coder: CoderChoice = None, separate: b
     objects = listed(parts, "join_bits takes a list of parts, [a, b]")
     if len(objects) < 2:
         raise ValueError(f"a join needs two parts or more, not {len(objects)}")
-    both = Collection(objects, coder, "part")
+    both = EncodedItems(objects, coder, "part")
     placed = both.placed(both.fit_items(), [[i] for i in range(len(both))])
     wholes = both.fit_wholes([range(len(both))], [placed], separate=separate)
     return float(join_all(both.coder, wholes, [placed])[0])
@@ -108,7 +103,7 @@ def shared_bits(a: object, b: object, *, coder: CoderChoice = None, separate: bo
     It is signed: one code for two unrelated objects is often longer than a code for each. Unlike
     `join_bits`, whose options it takes, it also counts structure that both had already.
     """
-    both = Collection([a, b], coder, "part")
+    both = EncodedItems([a, b], coder, "part")
     models = both.fit_items()
     [whole] = both.fit_wholes([[0, 1]], [both.placed(models, [[0], [1]])], separate=separate)
     return sum(map(code_length, models)) - code_length(whole)

@@ -13,17 +13,9 @@ from .._util.progress import showing
 from ..cluster import WORKERS_OR_EXECUTOR, Executor, Spreader, connected
 from ..coders.common.grammar import Grammar, with_symbols
 from ..coders.registry import CoderChoice, checked_choice, choose_coder
-from ..core.coder import (
-    Coder,
-    M,
-    check_shape,
-    check_values,
-    explains,
-    fit_all,
-    fit_takes,
-    only_fits,
-    shortcut,
-)
+from ..core.budget import check_budget, profile_seconds
+from ..core.capabilities import capabilities
+from ..core.coder import Coder, M, check_shape, check_values, fit_all
 from ..core.explainer import Explainer
 from ..core.goals import Goal
 from ..core.objects import (
@@ -31,9 +23,9 @@ from ..core.objects import (
     as_batch,
     as_object,
     checked_offsets,
+    describe_shape,
     encode,
     encode_batch,
-    keeps_symbols,
     rotated,
     shape_of,
 )
@@ -42,7 +34,7 @@ from ..core.profile import DEFAULT_POWER, Profile, Profiles, no_profiles, summar
 from ..core.rules import Source
 from ..core.tree import Tree, root_alone
 from ..core.walk import walk
-from .trees import AnyTree, choose_tree, tile
+from .trees import AnyTree, build_tree, choose_tree
 
 _CoderFor: TypeAlias = Callable[[tuple[int, ...]], Coder[Any]]
 
@@ -81,12 +73,19 @@ def profile(
     x = as_object(x)
     shape = shape_of(x)
     coder = choose_coder(coder, shape)
-    cuts, source = tile(choose_tree(tree), coder, shape), Source(_kept(x), coder)
+    cuts, source = build_tree(choose_tree(tree), coder, shape), Source(_kept(x), coder)
     known = KnownPart(coder, known_symbols(x, placeholders), cuts, _boundaries(boundaries, shape))
     explainer = Explainer(coder, source, known, workers)
     with showing("measuring", visible=progress):
-        walked = explainer.walk() if only_fits(coder) else known.walk(source.codes[None], workers)
-    return summarise(walked, cuts, p, coder, [explainer].__getitem__ if explains(coder) else None)[0]
+        if progress:
+            work = f"measuring {describe_shape(cuts.shape)}"
+            check_budget(work, profile_seconds(coder, cuts), None, "choose a smaller size or an excerpt")
+        walked = (
+            explainer.walk() if capabilities(coder).only_fits else known.walk(source.codes[None], workers)
+        )
+    return summarise(
+        walked, cuts, p, coder, [explainer].__getitem__ if capabilities(coder).explains else None
+    )[0]
 
 
 def profiles(
@@ -110,10 +109,10 @@ def profiles(
         )
     shape = stacks[0].shape[1:]
     coder = choose_coder(coder, shape)
-    cuts = tile(tree, coder, shape)
+    cuts = build_tree(tree, coder, shape)
     check_values(coder, stacks[0])
     walked = walk(coder, stacks[0], cuts, None, workers)
-    if not explains(coder):
+    if not capabilities(coder).explains:
         return summarise(walked, cuts, p, coder)
     kept = batch.copy() if isinstance(batch, np.ndarray) else [_kept(as_object(x)) for x in batch]
     # Unlike a closure, a partial can be pickled.
@@ -173,7 +172,7 @@ def score_with(
     if len(jobs) != 1:
         return _merged_scores(jobs, goal, offsets, workers or worker_count(None))
     [job] = jobs
-    if job.stack.ndim == 2 and job.stack.size <= _UNSHARED and hasattr(job.coder, "profile_batch"):
+    if job.stack.ndim == 2 and job.stack.size <= _UNSHARED and capabilities(job.coder).profile_batch:
         workers = 1  # asking the system for its cores would add an eighth to such a score
     return _scores(job, goal, offsets, workers or worker_count(None))
 
@@ -190,7 +189,7 @@ def _scores(job: _Job, goal: Goal, offsets: Sequence[int] | None, workers: int) 
 def _rewards(job: _Job, stack: Codes, goal: Goal, workers: int) -> Floats:
     if goal.name == "structure":
         # The root's model is all that counts, and only one that is built from its parts' needs them.
-        tree = job.tree if fit_takes(job.coder, "parts") else root_alone(job.tree.shape)
+        tree = job.tree if capabilities(job.coder).takes_parts else root_alone(job.tree.shape)
         return walk(job.coder, stack, tree, None, workers).model_bits
     bits, model_bits, data_bits = walk(job.coder, stack, job.tree, None, workers)
     rewards = goal.rewards(bits, job.tree)
@@ -208,7 +207,7 @@ def _merged_scores(jobs: list[_Job], goal: Goal, offsets: Sequence[int] | None, 
     total = sum(job.stack.size for job in jobs)
     small = []
     for job in jobs:
-        if job.stack.size * 2 * workers <= total and shortcut(job.coder, "profile_batch"):
+        if job.stack.size * 2 * workers <= total and capabilities(job.coder).profile_batch:
             small.append(job)
         else:
             run(job)
@@ -224,7 +223,7 @@ def _jobs(batch: object, goal: Goal, coder_for: _CoderFor, tree: AnyTree | None)
         shape = stack.shape[1:]
         coder = coder_for(shape)
         try:
-            cuts = tile(tree, coder, shape)
+            cuts = build_tree(tree, coder, shape)
             goal.check(cuts)
         except ValueError as error:
             if isinstance(rows, slice):
@@ -266,7 +265,11 @@ def fit(
     cuts = _boundaries(boundaries, codes.shape)
     with showing("fitting", visible=progress):
         model = fit_all(coder, [codes], None if cuts is None else [cuts])[0]
-    return with_symbols(model, x, codes) if isinstance(model, Grammar) and not keeps_symbols(coder) else model
+    return (
+        with_symbols(model, x, codes)
+        if isinstance(model, Grammar) and not capabilities(coder).original_symbols
+        else model
+    )
 
 
 def _kept(x: Object) -> Object:

@@ -15,7 +15,7 @@ from ..core.goals import Goal
 from ..core.objects import as_object, checked_offsets, shape_of
 from ..core.tree import Tree
 from .measure import score_with
-from .trees import AnyTree, choose_tree, tile, tree_from_json, tree_to_json, with_defaults
+from .trees import AnyTree, build_tree, choose_tree, tree_from_json, tree_to_json, with_defaults
 
 FORMAT_VERSION = 2
 
@@ -136,6 +136,6 @@ def coder_for(objective: Objective, shape: tuple[int, ...]) -> Coder[Any]:
 
 def tree_for(objective: Objective, shape: tuple[int, ...]) -> Tree:
     """The cuts on which it scores them. This raises whatever scoring objects of this shape would."""
-    tree = tile(choose_tree(objective.tree, objective.name), coder_for(objective, shape), shape)
+    tree = build_tree(choose_tree(objective.tree, objective.name), coder_for(objective, shape), shape)
     objective._goal.check(tree)
     return tree

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._util.checks import typed, whole_number
-from ..coders.registry import estimating
 from ..core import layout
+from ..core.capabilities import capabilities
 from ..core.chain import ChainTree
-from ..core.coder import Coder, check_shape, only_fits
+from ..core.coder import Coder, check_shape
 from ..core.objects import kind_of, tree_shape
 from ..core.tree import BalancedTree, EvenTree, Tree, tree_of, uncut
 
@@ -22,7 +22,7 @@ _CHAIN = ChainTree()
 
 
 def choose_tree(tree: AnyTree | None, objective: str = "compositionality") -> AnyTree | None:
-    """The given tree, or else the chain for "accumulation". None leaves the choice to `tile`."""
+    """The given tree, or else the chain for "accumulation". None leaves the choice to `build_tree`."""
     if tree is None:
         return _CHAIN if objective == "accumulation" else None
     if not isinstance(tree, AnyTree):
@@ -32,7 +32,7 @@ def choose_tree(tree: AnyTree | None, objective: str = "compositionality") -> An
     return tree
 
 
-def tile(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:
+def build_tree(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:
     """The cuts for objects of this shape, if the coder takes such objects.
 
     With no tree, a coder that only fits cuts nothing, and any other gets the paper's tree.
@@ -40,7 +40,7 @@ def tile(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) -> Tre
     axes = tree_shape(shape)
     if all(axes):  # for an empty one, the tree has the better message
         check_shape(coder, shape)
-    if only_fits(coder):
+    if capabilities(coder).only_fits:
         if len(axes) > 1:
             raise TypeError(f"a coder of images needs the method join, and {type(coder).__name__} has none")
         if tree is None:
@@ -48,13 +48,13 @@ def tile(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) -> Tre
     elif isinstance(tree, EvenTree) and not tree.is_cut:  # that of another coder's profile
         return _PAPER_TREE.tile(tree.tile(axes).shape)
     if isinstance(tree, ChainTree):
-        return tree.tile(axes, coder=coder if only_fits(coder) else estimating(coder, kind_of(shape)))
+        return tree.tile(axes, coder=coder)
     return (tree or _PAPER_TREE).tile(axes)
 
 
 def with_defaults(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) -> AnyTree | None:
-    """The tree that `tile` takes, with its leaf written out; or None if nothing is cut."""
-    if tree is None and only_fits(coder):
+    """The tree that `build_tree` takes, with its leaf written out; or None if nothing is cut."""
+    if tree is None and capabilities(coder).only_fits:
         return None
     tree = tree or _PAPER_TREE
     if isinstance(tree, Tree) or tree.leaf:

@@ -9,14 +9,15 @@ import typer
 from .._util.checks import positive, whole_number
 from .._util.files import check_target
 from .._util.parallel import worker_count
-from ..analysis import compare_coders
-from ..analysis.maximal_tree import Grain, plan_search
-from ..analysis.pairwise import pairwise, plan_pairs
-from ..analysis.suites import Case
-from ..coders.registry import DEFAULTS, load_coder
+from ..analysis.maximal_tree import Grain
+from ..analysis.pairwise import pairwise
+from ..bench import compare_coders
+from ..bench.suites import Case
+from ..coders.registry import DEFAULTS, Coders, load_coder, named_coders
 from ..core.budget import BUDGET_SECONDS
-from ..core.coder import Coder, fit_takes
-from ..core.objects import IMAGE, takes_any_colours
+from ..core.capabilities import capabilities
+from ..core.coder import Coder
+from ..core.objects import IMAGE
 from ..io.options import ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ..io.records import Failure, Input, Record, without_placeholders
@@ -52,7 +53,7 @@ from .options import (
     typed_options,
     value,
 )
-from .output import BAD_INPUT, announce, complain, outlasting_the_reader, say, say_json
+from .output import BAD_INPUT, complain, outlasting_the_reader, say, say_json
 
 # The options of `coders` that concern only its generated suite, and those that also concern files.
 _FOR_SUITES = {"--images"}
@@ -127,9 +128,7 @@ def run_decompose(
         try:
             if isinstance(record, Failure):
                 raise ValueError(record.reason)
-            chosen, seconds = plan_search(len(record.sequence), wanted, coder, budget)
-            announce(f"Decomposing {record.label} at grain {chosen:,}", seconds, "a larger --grain")
-            found = decompose(record, grain=chosen, coder=coder, budget=budget, workers=workers)
+            found = decompose(record, grain=wanted, coder=coder, budget=budget, workers=workers)
         except ValueError as error:
             complain(f"{record.label}: {error}")
             failed = True
@@ -157,10 +156,9 @@ def run_pairwise(
 ) -> None:
     """For every two inputs, show the structure that is new in their join, and the bits that they share."""
     records = options.read(files, literals, reading)
-    items, sizes, coder, estimate = options.items(records)
-    if separate and not fit_takes(coder, "boundaries"):
+    items, coder = options.items(records)
+    if separate and not capabilities(coder).takes_boundaries:
         raise ValueError(f"--separate needs boundaries, which {type(coder).__name__} lacks; leave it out")
-    announce(f"Comparing {len(items):,} items", plan_pairs(sizes, budget, estimate), "a smaller collection")
     found = pairwise(items, coder=coder, separate=separate, budget=budget, workers=workers, progress=True)
     if as_json:
         say_json(*pairwise_fields(found, records, coder, separate=separate))
@@ -194,7 +192,7 @@ def run_coders(
         if figure.suffix.lower() not in FIGURE_SUFFIXES:
             raise ValueError(f"cannot draw to {figure}; end its name in {', '.join(FIGURE_SUFFIXES)}")
         check_target(figure, [file for file in listed if isinstance(file, str)])
-    chosen = compare_coders.named_coders(names) if names else {}
+    chosen = named_coders(names) if names else {}
 
     if files:
         quantizer = _quantizer(list(chosen.values()), typed_options(context), size, DEFAULT_INTENSITIES)
@@ -224,12 +222,12 @@ def _quantizer(named: list[Coder[Any]], typed: list[str], size: int, intensities
     if not named:
         untouched = not {"--size", "--intensities"}.intersection(typed)
         return Quantizer(size=size, intensities=intensities, grids=None, pixel_art=untouched)
-    whole = all(map(takes_any_colours, named))
+    whole = all(capabilities(coder).any_colours for coder in named)
     fewest = min(intensities_of(coder, intensities) for coder in named)
     return Quantizer(
         size=None if whole and "--size" not in typed else size,
         intensities=256 if whole and "--intensities" not in typed else fewest,
-        grids=any(getattr(coder, "input_kind", None) == IMAGE.name for coder in named),
+        grids=any(capabilities(coder).input_kind == IMAGE.name for coder in named),
     )
 
 
@@ -250,7 +248,7 @@ def _check_coders_usage(typed: list[str], *, on_files: bool) -> None:
 
 
 def _read_cases(
-    files: list[str | Failure], options: ReadOptions, quantizer: Quantizer, chosen: compare_coders.Coders
+    files: list[str | Failure], options: ReadOptions, quantizer: Quantizer, chosen: Coders
 ) -> Iterator[Case | None]:
     """None stands for an input that cannot be read or measured, and has been reported."""
     for found in on_one_footing(list(read_inputs(files, None, options, quantizer)), quantizer):

@@ -8,10 +8,8 @@ import typer
 
 from .._util.checks import whole_number
 from .._util.files import check_target
-from ..analysis.curriculum import Order, curriculum, next_item, plan_choice, plan_ordering
-from ..analysis.history import History
+from ..analysis.curriculum import Order, curriculum, next_item
 from ..core.budget import BUDGET_SECONDS
-from ..core.coder import keeps_history
 from ..io.options import ReadOptions
 from ..io.records import Failure, Input
 from ..jobs.curriculum import HistoryFile, joinable
@@ -20,7 +18,7 @@ from ..report.json import choice_fields, curriculum_fields
 from .analyses import ItemOptions
 from .inputs import NO_INPUT, Files, Literals, listed_files, read_options
 from .options import AsJson, Budget, Workers, grouping, value
-from .output import BAD_INPUT, announce, complain, note, say, say_json
+from .output import BAD_INPUT, complain, note, say, say_json
 
 
 @grouping(reading=read_options, options=ItemOptions)
@@ -113,14 +111,10 @@ class _Run:
         self._options, self._kept, self._settings, self._as_json = options, kept, settings, as_json
 
     def order(self, records: list[Input], order: Order, count: int | None) -> None:
-        objects, sizes, coder, estimate = self._options.items(records)
+        objects, coder = self._options.items(records)
         history = self._kept.history if self._kept else None
-        planned = History(coder=coder) if history is None and keeps_history(coder) else history
-        budget = self._settings["budget"]
-        method, seconds = plan_ordering(sizes, order, budget, estimate, count=count, history=planned)
-        announce(f"The {method} order of {len(records):,} items", seconds, "a smaller collection")
         found = curriculum(
-            objects, order=method, count=count, coder=coder, history=history, progress=True, **self._settings
+            objects, order=order, count=count, coder=coder, history=history, progress=True, **self._settings
         )
         self._save()
         if self._as_json:
@@ -129,10 +123,8 @@ class _Run:
             say(*curriculum_lines(found, records, coder))
 
     def choose(self, records: list[Input], candidates: list[Input]) -> None:
-        objects, sizes, coder, estimate = self._options.items(records + candidates)
+        objects, coder = self._options.items(records + candidates)
         seen = len(records)
-        seconds = plan_choice(sizes, seen, self._settings["budget"], estimate, online=keeps_history(coder))
-        announce(f"Trying {len(candidates):,} candidates", seconds, "a shorter history")
         before = self._kept.history if self._kept else objects[:seen]
         if self._kept and records:
             curriculum(objects[:seen], history=self._kept.history, progress=True, **self._settings)

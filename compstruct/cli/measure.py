@@ -2,25 +2,24 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import combinations, islice
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from .._util.errors import MissingExtraError
 from .._util.files import check_target
 from .._util.progress import tallying
 from ..api.trees import AnyTree
 from ..cluster import connected
 from ..coders.registry import DEFAULTS, load_coder, paper_coder
-from ..core.coder import Coder, explains
-from ..core.objects import IMAGE, SEQUENCE, takes_any_colours
+from ..core.capabilities import capabilities
+from ..core.coder import Coder
+from ..core.objects import IMAGE, SEQUENCE
 from ..core.tree import BalancedTree, Tree
 from ..io.options import APPLIES_TO, ReadOptions
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
-from ..io.records import GRID, Failure, ImageRecord, Record
+from ..io.records import GRID, Failure, Record
 from ..jobs.measure import (
     DEFAULT_JOINS,
     DEFAULT_PATTERNS,
@@ -29,13 +28,10 @@ from ..jobs.measure import (
     MeasureOptions,
     PatternTree,
     Result,
-    Track,
     fits_grammars,
     measure_all,
 )
-from ..report.csv import Row, csv_lines, intervals, region, result_rows, track_line
-from ..report.json import is_graph, result_fields, write_grammar
-from ..report.text import coverage, heading, result_lines
+from ..report.json import is_graph, write_grammar
 from .inputs import Files, Inputs, Literals, listed_files, read_inputs, read_options
 from .options import (
     AsJson,
@@ -59,15 +55,9 @@ from .options import (
 )
 from .output import (
     BAD_INPUT,
-    announce,
     complain,
     note,
     outlasting_the_reader,
-    output_encoding,
-    say,
-    say_each,
-    say_json,
-    say_tabbed,
 )
 
 Preset = Annotated[
@@ -196,7 +186,7 @@ def measure(
     for_patches = _OF_THE_PATCH_CODER - ({"--seed"} if null is not None else set())
     by_default = not {"--coder", "--preset", *for_patches}.intersection(typed)
     # Shrinking and quantising destroy pixel art, so they are left out for a coder that can do without.
-    own = takes_any_colours(image_coder)
+    own = capabilities(image_coder).any_colours
     quantizer = Quantizer(
         size=None if own and "--size" not in typed else size,
         intensities=256 if own and "--intensities" not in typed else intensities_of(image_coder, intensities),
@@ -222,8 +212,8 @@ def measure(
     sources, page = [file for file in listed if isinstance(file, str)], None
     if report is not None:  # pages are imported only now, since they add a quarter to the start-up
         from ..jobs.pages import measurement_details
-        from ..report.page.files import check_page
-        from ..report.page.measurements import MeasurementPage
+        from ..page.files import check_page
+        from ..page.measurements import MeasurementPage
 
         check_page(report, sources)
         page = MeasurementPage()
@@ -244,7 +234,7 @@ def measure(
     with outlasting_the_reader(files_to_write=report is not None):
         try:
             with connected(cluster) as pool, tallying("input", visible=as_csv and window is None) as tally:
-                for result in measure_all(inputs if pool else _announced(inputs, options), options, pool):
+                for result in measure_all(inputs, options, pool):
                     tally()
                     outcome = _delivered(result, printer, grammar, rules)
                     if page is not None:
@@ -342,7 +332,7 @@ def _coders(
 ) -> tuple[Coder[Any], Coder[Any]]:
     """The coders of sequences and of pictures. A named one serves both, so no input silently gets another."""
     coder = for_sequences(paper_coder(SEQUENCE) if "--preset" in typed else named, exact=exact)
-    if "--explain" in typed and not explains(coder):
+    if "--explain" in typed and not capabilities(coder).explains:
         raise unsuited("--explain", "that names its rules", coder)
     if "--grammar" in typed and not fits_grammars(coder):
         raise unsuited("--grammar", "that fits grammars", coder)
@@ -365,84 +355,6 @@ def _only_one(inputs: Inputs) -> Inputs:
     if len(first) > 1:
         raise ValueError("--grammar writes one sequence's grammar, but there are several inputs; give one")
     return iter(first)
-
-
-def _announced(inputs: Inputs, options: MeasureOptions) -> Inputs:
-    """The same inputs, with a warning before each one that will take long."""
-    for found in inputs:
-        if isinstance(found, ImageRecord) and options.takes_images:
-            with suppress(MissingExtraError, ValueError):  # measuring it will report those
-                announce(f"Measuring {found.label}", options.image_seconds(found), "a lower --size")
-        elif (
-            isinstance(found, Record) and (seconds := options.sequence_seconds(found)) <= options.most_seconds
-        ):
-            announce(f"Measuring {found.label}", seconds, options.quicker)
-        yield found
-
-
-class _Printer:
-    """Takes the results one by one. A ValueError refuses that result alone."""
-
-    def show(self, result: Result) -> None:
-        raise NotImplementedError
-
-    def finish(self) -> None:
-        """Print what had to wait for the last result."""
-
-
-class _TextPrinter(_Printer):
-    def __init__(self) -> None:
-        self._gap: tuple[str, ...] = ()
-
-    def show(self, result: Result) -> None:
-        say(*self._gap, *result_lines(result, encoding=output_encoding()))
-        self._gap = ("",)
-
-
-class _JsonPrinter(_Printer):
-    def show(self, result: Result) -> None:
-        say_json(result_fields(result))
-
-
-class _CsvPrinter(_Printer):
-    """Rows wait for the last input, since the longest sets the columns. Windows need not wait."""
-
-    def __init__(self) -> None:
-        self._waiting: list[Row] = []
-        self._started = False
-
-    def show(self, result: Result) -> None:
-        rows = result_rows(result)
-        if isinstance(result, Track):
-            note(f"{result.record.label}: {coverage(result)}")
-            while block := list(islice(rows, 1024)):
-                self._waiting = block
-                self.finish()
-        else:
-            self._waiting += rows
-
-    def finish(self) -> None:
-        rows, self._waiting = self._waiting, []
-        say_each(csv_lines(rows, header=not self._started))
-        self._started = True
-
-
-class _BedgraphPrinter(_Printer):
-    def __init__(self, track_name: str | None) -> None:
-        self._header = [] if track_name is None else [track_line(track_name)]
-        self._covered: dict[str, list[range]] = {}
-
-    def show(self, result: Result) -> None:
-        assert isinstance(result, Track), "--bedgraph needs --window"
-        name, own = region(result.record)
-        covered = self._covered.setdefault(name, [])
-        if any(own.start < other.stop and other.start < own.stop for other in covered):
-            raise ValueError(f"the track already has a chromosome {name}; rename one, or measure them apart")
-        covered.append(own)
-        say(*self._header)
-        self._header = []
-        note(f"{heading(result.record)}; {coverage(result)}")
-        say_tabbed(intervals(result))
 
 
 def _delivered(

@@ -8,11 +8,8 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TextIO
 
-from .._util.units import format_duration
-
 BAD_INPUT = 2
 
-_LONG_WAIT = 10  # seconds
 _STDERR = 2
 _ASCII_SIGNS = {"×": "x", "±": "+/-"}
 
@@ -43,12 +40,6 @@ def output_encoding() -> str:
 def note(line: str) -> None:
     with suppress(OSError):  # a closed terminal must not end the work
         _print(sys.stderr, [f"{_escaped(line, sys.stderr)}\n"])
-
-
-def announce(work: str, seconds: float, quicker: str) -> None:
-    """Warn of a long wait, and say what would be `quicker`."""
-    if seconds >= _LONG_WAIT:
-        note(f"{work}: roughly {format_duration(seconds)} on one CPU core; {quicker} is quicker")
 
 
 def complain(message: str) -> None:

@@ -9,15 +9,15 @@ import typer
 from .._util.errors import MissingExtraError, require_cppn_extra
 from .._util.parallel import worker_count
 from .._util.progress import showing
-from ..analysis.sequence_families import reference_prose
 from ..api import profile
+from ..bench.sequence_families import reference_prose
 from ..coders.patch import PatchCoder
 from ..core.objects import as_object
 from ..io.records import Failure
 from ..io.sources import expand_wildcards
 from ..jobs.pages import group_runs, shown_winners
-from ..report.page.files import check_page
-from ..report.page.runs import write_runs_page
+from ..page.files import check_page
+from ..page.runs import write_runs_page
 from ..report.text import profile_lines
 from ..runs import Run
 from ..runs.evolve import DEMO_GRID, DEMO_IMAGES

@@ -4,12 +4,11 @@ A name that the user gives may import code. A name in a stored file never does.
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 from .._util.checks import typed
-from ..core.budget import Estimate
 from ..core.coder import Coder, check_is_coder, params_of, with_params
 from ..core.objects import SEQUENCE, ObjectKind
 from .context import ContextCoder
@@ -41,10 +40,6 @@ BUILT_IN = {
     "tiles": Entry(TileCoder, variants=("distinct=false",)),
 }
 
-NEWER_SETTINGS = {"precision": "float32"}
-"""The patch coder's settings that the first release lacks, with their defaults. They are saved only where
-they are changed, so that the same coder is described by the same JSON in every release."""
-
 _SAVED_AS = {entry.cls: name for name, entry in BUILT_IN.items() if not entry.settings}
 
 DEFAULTS = {"sequence": "growth", "grid": "tiles", "picture": "patch"}
@@ -57,6 +52,8 @@ _PAPERS = {"sequence": "grammar", "grid": "patch", "picture": "patch"}
 
 CoderChoice: TypeAlias = Coder[Any] | str | None
 """A coder, its name for `load_coder`, `PAPER`, or None for the default."""
+
+Coders: TypeAlias = dict[str, Coder[Any]]
 
 
 def checked_choice(coder: CoderChoice) -> CoderChoice:
@@ -92,21 +89,24 @@ def _built_in(name: str) -> Coder[Any]:
     return load_coder(name)
 
 
-def estimating(coder: Coder[Any], kind: ObjectKind) -> Any:
-    """The coder if it can estimate its cost, and otherwise the paper's coder in its place."""
-    return coder if hasattr(coder, "estimate_seconds") else paper_coder(kind)
-
-
-def estimate_of(coder: Coder[Any], kind: ObjectKind) -> Estimate:
-    """The `estimate_seconds` that budgets go by under this coder."""
-    estimate: Estimate = estimating(coder, kind).estimate_seconds
-    return estimate
-
-
 def compared_names(kind: ObjectKind) -> list[str]:
     """The built-in coders and variants that take this kind of object, as `load_coder` names them."""
     entries = {name: entry for name, entry in BUILT_IN.items() if entry.cls.input_kind == kind.name}
     return [full for name, e in entries.items() for full in (name, *(f"{name},{v}" for v in e.variants))]
+
+
+def named_coders(coders: Iterable[str] | Mapping[str, Coder[Any] | str]) -> Coders:
+    """Coders by name, from a list of names or a dict."""
+    if isinstance(coders, str) or not isinstance(coders, Iterable):
+        raise TypeError(f"coders must be a list of names or a dict of coders, not {coders!r}")
+    if not isinstance(coders, Mapping):
+        coders = {name: load_coder(name) for name in coders}
+    if not coders:
+        raise ValueError("there are no coders to compare; name one or more")
+    loaded = {str(name): load_coder(c) if isinstance(c, str) else c for name, c in coders.items()}
+    for coder in loaded.values():
+        check_is_coder(coder)
+    return loaded
 
 
 def load_coder(name: str) -> Coder[Any]:
@@ -137,10 +137,6 @@ def coder_to_json(coder: CoderChoice) -> dict[str, Any]:
     if coder is None or isinstance(coder, str):
         return {"name": "by input", **(DEFAULTS if coder is None else _PAPERS)}
     params = params_of(coder)
-    if isinstance(coder, PatchCoder):
-        params = {
-            name: value for name, value in params.items() if (name, value) not in NEWER_SETTINGS.items()
-        }
     if type(coder) in _SAVED_AS:
         return {"name": _SAVED_AS[type(coder)], **params}
     saved: dict[str, Any] = {

@@ -1,10 +1,6 @@
-"""What the measure asks of a coder (§3), and the optional capabilities that a coder may offer.
-
-Code outside `coders/` never asks which class a coder has. It asks through the functions here.
-"""
+"""What the measure asks of a coder (§3), and the calls that hold a coder to it."""
 
 import hashlib
-import inspect
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -13,6 +9,7 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 import numpy as np
 
 from .._util.checks import Codes, Floats, Indices, whole_number
+from .capabilities import capabilities
 from .scales import price_join
 
 
@@ -138,66 +135,14 @@ def check_is_coder(coder: object) -> None:
         raise TypeError(f"a coder is a name such as 'growth', or an object with a method fit; got {coder!r}")
 
 
-def only_fits(coder: object) -> bool:
-    """Whether the coder has no `join`, so that its profiles come from one fit."""
-    return not hasattr(coder, "join")
-
-
 def is_distinct(coder: object) -> bool:
     """Whether a rule of a coder that only fits counts once, however often it is discovered."""
     return bool(getattr(coder, "distinct", True))
 
 
-def shortcut(coder: object, name: str) -> Any:
-    """The coder's method of this name, which stands in for its `fit` and `join`, or None.
-
-    A subclass that replaces `fit` or `join` does not inherit such a method, since it would skip them.
-    One from a mixin, which has no `fit` or `join` to replace, does count.
-    """
-    actual = type(coder)
-    for owner in actual.__mro__:
-        if name in owner.__dict__:
-            if owner is not actual and (_replaces(actual, owner, "fit") or _replaces(actual, owner, "join")):
-                return None
-            return getattr(coder, name)
-    return None
-
-
-def _replaces(subclass: type, base: type, method: str) -> bool:
-    inherited = inspect.getattr_static(base, method, None)
-    return hasattr(base, "fit") and inherited is not inspect.getattr_static(subclass, method, None)
-
-
-def explains(coder: object) -> bool:
-    """Whether the coder can name the rules of a join."""
-    return only_fits(coder) or shortcut(coder, "explain_joins") is not None
-
-
-def keeps_history(coder: object) -> bool:
-    """Whether the coder can price a new item against a model that it has kept."""
-    return shortcut(coder, "start_history") is not None
-
-
-def fit_takes(coder: Coder[Any], keyword: str) -> bool:
-    """Whether the coder's `fit` takes "boundaries" or "parts"."""
-    try:
-        accepted = inspect.signature(coder.fit).parameters
-    except ValueError:  # a compiled method may have no signature
-        return False
-    if keyword in accepted:
-        return True
-    if not any(p.kind == p.VAR_KEYWORD for p in accepted.values()):
-        return False
-    # Open keywords take `parts` only to hand them on to a base class that names them.
-    inherited = (vars(cls)["fit"] for cls in type(coder).__mro__[1:] if "fit" in vars(cls))
-    return keyword == "boundaries" or any(keyword in inspect.signature(fit).parameters for fit in inherited)
-
-
-def params_of(coder: object) -> dict[str, Any]:
+def params_of(coder: Any) -> dict[str, Any]:
     """The coder's settings by name. It has none unless it can both give and change them."""
-    if hasattr(coder, "get_params") and hasattr(coder, "with_params"):
-        return dict(coder.get_params())
-    return {}
+    return dict(coder.get_params()) if capabilities(coder).has_params else {}
 
 
 def with_params(coder: Coder[M], **changes: Any) -> Coder[M]:
@@ -207,20 +152,20 @@ def with_params(coder: Coder[M], **changes: Any) -> Coder[M]:
 
 def check_kind(coder: object, kind: str) -> None:
     """Refuse a coder that says it takes the other kind of object: "sequence" or "image"."""
-    if (own := getattr(coder, "input_kind", kind)) != kind:
+    if (own := capabilities(coder).input_kind) not in (None, kind):
         raise ValueError(f"{type(coder).__name__} takes {own}s, not {kind}s; choose a coder of {kind}s")
 
 
-def check_shape(coder: object, shape: tuple[int, ...]) -> None:
+def check_shape(coder: Any, shape: tuple[int, ...]) -> None:
     """Let a coder refuse a root now, and not after its tree is built and all its parts are fitted."""
-    if hasattr(coder, "check_input_shape"):
+    if capabilities(coder).check_input_shape:
         coder.check_input_shape(shape)
     check_kind(coder, "sequence" if len(shape) == 1 else "image")
 
 
-def check_values(coder: object, objects: Codes) -> None:
+def check_values(coder: Any, objects: Codes) -> None:
     """Let a coder refuse the values in a stack of objects."""
-    if objects.size and hasattr(coder, "check_input_values"):
+    if objects.size and capabilities(coder).check_input_values:
         coder.check_input_values(objects)
 
 
@@ -233,10 +178,10 @@ def fit_all(
     """`coder.fit`, held to its contract. `parts` reach only a coder that builds on them."""
     name, keywords = type(coder).__name__, dict[str, Any]()
     if boundaries is not None:
-        if not fit_takes(coder, "boundaries"):
+        if not capabilities(coder).takes_boundaries:
             raise TypeError(f"{name}.fit takes no boundaries; leave them out")
         keywords["boundaries"] = boundaries
-    if parts is not None and fit_takes(coder, "parts"):
+    if parts is not None and capabilities(coder).takes_parts:
         keywords["parts"] = parts
     models = coder.fit(objects, **keywords)
     if len(models) != len(objects):
@@ -257,7 +202,7 @@ def fit_all(
 
 def join_all(coder: Coder[M], wholes: Sequence[M], parts: Sequence[Sequence[Part[M]]]) -> Floats:
     """`coder.join`, held to its contract. Without one, the price follows from each whole's own rules."""
-    if only_fits(coder):
+    if capabilities(coder).only_fits:
         sizes = [[part.place[0].stop - part.place[0].start for part in own] for own in parts]
         return np.array(list(map(price_join, wholes, sizes)), np.float64)
     bits = np.asarray(coder.join(wholes, parts), np.float64)  # type: ignore[attr-defined]

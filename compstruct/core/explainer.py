@@ -9,7 +9,8 @@ import numpy as np
 
 from .._util.checks import Codes, Indices
 from .._util.parallel import allowing_workers
-from .coder import fit_all, is_distinct, only_fits
+from .capabilities import capabilities
+from .coder import fit_all, is_distinct
 from .patterns import Patterns
 from .placeholders import KnownPart
 from .rules import JoinedRule, PricedRule, RuleName, Source
@@ -35,7 +36,9 @@ class Explainer:
         """The rules of each join, which is given by its place in `Profile.bits`."""
         groups = [self.known.joins_within(join) for join in joins]
         asked = [join for group in groups for join in group]
-        found = iter(map(self._discovered, asked) if only_fits(self.coder) else self._explained(asked))
+        found = iter(
+            map(self._discovered, asked) if capabilities(self.coder).only_fits else self._explained(asked)
+        )
         return [
             tuple(
                 JoinedRule(index, self.known.moved(rule, self._true_codes), self.source)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .._util.checks import Codes, Indices, is_listing, packed, whole_number
 from .._util.units import plural
 from . import _kernel
+from .capabilities import capabilities
 
 Object: TypeAlias = str | bytes | list[Hashable] | NDArray[Any]
 """A sequence or an image in the user's own symbols, reduced to a few container types."""
@@ -106,7 +107,7 @@ def encode(x: Object, coder: object = None) -> Codes:
 def _encode_alone(x: Object, coder: object) -> Codes:
     """`encode`, as a stack of one."""
     if isinstance(x, list):
-        if not keeps_symbols(coder):
+        if coder is None or not capabilities(coder).original_symbols:
             return _encode_tokens(x)[None]
         x = _token_ids(x, coder)
     if isinstance(x, str):
@@ -114,16 +115,6 @@ def _encode_alone(x: Object, coder: object) -> Codes:
     elif isinstance(x, bytes):
         x = np.frombuffer(x, np.uint8)
     return _encode_stack(x[None], coder)
-
-
-def keeps_symbols(coder: object) -> bool:
-    """Whether the coder wants the caller's own integers, and not renumbered ones."""
-    return getattr(coder, "original_symbols", False) is True
-
-
-def takes_any_colours(coder: object) -> bool:
-    """Whether the coder reads only the equality of an image's pixels, and so takes any integers."""
-    return getattr(coder, "any_colours", False) is True
 
 
 def encode_sequence(x: object, coder: object, caller: str) -> Codes:
@@ -241,10 +232,10 @@ def _integer_array(x: object) -> NDArray[Any]:
 
 
 def _encode_stack(stack: NDArray[Any], coder: object) -> Codes:
-    if stack.ndim == 2 and not keeps_symbols(coder):
+    if stack.ndim == 2 and (coder is None or not capabilities(coder).original_symbols):
         return number_symbols(stack)
     if stack.size and not 0 <= int(stack.min()) <= int(stack.max()) < 2**31:
-        if stack.ndim > 2 and takes_any_colours(coder):
+        if stack.ndim > 2 and coder is not None and capabilities(coder).any_colours:
             return np.unique(stack, return_inverse=True)[1].reshape(stack.shape).astype(np.int32, order="C")
         values = "token ids" if stack.ndim == 2 else "an image's intensities"
         raise ValueError(

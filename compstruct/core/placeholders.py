@@ -15,9 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.checks import Codes, Indices
-from .coder import Coder, check_values, fit_takes, only_fits
+from .capabilities import capabilities
+from .coder import Coder, check_values
 from .layout import Layout
-from .objects import Object, keeps_symbols, number_symbols, shape_of
+from .objects import Object, number_symbols, shape_of
 from .rules import PricedRule, RuleName
 from .tree import Tree, tree_of
 from .walk import Walk, plain_walk, walk
@@ -56,7 +57,7 @@ def known_symbols(x: Object, placeholders: Placeholders) -> Mask | None:
 
 def gap_boundaries(known: Mask, coder: Coder[Any]) -> Indices | None:
     """Where placeholders stood among the known symbols, if the coder can keep rules from spanning them."""
-    if not fit_takes(coder, "boundaries"):
+    if not capabilities(coder).takes_boundaries:
         return None
     return np.flatnonzero(np.diff(np.flatnonzero(known)) > 1) + 1
 
@@ -75,7 +76,7 @@ class KnownPart:
         if known is None:
             return
         before = np.concatenate([[0], np.cumsum(known)])  # the known symbols before each position
-        if not only_fits(coder):
+        if not capabilities(coder).only_fits:
             self.tree, self._joins = _reduced_tree(tree.layout, before)
         cuts = gap_boundaries(known, coder)
         if boundaries is not None:
@@ -90,14 +91,18 @@ class KnownPart:
     def codes(self, stack: Codes) -> Codes:
         """The stack as the coder gets it, if the coder takes it."""
         if self._known is not None:
-            stack = self.select(stack) if keeps_symbols(self._coder) else number_symbols(self.select(stack))
+            stack = (
+                self.select(stack)
+                if capabilities(self._coder).original_symbols
+                else number_symbols(self.select(stack))
+            )
         check_values(self._coder, stack)
         return stack
 
     def walk(self, stack: Codes, workers: int) -> Walk:
         """On the true tree. A join with fewer than two parts that hold known symbols gets 0 bits."""
         codes = self.codes(stack)
-        if self._known is not None and only_fits(self._coder):
+        if self._known is not None and capabilities(self._coder).only_fits:
             return plain_walk(self._coder, codes, self.tree, self.boundaries, workers, self.positions)
         found = walk(self._coder, codes, self.tree, self.boundaries, workers)
         if self._joins is None:

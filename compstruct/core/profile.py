@@ -12,8 +12,9 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 
 from .._util.checks import Floats, Indices, frozen, whole_number
-from .._util.errors import Displayed
+from .._util.display import Displayed
 from . import _kernel
+from .capabilities import capabilities
 from .coder import Coder
 from .explainer import Explainer
 from .objects import Object, describe_shape, kind_of
@@ -225,10 +226,13 @@ def measured_object(profile: Profile) -> Object | None:
     return None if profile._explain is None else profile._explain.source.x
 
 
-def level_methods(coder: object, tree: Tree) -> tuple[str, ...]:
+def level_methods(coder: Any, tree: Tree) -> tuple[str, ...]:
     """`Profile.methods` under this coder."""
-    own = getattr(coder, "level_methods", None)
-    return tuple(own(tree)) if own else ("exact",) * len(tree.level_joins)
+    return (
+        tuple(coder.level_methods(tree))
+        if capabilities(coder).level_methods
+        else ("exact",) * len(tree.level_joins)
+    )
 
 
 def level_values(bits: Floats, tree: Tree, p: float) -> tuple[Floats, Floats]:

@@ -9,7 +9,8 @@ import numpy as np
 from .._util.checks import Codes, Floats, Indices
 from .._util.parallel import allowing_workers, chunks, parallel_map
 from .._util.progress import Advance, task
-from .coder import Coder, M, Model, Part, fit_all, is_distinct, join_all, only_fits, shortcut
+from .capabilities import capabilities
+from .coder import Coder, M, Model, Part, fit_all, is_distinct, join_all
 from .scales import discoveries, rule_uses
 from .tree import Tree
 
@@ -31,12 +32,11 @@ class Walk(NamedTuple):
         return cls(np.zeros((objects, tree.join_count)), np.empty(objects), np.empty(objects))
 
 
-def walk(coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
+def walk(coder: Any, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
     """Walk a stack of objects, by the coder's own `profile_batch` if it has one."""
-    own = shortcut(coder, "profile_batch")
-    if own is None:
+    if not capabilities(coder).profile_batch:
         return plain_walk(coder, objects, tree, boundaries, workers)
-    result = own(objects, tree, boundaries=boundaries, workers=workers)
+    result = coder.profile_batch(objects, tree, boundaries=boundaries, workers=workers)
     # A Walk comes from this package's kernels. Checking it would cost a tenth of one short string's time.
     return result if type(result) is Walk else _checked(result, coder, len(objects), tree)
 
@@ -54,11 +54,11 @@ def plain_walk(
     Under a coder that only fits, `positions` may say where the objects' symbols stand in the tree.
     """
     result, size = Walk.empty(len(objects), tree), math.prod(tree.shape)
-    work = size if only_fits(coder) else tree.layout.work
+    work = size if capabilities(coder).only_fits else tree.layout.work
     with allowing_workers(workers), task(len(objects) * work) as advance:
         for rows in chunks(len(objects), BATCH_SIZE // size):
             out, stack = Walk(*(field[rows] for field in result)), objects[rows]
-            if only_fits(coder):
+            if capabilities(coder).only_fits:
                 models = fit_all(
                     coder, list(stack), None if boundaries is None else [boundaries] * len(stack)
                 )

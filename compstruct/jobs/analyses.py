@@ -5,11 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..analysis.maximal_tree import maximal_tree
+from ..analysis.maximal_tree import Grain, maximal_tree
 from ..api import profile
-from ..coders.registry import estimate_of
-from ..core.budget import Estimate
-from ..core.coder import Coder, check_kind, is_distinct, only_fits, params_of, with_params
+from ..core.capabilities import capabilities
+from ..core.coder import Coder, check_kind, is_distinct, params_of, with_params
 from ..core.objects import IMAGE, SEQUENCE
 from ..core.placeholders import known_symbols
 from ..core.profile import Profile
@@ -31,7 +30,7 @@ class Decomposition:
 
 def counting_every_discovery(coder: Coder[Any]) -> Coder[Any]:
     """The coder whose total the maximal tree maximises. Counted once, a rule is paid for on any tree."""
-    if not (only_fits(coder) and is_distinct(coder)):
+    if not (capabilities(coder).only_fits and is_distinct(coder)):
         return coder
     if "distinct" not in params_of(coder):
         raise ValueError(
@@ -40,13 +39,14 @@ def counting_every_discovery(coder: Coder[Any]) -> Coder[Any]:
     return with_params(coder, distinct=False)
 
 
-def decompose(record: Record, *, grain: int, coder: Coder[Any], budget: float, workers: int) -> Decomposition:
+def decompose(
+    record: Record, *, grain: Grain, coder: Coder[Any], budget: float, workers: int
+) -> Decomposition:
     x, content = record.sequence, without_placeholders(record)
     known = known_symbols(x, record.placeholders)
-    trees = [
-        maximal_tree(content, grain=grain, coder=coder, budget=budget, workers=workers, progress=True),
-        BalancedTree().over([*range(0, len(content), grain), len(content)]),
-    ]
+    maximal = maximal_tree(content, grain=grain, coder=coder, budget=budget, workers=workers, progress=True)
+    cuts = maximal.layout.cut_index.cuts
+    trees, grain = [maximal, BalancedTree().over(cuts)], int(cuts[1])
     if known is not None:  # placeholders go to the leaf before them
         positions = np.concatenate([[0], np.flatnonzero(known)[1:], [len(x)]])
         trees = [Tree(positions[tree.layout.spans], *tree.layout.arrays[1:]) for tree in trees]
@@ -61,9 +61,7 @@ class Items(NamedTuple):
     """Objects that can be joined to one another, and the coder of their kind."""
 
     objects: list[Any]
-    sizes: list[int]
     coder: Coder[Any]
-    estimate: Estimate
 
 
 def is_grid(x: Input | Failure) -> bool:
@@ -94,8 +92,7 @@ def items_of(inputs: list[Input], sequence_coder: Coder[Any], image_coder: Coder
     _check_one_width(images)
     _check_shared_symbols(records)
     objects: list[Any] = [x.image.pixels for x in images] or list(map(without_placeholders, records))
-    sizes = [x[..., 0].size if kind is IMAGE else len(x) for x in objects]
-    return Items(objects, sizes, coder, estimate_of(coder, kind))
+    return Items(objects, coder)
 
 
 def _check_one_width(images: list[ImageRecord]) -> None:

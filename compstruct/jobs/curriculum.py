@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.history import History
-from ..core.coder import Coder, keeps_history
+from ..core.capabilities import capabilities
+from ..core.coder import Coder
 from ..io.records import Failure, ImageRecord, Input, without_placeholders
 
 
@@ -39,7 +40,7 @@ class HistoryFile:
     """A history that is read from its file, or begun if there is none, and later written back."""
 
     def __init__(self, path: Path, coder: Coder[Any] | None) -> None:
-        if coder is not None and not keeps_history(coder):
+        if coder is not None and not capabilities(coder).start_history:
             raise ValueError(f"{type(coder).__name__} cannot keep a history; use --coder growth")
         self.path = path
         self._stamp = self._stamp_now()

@@ -12,18 +12,19 @@ from .. import api
 from .._util.checks import positive, whole_number
 from .._util.errors import MissingExtraError
 from .._util.parallel import allowing_workers, parallel_map, weighed_chunks, worker_count
-from ..analysis.robustness import Repeats, Robustness, Spread, image_profiles, robustness
+from ..analysis.robustness import Repeats, Robustness, Spread, robustness
 from ..analysis.significance import LONGEST_KMER, MOST_SURROGATES, Significance, significance
-from ..analysis.windows import DAY_SECONDS, Windows, profile_seconds, windows
-from ..api.trees import AnyTree, tile
+from ..analysis.windows import Windows, windows
+from ..api.trees import AnyTree, build_tree
 from ..cluster import Pool
 from ..coders.common.grammar import Grammar
 from ..coders.growth import GrowthCoder
 from ..coders.patch import PatchCoder
 from ..coders.tiles import TileCoder
-from ..core.budget import refusal
+from ..core.budget import DAY_SECONDS, check_budget, profile_seconds
+from ..core.capabilities import capabilities
 from ..core.chain import ChainTree
-from ..core.coder import Coder, check_kind, check_shape, explains, only_fits, params_of
+from ..core.coder import Coder, check_kind, check_shape, params_of
 from ..core.objects import IMAGE, SEQUENCE, Object, ObjectKind, as_object, kind_of
 from ..core.placeholders import gap_boundaries, known_symbols
 from ..core.profile import Profile
@@ -193,7 +194,11 @@ class MeasureOptions:
                 whole_number(name, value, least=least, most=most)
         if self.budget is not None:
             positive("budget", self.budget)
-        if Repeats(self.image_coder, self.repeats).count > 1 and self.explain and explains(self.image_coder):
+        if (
+            Repeats(self.image_coder, self.repeats).count > 1
+            and self.explain
+            and capabilities(self.image_coder).explains
+        ):
             raise ValueError("--explain shows the rules under one seed; leave out --repeats")
         if self.window is not None:
             check_kind(self.coder, "sequence")
@@ -226,12 +231,6 @@ class MeasureOptions:
     def tree_for(self, record: Record) -> AnyTree | None:
         return self.tree.tree_over(record.sequence) if isinstance(self.tree, PatternTree) else self.tree
 
-    def image_seconds(self, record: ImageRecord) -> float:
-        """An estimate of the CPU time of all the profiles of an image."""
-        pixels = record.image.pixels
-        profiles = image_profiles(pixels.shape, self.offsets) if self.robustness else 1
-        return profiles * self.repeats_for(record).cpu_seconds(pixels, self._arrangement or BalancedTree())
-
     def sequence_seconds(self, record: Record) -> float:
         """The same for a sequence. One profile, uncut or on a balanced tree, counts as 0."""
         if not (self._is_uneven or self.window or self.null):
@@ -240,7 +239,9 @@ class MeasureOptions:
         width = self.window or length
         profiles = max(0, (length - width) // (self.step or width or 1) + 1) + (self.null or 0)
         try:
-            return profiles * profile_seconds(self.coder, tile(self.tree_for(record), self.coder, (width,)))
+            return profiles * profile_seconds(
+                self.coder, build_tree(self.tree_for(record), self.coder, (width,))
+            )
         except ValueError:  # measuring it will say why
             return 0.0
 
@@ -255,7 +256,7 @@ class MeasureOptions:
 
 def fits_grammars(coder: object) -> bool:
     """Whether the coder says that its models are `Grammar`s."""
-    return issubclass(getattr(coder, "model_type", object), Grammar)
+    return issubclass(capabilities(coder).model_type, Grammar)
 
 
 def measure_one(record: Input | Failure, options: MeasureOptions) -> Result | Failure:
@@ -309,7 +310,7 @@ def _sequence(record: Record, options: MeasureOptions) -> Result:
     check_kind(coder, SEQUENCE.name)
     if (seconds := options.sequence_seconds(record)) > (budget := options.most_seconds):
         work = "its windows" if options.window else "its shuffles" if options.null else "its joins"
-        raise refusal(work, seconds, budget, f"choose {options.quicker}")
+        check_budget(work, seconds, budget, f"choose {options.quicker}")
     tree = options.tree_for(record)
     call: dict[str, Any] = {
         "coder": coder,
@@ -318,7 +319,7 @@ def _sequence(record: Record, options: MeasureOptions) -> Result:
         "workers": options.workers,
         "progress": options.progress,
     }
-    objective, has_methods = api.Objective(coder=coder, tree=tree), hasattr(coder, "level_methods")
+    objective, has_methods = api.Objective(coder=coder, tree=tree), capabilities(coder).level_methods
     if options.window is not None:
         found = windows(x, options.window, step=options.step, budget=budget, **call)
         step, settings = options.step or options.window, objective.settings(x[:1])
@@ -332,7 +333,7 @@ def _sequence(record: Record, options: MeasureOptions) -> Result:
     varied = robustness(x, offsets=options.offsets, **call) if options.robustness else None
     known = tested or varied
     profile = api.profile(x, **call) if known is None else known.profile
-    has_patterns = options.patterns and only_fits(coder)
+    has_patterns = options.patterns and capabilities(coder).only_fits
     return Measurement(
         record=record,
         profile=profile,
@@ -390,6 +391,6 @@ def _image(record: ImageRecord, options: MeasureOptions) -> Measurement:
 
 
 def _explanation(profile: Profile, options: MeasureOptions) -> tuple[JoinSummary, ...] | None:
-    if not (options.explain and explains(profile.coder) and profile.tree.is_cut):
+    if not (options.explain and capabilities(profile.coder).explains and profile.tree.is_cut):
         return None
     return explain(profile, joins=options.top or DEFAULT_JOINS, rules=options.rules)

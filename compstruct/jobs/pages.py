@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from .._util.parallel import allowing_workers, worker_count
 from .._util.progress import showing
 from ..analysis.significance import Significance, significance
-from ..analysis.windows import Windows, profile_seconds, windows
+from ..analysis.windows import Windows, windows
 from ..api import fit, profiles
-from ..api.trees import tile
+from ..api.trees import build_tree
 from ..coders.common.grammar import Grammar
-from ..core.coder import Coder, explains
+from ..core.budget import profile_seconds
+from ..core.capabilities import capabilities
+from ..core.coder import Coder
 from ..core.objects import SEQUENCE, Object, ObjectKind, as_object, kind_of, shape_of
 from ..core.placeholders import Placeholders
 from ..core.profile import DEFAULT_POWER, Profile, Profiles
@@ -83,7 +85,7 @@ def page_details(
     A sequence with `placeholders` gets no whole grammar, since that would not have its positions.
     """
     joins = None
-    if explains(coder):
+    if capabilities(coder).explains:
         named = named_joins(profile, _NAMED_JOINS // sections)
         with showing("finding the rules for the page"):
             summaries = explain_price(named, rules=_RULES, positions=_POSITIONS)
@@ -115,15 +117,15 @@ def _affordable_window(tree: Tree, coder: Coder[Any]) -> int | None:
     """A width that gives about 200 windows. They have the coder's default tree, so no other gets any."""
     (length,) = tree.shape
     width = min(max(1 << (length // 256).bit_length(), _WINDOW[0]), _WINDOW[-1])
-    if length < 8 * width or tree != tile(None, coder, tree.shape):
+    if length < 8 * width or tree != build_tree(None, coder, tree.shape):
         return None
-    seconds = length // width * _seconds(tile(None, coder, (width,)), coder)
+    seconds = length // width * _seconds(build_tree(None, coder, (width,)), coder)
     return width if seconds <= _EXTRA_SECONDS + _SYMBOL_SECONDS * length else None
 
 
 def _seconds(tree: Tree, coder: Any) -> float:
     """The coder's estimate for one profile. A coder that gives none may take any time."""
-    return profile_seconds(coder, tree) if hasattr(coder, "estimate_seconds") else float("inf")
+    return profile_seconds(coder, tree) if capabilities(coder).estimate_seconds else float("inf")
 
 
 @dataclass(eq=False)
@@ -177,7 +179,7 @@ def _measured_alike(group: RunGroup, coder: Any, workers: int | None) -> Profile
     """The winners' profiles under this coder, on the default tree and with the default power."""
     own, best = group.profiles, as_object(group.runs[0].best)
     is_alike = own is not None and (group.coder, own.p) == (coder, DEFAULT_POWER)
-    if own is not None and is_alike and own.tree == tile(None, coder, shape_of(best)):
+    if own is not None and is_alike and own.tree == build_tree(None, coder, shape_of(best)):
         return own
     return profiles([run.best for run in group.runs], coder=coder, workers=workers)
 

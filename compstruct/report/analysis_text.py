@@ -10,7 +10,7 @@ import numpy as np
 
 from .._util.checks import Floats
 from .._util.units import plural
-from ..analysis.compare_coders import Comparison, inputs_of, score_rows
+from ..bench.compare_coders import Comparison, inputs_of, score_rows
 from ..core.objects import kind_of
 from ..io.read import LITERAL
 from ..io.records import ImageRecord, Input, Record
@@ -21,7 +21,7 @@ from .text import Column, heading, table
 if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..analysis.curriculum import Curriculum, NextItem
     from ..analysis.pairwise import Pairwise
-    from ..analysis.predictions import Prediction
+    from ..bench.predictions import Prediction
     from ..core.coder import Coder
     from ..jobs.analyses import Decomposition
 

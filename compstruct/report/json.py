@@ -19,11 +19,11 @@ from ..jobs.measure import Measurement, Result, Track
 from .names import coder_name
 
 if TYPE_CHECKING:  # so that one command does not load what only the others need
-    from ..analysis.compare_coders import CoderTrial, Comparison
     from ..analysis.curriculum import Curriculum, NextItem
     from ..analysis.pairwise import Pairwise
     from ..analysis.robustness import Robustness
     from ..analysis.significance import Significance
+    from ..bench.compare_coders import CoderTrial, Comparison
     from ..coders.common.grammar import Grammar
     from ..core.coder import Coder
     from ..core.profile import Profile

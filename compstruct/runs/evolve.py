@@ -16,7 +16,7 @@ from ..api.objective import coder_for
 from ..cluster import Executor, connected
 from ..coders.patch import PatchCoder
 from ..coders.registry import CoderChoice
-from ..core.coder import only_fits
+from ..core.capabilities import capabilities
 from ..search.base import Search, candidate_shape, check_is_search
 from ..search.registry import SavedSearch
 from .folder import RunFolder, check_holds_run, check_vacant, claiming, hinting
@@ -242,7 +242,7 @@ def _outdated_scores(state: RunState, objective: Reward) -> str | None:
     search, shape = state.search, candidate_shape(state.search)
     if search.generation < 0:
         return None
-    if only_fits(coder_for(objective, shape)):
+    if capabilities(coder_for(objective, shape)).only_fits:
         change = "the growth coder's score has changed since this run was saved"
     elif has_new_divisor(state.plan.objective, shape):
         change = "the score at this length has changed by a constant factor since this run was saved"

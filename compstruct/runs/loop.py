@@ -19,7 +19,7 @@ from .._util.units import Deadline, format_duration
 from ..api import Objective
 from ..api.objective import coder_for
 from ..cluster import WORKERS_OR_EXECUTOR, Pool, Spreader
-from ..core.objects import keeps_symbols
+from ..core.capabilities import capabilities
 from ..search.base import Search, candidate_shape, checked_rewards, real_rewards
 from .folder import RunFolder
 from .plan import Plan, Reward, environment_of
@@ -79,11 +79,11 @@ class Scorer:
             if isinstance(objective, Objective) and objective.workers is not None:
                 raise ValueError(WORKERS_OR_EXECUTOR)
             pool.check_sendable(objective)
-        self.noisy = hasattr(coder, "reseeded")
+        self.noisy = coder is not None and capabilities(coder).reseeded
         """Whether scores are known to vary with the draw."""
 
         # Most coders never see the names of symbols, and codes are quicker to make and to read.
-        blind = type(objective) is Objective and not keeps_symbols(coder)
+        blind = type(objective) is Objective and not capabilities(coder).original_symbols
         self.ask: Callable[[], Any] = getattr(search, "ask_codes", search.ask) if blind else search.ask
 
     def __call__(self, batch: Any, draw: int, occasion: str) -> Floats:

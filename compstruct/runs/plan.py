@@ -24,17 +24,15 @@ from ..api import Objective
 from ..api.objective import coder_for, tree_for
 from ..api.trees import tree_from_json
 from ..coders.registry import (
-    NEWER_SETTINGS,
     CoderChoice,
     coder_from_json,
     coder_to_json,
-    estimate_of,
     saved_params,
 )
-from ..core.budget import CALL_SECONDS, refusal, step_seconds
+from ..core.budget import check_budget, profile_seconds
+from ..core.capabilities import capabilities
 from ..core.chain import ChainTree
-from ..core.coder import Coder, only_fits, params_of, shortcut, with_params
-from ..core.objects import kind_of
+from ..core.coder import Coder, params_of, with_params
 from ..search.base import Search, candidate_shape, check_is_search
 from ..search.registry import BUILT_IN, CUSTOM, search_to_json
 from .outdated import SCORE_VERSION, score_version_of_format_1, without_default_tree
@@ -138,13 +136,9 @@ def describe_objective(objective: Reward, search: Search) -> dict[str, Any]:
     if isinstance(chain := tree_from_json(settings["tree"]), ChainTree):
         population = getattr(search, "settings", {}).get("population", 1)
         coder = coder_for(objective, shape)
-        sizes = tree.shape if only_fits(coder) else tree.join_sizes
-        steps = step_seconds(estimate_of(coder, kind_of(shape)), sizes)
-        if only_fits(coder) and shortcut(coder, "profile_batch"):  # which makes no Python call for a string
-            steps -= 2 * CALL_SECONDS
-        if (seconds := population * float(steps.sum())) > chain.budget:
-            remedy = f"choose {'' if only_fits(coder) else 'a larger leaf, or '}a smaller size or population"
-            raise refusal(f"one generation of {population:,} chains", seconds, chain.budget, remedy)
+        seconds = population * profile_seconds(coder, tree)
+        remedy = "choose a larger leaf, or a smaller size or population"
+        check_budget(f"one generation of {population:,} chains", seconds, chain.budget, remedy)
     return settings
 
 
@@ -218,11 +212,11 @@ def another_objective(evidence: str) -> ValueError:
     )
 
 
-def environment_of(search: Search, coder: object, *, remote: bool) -> Environment:
+def environment_of(search: Search, coder: Any, *, remote: bool) -> Environment:
     versions = {"compstruct": __version__, "numpy": np.__version__, "python": platform.python_version()}
     hardware = {"system": f"{platform.system()} {platform.machine()}", "processor": _processor()}
     libraries = ["neat-python", "numba", "torch"] if hasattr(search, "cppn_winners") else []
-    if hasattr(coder, "hardware_name"):
+    if coder is not None and capabilities(coder).hardware_name:
         hardware["device"] = "on an executor" if remote else coder.hardware_name()
         libraries.append("torch")
     for name in libraries:
@@ -265,7 +259,7 @@ def _comparable(objective: dict[str, Any]) -> dict[str, Any]:
     if "class" not in coder:  # a setting that is newer than the run had its default
         coder = coder_to_json(coder_from_json(coder))
     own = _without_module({name: value for name, value in coder.items() if name != "params"})
-    settings = [*NEWER_SETTINGS.items(), *own.items(), *coder.get("params", {}).items()]
+    settings = [*own.items(), *coder.get("params", {}).items()]
     flat = {name: value for name, value in objective.items() if name != "coder"}
     flat |= {option: flat.get(option) for option in ("weights", "per_bit", "offsets")}  # saved only if set
     return flat | {f"the coder's {name}": value for name, value in settings if name != "device"}

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from .._util.checks import load_versioned, whole_number
-from .._util.errors import Displayed
+from .._util.display import Displayed
 from .._util.files import write_output
 from .._util.units import plural
 from .cppn_graph import INPUTS, OUTPUTS, Connection, Node, Wiring, checked_connections, checked_nodes, wire

@@ -9,18 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._util.checks import Codes, Indices
-from ..core.coder import (
-    Coder,
-    Part,
-    fit_all,
-    fit_takes,
-    join_all,
-    keeps_history,
-    only_fits,
-    params_of,
-    shortcut,
-    with_params,
-)
+from ..core.capabilities import capabilities
+from ..core.coder import Coder, Part, fit_all, join_all, params_of, with_params
 from ..core.objects import kind_of, tree_shape
 from ..core.rules import PricedRule, Status
 from ..core.tree import BalancedTree, Tree
@@ -42,11 +32,11 @@ def check_capabilities(coder: Coder[Any], objects: list[Codes], rtol: float) -> 
         "estimate_seconds": (hasattr(coder, "estimate_seconds"), checker.estimate),
         "with_params": (hasattr(coder, "with_params"), checker.params),
         "hardware_name": (hasattr(coder, "hardware_name"), checker.hardware),
-        "profile_batch": (shortcut(coder, "profile_batch"), checker.profile_batch),
+        "profile_batch": (capabilities(coder).profile_batch, checker.profile_batch),
         "level_methods": (hasattr(coder, "level_methods"), checker.level_methods),
-        "substring_pricer": (shortcut(coder, "substring_pricer"), checker.substrings),
-        "explain_joins": (shortcut(coder, "explain_joins"), checker.explanations),
-        "start_history": (keeps_history(coder), checker.history),
+        "substring_pricer": (capabilities(coder).substring_pricer, checker.substrings),
+        "explain_joins": (capabilities(coder).explain_joins, checker.explanations),
+        "start_history": (capabilities(coder).start_history, checker.history),
     }
     for name, (offered, check) in checks.items():
         try:
@@ -121,7 +111,7 @@ class _Checker:
 
     def profile_batch(self) -> None:
         """A coder with `distinct` set counts a discovery once per level, so its later joins may cost less."""
-        distinct = params_of(self._coder).get("distinct") is True and not only_fits(self._coder)
+        distinct = params_of(self._coder).get("distinct") is True and not capabilities(self._coder).only_fits
         own = with_params(self._coder, distinct=False) if distinct else self._coder
         for x in self._objects:
             for boundaries in self._boundaries(x):
@@ -199,7 +189,7 @@ class _Checker:
             size, alphabet = size + len(x), max(alphabet, int(x.max()) + 1)
 
     def _boundaries(self, x: Codes) -> list[Indices | None]:
-        takes = x.ndim == 1 and len(x) > 2 and fit_takes(self._coder, "boundaries")
+        takes = x.ndim == 1 and len(x) > 2 and capabilities(self._coder).takes_boundaries
         return [None, np.array([len(x) // 3])] if takes else [None]
 
     def _walk(

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._util.checks import Codes, Floats
-from ..analysis.suites import image_suite, sequence_suite
+from ..bench.suites import image_suite, sequence_suite
 from ..coders.registry import choose_coder
-from ..core.coder import Coder, Part, check_values, fit_takes, join_all, only_fits
+from ..core.capabilities import capabilities
+from ..core.coder import Coder, Part, check_values, join_all
 from ..core.objects import IMAGE, as_batch, as_object, encode, shape_of, tree_shape
 from ..core.tree import BalancedTree
 from .capabilities import check_capabilities
@@ -54,7 +55,7 @@ def check_coder(
     checker = _Checker(coder, rtol)
     checker.check_batches(cases)
     checker.check_given_itself(wholes, overhead)
-    if fit_takes(coder, "boundaries") and wholes[0].ndim == 1:
+    if capabilities(coder).takes_boundaries and wholes[0].ndim == 1:
         checker.check_boundaries(wholes)
     if hasattr(coder, "reseeded"):
         first, second = (_Checker(coder.reseeded(1), rtol).fit_bits(wholes) for _ in range(2))
@@ -123,7 +124,7 @@ class _Checker:
         return models
 
     def _join(self, wholes: Sequence[Any], parts: list[list[Part[Any]]]) -> Floats:
-        if only_fits(self._coder):
+        if capabilities(self._coder).only_fits:
             return join_all(self._coder, wholes, parts)
         bits = np.asarray(self._coder.join(wholes, parts))  # type: ignore[attr-defined]
         if bits.shape != (len(wholes),):
@@ -135,7 +136,7 @@ class _Checker:
     def _join_halves(self, cases: list[_Case]) -> Floats:
         models = iter(self._fit([case.whole[place] for case in cases for place in case.places]))
         parts = [[Part(next(models), place) for place in case.places] for case in cases]
-        options = {"parts": parts} if fit_takes(self._coder, "parts") else {}
+        options = {"parts": parts} if capabilities(self._coder).takes_parts else {}
         wholes = self._fit([case.whole for case in cases], **options)
         bits = self._join(wholes, parts)
         self.compare(bits, self._join(wholes, parts), "join", "for the same models; seed it, and change none")

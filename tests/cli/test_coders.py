@@ -13,10 +13,10 @@ TINY = "patch,width=4,layers=1,steps=5"
 
 @pytest.fixture
 def small_samples(monkeypatch):
-    monkeypatch.setattr("compstruct.analysis.predictions.SEQUENCES_EACH", 4)
-    monkeypatch.setattr("compstruct.analysis.predictions.UNCUT_EACH", 2)
-    monkeypatch.setattr("compstruct.analysis.predictions.MOST_EACH", 4)
-    monkeypatch.setattr("compstruct.analysis.predictions.PICTURES_EACH", 1)
+    monkeypatch.setattr("compstruct.bench.predictions.SEQUENCES_EACH", 4)
+    monkeypatch.setattr("compstruct.bench.predictions.UNCUT_EACH", 2)
+    monkeypatch.setattr("compstruct.bench.predictions.MOST_EACH", 4)
+    monkeypatch.setattr("compstruct.bench.predictions.PICTURES_EACH", 1)
 
 
 def lines(outcome):

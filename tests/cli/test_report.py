@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import compstruct as cs
-from compstruct.report.page import data as packing
+from compstruct.page import data as packing
 
 TEXT = "the cat sat on the mat; the cat sat on the hat; a cat, a mat, a hat"
 FIXTURES = Path(__file__).parents[1] / "runs" / "format-1"

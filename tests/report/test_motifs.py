@@ -3,7 +3,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import compstruct as cs
-from compstruct.analysis.picture_families import pictures
+from compstruct.bench.picture_families import pictures
 
 
 def drawn(image, **options):

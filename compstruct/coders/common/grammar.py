@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 import numpy as np
 
 from ..._util.checks import Codes, Floats, Indices, finite, frozen, load_versioned, typed, whole_number
-from ..._util.errors import Displayed
+from ..._util.display import Displayed
 from ..._util.units import plural
 from ...core.objects import Alphabet, Object
 from ...core.rules import RuleName

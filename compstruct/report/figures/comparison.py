@@ -11,7 +11,7 @@ import numpy as np
 
 from ..._util.checks import Floats
 from ..._util.files import write_output
-from ...analysis.compare_coders import Comparison, inputs_of, score_rows
+from ...bench.compare_coders import Comparison, inputs_of, score_rows
 from ...core.objects import kind_of
 from ..analysis_text import coder_labels, known_answers
 from .style import BLUE, GREY, LITERAL, expect, name_label, saving

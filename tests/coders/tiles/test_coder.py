@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.analysis.picture_families import pictures
+from compstruct.bench.picture_families import pictures
 from compstruct.coders.tiles import _kernel
 from compstruct.testing import check_coder
 

@@ -8,18 +8,18 @@ from collections.abc import Callable, Iterator, Sequence
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..._util.errors import MissingExtraError
-from ...analysis.significance import Significance
-from ...analysis.windows import Windows
-from ...coders.common.grammar import Grammar
-from ...core.objects import SEQUENCE, Object, kind_of
-from ...core.profile import Profile, Profiles, measured_object
-from ...search import CPPN
-from .. import figures
-from ..figures.grammar import brackets_inches, rules_inches
-from ..figures.profile import profile_inches
-from ..figures.runs import network_inches
-from ..figures.style import saving
+from .._util.errors import MissingExtraError
+from ..analysis.significance import Significance
+from ..analysis.windows import Windows
+from ..coders.common.grammar import Grammar
+from ..core.objects import SEQUENCE, Object, kind_of
+from ..core.profile import Profile, Profiles, measured_object
+from ..report import figures
+from ..report.figures.grammar import brackets_inches, rules_inches
+from ..report.figures.profile import profile_inches
+from ..report.figures.runs import network_inches
+from ..report.figures.style import saving
+from ..search import CPPN
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

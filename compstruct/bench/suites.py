@@ -10,7 +10,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from .._util.checks import Codes, Floats
-from ..core.objects import Object, encode, keeps_symbols
+from ..core.capabilities import capabilities
+from ..core.objects import Object, encode
 from ..core.tree import Tree
 
 RANDOM = "random"
@@ -38,7 +39,9 @@ class Case:
     def codes_for(self, coder: object) -> Codes:
         """The input as this coder takes it."""
         return (
-            encode(self.original, coder) if self.original is not None and keeps_symbols(coder) else self.codes
+            encode(self.original, coder)
+            if self.original is not None and capabilities(coder).original_symbols
+            else self.codes
         )
 
 

@@ -15,15 +15,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._util.checks import Indices
-from ...analysis.windows import Windows
-from ...core.objects import Alphabet, Object, encode
-from ...core.profile import Profile
-from ...io.places import symbol_spans
-from ...io.records import Record
-from ...io.tokens import interned
-from ...jobs.highlights import OUTLINED
-from ..figures.style import excerpt_label, is_spaced, printable, symbol_words
+from .._util.checks import Indices
+from ..analysis.windows import Windows
+from ..core.objects import Alphabet, Object, encode
+from ..core.profile import Profile
+from ..io.places import symbol_spans
+from ..io.records import Record
+from ..io.tokens import interned
+from ..jobs.highlights import OUTLINED
+from ..report.figures.style import excerpt_label, is_spaced, printable, symbol_words
 
 # For all the sequences of a page together, so that one book with its figures stays under 5 MB.
 _TEXT_BYTES = 2_300_000  # for the named joins, their rules, and the input itself

@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 from scipy.stats import spearmanr
 
 import compstruct as cs
-from compstruct.analysis.compare_coders import compressed_bits
-from compstruct.analysis.suites import image_suite, sequence_suite
+from compstruct.bench.compare_coders import compressed_bits
+from compstruct.bench.suites import image_suite, sequence_suite
 from compstruct.report.figures.comparison import write_figure
 from tests.toy import PairCoder
 

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...analysis.significance import Significance
-from ...analysis.windows import Windows
-from ...coders.common.grammar import Grammar
-from ...coders.common.sequence import MAX_LENGTH
-from ...core.objects import IMAGE, Object, describe_shape
-from ...core.profile import Join, Profile
-from ...io.raster import image_png
-from ...jobs.explain import MotifSummary, RuleSummary
-from ...jobs.highlights import listed_joins
-from ...jobs.pages import PageDetails
-from ..tune import tune
+from ..analysis.significance import Significance
+from ..analysis.windows import Windows
+from ..coders.common.grammar import Grammar
+from ..coders.common.sequence import MAX_LENGTH
+from ..core.objects import IMAGE, Object, describe_shape
+from ..core.profile import Join, Profile
+from ..io.raster import image_png
+from ..jobs.explain import MotifSummary, RuleSummary
+from ..jobs.highlights import listed_joins
+from ..jobs.pages import PageDetails
+from ..report.tune import tune
 from . import drawings
 from .data import Packed, Rule, Text, pack, pack_image
 from .drawings import Drawn, data_uri

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.report.page.summary import profile_summary, track_summary
+from compstruct.page.summary import profile_summary, track_summary
 
 GROWTH = cs.GrowthCoder()
 NOISE = "".join(np.random.default_rng(1).choice(list("ACGT"), 4096))

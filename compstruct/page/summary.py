@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._util.units import plural
-from ...analysis.significance import Significance
-from ...analysis.windows import Windows
-from ...core.objects import SEQUENCE, kind_of
-from ...core.profile import Profile
+from .._util.units import plural
+from ..analysis.significance import Significance
+from ..analysis.windows import Windows
+from ..core.objects import SEQUENCE, kind_of
+from ..core.profile import Profile
 
 _LEVEL = 0.05  # of the test against shuffles
 _CLEAR = 2  # times the best shuffle, which is convincing however few there are

@@ -9,13 +9,13 @@ import numpy as np
 from .._util.checks import Codes, Floats
 from .._util.progress import task
 from ..api import profiles
-from ..api.trees import tile
+from ..api.trees import build_tree
+from ..core.budget import profile_seconds
 from ..core.coder import Coder
 from ..core.objects import Object
 from ..core.profile import Profiles
 from ..core.tree import BalancedTree
 from . import picture_families, sequence_families
-from .windows import profile_seconds
 
 SEQUENCES_EACH, UNCUT_EACH = 60, 20
 """How many sequences of each family a slow coder gets: on the balanced tree, and with no options."""
@@ -230,7 +230,7 @@ def uncut_batches(texts: Sequence[str], seed: int, count: int = MOST_EACH) -> di
 
 def sequence_samples(coder: Coder[Any]) -> tuple[int, int]:
     """How many of each family this coder gets in each group. It is the same on every machine."""
-    seconds = profile_seconds(coder, tile(None, coder, (sequence_families.LENGTH,)))
+    seconds = profile_seconds(coder, build_tree(None, coder, (sequence_families.LENGTH,)))
     count = int(_SEQUENCE_SECONDS / seconds) if seconds * MOST_EACH > _SEQUENCE_SECONDS else MOST_EACH
     return max(count, SEQUENCES_EACH), max(count, UNCUT_EACH)
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ...core.objects import IMAGE, as_object
-from ...core.profile import Profile
-from ...io.records import Failure, Record
-from ...jobs.measure import Measurement, Result, Track
-from ...jobs.pages import MOST_SECTIONS, PageDetails
-from ..figures.style import rounded
-from ..json import robustness_fields
-from ..names import coder_label, coder_name
-from ..text import coverage, heading, heading_lines, unit_of
+from ..core.objects import IMAGE, as_object
+from ..core.profile import Profile
+from ..io.records import Failure, Record
+from ..jobs.measure import Measurement, Result, Track
+from ..jobs.pages import MOST_SECTIONS, PageDetails
+from ..report.figures.style import rounded
+from ..report.json import robustness_fields
+from ..report.names import coder_label, coder_name
+from ..report.text import coverage, heading, heading_lines, unit_of
 from . import drawings
 from .data import Text
 from .drawings import Drawn

@@ -9,13 +9,13 @@ from pathlib import Path
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...core.objects import IMAGE, SEQUENCE, as_object
-from ...io.records import Failure
-from ...jobs.pages import RunGroup, ShownWinner
-from ...runs import Run
-from .. import figures
-from ..figures.style import LITERAL, name_label, rounded
-from ..names import coder_label
+from ..core.objects import IMAGE, SEQUENCE, as_object
+from ..io.records import Failure
+from ..jobs.pages import RunGroup, ShownWinner
+from ..report import figures
+from ..report.figures.style import LITERAL, name_label, rounded
+from ..report.names import coder_label
+from ..runs import Run
 from . import drawings
 from .data import Text
 from .drawings import HALF, Drawn, draw

@@ -18,10 +18,11 @@ from .._util.parallel import worker_count
 from .._util.progress import Advance, showing, task
 from .._util.units import plural
 from ..api import Objective, profiles
-from ..api.trees import tile
-from ..coders.registry import compared_names, load_coder
-from ..core.budget import step_seconds
-from ..core.coder import Coder, check_is_coder, check_values
+from ..api.trees import build_tree
+from ..coders.registry import Coders, compared_names, named_coders
+from ..core.budget import profile_seconds
+from ..core.capabilities import capabilities
+from ..core.coder import Coder, check_values
 from ..core.objects import IMAGE, SEQUENCE, ObjectKind, as_batch, as_object, encode, kind_of
 from ..core.profile import Profile
 from . import predictions
@@ -29,7 +30,6 @@ from .picture_families import SIDE
 from .predictions import Claim, Prediction
 from .suites import RANDOM, Case, chance_bits, image_suite, sequence_suite
 
-Coders: TypeAlias = dict[str, Coder[Any]]
 _Test: TypeAlias = tuple[Sequence[Claim], Mapping[str, Codes]]
 
 _MOST_PREDICTION_SECONDS = 600
@@ -198,19 +198,6 @@ def case_of(source: str, x: object) -> Case:
         raise type(error)(f"{source}: {error}") from None
 
 
-def named_coders(coders: Iterable[str] | Mapping[str, Coder[Any] | str]) -> Coders:
-    if isinstance(coders, str) or not isinstance(coders, Iterable):
-        raise TypeError(f"coders must be a list of names or a dict of coders, not {coders!r}")
-    if not isinstance(coders, Mapping):
-        coders = {name: load_coder(name) for name in coders}
-    if not coders:
-        raise ValueError("there are no coders to compare; name one or more")
-    loaded = {str(name): load_coder(c) if isinstance(c, str) else c for name, c in coders.items()}
-    for coder in loaded.values():
-        check_is_coder(coder)
-    return loaded
-
-
 def default_coders(cases: Sequence[Case]) -> Coders:
     """The built-in coders that take these inputs. If none does, all of their kind, which will say why."""
     coders = named_coders(compared_names(kind_of_cases(cases)))
@@ -242,7 +229,7 @@ def check_case(case: Case, coders: Coders) -> None:
     """Raise whatever measuring this input would."""
     try:
         for coder in coders.values():
-            tile(None, coder, case.codes.shape)
+            build_tree(None, coder, case.codes.shape)
             check_values(coder, case.codes_for(coder)[None])
     except ValueError as error:
         raise ValueError(f"{case.source}: {error}") from None
@@ -309,10 +296,10 @@ def _sequence_tests(batches: Sequence[dict[str, Codes]], coder: Coder[Any], spee
 
 def _image_tests(coder: Any, speed: float, seed: int) -> Iterator[_Test]:
     """The claims and their batches. By the coder's own estimate, the sample is the same on every machine."""
-    tree = tile(None, coder, (SIDE, SIDE, 3))
+    tree = build_tree(None, coder, (SIDE, SIDE, 3))
     seconds = SIDE**2 / speed
-    if hasattr(coder, "estimate_seconds"):
-        seconds = float(step_seconds(coder.estimate_seconds, tree.join_sizes).sum())
+    if capabilities(coder).estimate_seconds:
+        seconds = profile_seconds(coder, tree)
     pictures, automata = predictions.picture_samples(seconds)
     yield predictions.PICTURE_CLAIMS, predictions.picture_batches(pictures, seed)
     if automata:

@@ -10,9 +10,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ..._util.files import check_target, write_output
-from ..._version import __version__
-from ..figures.style import name_label, printable, rounded
+from .._util.files import check_target, write_output
+from .._version import __version__
+from ..report.figures.style import name_label, printable, rounded
 
 _MARK = b'<meta name="generator" content="compstruct'
 _SCRIPTS = ("common.js", "sequence.js", "image.js", "page.js")

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.analysis.predictions import uncut_batches
-from compstruct.analysis.sequence_families import reference_prose
+from compstruct.bench.predictions import uncut_batches
+from compstruct.bench.sequence_families import reference_prose
 from compstruct.report.analysis_text import comparison_lines
 from tests.toy import PairCoder
 
