@@ -28,10 +28,13 @@ from ..jobs.measure import (
     MeasureOptions,
     PatternTree,
     Result,
+    Track,
     fits_grammars,
     measure_all,
 )
-from ..report.json import is_graph, write_grammar
+from ..report.csv import Row, csv_lines, intervals, region, result_rows, track_line
+from ..report.json import is_graph, result_fields, write_grammar
+from ..report.text import coverage, heading, result_lines
 from .inputs import Files, Inputs, Literals, listed_files, read_inputs, read_options
 from .options import (
     AsJson,
@@ -58,6 +61,11 @@ from .output import (
     complain,
     note,
     outlasting_the_reader,
+    output_encoding,
+    say,
+    say_each,
+    say_json,
+    say_tabbed,
 )
 
 Preset = Annotated[
@@ -355,6 +363,71 @@ def _only_one(inputs: Inputs) -> Inputs:
     if len(first) > 1:
         raise ValueError("--grammar writes one sequence's grammar, but there are several inputs; give one")
     return iter(first)
+
+
+class _Printer:
+    """Takes the results one by one. A ValueError refuses that result alone."""
+
+    def show(self, result: Result) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Print what had to wait for the last result."""
+
+
+class _TextPrinter(_Printer):
+    def __init__(self) -> None:
+        self._gap: tuple[str, ...] = ()
+
+    def show(self, result: Result) -> None:
+        say(*self._gap, *result_lines(result, encoding=output_encoding()))
+        self._gap = ("",)
+
+
+class _JsonPrinter(_Printer):
+    def show(self, result: Result) -> None:
+        say_json(result_fields(result))
+
+
+class _CsvPrinter(_Printer):
+    """Rows wait for the last input, since the longest sets the columns. Windows need not wait."""
+
+    def __init__(self) -> None:
+        self._waiting: list[Row] = []
+        self._started = False
+
+    def show(self, result: Result) -> None:
+        rows = result_rows(result)
+        if isinstance(result, Track):
+            note(f"{result.record.label}: {coverage(result)}")
+            while block := list(islice(rows, 1024)):
+                self._waiting = block
+                self.finish()
+        else:
+            self._waiting += rows
+
+    def finish(self) -> None:
+        rows, self._waiting = self._waiting, []
+        say_each(csv_lines(rows, header=not self._started))
+        self._started = True
+
+
+class _BedgraphPrinter(_Printer):
+    def __init__(self, track_name: str | None) -> None:
+        self._header = [] if track_name is None else [track_line(track_name)]
+        self._covered: dict[str, list[range]] = {}
+
+    def show(self, result: Result) -> None:
+        assert isinstance(result, Track), "--bedgraph needs --window"
+        name, own = region(result.record)
+        covered = self._covered.setdefault(name, [])
+        if any(own.start < other.stop and other.start < own.stop for other in covered):
+            raise ValueError(f"the track already has a chromosome {name}; rename one, or measure them apart")
+        covered.append(own)
+        say(*self._header)
+        self._header = []
+        note(f"{heading(result.record)}; {coverage(result)}")
+        say_tabbed(intervals(result))
 
 
 def _delivered(
