@@ -1,26 +1,40 @@
-"""A score with its settings, as one value that can be called, pickled and saved."""
+"""Scores of batches, and a score with its settings as one value that can be called, pickled and saved."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
-from .._util.checks import Floats, load_versioned, whole_number
+import numpy as np
+
+from .._util.checks import Codes, Floats, load_versioned, whole_number
+from .._util.parallel import run_chunks, worker_count
+from ..cluster import WORKERS_OR_EXECUTOR, Executor, Spreader, connected
 from ..coders.registry import CoderChoice, checked_choice, choose_coder, coder_from_json, coder_to_json
-from ..core.coder import Coder, other_seed, params_of, with_params
+from ..core.capabilities import capabilities
+from ..core.coder import Coder, check_values, other_seed, params_of, with_params
 from ..core.goals import Goal
-from ..core.objects import as_object, checked_offsets, shape_of
+from ..core.objects import as_batch, as_object, checked_offsets, encode_batch, rotated, shape_of
 from ..core.tree import Tree
-from .measure import score_with
 from .trees import AnyTree, build_tree, choose_tree, tree_from_json, tree_to_json, with_defaults
 
 FORMAT_VERSION = 2
 
 _PRESCRIPTIONS = ("width", "levels", "weights", "per_bit")
 _OPTIONAL = (*_PRESCRIPTIONS, "offsets")  # saved only where they are set
+_SMALL = 4_096  # symbols or rows
+
+
+class _Stack(NamedTuple):
+    """The objects of one shape in a batch."""
+
+    rows: slice | list[int]
+    codes: Codes
+    coder: Coder[Any]
+    tree: Tree
 
 
 @dataclass(frozen=True)
@@ -66,11 +80,64 @@ class Objective:
             whole_number("workers", self.workers, least=1)
 
     def __call__(self, batch: object) -> Floats:
-        return score_with(batch, self._goal, self._coder_for, self.tree, self.offsets, self.workers)
+        stacks, workers = self._stacks(batch), worker_count(self.workers)
+        if len(stacks) == 1:
+            return self._scores(stacks[0], workers)
+        scores = np.empty(sum(len(stack.codes) for stack in stacks))
+
+        def score_stack(stack: _Stack) -> None:
+            scores[stack.rows] = self._scores(stack, workers)
+
+        # A stack that is a small share of the batch gets one thread, beside others; a large one gets all.
+        share, small = sum(stack.codes.size for stack in stacks) / (2 * workers), []
+        for stack in stacks:
+            if stack.codes.size <= share and capabilities(stack.coder).profile_batch:
+                small.append(stack)
+            else:
+                score_stack(stack)
+        run_chunks(lambda stack, _: score_stack(stack), small, workers)
+        return scores
+
+    def _stacks(self, batch: object) -> list[_Stack]:
+        """The batch, grouped by shape. A bad item is refused here, before any work is done."""
+        stacks = []
+        for rows, codes in encode_batch(batch, self._coder_for):
+            try:
+                coder, tree = self._plan(codes.shape[1:])
+            except ValueError as error:
+                raise (
+                    error if isinstance(rows, slice) else ValueError(f"item {rows[0]} of the batch: {error}")
+                ) from None
+            check_values(coder, codes)
+            stacks.append(_Stack(rows, codes, coder, tree))
+        return stacks
+
+    def _scores(self, stack: _Stack, workers: int) -> Floats:
+        _, codes, coder, tree = stack
+        if self.offsets is None:
+            return self._goal.scores(coder, codes, tree, workers)
+        total = np.zeros(len(codes))
+        for offset in self.offsets:  # summed in order, so that rounding does not depend on the batch
+            total += self._goal.scores(coder, rotated(codes, offset, coder), tree, workers)
+        return total / len(self.offsets)
+
+    @cached_property
+    def _plan(self) -> Callable[[tuple[int, ...]], tuple[Coder[Any], Tree]]:
+        """The coder and the tree for each shape. A small one's are kept, since a loop asks often."""
+
+        def plan(shape: tuple[int, ...]) -> tuple[Coder[Any], Tree]:
+            coder = self._coder_for(shape)
+            tree = build_tree(choose_tree(self.tree, self.name), coder, shape)
+            self._goal.check(tree)
+            return coder, tree
+
+        kept = lru_cache(maxsize=128)(plan)
+        return lambda shape: kept(shape) if shape[0] <= _SMALL else plan(shape)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle names the default coders, since a coder of None in an older one means the paper's."""
-        return vars(self) | {"coder": coder_to_json(None) if self.coder is None else self.coder}
+        state = {field.name: getattr(self, field.name) for field in fields(self)}
+        return state | {"coder": coder_to_json(None) if self.coder is None else self.coder}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         coder = state["coder"]
@@ -91,8 +158,8 @@ class Objective:
         n = whole_number("n", n, least=0)
         if isinstance(self.coder, str | None):
             return replace(self, _default_seed=other_seed(self._default_seed, n))
-        reseed = getattr(self.coder, "reseeded", None)
-        return self if reseed is None else replace(self, coder=reseed(n))
+        coder: Any = self.coder
+        return replace(self, coder=coder.reseeded(n)) if capabilities(coder).reseeded else self
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as JSON values. A tree of None is the default. Of your own coder, no code is saved."""
@@ -129,6 +196,51 @@ class Objective:
             )
 
 
+def score(
+    batch: object,
+    *,
+    objective: str = "compositionality",
+    coder: CoderChoice = None,
+    tree: AnyTree | None = None,
+    p: float | None = None,
+    width: int | None = None,
+    levels: Sequence[float] | None = None,
+    weights: Sequence[float] | None = None,
+    per_bit: float | None = None,
+    offsets: Sequence[int] | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+) -> Floats:
+    """One score per object; the objects may differ in length.
+
+    "compositionality" is the power mean of an object's levels, and "structure" its root's model bits.
+    `Objective` describes the others, with their `width`, `levels` and `weights`, and also `per_bit` and
+    `offsets`. An `executor` takes the place of `workers`: a Dask scheduler's address or client, or any
+    concurrent.futures executor.
+    """
+    if executor is not None and workers is not None:
+        raise ValueError(WORKERS_OR_EXECUTOR)
+    is_plain = all(option is None for option in (tree, p, width, levels, weights, per_bit, offsets, workers))
+    if is_plain and isinstance(objective, str) and isinstance(coder, str | None):
+        scorer = _plain_objective(objective, coder=coder)
+    else:
+        scorer = Objective(
+            objective, coder=coder, tree=tree, p=p, width=width, levels=levels, weights=weights,
+            per_bit=per_bit, offsets=offsets, workers=workers,
+        )  # fmt: skip
+    if executor is None:
+        return scorer(batch)
+    batch = as_batch(batch)
+    scorer._stacks(batch)  # so that a bad item is refused here
+    with connected(executor) as pool:
+        assert pool is not None
+        pool.check_sendable(scorer)
+        return Spreader(pool)(scorer, batch)
+
+
+_plain_objective = lru_cache(maxsize=16)(Objective)  # making one would add a third to a short string's time
+
+
 def coder_for(objective: Objective, shape: tuple[int, ...]) -> Coder[Any]:
     """The coder with which the objective scores objects of this shape."""
     return objective._coder_for(shape)
@@ -136,6 +248,4 @@ def coder_for(objective: Objective, shape: tuple[int, ...]) -> Coder[Any]:
 
 def tree_for(objective: Objective, shape: tuple[int, ...]) -> Tree:
     """The cuts on which it scores them. This raises whatever scoring objects of this shape would."""
-    tree = build_tree(choose_tree(objective.tree, objective.name), coder_for(objective, shape), shape)
-    objective._goal.check(tree)
-    return tree
+    return objective._plan(shape)[1]

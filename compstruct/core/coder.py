@@ -135,9 +135,9 @@ def check_is_coder(coder: object) -> None:
         raise TypeError(f"a coder is a name such as 'growth', or an object with a method fit; got {coder!r}")
 
 
-def is_distinct(coder: object) -> bool:
-    """Whether a rule of a coder that only fits counts once, however often it is discovered."""
-    return bool(getattr(coder, "distinct", True))
+def is_distinct(coder: object, model: object = None) -> bool:
+    """Whether a rule counts once under a coder that only fits. A wrapper may leave that to its models."""
+    return bool(getattr(coder, "distinct", getattr(model, "_distinct", True)))
 
 
 def params_of(coder: Any) -> dict[str, Any]:

@@ -30,7 +30,9 @@ class Explainer:
 
     def walk(self) -> Walk:
         """The bits under a coder that only fits. The model is kept, so the patterns need no second fit."""
-        return walk_models([self._model], self._tree, is_distinct(self.coder), self.known.positions, 1)
+        return walk_models(
+            [self._model], self._tree, is_distinct(self.coder, self._model), self.known.positions, 1
+        )
 
     def rules(self, joins: Sequence[int]) -> list[tuple[JoinedRule, ...]]:
         """The rules of each join, which is given by its place in `Profile.bits`."""
@@ -129,4 +131,4 @@ class Explainer:
     @cached_property
     def _discoveries(self) -> Discoveries:
         rules = self._rules.moved(self.known.positions)
-        return discoveries(rules, self.known.true_tree, distinct=is_distinct(self.coder))
+        return discoveries(rules, self.known.true_tree, distinct=is_distinct(self.coder, self._model))

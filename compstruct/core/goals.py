@@ -9,12 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from .._util.checks import Floats, is_listing, positive, whole_number
+from .._util.checks import Codes, Floats, is_listing, positive, whole_number
 from .._util.units import plural
 from . import _kernel
+from .capabilities import capabilities
+from .coder import Coder
 from .objects import describe_shape
 from .profile import DEFAULT_POWER, level_values, unrounded
-from .tree import Tree
+from .tree import Tree, root_alone
+from .walk import walk
 
 NAMES = ("compositionality", "structure", "scale", "accumulation", "target")
 
@@ -38,8 +41,6 @@ class Goal:
     @classmethod
     def of(cls, name: Any, p: Any, width: Any, levels: Any, weights: Any, per_bit: Any = None) -> Goal:
         """The goal of a user's arguments, after checking them."""
-        if name is cls.name and p is width is levels is weights is per_bit is None:  # the usual call
-            return _DEFAULT
         if not isinstance(name, str) or name not in NAMES:
             raise ValueError(f"unknown objective {name!r}; choose among {', '.join(NAMES)}")
         for option, value in ("width", width), ("levels", levels):
@@ -70,12 +71,22 @@ class Goal:
         elif self.name == "accumulation" and not tree.layout.is_chain:
             raise ValueError("accumulation is measured on a chain; leave out the tree, or give a chain")
 
-    def rewards(self, bits: Floats, tree: Tree) -> Floats:
-        """One for each row of join bits, on a tree that has passed `check`."""
+    def scores(self, coder: Coder[Any], objects: Codes, tree: Tree, workers: int) -> Floats:
+        """One for each object of a stack, on a tree that has passed `check`."""
+        if self.name == "structure":
+            # The root's model is all that counts, and only one that is built from its parts' needs them.
+            tree = tree if capabilities(coder).takes_parts else root_alone(tree.shape)
+            return walk(coder, objects, tree, None, workers).model_bits
+        bits, model_bits, data_bits = walk(coder, objects, tree, None, workers)
+        rewards = self._rewards(bits, tree)
+        return (
+            rewards if self.per_bit is None else _per_bit(rewards, model_bits + data_bits, tree, self.per_bit)
+        )
+
+    def _rewards(self, bits: Floats, tree: Tree) -> Floats:
         if self.name == "accumulation":
-            added = np.diff(tree.layout.spans[1::2])[..., 0].prod(
-                axis=1
-            )  # a chain's odd nodes are its pieces
+            pieces = tree.layout.spans[1::2]  # a chain's odd nodes
+            added = np.diff(pieces)[..., 0].prod(axis=1)
             return _power_means(bits / added, self.weights, self.p)
         values, scores = level_values(bits, tree, self.p)
         if self.name == "compositionality":
@@ -93,16 +104,6 @@ class Goal:
         lead: Floats = values[:, chosen] - _LEAD * _norms(rivals, 1 / self.p)
         return lead
 
-    def charged(self, rewards: Floats, total_bits: Floats, tree: Tree) -> Floats:
-        """The rewards with `per_bit` applied. An object that takes no bits gets 0."""
-        if self.per_bit is None:
-            return rewards
-        # math.pow, since the last bit of NumPy's depends on the processor's vector instructions.
-        size = math.prod(tree.shape)
-        costs = np.array([math.pow(max(bits, 0) / size, self.per_bit) for bits in total_bits.tolist()])
-        shares: Floats = np.divide(rewards, costs, out=np.zeros_like(rewards), where=costs > 0)
-        return shares
-
     def _chosen_level(self, tree: Tree) -> int:
         assert self.width is not None
         misses = np.abs(np.log(tree.level_widths) - math.log(self.width))
@@ -113,7 +114,13 @@ class Goal:
         return int(misses.argmin())
 
 
-_DEFAULT = Goal()
+def _per_bit(rewards: Floats, total_bits: Floats, tree: Tree, power: float) -> Floats:
+    """An object that takes no bits gets 0."""
+    # math.pow, since the last bit of NumPy's depends on the processor's vector instructions.
+    size = math.prod(tree.shape)
+    costs = np.array([math.pow(max(bits, 0) / size, power) for bits in total_bits.tolist()])
+    shares: Floats = np.divide(rewards, costs, out=np.zeros_like(rewards), where=costs > 0)
+    return shares
 
 
 def _power_means(values: Floats, weights: tuple[float, ...] | None, p: float) -> Floats:

@@ -19,6 +19,11 @@ BATCH_SIZE = 2**19
 
 _SHORT = 1_024  # the estimator spends so few symbols' time in Python, where threads would only wait
 
+_REMEDIES = {
+    "takes_parts": "its fit must name the keyword parts, and pass it on",
+    "profile_batch": "it needs a profile_batch of its own to count a motif once; or else set distinct=False",
+}
+
 
 class Walk(NamedTuple):
     """What a walk finds for a stack of objects. A coder's `profile_batch` gives these three arrays."""
@@ -62,7 +67,7 @@ def plain_walk(
                 models = fit_all(
                     coder, list(stack), None if boundaries is None else [boundaries] * len(stack)
                 )
-                found = walk_models(models, tree, is_distinct(coder), positions, workers)
+                found = walk_models(models, tree, is_distinct(coder, models[0]), positions, workers)
                 for field, values in zip(out, found, strict=True):
                     field[:] = values
                 advance(stack.size)
@@ -123,6 +128,8 @@ def _walk_levels(
             places = {part: _slices(spans[part] - spans[node, :, :1]) for part in layout.parts_of(node)}
             parts += [[Part(below[part][i], at) for part, at in places.items()] for i in range(count)]
         models = fit_all(coder, pieces, inner, parts)
+        if len(tree.level_joins):
+            _check_needs(coder, models[0])
 
         if joined := [i for i, own in enumerate(parts) if own]:
             bits = join_all(coder, [models[i] for i in joined], [parts[i] for i in joined])
@@ -134,6 +141,13 @@ def _walk_levels(
     roots = below[len(spans) - 1]
     out.model_bits[:] = [root.model_bits for root in roots]
     out.data_bits[:] = [root.data_bits for root in roots]
+
+
+def _check_needs(coder: Coder[M], model: M) -> None:
+    """Refuse a subclass or wrapper that would get other bits than the coder whose models it gives."""
+    for need in getattr(model, "walk_needs", ()):
+        if not getattr(capabilities(coder), need):
+            raise TypeError(f"{type(coder).__name__} gives a {type(model).__name__}, so {_REMEDIES[need]}")
 
 
 def _slices(span: Indices) -> tuple[slice, ...]:

@@ -22,21 +22,23 @@ _ROUNDING = 1e-9  # a shortcut may sum the same bits in another order
 def check_capabilities(coder: Coder[Any], objects: list[Codes], rtol: float) -> None:
     """Raise an AssertionError for the first capability that breaks its contract on these objects."""
     checker = _Checker(coder, objects, max(rtol, _ROUNDING))
+    can = capabilities(coder)
     checks: dict[str, tuple[object, Callable[[], None]]] = {
-        "input_kind": (hasattr(coder, "input_kind"), checker.kind),
+        "fit": (not can.profile_batch, checker.walks),
+        "profile_batch": (can.profile_batch, checker.profile_batch),
+        "input_kind": (can.input_kind, checker.kind),
         "original_symbols": (hasattr(coder, "original_symbols"), checker.original_symbols),
         "any_colours": (hasattr(coder, "any_colours"), checker.any_colours),
-        "check_input_shape": (hasattr(coder, "check_input_shape"), checker.shapes),
-        "check_input_values": (hasattr(coder, "check_input_values"), checker.values),
-        "model_type": (hasattr(coder, "model_type"), checker.model_type),
-        "estimate_seconds": (hasattr(coder, "estimate_seconds"), checker.estimate),
+        "check_input_shape": (can.check_input_shape, checker.shapes),
+        "check_input_values": (can.check_input_values, checker.values),
+        "model_type": (can.model_type is not object, checker.model_type),
+        "estimate_seconds": (can.estimate_seconds, checker.estimate),
         "with_params": (hasattr(coder, "with_params"), checker.params),
-        "hardware_name": (hasattr(coder, "hardware_name"), checker.hardware),
-        "profile_batch": (capabilities(coder).profile_batch, checker.profile_batch),
-        "level_methods": (hasattr(coder, "level_methods"), checker.level_methods),
-        "substring_pricer": (capabilities(coder).substring_pricer, checker.substrings),
-        "explain_joins": (capabilities(coder).explain_joins, checker.explanations),
-        "start_history": (capabilities(coder).start_history, checker.history),
+        "hardware_name": (can.hardware_name, checker.hardware),
+        "level_methods": (can.level_methods, checker.level_methods),
+        "substring_pricer": (can.substring_pricer, checker.substrings),
+        "explain_joins": (can.explain_joins, checker.explanations),
+        "start_history": (can.start_history, checker.history),
     }
     for name, (offered, check) in checks.items():
         try:
@@ -82,6 +84,9 @@ class _Checker:
         for x in self._objects:
             self._coder.check_input_values(x[None])
 
+    def walks(self) -> None:
+        self._walk(walk, self._coder, self._objects[0])
+
     def model_type(self) -> None:
         [model] = self._coder.fit(self._objects[:1])
         _require(isinstance(model, self._coder.model_type), f"is not the class of a model, {type(model)}")
@@ -103,7 +108,7 @@ class _Checker:
         _require(_shown(params_of(self._coder)) == shown, "must give a copy, and leave the coder as it is")
         _require(not changed or any(_shown(params_of(c)) != shown for c in changed), "ignores its changes")
         for x in self._objects[:2]:
-            found, expected = (self._walk(plain_walk, coder, x) for coder in (again, self._coder))
+            found, expected = (self._walk(walk, coder, x) for coder in (again, self._coder))
             self._compare_walks(found, expected, "gives a coder with other bits, for the same parameters")
 
     def hardware(self) -> None:

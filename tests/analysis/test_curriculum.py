@@ -27,11 +27,6 @@ def added(items):
     ]
 
 
-@pytest.fixture(autouse=True)
-def small_batches(monkeypatch):
-    monkeypatch.setattr("compstruct.analysis.curriculum.STEP_SYMBOLS", 400)
-
-
 def test_each_item_adds_the_bits_of_its_join_with_all_before():
     items = lessons(0, 9)
     found = cs.curriculum(items, coder="grammar")

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.analysis import maximal_tree as maximal
 from tests.coders.grammar import texts
 from tests.toy import PairCoder, UnfusedGrammar
 
@@ -76,10 +75,11 @@ class Overestimated(cs.GrammarCoder):
 def test_the_automatic_grain_is_the_finest_that_is_quick():
     x = texts.motifs(Random(0), 600)
     assert cs.maximal_tree(x[:60], coder="grammar", grain="auto") == cs.maximal_tree(x[:60], coder="grammar")
-    slow = Overestimated()
-    grain, seconds = maximal.plan_search(600, "auto", slow, 600)
-    assert seconds <= 20 < maximal.plan_search(600, grain - 1, slow, 600)[1]
-    assert cs.maximal_tree(x, grain="auto", coder=slow) == cs.maximal_tree(x, coder="grammar", grain=grain)
+    found = cs.maximal_tree(x, grain="auto", coder=Overestimated())
+    grain = int(found.layout.cut_index.cuts[1])
+    assert found == cs.maximal_tree(x, coder=Overestimated(), grain=grain, budget=20)
+    with pytest.raises(ValueError, match=f"a grain of {grain} or more"):
+        cs.maximal_tree(x, coder=Overestimated(), grain=grain - 1, budget=20)
 
 
 def test_a_costly_search_is_refused_with_the_least_grain_that_would_do():

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field, replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -230,3 +231,56 @@ def test_saved_parameters_go_to_no_other_class_and_an_unknown_one_is_refused():
     assert cs.Objective.from_json(saved, coder=PairCoder()).coder == PairCoder()
     with pytest.raises(ValueError, match="no setting 'gone'"):
         cs.Objective.from_json(saved.replace("bits_per_pair", "gone"), coder=Tuned())
+
+
+class Delegate:
+    def __init__(self, inner):
+        self.inner = inner
+
+    def __getattr__(self, name):
+        return getattr(self.inner, name)
+
+
+class Passing(Delegate):
+    def fit(self, objects, *, parts=None):
+        return self.inner.fit(objects, parts=parts)
+
+
+class Forgetting(Delegate):
+    def fit(self, objects):
+        return self.inner.fit(objects)
+
+
+class CallingSuper(cs.TileCoder):
+    def fit(self, objects, **options):
+        return super().fit(objects, **options)
+
+
+SPRITES = np.tile(np.kron([[1, 0], [0, 0]], np.random.default_rng(0).integers(4, size=(8, 8))), (4, 4))
+
+
+@pytest.mark.parametrize("distinct", [True, False])
+def test_a_subclass_or_wrapper_of_the_tile_coder_gives_its_numbers_or_an_error(distinct):
+    tiles = cs.TileCoder(distinct=distinct)
+    expected = cs.profile(SPRITES, coder=tiles).score
+    assert cs.profile(SPRITES, coder=Delegate(tiles)).score == expected > 0
+    with pytest.raises(TypeError, match="must name the keyword parts"):
+        cs.profile(SPRITES, coder=Forgetting(tiles))
+    for coder in CallingSuper(distinct=distinct), Passing(tiles):
+        if not distinct:
+            assert cs.profile(SPRITES, coder=coder).score == expected
+            continue
+        with pytest.raises(TypeError, match="set distinct=False"):
+            cs.profile(SPRITES, coder=coder)
+        with pytest.raises(AssertionError, match="set distinct=False"):
+            check_coder(coder)
+
+
+def test_a_wrapper_of_the_growth_coders_fit_alone_keeps_its_setting():
+    text, inner = (
+        "abcdefghij" * 2 + "".join(map(chr, range(200, 300))) + "abcdefghij" * 2,
+        cs.GrowthCoder(distinct=False),
+    )
+    text = text.replace("ja", "j-a", 1).replace("ja", "j+a")
+    wrapped = cs.profile(text, coder=SimpleNamespace(fit=inner.fit)).score
+    assert wrapped == cs.profile(text, coder=inner).score > cs.profile(text).score

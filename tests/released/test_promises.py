@@ -92,7 +92,9 @@ def test_an_objective_keeps_its_coder_also_when_it_is_saved_again(name):
 def test_a_null_coder_is_the_papers_for_sequences_and_grids():
     opened, then = unpickled("more-objectives.pickle")["reseeded"], recorded("stored.json")
     assert opened(STRINGS[::40]) == same(then["default at 128"])
-    assert opened.settings(np.zeros((16, 16, 1), int))["coder"] == then["grid coder"]
+    assert opened.settings(np.zeros((16, 16, 1), int))["coder"] == then["grid coder"] | {
+        "precision": "float32"
+    }
 
 
 def test_a_grammar_of_the_growth_coder_opens_whole():

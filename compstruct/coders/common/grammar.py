@@ -80,6 +80,7 @@ class Grammar(Displayed):
     method: Method
     """How it was fitted: "exact", "fast" for the near-linear method of long sequences, or "growth"."""
     _alphabet: Alphabet | None = None
+    _distinct: bool = True  # its coder's setting
 
     @cached_property
     def rules(self) -> tuple[tuple[Hashable, ...], ...]:

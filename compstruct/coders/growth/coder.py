@@ -49,7 +49,16 @@ class GrowthCoder(DataclassParams):
         def fit_one(i: int, cancelled: Codes) -> Grammar:
             workspace = Workspace(len(sequences[i]), int(sequences[i].max()) + 1, cancelled)
             starts, symbols, residual, gains, model_bits, data_bits = workspace.fit(sequences[i], cuts[i])
-            return Grammar(starts, symbols, residual, frozen(gains), model_bits, data_bits, "growth")
+            return Grammar(
+                starts,
+                symbols,
+                residual,
+                frozen(gains),
+                model_bits,
+                data_bits,
+                "growth",
+                _distinct=self.distinct,
+            )
 
         size, count = sum(map(len, sequences)), len(sequences)
         # Short fits spend their time in Python, where threads would only wait for each other.

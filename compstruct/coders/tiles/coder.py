@@ -35,6 +35,8 @@ class TileModel:
     _pixels: Codes
     _motifs: Indices
     """(top, bottom, left, right, weight) of each rule's source and then its copy. The parts' come first."""
+    walk_needs: tuple[str, ...]
+    """The capabilities without which a walk of such models would give other bits than their coder does."""
 
     def __repr__(self) -> str:
         return (
@@ -64,11 +66,14 @@ class TileCoder(DataclassParams):
     ) -> list[TileModel]:
         """A model for each (H, W, C) image. It keeps the rules of the image's `parts`, and adds to them."""
         images = [self._checked(np.asarray(x)) for x in objects]
-        return [model for model, _ in _grow_all(images, [()] * len(images) if parts is None else parts)]
+        return [
+            model
+            for model, _ in _grow_all(images, [()] * len(images) if parts is None else parts, self.distinct)
+        ]
 
     def join(self, wholes: Sequence[TileModel], parts: Sequence[Sequence[Part[TileModel]]], /) -> Floats:
         """The bits of the rules that each whole adds to its parts' rules. Each join is priced on its own."""
-        grown = _grow_all([_own(whole)._pixels for whole in wholes], parts)
+        grown = _grow_all([_own(whole)._pixels for whole in wholes], parts, self.distinct)
         return np.array([bits for _, bits in grown], np.float64)
 
     def check_input_shape(self, shape: tuple[int, ...]) -> None:
@@ -136,17 +141,20 @@ def _own(model: object) -> TileModel:
 
 
 def _grow_all(
-    images: Sequence[Codes], parts: Sequence[Sequence[Part[TileModel]]]
+    images: Sequence[Codes], parts: Sequence[Sequence[Part[TileModel]]], distinct: bool
 ) -> list[tuple[TileModel, float]]:
     """Each image's model given its parts, and the bits of the rules that it adds to theirs."""
     if len(images) != len(parts):
         raise ValueError(f"got parts for {len(parts)} of {len(images)} wholes")
     inherited = [_inherited(image, own) for image, own in zip(images, parts, strict=True)]
+    needs = ("takes_parts", "profile_batch") if distinct else ("takes_parts",)
 
     def grow(i: int, cancelled: Codes) -> tuple[TileModel, float]:
         boxes, known = inherited[i]
         added, bits, model_bits, data_bits = Workspace(cancelled).grow(images[i], boxes, known)
-        return TileModel(model_bits, data_bits, images[i], frozen(np.concatenate([known, added]))), bits
+        return TileModel(
+            model_bits, data_bits, images[i], frozen(np.concatenate([known, added])), needs
+        ), bits
 
     pixels = [math.prod(image.shape[:2]) for image in images]
     workers = _affordable(allowed_workers(), max(pixels, default=1))
