@@ -54,15 +54,19 @@ def true_or_false(name: str, value: object) -> bool:
     return bool(value)
 
 
-def positive(name: str, value: object) -> float:
-    """`value` as a float, if it is finite and above 0."""
+def real_number(name: str, value: object) -> float:
+    """`value` as a float, which may be infinite or NaN."""
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
     try:
-        number = float(value)
+        return float(value)
     except OverflowError:
-        number = math.inf
-    if not 0 < number < math.inf:
+        return math.inf
+
+
+def positive(name: str, value: object) -> float:
+    """`value` as a float, if it is finite and above 0."""
+    if not 0 < (number := real_number(name, value)) < math.inf:
         raise ValueError(f"{name} must be a finite number above 0, not {number:g}")
     return number
 
@@ -110,11 +114,6 @@ def finite(name: str, value: object) -> float:
     return float(value)
 
 
-def check_version(version: object, newest: int) -> None:
-    if finite("format_version", version) > newest:
-        raise ValueError(f"it has format {version}; upgrade compstruct")
-
-
 @contextmanager
 def load_versioned(
     text: str | bytes, what: str, newest: int, *, version_optional: bool = False
@@ -125,8 +124,9 @@ def load_versioned(
     """
     try:
         saved = typed("it", parsed(text), dict)
-        if "format_version" in saved or not version_optional:
-            check_version(saved["format_version"], newest)
+        is_versioned = "format_version" in saved or not version_optional
+        if is_versioned and finite("format_version", saved["format_version"]) > newest:
+            raise ValueError(f"it has format {saved['format_version']}; upgrade compstruct")
         yield saved
     except KeyError as error:
         raise ValueError(f"cannot read {what}: it lacks the field {error}") from None

@@ -31,7 +31,7 @@ def warn(message: str) -> None:
 
 @cache
 def note_once(message: str) -> None:
-    """`warn` of something about this machine, which every batch would otherwise repeat."""
+    """Warn of a fact about this machine once, since every batch would otherwise repeat it."""
     warn(message)
 
 

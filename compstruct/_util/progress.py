@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from typing import TypeAlias
 
@@ -50,8 +50,7 @@ def is_showing() -> bool:
 @contextmanager
 def task(total: float) -> Iterator[Advance]:
     """A function that takes each amount of work done, from any thread. Tasks within a task stay silent."""
-    label = _label.get()
-    if label is None or sys.stderr is None:
+    if (label := _label.get()) is None:
         yield ignore
         return
     display, lock, done = _Display(_LOG_SECONDS), threading.Lock(), 0.0
@@ -64,20 +63,14 @@ def task(total: float) -> Iterator[Advance]:
                 share = min(1.0, done / max(total, 1))
                 display.draw(label if display.live else f"{label}: {share:.0%}", share, progress=share)
 
-    try:
-        with showing(None):
-            yield advance
-    finally:
-        display.erase()
+    with closing(display), showing(None):
+        yield advance
 
 
 @contextmanager
 def counting(noun: str, done: int, last: int, *, visible: bool) -> Iterator[Callable[[int, str], None]]:
     """A function that shows each numbered step after `done`, up to `last`, with a remark."""
-    if not visible or sys.stderr is None:
-        yield lambda step, remark: None
-        return
-    display, tenth = _Display(_STEP_LOG_SECONDS), max(1, math.ceil(last / 10))
+    display, tenth = _Display(_STEP_LOG_SECONDS, visible), max(1, math.ceil(last / 10))
 
     def show(step: int, remark: str) -> None:
         if step % tenth == 0 or step == last or display.is_due():
@@ -85,38 +78,32 @@ def counting(noun: str, done: int, last: int, *, visible: bool) -> Iterator[Call
             progress = (step - done) / (last - done) if 0 < step < last else None
             display.draw(f"{noun} {step}/{last}, {remark}", step / max(last, 1), progress=progress)
 
-    try:
+    with closing(display):
         if display.live:
             display.draw(f"{noun} {max(done, 0)}/{last}", max(done, 0) / max(last, 1), progress=None)
         yield show
-    finally:
-        display.erase()
 
 
 @contextmanager
 def tallying(noun: str, *, visible: bool) -> Iterator[Callable[[], None]]:
     """A function to call after each of a number of items that is not known beforehand."""
-    if not visible or sys.stderr is None:
-        yield lambda: None
-        return
-    display, counts = _Display(_LOG_SECONDS), itertools.count(1)
+    display, counts = _Display(_LOG_SECONDS, visible), itertools.count(1)
 
     def tally() -> None:
         count = next(counts)
         if display.is_due():
             display.draw(f"{plural(count, noun)} done", None, progress=None)
 
-    try:
+    with closing(display):
         yield tally
-    finally:
-        display.erase()
 
 
 class _Display:
     """A line with a bar that rewrites itself on a terminal. Elsewhere it is a new line now and then."""
 
-    def __init__(self, log_seconds: float) -> None:
-        self.live, self._started, self._drawn = sys.stderr.isatty(), time.monotonic(), 0
+    def __init__(self, log_seconds: float, visible: bool = True) -> None:
+        self._visible, self._started, self._drawn = visible and sys.stderr is not None, time.monotonic(), 0
+        self.live = self._visible and sys.stderr.isatty()
         self._interval = _TERMINAL_SECONDS if self.live else log_seconds
         self._due = self._started + (_QUIET_SECONDS if self.live else log_seconds)
 
@@ -131,7 +118,8 @@ class _Display:
             seconds = math.ceil((now - self._started) * (1 - progress) / progress)
             left = f", about {format_duration(seconds)} left"
         if not self.live:
-            announce(text + left)
+            if self._visible:
+                announce(text + left)
             return
         import shutil  # here, since it loads the compression libraries
 
@@ -142,7 +130,7 @@ class _Display:
         _print(f"\r{line:{self._drawn}}" + "\r" * (share is None))  # notes may come between a tally's lines
         self._drawn = len(line)
 
-    def erase(self) -> None:
+    def close(self) -> None:
         if self._drawn:
             _print(f"\r{'':{self._drawn}}\r")
 

@@ -1,8 +1,9 @@
 """``compstruct evolve``, of strings, images or grids, and ``compstruct resume``."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import typer
 
@@ -10,11 +11,12 @@ from .. import runs
 from .._util.units import Deadline
 from ..api import Objective
 from ..cluster import connected
-from ..coders.registry import load_coder
-from ..core.coder import check_kind
+from ..coders.registry import coder_from_json, load_coder
+from ..core.coder import Coder, check_kind
 from ..io.npy import read_grid
 from ..io.options import ReadOptions
 from ..io.sources import read_bytes
+from ..report.names import coder_label
 from ..runs import Run
 from ..runs.evolve import CHECKPOINT_EVERY, GRID_GENERATIONS, IMAGE_PRESETS, STRING_PRESETS
 from ..runs.folder import (
@@ -30,8 +32,9 @@ from ..runs.folder import (
     winner_files,
 )
 from ..runs.loop import RunOptions
-from ..runs.plan import Plan, check_given_params
+from ..runs.plan import Plan
 from ..runs.replicates import Summary, resume_replicates, start_replicates
+from ..runs.same_run import check_given_params
 from ..search import CPPN, GridSearch, ImageSearch, Search, StringSearch
 from .evolve_options import GridObjectiveOptions, Notation, ObjectiveOptions, written
 from .options import (
@@ -58,8 +61,48 @@ from .output import note, say, say_json
 
 _MOST_SEEDS = 10_000
 
+evolve = typer.Typer(help="Search for objects with compositional structure.")
 
-@grouping(goal=ObjectiveOptions, trees=TreeOptions)
+
+@dataclass(frozen=True)
+class Launcher:
+    """The options that every search takes, and the start of its run."""
+
+    seed: SearchSeed = None
+    seeds: SearchSeeds = None
+    time_limit: TimeLimit = None
+    checkpoint_every: CheckpointEvery = CHECKPOINT_EVERY
+    workers: Workers = None
+    cluster: Cluster = None
+    as_json: AsJson = False
+
+    def run(self, for_seed: Callable[[int], tuple[Search, Objective]], generations: int, out: Path) -> None:
+        """Make and print one run, or with `seeds` a replicate for each."""
+        if self.seeds is None:
+            run = runs.evolve(
+                *for_seed(self.seed or 0),
+                generations=generations,
+                out=out,
+                time_limit=self.time_limit,
+                checkpoint_every=self.checkpoint_every,
+                executor=self.cluster,
+                progress=True,
+            )
+            say_run(run, out, as_json=self.as_json)
+            return
+        if self.seed is not None:
+            raise ValueError("--seed and --seeds exclude each other; give one")
+        deadline, plans, objectives = Deadline(self.time_limit), {}, {}
+        for seed in numbers_in("--seeds", self.seeds, most=_MOST_SEEDS):
+            search, objectives[seed] = for_seed(seed)
+            plans[seed] = Plan.of(search, objectives[seed], generations, self.checkpoint_every)
+        with connected(self.cluster) as pool:
+            summary = start_replicates(out, plans, objectives, RunOptions(deadline, progress=True, pool=pool))
+        say_replicates(summary, out, as_json=self.as_json)
+
+
+@evolve.command()
+@grouping(goal=ObjectiveOptions, trees=TreeOptions, launcher=Launcher)
 def strings(
     out: Out,
     *,
@@ -80,39 +123,23 @@ def strings(
         ),
     ] = "quick",
     generations: Generations = None,
-    population: Annotated[
-        int | None, typer.Option(metavar="N", help="Strings that survive each generation.")
-    ] = None,
-    offspring: Annotated[
-        int | None, typer.Option(metavar="N", help="New strings in each generation.")
-    ] = None,
+    population: Annotated[int | None, value("N", "Strings that survive each generation.")] = None,
+    offspring: Annotated[int | None, value("N", "New strings in each generation.")] = None,
     length: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Symbols in a string.  [default: 128, or those of --start]"),
+        int | None, value("N", "Symbols in a string.  [default: 128, or those of --start]")
     ] = None,
-    symbols: Annotated[
-        int | None, typer.Option(metavar="N", help="Size of the alphabet.  [default: 8]")
-    ] = None,
+    symbols: Annotated[int | None, value("N", "Size of the alphabet.  [default: 8]")] = None,
     alphabet: Annotated[
-        str | None, typer.Option(metavar="SYMBOLS", help="Your own symbols: ACGT, or names such as C4,D4,E4.")
+        str | None, value("SYMBOLS", "Your own symbols: ACGT, or names such as C4,D4,E4.")
     ] = None,
-    start: Annotated[
-        list[str] | None, typer.Option(metavar="STRING", help="A string to begin with. May be repeated.")
-    ] = None,
+    start: Annotated[list[str] | None, value("STRING", "A string to begin with. May be repeated.")] = None,
     fixed: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="PLACES",
-            help="Symbols that never change: 0=ATG, or 0-2,9 to keep those of --start. May be repeated.",
+        value(
+            "PLACES", "Symbols that never change: 0=ATG, or 0-2,9 to keep those of --start. May be repeated."
         ),
     ] = None,
-    seed: SearchSeed = None,
-    seeds: SearchSeeds = None,
-    time_limit: TimeLimit = None,
-    checkpoint_every: CheckpointEvery = CHECKPOINT_EVERY,
-    workers: Workers = None,
-    cluster: Cluster = None,
-    as_json: AsJson = False,
+    launcher: Launcher,
 ) -> None:
     """Evolve strings, and save the winner with its history and dot plot."""
     sizes, notation = STRING_PRESETS[preset], Notation(alphabet, symbols)
@@ -131,22 +158,13 @@ def strings(
             offspring=sizes.offspring if offspring is None else offspring,
             seed=seed,
         )
-        return search, goal.chosen(coder, trees, workers)
+        return search, goal.chosen(coder, trees, launcher.workers)
 
-    run_searches(
-        for_seed,
-        seed=seed,
-        seeds=seeds,
-        generations=sizes.generations if generations is None else generations,
-        out=out,
-        time_limit=time_limit,
-        checkpoint_every=checkpoint_every,
-        cluster=cluster,
-        as_json=as_json,
-    )
+    launcher.run(for_seed, sizes.generations if generations is None else generations, out)
 
 
-@grouping(goal=ObjectiveOptions, trees=TreeOptions)
+@evolve.command()
+@grouping(goal=ObjectiveOptions, trees=TreeOptions, launcher=Launcher)
 def images(
     out: Out,
     *,
@@ -162,23 +180,14 @@ def images(
         ),
     ] = "quick",
     generations: Generations = None,
-    population: Annotated[int | None, typer.Option(metavar="N", help="Images in each generation.")] = None,
-    size: Annotated[int | None, typer.Option(metavar="N", help="Pixels along each side, 16 or more.")] = None,
-    intensities: Annotated[int, typer.Option(metavar="N", help="Values that each channel can take.")] = 4,
+    population: Annotated[int | None, value("N", "Images in each generation.")] = None,
+    size: Annotated[int | None, value("N", "Pixels along each side, 16 or more.")] = None,
+    intensities: Annotated[int, value("N", "Values that each channel can take.")] = 4,
     start: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="A CPPN to begin with, such as a winner-1.json. May be repeated."),
+        list[Path] | None, value("FILE", "A CPPN to begin with, such as a winner-1.json. May be repeated.")
     ] = None,
-    device: Annotated[
-        str, typer.Option(metavar="NAME", help="cpu, cuda or cuda:N; auto takes a GPU if there is one.")
-    ] = "auto",
-    seed: SearchSeed = None,
-    seeds: SearchSeeds = None,
-    time_limit: TimeLimit = None,
-    checkpoint_every: CheckpointEvery = CHECKPOINT_EVERY,
-    workers: Workers = None,
-    cluster: Cluster = None,
-    as_json: AsJson = False,
+    device: Annotated[str, value("NAME", "cpu, cuda or cuda:N; auto takes a GPU if there is one.")] = "auto",
+    launcher: Launcher,
 ) -> None:
     """Evolve images, and save the winners with their genomes."""
     sizes, given = IMAGE_PRESETS[preset], [CPPN.load(path) for path in start or ()]
@@ -194,22 +203,13 @@ def images(
             population=sizes.population if population is None else population,
             seed=seed,
         )
-        return search, goal.chosen(coder, trees, workers)
+        return search, goal.chosen(coder, trees, launcher.workers)
 
-    run_searches(
-        for_seed,
-        seed=seed,
-        seeds=seeds,
-        generations=sizes.generations if generations is None else generations,
-        out=out,
-        time_limit=time_limit,
-        checkpoint_every=checkpoint_every,
-        cluster=cluster,
-        as_json=as_json,
-    )
+    launcher.run(for_seed, sizes.generations if generations is None else generations, out)
 
 
-@grouping(goal=GridObjectiveOptions, trees=TreeOptions)
+@evolve.command()
+@grouping(goal=GridObjectiveOptions, trees=TreeOptions, launcher=Launcher)
 def grids(
     out: Out,
     *,
@@ -226,13 +226,7 @@ def grids(
     start: Annotated[
         list[Path] | None, value("FILE", "A grid to begin with, such as a best.npy. May be repeated.")
     ] = None,
-    seed: SearchSeed = None,
-    seeds: SearchSeeds = None,
-    time_limit: TimeLimit = None,
-    checkpoint_every: CheckpointEvery = CHECKPOINT_EVERY,
-    workers: Workers = None,
-    cluster: Cluster = None,
-    as_json: AsJson = False,
+    launcher: Launcher,
 ) -> None:
     """Evolve grids of a few colours into motifs made of motifs. It needs no extra."""
     chosen, given = load_coder(coder_name), [_starting_grid(path) for path in start or ()]
@@ -242,19 +236,11 @@ def grids(
         search = GridSearch(
             size=size, colours=colours, start=given, population=population, offspring=offspring, seed=seed
         )
-        return search, goal.chosen(for_images(chosen, intensities=colours, seed=seed), trees, workers)
+        return search, goal.chosen(
+            for_images(chosen, intensities=colours, seed=seed), trees, launcher.workers
+        )
 
-    run_searches(
-        for_seed,
-        seed=seed,
-        seeds=seeds,
-        generations=generations,
-        out=out,
-        time_limit=time_limit,
-        checkpoint_every=checkpoint_every,
-        cluster=cluster,
-        as_json=as_json,
-    )
+    launcher.run(for_seed, generations, out)
 
 
 def _starting_grid(path: Path) -> Any:
@@ -264,30 +250,20 @@ def _starting_grid(path: Path) -> Any:
         raise ValueError(f"--start takes a .npy file of a grid; {path}: {error}") from None
 
 
-evolve = typer.Typer(help="Search for objects with compositional structure.")
-evolve.command()(strings)
-evolve.command()(images)
-evolve.command()(grids)
-
-
 def resume(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out of an earlier evolve.")],
     generations: Annotated[
-        int | None, typer.Option(metavar="N", help="The total to reach, not extra.  [default: as before]")
+        int | None, value("N", "The total to reach, not extra.  [default: as before]")
     ] = None,
     time_limit: TimeLimit = None,
     checkpoint_every: Annotated[
-        str | None, typer.Option(metavar="TIME", help="The time between saves.  [default: as before]")
+        str | None, value("TIME", "The time between saves.  [default: as before]")
     ] = None,
     device: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="For images: auto, cpu, cuda or cuda:N.  [default: as before]"),
+        str | None, value("NAME", "For images: auto, cpu, cuda or cuda:N.  [default: as before]")
     ] = None,
     coder_name: Annotated[
-        str | None,
-        typer.Option(
-            "--coder", metavar="NAME", help="A coder of your own again. It gets its saved settings."
-        ),
+        str | None, value("NAME", "A coder of your own again. It gets its saved settings.", "--coder")
     ] = None,
     workers: Workers = None,
     cluster: Cluster = None,
@@ -301,14 +277,11 @@ def resume(
     if holds_replicates(folder):
         deadline = Deadline(time_limit)
         with connected(cluster) as pool:
+            options = RunOptions(
+                deadline, progress=True, pool=pool, coder=coder, workers=workers, device=device
+            )
             summary = resume_replicates(
-                folder,
-                RunOptions(deadline=deadline, progress=True, pool=pool),
-                generations=generations,
-                checkpoint_every=checkpoint_every,
-                coder=coder,
-                workers=workers,
-                device=device,
+                folder, options, generations=generations, checkpoint_every=checkpoint_every
             )
         say_replicates(summary, folder, as_json=as_json)
         return
@@ -326,52 +299,17 @@ def resume(
     say_run(run, folder, as_json=as_json)
 
 
-def run_searches(
-    for_seed: Callable[[int], tuple[Search, Objective]],
-    *,
-    seed: int | None,
-    seeds: str | None,
-    generations: int,
-    out: Path,
-    time_limit: str | None,
-    checkpoint_every: str,
-    cluster: str | None,
-    as_json: bool,
-) -> None:
-    """Make and print one run, or with `seeds` a replicate for each."""
-    if seeds is None:
-        run = runs.evolve(
-            *for_seed(seed or 0),
-            generations=generations,
-            out=out,
-            time_limit=time_limit,
-            checkpoint_every=checkpoint_every,
-            executor=cluster,
-            progress=True,
-        )
-        say_run(run, out, as_json=as_json)
-        return
-    if seed is not None:
-        raise ValueError("--seed and --seeds exclude each other; give one")
-    deadline, plans, objectives = Deadline(time_limit), {}, {}
-    for own in numbers_in("--seeds", seeds, most=_MOST_SEEDS):
-        search, objectives[own] = for_seed(own)
-        plans[own] = Plan.of(search, objectives[own], generations, checkpoint_every)
-    with connected(cluster) as pool:
-        options = RunOptions(deadline=deadline, progress=True, pool=pool)
-        summary = start_replicates(out, plans, objectives, options)
-    say_replicates(summary, out, as_json=as_json)
-
-
 def say_run(run: Run, folder: Path, *, as_json: bool) -> None:
     if as_json:
         _say_result(folder)
     elif run.winners:
         _say_images(run, folder)
     elif isinstance(run.search, GridSearch):
-        _say_grid(run, folder)
+        picture = f"the picture is {folder / BEST_IMAGE}, and its pixels are in {BEST_ARRAY}"
+        say(_best_line(run), f"saved in {folder}; {picture}")
     else:
-        _say_string(run, folder)
+        string = written(run.best, run.settings["search"])
+        say(_best_line(run), string, f"saved in {folder}; the dot plot is {folder / DOTPLOT}")
     if run.stop_reason == "time_limit":
         _note_time_limit(folder)
 
@@ -398,25 +336,17 @@ def _say_result(folder: Path) -> None:
     say_json(RunFolder.open(folder).result() | {"folder": str(folder)})
 
 
-def _under(coder: dict[str, Any]) -> str:
-    """The end of a line that gives a score, from the saved settings of its coder."""
-    return f", under the coder {coder['class']}" if "class" in coder else f", under the {coder['name']} coder"
+def _under(saved: dict[str, Any]) -> str:
+    """The end of a line that gives a score. A folder has only the name of a user's own coder."""
+    if "class" in saved:
+        return f", under the coder {saved['class']}"
+    return f", under the {coder_label(cast(Coder[Any], coder_from_json(saved)))}"
 
 
-def _say_best(run: Run) -> None:
+def _best_line(run: Run) -> str:
     objective = run.settings["objective"]
     name = objective["name"] + " per bit" * ("per_bit" in objective)
-    say(f"best {name} {run.best_score:#.4g} after generation {run.generation}{_under(objective['coder'])}")
-
-
-def _say_string(run: Run, folder: Path) -> None:
-    _say_best(run)
-    say(written(run.best, run.settings["search"]), f"saved in {folder}; the dot plot is {folder / DOTPLOT}")
-
-
-def _say_grid(run: Run, folder: Path) -> None:
-    _say_best(run)
-    say(f"saved in {folder}; the picture is {folder / BEST_IMAGE}, and its pixels are in {BEST_ARRAY}")
+    return f"best {name} {run.best_score:#.4g} after generation {run.generation}{_under(objective['coder'])}"
 
 
 def _say_images(run: Run, folder: Path) -> None:

@@ -58,7 +58,7 @@ class Notation:
         self._glyphs = (symbols or 0) <= len(GLYPHS)
 
     def string(self, text: str) -> list[Symbol]:
-        """What is no symbol stays as it was typed, for the search to name."""
+        """An unknown symbol stays as it was typed, so that the search's error can name it."""
         words = _words(text)
         if self.alphabet is not None:
             return list("".join(words) if isinstance(self.alphabet, str) else words)
@@ -125,7 +125,7 @@ class ObjectiveOptions:
 
 
 class GridObjectiveOptions(ObjectiveOptions):
-    """The same for grids, whose compositionality has other defaults and is counted per bit."""
+    """The objective of grids, whose compositionality has other defaults and is counted per bit."""
 
     def __init__(
         self,

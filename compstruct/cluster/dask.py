@@ -3,7 +3,6 @@
 # mypy: disable-error-code="no-untyped-call"
 
 import asyncio
-import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -15,11 +14,12 @@ from distributed.client import ClosedClientError
 from distributed.comm import core as comm
 
 from .._util.errors import ClusterError
+from .._util.progress import announce
 from .._version import __version__
 from .pool import Pool, run_task
 
 _CONNECT_SECONDS = 4
-_QUIET_SECONDS = 5  # of waiting for workers, before that is said
+_QUIET_SECONDS = 5  # before a line says that no worker has joined
 _POLL_SECONDS = 0.25
 _MOST_ADAPTED = 256  # threads to plan for, since an adaptive cluster need have no maximum
 
@@ -93,7 +93,8 @@ class DaskPool(Pool):
                 except TimeoutError:
                     if due is not None and time.monotonic() > due:
                         due = None
-                        self._tell_if_idle()
+                        if not self._executor.nthreads():
+                            announce(f"waiting for workers to join {self._address}")
                     continue
                 if error is None:
                     return future.result()
@@ -104,10 +105,6 @@ class DaskPool(Pool):
     def _cancel(self, futures: list[Any]) -> None:
         for future in futures:
             future.release()  # unlike cancel, this waits for no reply
-
-    def _tell_if_idle(self) -> None:
-        if sys.stderr is not None and not self._executor.nthreads():
-            print(f"waiting for workers to join {self._address}", file=sys.stderr, flush=True)
 
     @contextmanager
     def _reporting_lost_scheduler(self) -> Iterator[None]:

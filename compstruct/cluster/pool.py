@@ -123,8 +123,8 @@ class _Packed(NamedTuple):
 class Spreader:
     """Scores batches on a pool. It times each call, so that cheap work is not cut into too many tasks."""
 
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
+    def __init__(self, pool: Pool, clock: Callable[[], float] = time.perf_counter) -> None:
+        self._pool, self._clock = pool, clock
         self._seconds_per_symbol = np.inf
 
     def __call__(self, score: Callable[[Any], Floats], batch: Batch) -> Floats:
@@ -137,7 +137,7 @@ class Spreader:
         shares = [order[first::count] for first in range(min(count, len(order)))]
         scores, seconds = np.empty(len(batch)), 0.0
         chunks = (_chunk(batch, rows) for rows in shares)
-        with closing(self._pool.map(partial(_timed, score), chunks)) as results:
+        with closing(self._pool.map(partial(_timed, self._clock, score), chunks)) as results:
             for rows, (own, spent) in zip(shares, results, strict=True):
                 scores[rows] = own
                 seconds += spent
@@ -163,7 +163,9 @@ def _chunk(batch: Batch, rows: NDArray[np.intp]) -> _Packed | Batch:
     return _Packed(chunk.astype(np.min_scalar_type(chunk.max(initial=0))), chunk.dtype)
 
 
-def _timed(score: Callable[[Any], Floats], chunk: _Packed | Batch) -> tuple[Floats, float]:
-    started = time.perf_counter()
+def _timed(
+    clock: Callable[[], float], score: Callable[[Any], Floats], chunk: _Packed | Batch
+) -> tuple[Floats, float]:
+    started = clock()
     scores = score(chunk.values.astype(chunk.dtype) if isinstance(chunk, _Packed) else chunk)
-    return scores, time.perf_counter() - started
+    return scores, clock() - started

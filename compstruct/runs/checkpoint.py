@@ -18,7 +18,7 @@ from .._util.checks import frozen, typed
 from .._util.errors import warn
 from .._util.files import retried, write_atomically
 from ..io.npy import array_in
-from ..search.base import json_value
+from ..search.registry import json_value
 
 Rows: TypeAlias = NDArray[np.void]
 
@@ -133,8 +133,8 @@ def _digest(fields: Mapping[str, Any]) -> str:
     return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
 
 
-class History:
-    """A structured array that grows a row at a time, at eight bytes a value."""
+class ScoreLog:
+    """A run's history: a structured array that grows a row at a time, at eight bytes a value."""
 
     def __init__(self, rows: Rows = _NO_ROWS) -> None:
         self._buffer, self._count = rows, len(rows)
@@ -154,7 +154,7 @@ class History:
         self._count += 1
 
 
-class HistoryFiles:
+class ScoreLogFiles:
     """Full blocks of rows are written once; a checkpoint lists them, and holds the rest itself.
 
     history.csv has the same rows for people, and stands in for a block that is damaged.

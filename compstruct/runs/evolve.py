@@ -1,12 +1,9 @@
 """Start a run, or continue one."""
 
-import math
 import os
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
-
-import numpy as np
 
 from .._util.errors import warn
 from .._util.files import locked
@@ -16,27 +13,18 @@ from ..api.objective import coder_for
 from ..cluster import Executor, connected
 from ..coders.patch import PatchCoder
 from ..coders.registry import CoderChoice
-from ..core.capabilities import capabilities
+from ..core.coder import params_of, with_params
 from ..search.base import Search, candidate_shape, check_is_search
 from ..search.registry import SavedSearch
-from .folder import RunFolder, check_holds_run, check_vacant, claiming, hinting
+from .folder import RunFolder, check_holds_run, check_vacant, claim_folder, with_resume_hint
 from .loop import Callback, Loop, Rescoring, RunOptions, Scorer
-from .outdated import SCORE_VERSION, has_new_divisor
-from .plan import (
-    Plan,
-    Reward,
-    another_objective,
-    describe_objective,
-    environment_changes,
-    missing_resume_argument,
-    recover_objective,
-    relocated,
-)
+from .outdated import SCORE_VERSION, score_change, without_default_tree
+from .plan import Plan, Reward, describe_objective, environment_changes
 from .run import Run
+from .same_run import adopt_search, check_scores, recover_objective
 from .state import RunState
 
 CHECKPOINT_EVERY = "60s"
-_SAME_SCORE = 1e-4  # relative; single precision may round differently in a batch of one
 
 
 class StringPreset(NamedTuple):
@@ -106,7 +94,7 @@ def evolve(
         executor: Score on a Dask cluster, given as its scheduler's address or a client, or on any
             concurrent.futures executor. The objective then gets parts of each batch.
         progress: Show the best score and the time left on standard error. For images under an
-            `Objective`, first time a sample and say how long the run will take.
+            `Objective`, first say how much CPU time a long run will take.
     """
     options = RunOptions(deadline=Deadline(time_limit), callback=callback, progress=progress)
     check_is_search(search)
@@ -122,12 +110,11 @@ def evolve(
         path = Path(out).absolute()  # the objective or callback may change directory
     with connected(executor) as pool:
         state, scorer = RunState(search, plan), Scorer(objective, search, pool)
-        rescoring = _of_inherited(state, scorer)
         if path is None:
-            return Loop(state, scorer, None, options, rescoring).run()
+            return Loop(state, scorer, None, options).run()
         folder = RunFolder(path, state)
-        with hinting(folder.resume_hint), claiming(path):
-            return Loop(state, scorer, folder, options, rescoring).run()
+        with with_resume_hint(folder.resume_hint), claim_folder(path):
+            return Loop(state, scorer, folder, options).run()
 
 
 def resume(
@@ -164,47 +151,39 @@ def resume(
     check_holds_run(folder)
     folder = folder.absolute()  # the objective or callback may change directory
     with locked(folder), connected(executor) as pool:
-        options = RunOptions(deadline=deadline, callback=callback, progress=progress, pool=pool)
+        options = RunOptions(deadline, callback, progress, pool, coder, workers, device)
         saved = RunFolder.open(folder)
         saved.state.plan = saved.state.plan.amended(generations, checkpoint_every)
         if search is not None:
-            _adopt(saved.state, search)
-        loop = resumed_loop(saved, options, objective=objective, coder=coder, workers=workers, device=device)
-        with hinting(saved.resume_hint):
+            adopt_search(saved.state, search)
+        loop = resumed_loop(saved, options, objective)
+        with with_resume_hint(saved.resume_hint):
             return loop.run()
 
 
-def resumed_loop(
-    folder: RunFolder,
-    options: RunOptions,
-    *,
-    objective: Reward | None = None,
-    coder: CoderChoice = None,
-    workers: int | None = None,
-    device: str | None = None,
-) -> Loop:
+def resumed_loop(folder: RunFolder, options: RunOptions, given: Reward | None) -> Loop:
     """The loop that continues an opened run, once all is checked."""
     state, search, plan = folder.state, folder.state.search, folder.state.plan
     if isinstance(search, SavedSearch):
-        raise search.absence()
+        raise search.missing_error()
     check_reachable(plan.generations, search.generation, folder.path)
-    objective = recover_objective(plan, search, objective, coder)
-    scorer = Scorer(relocated(objective, search, workers=workers, device=device), search, options.pool)
+    saved = plan.objective
+    if plan.is_outdated and (not isinstance(given, Objective) or given.tree is None):
+        saved = without_default_tree(saved)
+    objective = recover_objective(saved, search, given, options.coder)
+    scorer = Scorer(_with_hardware(objective, search, options), search, options.pool)
     if state.environments and (changes := environment_changes(state.environments[-1], scorer.environment)):
         warn(f"{'; '.join(changes)}; the run goes on, but may differ from one that never stopped")
+
     reason = None
-    if plan.is_outdated:
-        reason = _outdated_scores(state, objective)
-        updated = replace(plan, score_version=SCORE_VERSION)
-        if describe_objective(objective, search)["tree"] is None:
-            updated = replace(updated, objective=plan.objective | {"tree": None})
-        plan = updated
-    if reason is None and missing_resume_argument(plan.objective):
-        reason = _check_scores(state, scorer)
-    if reason is not None:
+    if plan.is_outdated and isinstance(objective, Objective):
+        reason = score_change(plan.objective, objective, search)
+        is_uncut = describe_objective(objective, search)["tree"] is None
+        plan = replace(plan, score_version=SCORE_VERSION, objective=saved if is_uncut else plan.objective)
+    if reason := reason or check_scores(state, objective, scorer):
         return Loop(state, scorer, folder, options, Rescoring(plan, reason))
     state.plan = plan
-    return Loop(state, scorer, folder, options, _of_inherited(state, scorer))
+    return Loop(state, scorer, folder, options)
 
 
 def check_reachable(generations: int, reached: int, folder: Path) -> None:
@@ -215,74 +194,15 @@ def check_reachable(generations: int, reached: int, folder: Path) -> None:
         )
 
 
-def _adopt(state: RunState, search: Search) -> None:
-    """Put the caller's search in the place of the saved one."""
-    state.plan.check_search(search)
-    if (reached := state.search.generation) >= 0:
-        search.restore(state.search.state())
-    if search.generation != reached:
-        raise ValueError(
-            f"the run is at generation {reached}, but the search is at {search.generation}; "
-            "pass a new search, whose restore() sets its generation"
-        )
-    state.search = search
-
-
-def _of_inherited(state: RunState, scorer: Scorer) -> Rescoring | None:
-    """A population from before this run may have another objective's scores, which would bar newcomers."""
-    is_inherited = state.search.generation >= 0 and not len(state.history.rows)
-    is_steady = isinstance(scorer.objective, Objective) and not scorer.noisy
-    possible = hasattr(state.search, "rescore")
-    return Rescoring(state.plan, None) if is_inherited and is_steady and possible else None
-
-
-def _outdated_scores(state: RunState, objective: Reward) -> str | None:
-    """What has changed in the score of an outdated run's population, if anything has."""
-    assert isinstance(objective, Objective)
-    search, shape = state.search, candidate_shape(state.search)
-    if search.generation < 0:
-        return None
-    if capabilities(coder_for(objective, shape)).only_fits:
-        change = "the growth coder's score has changed since this run was saved"
-    elif has_new_divisor(state.plan.objective, shape):
-        change = "the score at this length has changed by a constant factor since this run was saved"
-    else:
-        return None
-    if not hasattr(search, "rescore"):
-        raise ValueError(
-            f"{change}; give {type(search).__name__} a method rescore(objective), which replaces each "
-            "reward that it keeps by the one that objective(batch) gives now"
-        )
-    return change
-
-
-def _check_scores(state: RunState, scorer: Scorer) -> str | None:
-    """Catch the wrong function or coder by the score that it gives the run's best.
-
-    If it is the run's own function and has changed, give that as a reason to score the population again.
-    """
-    rows, search, saved = state.history.rows, state.search, state.plan.objective
-    if not len(rows):
-        return None
-    since = rows["generation"][rows["best_score"] == search.best_score]
-    draw = int(since[0]) if len(since) else search.generation + 1  # or else it has just been scored again
-    if draw == rows["generation"][0] > 0:  # perhaps scored before this run, by another objective
-        return None
-
-    def probe(*others: object) -> float:
-        batch = [search.best, *others]
-        stacked = np.array(batch) if isinstance(search.best, np.ndarray) else batch
-        return float(scorer(stacked, draw, "checking the objective")[0])
-
-    score = probe()
-    if math.isclose(score, search.best_score, rel_tol=_SAME_SCORE, abs_tol=1e-12):
-        return None
-    evidence = f"the best candidate scored {search.best_score:.6g}, and now scores {score:.6g}"
-    # A function may be noisy, or depend on its batch, so its name gets the benefit of the doubt.
-    namesake = "function" in saved and describe_objective(scorer.objective, search) == saved
-    if not namesake or (saved["function"].endswith("<lambda>") and probe() == score):
-        raise another_objective(evidence)
-    if hasattr(search, "rescore") and probe(*search.ask()) == score:
-        return f"the objective has changed ({evidence})"
-    warn(f"{evidence}; unless the objective is noisy or depends on its batch, it has changed")
-    return None
+def _with_hardware(objective: Reward, search: Search, options: RunOptions) -> Reward:
+    """The same objective on other threads or another device."""
+    if options.workers is not None:
+        if not isinstance(objective, Objective):
+            raise ValueError("workers applies to a cs.Objective, not to your own function; leave it out")
+        objective = replace(objective, workers=options.workers)
+    if options.device is not None:
+        coder = coder_for(objective, candidate_shape(search)) if isinstance(objective, Objective) else None
+        if not isinstance(objective, Objective) or coder is None or "device" not in params_of(coder):
+            raise ValueError("device applies to a coder with that setting, not to this run; leave it out")
+        objective = replace(objective, coder=with_params(coder, device=options.device))
+    return objective

@@ -1,6 +1,5 @@
 """The run folder: its files, who may write there, opening and saving it, and the hint on how to resume."""
 
-import io
 import itertools
 import json
 import os
@@ -25,8 +24,9 @@ from ..search.registry import CUSTOM, search_from_json
 from .checkpoint import (
     HISTORY,
     DamagedError,
-    History,
-    HistoryFiles,
+    ScoreLog,
+    ScoreLogFiles,
+    array_file,
     json_file,
     read_sealed_archive,
     read_sealed_json,
@@ -34,7 +34,7 @@ from .checkpoint import (
     sealed_archive,
     sealed_json,
 )
-from .plan import Plan, missing_resume_argument
+from .plan import Plan
 from .state import RunState, Winner
 
 PLAN = "run.json"
@@ -58,10 +58,10 @@ class RunFolder:
 
     def __init__(self, path: Path, state: RunState) -> None:
         self.path, self.state = path, state
-        self._history = HistoryFiles(path)
+        self._history = ScoreLogFiles(path)
         self._saved_plan: Plan | None = None
         self._saved_generation = -1
-        self._sound = False  # whether CHECKPOINT is known to be whole, and so fit to replace PREVIOUS
+        self._checkpoint_is_whole = False  # only then may CHECKPOINT replace PREVIOUS
         self._unwritten: set[str] = set()
         self._large: dict[CPPN, bytes] = {}  # slow to draw, and winners seldom change between saves
 
@@ -71,7 +71,7 @@ class RunFolder:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        """The run at its last whole checkpoint. Nothing is written, and damage is told in a warning."""
+        """The run at its last whole checkpoint. Nothing is written, and damage gets a warning."""
         check_holds_run(path)
         plan, faults = None, []
         try:
@@ -111,17 +111,16 @@ class RunFolder:
             self._saved_plan = state.plan
         if state.search.generation >= 0:
             outcome = best, _, winners = state.outcome()
-            with self._sparing(HISTORY):
+            with self._best_effort(HISTORY):
                 self._history.write_table(state.history.rows)
             files = self._winner_files(winners) if winners else self._picture(best)
             for name, content in (files | {RESULT: self._result(*outcome)}).items():
-                with self._sparing(name):
+                with self._best_effort(name):
                     write_atomically(self.path / name, content)
 
     def result(self) -> dict[str, Any]:
         """What result.json should hold. The file itself is stale if another program has it open."""
-        result: dict[str, Any] = json.loads(self._result(*self.state.outcome()))
-        return result
+        return dict(json.loads(self._result(*self.state.outcome())))
 
     def resume_hint(self) -> str | None:
         """What is saved, and how to go on from there."""
@@ -131,12 +130,7 @@ class RunFolder:
             saved = f"the settings are saved in {self.path}"
         else:
             return None
-        plan = self.state.plan
-        needed = [
-            name
-            for name in (plan.kind == CUSTOM and "search", missing_resume_argument(plan.objective))
-            if name
-        ]
+        needed = self.state.plan.resume_arguments
         keywords = "".join(f", {name}=..." for name in needed)
         ways = [f"call cs.resume({str(self.path)!r}{keywords})"] if needed else []
         if needed in ([], ["coder"]):
@@ -144,8 +138,8 @@ class RunFolder:
         return f"{saved}; to continue, {', or '.join(ways)}"
 
     @contextmanager
-    def _sparing(self, name: str) -> Iterator[None]:
-        """A file that is only for people never ends a run. Its failure is told once."""
+    def _best_effort(self, name: str) -> Iterator[None]:
+        """A result file that cannot be written never ends a run. It gets one warning."""
         try:
             yield
         except OSError as error:
@@ -170,10 +164,10 @@ class RunFolder:
             values["reached"] = {"generation": search.generation, "best_score": search.best_score}
             (arrays if isinstance(search.best, np.ndarray) else values)["best"] = search.best
         content = sealed_archive(values, arrays)
-        sound = self._sound and path.exists()
-        if not sound or path.read_bytes() != content:
-            write_atomically(path, content, keep_as=self.path / PREVIOUS if sound else None)
-        self._sound, self._saved_generation = True, search.generation
+        is_whole = self._checkpoint_is_whole and path.exists()
+        if not is_whole or path.read_bytes() != content:
+            write_atomically(path, content, keep_as=self.path / PREVIOUS if is_whole else None)
+        self._checkpoint_is_whole, self._saved_generation = True, search.generation
 
     @classmethod
     def _from_checkpoint(cls, path: Path) -> Self:
@@ -181,14 +175,14 @@ class RunFolder:
         with reading(path):
             folder = cls.unstarted(path.parent, Plan.from_json(values["plan"]))
             state, search = folder.state, folder.state.search
-            state.history = History(folder._history.load(values["history_blocks"], arrays.pop("history")))
+            state.history = ScoreLog(folder._history.load(values["history_blocks"], arrays.pop("history")))
             if state.plan.kind == CUSTOM:
                 search.generation = whole_number("generation", values["reached"]["generation"], least=0)
                 search.best_score = finite("best_score", values["reached"]["best_score"])
                 search.best = arrays.pop("best") if "best" in arrays else values["best"]
             search.restore(values["search"] | {k.removeprefix(_OWN_ARRAYS): v for k, v in arrays.items()})
             state.restore(values["record"])
-        folder._sound, folder._saved_generation = path.name == CHECKPOINT, search.generation
+        folder._checkpoint_is_whole, folder._saved_generation = path.name == CHECKPOINT, search.generation
         return folder
 
     def _picture(self, best: object) -> dict[str, bytes]:
@@ -196,9 +190,8 @@ class RunFolder:
             best = as_object(best)
             if kind_of(shape_of(best)) is SEQUENCE:
                 return {DOTPLOT: dotplot_png(string_codes(self.state.search, best))}
-            pixels, array = np.asarray(best, np.int64), io.BytesIO()
-            np.save(array, pixels)
-            return {BEST_IMAGE: grid_png(pixels), BEST_ARRAY: array.getvalue()}
+            pixels = np.asarray(best, np.int64)
+            return {BEST_IMAGE: grid_png(pixels), BEST_ARRAY: array_file(pixels)}
         except (TypeError, ValueError):  # a user's candidates need not be sequences or images
             return {}
 
@@ -288,7 +281,7 @@ def check_vacant(folder: Path) -> None:
 
 
 @contextmanager
-def claiming(folder: Path) -> Iterator[None]:
+def claim_folder(folder: Path) -> Iterator[None]:
     """Hold a vacant folder. An error that comes before anything is scored leaves no trace of the run."""
     check_vacant(folder)
     created = [path for path in (folder, *folder.parents) if not path.exists()]
@@ -339,8 +332,8 @@ def resume_command(folder: Path) -> str:
 
 
 @contextmanager
-def hinting(hint: Callable[[], str | None]) -> Iterator[None]:
-    """If the block is cut short, say how to go on: in a note on an error, and aloud after a signal."""
+def with_resume_hint(hint: Callable[[], str | None]) -> Iterator[None]:
+    """If the block is cut short, say how to go on: in a note on an error, or on stderr after a signal."""
     try:
         yield
     except BaseException as error:

@@ -1,6 +1,5 @@
-"""The loop of a run: ask, score, tell and save. It also forecasts how long images will take."""
+"""The loop of a run: ask, score, tell and save."""
 
-import math
 import reprlib
 import time
 from collections import deque
@@ -10,17 +9,19 @@ from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .._util.checks import Floats
 from .._util.errors import TooLittleTimeError, warn
-from .._util.progress import announce, counting
-from .._util.units import Deadline, format_duration
+from .._util.progress import announce, counting, showing
+from .._util.units import Deadline
 from ..api import Objective
-from ..api.objective import coder_for
+from ..api.objective import coder_for, tree_for
 from ..cluster import WORKERS_OR_EXECUTOR, Pool, Spreader
+from ..coders.registry import CoderChoice
+from ..core.budget import check_budget, profile_seconds
 from ..core.capabilities import capabilities
-from ..search.base import Search, candidate_shape, checked_rewards, real_rewards
+from ..search.base import Search, candidate_shape, checked_rewards, real_rewards, search_capabilities
 from .folder import RunFolder
 from .plan import Plan, Reward, environment_of
 from .run import Run, snapshot
@@ -28,21 +29,16 @@ from .signals import Interruptions, OutOfTime
 from .state import WINNERS, RunState, StopReason
 
 Callback: TypeAlias = Callable[[Run], object]
-_Score: TypeAlias = Callable[[NDArray[np.int64]], object]
 
 FRESH_SEEDS = 5
 _SLACK = 1.25  # a step may take this much longer than the slowest of its kind so far
 _LEAST_SHARE = 0.25  # of a generation's time, for a call with just the winners: much of its cost is fixed
 
-_SAMPLE_SHARE = 0.03  # of the run's images, in the forecast's largest sample
-_LONG_ENOUGH = 0.5  # seconds; the time of a shorter sample is mostly noise
-_DRIFT = (0.8, 2.0)  # evolved images tend to cost more than the first: fewer of their patches are flat
-
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring, _BRIEF.maxlist = 160, 32
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class RunOptions:
     """The options of one call, none of which the folder keeps."""
 
@@ -50,8 +46,11 @@ class RunOptions:
     callback: Callback | None = None
     progress: bool = False
     pool: Pool | None = None
+    coder: CoderChoice = None
+    workers: int | None = None
+    device: str | None = None
     warn_once: Callable[[str], None] = field(default_factory=lambda: cache(warn))
-    """For what all replicates would otherwise repeat."""
+    """Replicates share it, so that they do not repeat a warning."""
 
     def __post_init__(self) -> None:
         if self.callback is not None and not callable(self.callback):
@@ -63,8 +62,8 @@ class Rescoring(NamedTuple):
 
     plan: Plan
     """The run's plan from then on."""
-    reason: str | None
-    """What to tell the user, if they did not ask for it."""
+    reason: str
+    """What to tell the user."""
 
 
 class Scorer:
@@ -84,7 +83,7 @@ class Scorer:
 
         # Most coders never see the names of symbols, and codes are quicker to make and to read.
         blind = type(objective) is Objective and not capabilities(coder).original_symbols
-        self.ask: Callable[[], Any] = getattr(search, "ask_codes", search.ask) if blind else search.ask
+        self.ask = search_capabilities(search).ask_codes if blind else search.ask
 
     def __call__(self, batch: Any, draw: int, occasion: str) -> Floats:
         """One finite reward for each candidate.
@@ -129,8 +128,7 @@ class Loop:
         reason: StopReason
         with self._interruptions:
             try:
-                if self._rescoring is not None:
-                    self._rescore_population(*self._rescoring)
+                self._rescore_population()
                 reason = self._evolve() if self._search.generation < self._last else "generations"
                 self._rescore_winners()
             except OutOfTime:
@@ -147,8 +145,7 @@ class Loop:
 
     def _evolve(self) -> StopReason:
         self._save()  # finds out now, not hours later, if the folder cannot be written
-        if self._options.progress:
-            self._forecast()
+        self._announce_cost()
         with counting(
             "generation", self._search.generation, self._last, visible=self._options.progress
         ) as show:
@@ -176,17 +173,22 @@ class Loop:
         self._state.add(rewards, self._scorer.environment)
         self._paces.append(time.monotonic() - started)
 
-    def _rescore_population(self, plan: Plan, reason: str | None) -> None:
-        """The plan changes with the scores, so that a checkpoint never has one without the other."""
-        state, generation = self._state, self._search.generation
-        self._search.rescore(partial(self._score, draw=generation + 1, occasion="rescoring the population"))
-        state.plan = plan
-        if reason is not None:
-            state.rescored_after = generation
+    def _rescore_population(self) -> None:
+        """Replace scores that another objective gave, since they could bar all newcomers."""
+        state, scorer, generation = self._state, self._scorer, self._search.generation
+        score = partial(self._score, draw=generation + 1, occasion="rescoring the population")
+        if self._rescoring is not None:
+            self._search.rescore(score)
+            # The plan changes with the scores, so that a checkpoint never has one without the other.
+            state.plan, state.rescored_after = self._rescoring.plan, generation
             self._options.warn_once(
-                f"{reason}, so the saved population was scored again; "
+                f"{self._rescoring.reason}, so the saved population was scored again; "
                 "the history keeps the scores that it recorded"
             )
+        elif generation >= 0 and not len(state.history.rows):  # the population is from before this run
+            is_steady = isinstance(scorer.objective, Objective) and not scorer.noisy
+            if is_steady and search_capabilities(self._search).rescore:
+                self._search.rescore(score)
 
     def _rescore_winners(self) -> None:
         """Score the winners under fresh seeds, since the largest of many noisy scores is partly luck."""
@@ -203,12 +205,16 @@ class Loop:
                 state.fresh_scores.append(self._score(images, draw, "rescoring the winners").tolist())
                 seconds = time.monotonic() - started
 
-    def _forecast(self) -> None:
-        if self._state.has_winners and isinstance(self._scorer.objective, Objective):
-            batch = self._interruptions.during(self._scorer.ask)
-            images = len(batch) * (self._last - self._search.generation)
-            images += min(WINNERS, len(batch)) * FRESH_SEEDS
-            announce(forecast(partial(self._score, draw=0, occasion="the forecast"), batch, images))
+    def _announce_cost(self) -> None:
+        """A generation of images takes long, so the progress line would give the time left too late."""
+        objective = self._scorer.objective
+        if self._state.has_winners and isinstance(objective, Objective):
+            shape, population = candidate_shape(self._search), self._state.plan.search.get("population", 1)
+            images = population * (self._last - self._search.generation)
+            seconds = images * profile_seconds(coder_for(objective, shape), tree_for(objective, shape))
+            remedy = "choose a smaller size or population, or fewer generations"
+            with showing("scoring", visible=self._options.progress):
+                check_budget(f"scoring {images:,} images", seconds, None, remedy)
 
     def _score(self, batch: Any, draw: int, occasion: str) -> Floats:
         return self._interruptions.during(partial(self._scorer, batch, draw, occasion), self._seconds_left())
@@ -255,34 +261,3 @@ def _name(index: int, candidate: Any) -> str:
             return f"candidate {index}"
         candidate = candidate.tolist()
     return f"candidate {index} ({_BRIEF.repr(candidate)})"
-
-
-def forecast(score: _Score, batch: NDArray[np.int64], images: int) -> str:
-    """A line on the time that `images` will take, in batches like this one."""
-    seconds = images / len(batch) * _batch_seconds(score, batch, most=int(images * _SAMPLE_SHARE))
-    least, most = (math.ceil(seconds * drift) for drift in _DRIFT)
-    span = f"{format_duration(least)} to {format_duration(max(most, least + 1))}"
-    return f"{images:,} images to score: expect {span}"
-
-
-def _batch_seconds(score: _Score, batch: NDArray[np.int64], most: int) -> float:
-    """Extend the line through the times of two samples.
-
-    A call has a fixed cost, so the samples double until the images' own cost shows beside it: soon on a
-    few cores, late on a GPU.
-    """
-    score(np.zeros_like(batch[:1]))  # loads the libraries, and is quick: a blank needs no training
-    count, seconds = 1, _seconds(score, batch[:1])
-    while True:
-        count, half, seconds = 2 * count, seconds, _seconds(score, batch[: 2 * count])
-        shows = count > 2 and seconds > max(_LONG_ENOUGH, 1.4 * half)
-        if shows or 2 * count > min(len(batch), max(4, most)):
-            # Images differ, so the slope is kept to what a fixed and a proportional cost could give.
-            slope = float(np.clip(2 * (seconds - half), seconds / 4, seconds)) / count
-            return seconds + slope * (len(batch) - count)
-
-
-def _seconds(score: _Score, sample: NDArray[np.int64]) -> float:
-    started = time.perf_counter()
-    score(sample)
-    return time.perf_counter() - started

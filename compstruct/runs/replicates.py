@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
@@ -29,13 +29,13 @@ from .folder import (
     SUMMARY,
     RunFolder,
     check_vacant,
-    claiming,
-    hinting,
+    claim_folder,
     holds_run,
     resume_command,
     warn_unwritten,
+    with_resume_hint,
 )
-from .loop import Loop, RunOptions
+from .loop import RunOptions
 from .outdated import SCORE_VERSION
 from .plan import Plan, missing_resume_argument
 from .run import Run
@@ -53,31 +53,17 @@ def start_replicates(
     folder: Path, plans: Mapping[int, Plan], objectives: Mapping[int, Objective], options: RunOptions
 ) -> Summary:
     """Run the plan of each seed under that seed's objective."""
-
-    def loop_of(seed: int, saved: RunFolder) -> Loop:
-        return resumed_loop(saved, options, objective=objectives[seed])
-
     folder, first = folder.absolute(), next(iter(plans))
-    loop_of(first, RunFolder.unstarted(folder, plans[first]))  # refuses before anything is written
-    with claiming(folder):
-        return _run_all(folder, plans, options, loop_of, exactly=True)
+    # This refuses bad options before anything is written.
+    resumed_loop(RunFolder.unstarted(folder, plans[first]), options, objectives[first])
+    with claim_folder(folder):
+        return _run_all(folder, plans, objectives, options, exactly=True)
 
 
 def resume_replicates(
-    folder: Path,
-    options: RunOptions,
-    *,
-    generations: int | None,
-    checkpoint_every: Duration | None,
-    coder: Coder[Any] | None,
-    workers: int | None,
-    device: str | None,
+    folder: Path, options: RunOptions, *, generations: int | None, checkpoint_every: Duration | None
 ) -> Summary:
-    """Continue those that are unfinished, and start those that never started."""
-
-    def loop_of(seed: int, saved: RunFolder) -> Loop:
-        return resumed_loop(saved, options, coder=coder, workers=workers, device=device)
-
+    """Continue the unfinished replicates, and start those that never started."""
     folder = folder.absolute()
     with locked(folder):
         plans = {
@@ -87,14 +73,14 @@ def resume_replicates(
             for seed, plan in plans.items():
                 reached = _summary_row(folder, seed, plan)["generation"] or 0
                 check_reachable(generations, reached, subfolder(folder, seed))
-        return _run_all(folder, plans, options, loop_of, exactly=generations is not None)
+        return _run_all(folder, plans, {}, options, exactly=generations is not None)
 
 
 def _run_all(
     folder: Path,
     plans: Mapping[int, Plan],
+    objectives: Mapping[int, Objective],
     options: RunOptions,
-    loop_of: Callable[[int, RunFolder], Loop],
     *,
     exactly: bool,
 ) -> Summary:
@@ -118,7 +104,7 @@ def _run_all(
                 if is_finished and not state.plan.is_outdated:
                     saved.save()  # restores the files for people, and needs no objective or device
                     return True
-                return loop_of(seed, saved).run().stop_reason == "generations"
+                return resumed_loop(saved, options, objectives.get(seed)).run().stop_reason == "generations"
             except TooLittleTimeError:
                 return False
             finally:
@@ -130,8 +116,9 @@ def _run_all(
     finished = {seed for seed, plan in plans.items() if _is_finished(rows[seed], plan)}
     # The finished ones come last, so that a time limit goes to those with work left.
     queue = sorted(enumerate(plans, start=1), key=lambda entry: entry[1] in finished)
-    with hinting(partial(_resume_hint, folder)), Interruptions() as interruptions:
-        write_plans(folder, plans)
+    with with_resume_hint(partial(_resume_hint, folder)), Interruptions() as interruptions:
+        runs = [{"seed": seed, "plan": asdict(plan)} for seed, plan in plans.items()]
+        write_atomically(folder / REPLICATES, sealed_json({"kind": "replicates", "runs": runs}))
         try:
             for n, seed in queue:
                 if options.deadline.left <= 0:
@@ -170,7 +157,7 @@ def _summary_row(folder: Path, seed: int, plan: Plan) -> dict[str, Any]:
 
 
 def _is_finished(row: Mapping[str, Any], plan: Plan) -> bool:
-    """One that is still to be scored again is not, so that no mean mixes two scores."""
+    """A replicate with outdated scores counts as unfinished, so that no mean mixes two scores."""
     has_ended = row["stop_reason"] == "generations" and row["generation"] >= plan.generations
     return bool(has_ended and row["score_version"] == SCORE_VERSION)
 
@@ -189,11 +176,6 @@ def _summarise(rows: list[dict[str, Any]], plans: Mapping[int, Plan]) -> Summary
 
 def subfolder(folder: Path, seed: int) -> Path:
     return folder / f"seed-{seed}"
-
-
-def write_plans(folder: Path, plans: Mapping[int, Plan]) -> None:
-    runs = [{"seed": seed, "plan": asdict(plan)} for seed, plan in plans.items()]
-    write_atomically(folder / REPLICATES, sealed_json({"kind": "replicates", "runs": runs}))
 
 
 def read_plans(folder: Path) -> dict[int, Plan]:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from .._util.checks import Floats, finite, frozen, typed
 from ..io.raster import SHEET_IMAGES
-from ..search.base import Search
-from ..search.cppn import CPPN, as_rows
-from .checkpoint import History
+from ..search.base import Search, search_capabilities
+from ..search.cppn import CPPN
+from .checkpoint import ScoreLog
 from .plan import Environment, Plan
 
 StopReason: TypeAlias = Literal["generations", "callback", "time_limit", "interrupt", "error"]
@@ -55,13 +55,13 @@ class RunState:
 
     def __init__(self, search: Search, plan: Plan) -> None:
         self.search: Any = search
-        self.plan, self.history = plan, History()
+        self.plan, self.history = plan, ScoreLog()
         self.stop_reason: StopReason | None = None
         self.environments: list[dict[str, Any]] = []
         """Each environment that has scored, with the first ``generation`` that it scored."""
         self.rescored_after: int | None = None
         """The last generation whose row of the history has another score than the population has now."""
-        self.has_winners = hasattr(search, "cppn_winners")
+        self.has_winners = search_capabilities(search).cppn_winners
         self.fresh_scores: list[list[float]] = []
         """For each fresh seed so far, the score of each of the `finalists`."""
         self.panels: list[tuple[str, list[CPPN]]] = []
@@ -72,7 +72,7 @@ class RunState:
         """Note the generation that has just been told these rewards."""
         search, generation = self.search, self.search.generation
         row = {"generation": generation, "best_score": search.best_score, "mean_score": float(rewards.mean())}
-        self.history.append(row | getattr(search, "statistics", {}))
+        self.history.append({**row, **search_capabilities(search).statistics()})
         if not self.environments or any(self.environments[-1][k] != v for k, v in environment.items()):
             self.environments.append({"generation": generation, **environment})
         if self.has_winners:
@@ -108,7 +108,7 @@ class RunState:
         if self.rescored_after is not None:
             saved["rescored_after"] = self.rescored_after
         if self.has_winners:
-            panels = [{"title": title, "genomes": list(map(as_rows, own))} for title, own in self.panels]
+            panels = [{"title": title, "genomes": own} for title, own in self.panels]
             saved |= {"fresh_scores": self.fresh_scores, "panels": panels, "varied_winners": self._varied}
         return saved
 

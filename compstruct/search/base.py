@@ -1,16 +1,15 @@
-"""What `evolve` asks of a search, and what searches share: checks on rewards, and a diverse top few."""
+"""What `evolve` asks of a search, the base class of the built-in ones, and the checks on rewards."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Protocol
+from copy import deepcopy
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from .._util.checks import Floats, Indices, whole_number
 from ..core.objects import as_object, encode
-
-NOT_SCORED = "nothing has been scored yet; call tell() with the rewards of ask() first"
 
 _REQUIRED = ("ask", "tell", "generation", "best", "best_score", "state", "restore")
 
@@ -58,6 +57,28 @@ class Search(Protocol):
         """Take up a saved `state`. Tuples and nested arrays return as lists, and nested keys as strings."""
 
 
+class SearchCapabilities(NamedTuple):
+    """The optional members of a `Search`, each with its default. No other code probes for them."""
+
+    settings: Mapping[str, Any]
+    statistics: Callable[[], Mapping[str, float]]
+    ask_codes: Callable[[], Any]
+    codes_of: Callable[[Any], ArrayLike]
+    rescore: bool
+    cppn_winners: bool
+
+
+def search_capabilities(search: Search) -> SearchCapabilities:
+    return SearchCapabilities(
+        settings=getattr(search, "settings", {}),
+        statistics=lambda: getattr(search, "statistics", {}),
+        ask_codes=getattr(search, "ask_codes", search.ask),
+        codes_of=getattr(search, "codes_of", lambda string: encode(as_object(string))),
+        rescore=hasattr(search, "rescore"),
+        cppn_winners=hasattr(search, "cppn_winners"),
+    )
+
+
 def check_is_search(search: object) -> None:
     if isinstance(search, type):
         raise TypeError(f"search must be an instance; write {search.__name__}()")
@@ -80,27 +101,120 @@ def candidate_shape(search: Search) -> tuple[int, ...]:
 
 def string_codes(search: Search, string: object) -> Indices:
     """One of the search's strings as integers. Where it has an alphabet, a symbol always has the same one."""
-    codes = search.codes_of(string) if hasattr(search, "codes_of") else encode(as_object(string))
-    return np.asarray(codes, np.int64)
+    return np.asarray(search_capabilities(search).codes_of(string), np.int64)
 
 
-def generator_at(state: Mapping[str, Any]) -> Generator:
-    """A new generator in a saved state."""
-    rng = Generator(np.random.PCG64(0))
-    rng.bit_generator.state = state
-    return rng
+class _HasCandidates(Protocol):
+    @property
+    def candidates(self) -> NDArray[Any]: ...
 
 
-def json_value(value: object) -> Any:
-    """For the `default` of `json.dumps`: NumPy's values and bytes, as JSON can hold them."""
-    if isinstance(value, np.ndarray | np.generic):
-        return value.tolist()
-    if isinstance(value, bytes):
-        return list(value)
-    raise TypeError(
-        f"a run folder cannot hold a {type(value).__name__}; "
-        "make the search's settings, state and best of NumPy arrays and JSON values"
-    )
+class _HasGeneration(Protocol):
+    @property
+    def generation(self) -> int: ...
+
+
+_Asked = TypeVar("_Asked", bound=_HasCandidates)
+_Told = TypeVar("_Told", bound=_HasGeneration)
+
+
+class BaseSearch(ABC, Generic[_Asked, _Told]):
+    """The turns of ask and tell, and the settings. A subclass breeds a batch, and selects from it.
+
+    All that changes is in two values: the batch that waits for rewards, and what the last `tell` left. Each
+    is replaced rather than changed, so an interrupt never finds a search half updated.
+
+    Args:
+        shape: The shape of one candidate.
+        settings: The subclass's keyword arguments, checked. Empty lists and dicts are left out.
+        starting: How many different candidates the user gave to begin with.
+    """
+
+    kind: ClassVar[str]
+    """What the candidates are. A run folder names the search by it."""
+
+    def __init__(self, shape: tuple[int, ...], settings: dict[str, Any], *, starting: int) -> None:
+        if starting > (population := settings["population"]):
+            raise ValueError(
+                f"{starting:,} starting {self.kind} exceed the population of {population:,}; raise that"
+            )
+        self.shape = shape
+        self._settings = {name: value for name, value in settings.items() if value not in (None, [], {})}
+        self._asked: _Asked | None = None
+        self._told: _Told | None = None
+
+    def ask(self) -> Any:
+        """The batch to score: first the starting population, and from then on a new generation.
+
+        Until `tell`, each call returns a copy of the same batch.
+        """
+        return self._decode(self._pending().candidates)
+
+    def tell(self, rewards: ArrayLike) -> None:
+        """Take one finite reward for each candidate asked.
+
+        Rewards that are refused change nothing, so the call can be repeated.
+        """
+        if self._asked is None:
+            raise RuntimeError(f"no {self.kind} are waiting for rewards; call ask() before each tell()")
+        told = self._select(self._asked, checked_rewards(rewards, len(self._asked.candidates)))
+        self._asked, self._told = None, told
+
+    @property
+    def generation(self) -> int:
+        """The last generation told: 0 for the starting population, and -1 before it."""
+        return -1 if self._told is None else self._told.generation
+
+    @property
+    def best(self) -> Any:
+        """The candidate with the largest reward so far."""
+        return self.top(1)[0]
+
+    @property
+    @abstractmethod
+    def best_score(self) -> float: ...
+
+    @abstractmethod
+    def top(self, k: int, *, min_distance: int = 1) -> Any: ...
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keyword arguments that start this search again."""
+        return deepcopy(self._settings)
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """A new search from `settings` that have been through JSON."""
+        return cls(**settings)
+
+    def __repr__(self) -> str:
+        brief = (name for name in self._settings if name not in ("start", "fixed", "mutations"))
+        call = f"{type(self).__name__}({', '.join(f'{name}={self._settings[name]!r}' for name in brief)})"
+        if self._told is None:
+            return f"<{call}, not started>"
+        return f"<{call}, generation {self.generation}, best score {self.best_score:.4g}>"
+
+    @abstractmethod
+    def _breed(self) -> _Asked:
+        """The next batch, with the state of the random generator after it."""
+
+    @abstractmethod
+    def _select(self, batch: _Asked, rewards: Floats) -> _Told:
+        """What the search keeps once this batch has its rewards."""
+
+    @abstractmethod
+    def _decode(self, candidates: NDArray[Any]) -> Any:
+        """A copy of some candidates, in the form that the caller gets."""
+
+    def _pending(self) -> _Asked:
+        if self._asked is None:
+            self._asked = self._breed()
+        return self._asked
+
+    def _scored(self) -> _Told:
+        if self._told is None:
+            raise RuntimeError("nothing has been scored yet; call tell() with the rewards of ask() first")
+        return self._told
 
 
 def checked_rewards(

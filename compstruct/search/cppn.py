@@ -88,7 +88,7 @@ class CPPN(Displayed):
 
     @property
     def statistics(self) -> CPPNStatistics:
-        return statistics_of(self._wiring, nodes=len(self.nodes), connections=len(self.connections))
+        return _statistics(self._wiring, nodes=len(self.nodes), connections=len(self.connections))
 
     def to_json(self) -> str:
         """A line for each node and connection, so that people can read, edit and compare the files."""
@@ -143,7 +143,7 @@ def render_all(genomes: Iterable[CPPN], height: int, width: int, intensities: in
     return render([genome._wiring for genome in genomes], height, width, intensities)
 
 
-def statistics_of(wiring: Wiring, *, nodes: int, connections: int) -> CPPNStatistics:
+def _statistics(wiring: Wiring, *, nodes: int, connections: int) -> CPPNStatistics:
     # The wiring holds only what reaches an output, so a node is active once an input reaches it.
     paths, depths = dict.fromkeys(INPUTS, 1), dict.fromkeys(INPUTS, 0)
     active: list[Connection] = []

@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from contextlib import suppress
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
-from numbers import Real
 from typing import Any, NamedTuple, TypeAlias
 
-from .._util.checks import whole_number
+from .._util.checks import real_number, whole_number
 
 INPUTS = (-1, -2)
 """The keys of x and y."""
@@ -110,9 +108,6 @@ def _checked_connection(*values: Any) -> Connection:
 
 
 def _finite(name: str, value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
-    with suppress(OverflowError):  # an integer too large for a float
-        if math.isfinite(value):
-            return float(value)
-    raise ValueError(f"{name} must be finite, not {value}")
+    if not math.isfinite(number := real_number(name, value)):
+        raise ValueError(f"{name} must be finite, not {value}")
+    return number

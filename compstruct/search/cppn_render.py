@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._util.checks import Floats, Indices
-from .._util.errors import require_cppn_extra
+from .._util.errors import require_extra
 from .._util.parallel import chunks
 from .cppn_graph import ACTIVATIONS, INPUTS, OUTPUTS, Wiring
 
@@ -30,7 +30,7 @@ class _Program(NamedTuple):
 
 def render(wirings: Sequence[Wiring], height: int, width: int, intensities: int | None) -> NDArray[Any]:
     """(network, row, column, RGB): the integers below `intensities`, or for None floats from 0 to 1."""
-    require_cppn_extra("numba")
+    require_extra("cppn", "numba")
     from .cppn_kernel import shade
 
     programs = [_assemble(wiring) for wiring in wirings]
@@ -49,7 +49,7 @@ def render(wirings: Sequence[Wiring], height: int, width: int, intensities: int 
 
 def node_values(wiring: Wiring, side: int) -> dict[int, Floats]:
     """By key, for the inputs too: the node's value at each point of a square."""
-    require_cppn_extra("numba")
+    require_extra("cppn", "numba")
     from .cppn_kernel import shade
 
     keys = [*INPUTS, *(node.key for node in wiring)]

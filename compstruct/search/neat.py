@@ -73,6 +73,10 @@ class Genome(neat_rng.genome.DefaultGenome):  # type: ignore[misc]
         for key in OUTPUTS:
             self.nodes[key].activation = OUTPUT_ACTIVATION
 
+    def cppn(self) -> CPPN:
+        enabled = [(*key, gene.weight) for key, gene in self.connections.items() if gene.enabled]
+        return CPPN(nodes=rows_of(self)["nodes"], connections=enabled)
+
 
 class Stagnation(DefaultStagnation):  # type: ignore[misc]
     """Also ends the weakest species when there are too many.
@@ -136,15 +140,7 @@ class Generation:
     last_innovation: int = 0
 
     def cppns(self) -> tuple[CPPN, ...]:
-        return tuple(
-            CPPN(
-                nodes=[
-                    (key, node.activation, node.bias, node.response) for key, node in genome.nodes.items()
-                ],
-                connections=[(*key, gene.weight) for key, gene in genome.connections.items() if gene.enabled],
-            )
-            for genome in self.genomes.values()
-        )
+        return tuple(genome.cppn() for genome in self.genomes.values())
 
 
 def first_generation(size: int, seed: int, start: Sequence[CPPN] = ()) -> Generation:

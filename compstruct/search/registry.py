@@ -7,39 +7,44 @@ import json
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
-from .base import Search, json_value
+import numpy as np
+
+from .base import Search, search_capabilities
 from .cppn import CPPN, as_rows
 from .grids import GridSearch
 from .images import ImageSearch
 from .strings import StringSearch
 
-BUILT_IN: dict[str, type[Any]] = {
-    "strings": StringSearch,
-    "images": ImageSearch,
-    "grids": GridSearch,
-}
-"""By the `kind` that run.json gives. Each is made again by its `from_settings`, or else by its keywords."""
-
+BUILT_IN: dict[str, Any] = {cls.kind: cls for cls in (StringSearch, ImageSearch, GridSearch)}
 CUSTOM = "custom"
 
 
 def search_to_json(search: Search) -> tuple[str, dict[str, Any]]:
     """A search's kind and settings. One of the user's own is named by its class."""
     kind = next((kind for kind, cls in BUILT_IN.items() if isinstance(search, cls)), CUSTOM)
-    settings = dict(getattr(search, "settings", {}))
+    settings = dict(search_capabilities(search).settings)
     if kind == CUSTOM:
         settings["class"] = f"{type(search).__module__}:{type(search).__qualname__}"
-    text = json.dumps(settings, default=lambda v: as_rows(v) if isinstance(v, CPPN) else json_value(v))
-    return kind, json.loads(text)
+    return kind, json.loads(json.dumps(settings, default=json_value))
 
 
 def search_from_json(kind: str, settings: Mapping[str, Any]) -> Search:
     """The search that `search_to_json` described, not yet started."""
-    if kind == CUSTOM:
-        return SavedSearch(settings)
-    cls = BUILT_IN[kind]
-    search: Search = cls.from_settings(settings) if hasattr(cls, "from_settings") else cls(**settings)
-    return search
+    return SavedSearch(settings) if kind == CUSTOM else BUILT_IN[kind].from_settings(settings)
+
+
+def json_value(value: object) -> Any:
+    """For the `default` of `json.dumps`: NumPy's values, bytes and CPPNs, as JSON can hold them."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, bytes):
+        return list(value)
+    if isinstance(value, CPPN):
+        return as_rows(value)
+    raise TypeError(
+        f"a run folder cannot hold a {type(value).__name__}; "
+        "make the search's settings, state and best of NumPy arrays and JSON values"
+    )
 
 
 class SavedSearch:
@@ -53,7 +58,7 @@ class SavedSearch:
         self.best: Any = None
         self._state: dict[str, Any] = {}
 
-    def absence(self) -> ValueError:
+    def missing_error(self) -> ValueError:
         """The error for anything that needs the search itself."""
         return ValueError(
             f"this run was made by your own search {self.settings['class']!r}, which a folder does not "
@@ -61,10 +66,10 @@ class SavedSearch:
         )
 
     def ask(self) -> NoReturn:
-        raise self.absence()
+        raise self.missing_error()
 
     def tell(self, rewards: object) -> NoReturn:
-        raise self.absence()
+        raise self.missing_error()
 
     def state(self) -> dict[str, Any]:
         return self._state

@@ -49,7 +49,8 @@ def test_a_search_starts_from_a_file_and_resumes_on_another_device_name(command)
     status, out, _ = command("resume", "run", "--generations", "2", "--device", "cpu", "--workers", "1")
     assert (status, out.splitlines()[0]) == (
         0,
-        "best compositionality after generation 2, under the patch coder, mean and sd over 5 fresh seeds:",
+        "best compositionality after generation 2, under the paper's patch coder (width=4,layers=1,steps=5), "
+        "mean and sd over 5 fresh seeds:",
     )
     assert cs.Run.load("run").search.settings["start"] == [genome]
 
@@ -58,6 +59,6 @@ def test_the_tile_coder_has_no_luck_to_average_over(command):
     status, out, _ = command("evolve", "images", "--coder", "tiles", "--out", "run")
     assert (status, out.splitlines()[0]) == (
         0,
-        "best compositionality after generation 1, under the tiles coder:",
+        "best compositionality after generation 1, under the tile coder:",
     )
     assert cs.Run.load("run").settings["objective"]["coder"]["name"] == "tiles"

@@ -1,7 +1,9 @@
 import multiprocessing
 import os
 import sys
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -39,16 +41,19 @@ def test_a_function_gets_the_kind_of_batch_that_it_would_get_here():
     assert run.best_score == 1
 
 
-def test_cheap_work_goes_out_in_one_chunk_and_dear_work_to_every_slot(monkeypatch):
-    seconds, chunks = [0.0], []
-    monkeypatch.setattr(
-        "compstruct.cluster.pool._timed", lambda score, chunk: (chunks.append(chunk) or 0, seconds[0])
-    )
+def test_cheap_work_goes_out_in_one_chunk_and_costly_work_to_every_slot():
+    clock, chunks, counts = threading.local(), [], []
+
+    def score(seconds, chunk):
+        clock.now = getattr(clock, "now", 0) + seconds
+        chunks.append(chunk)
+        return np.zeros(len(chunk))
+
     with ThreadPoolExecutor(4) as threads:
-        spreader, counts = Spreader(Pool(threads)), []
-        for seconds[0] in (1e-4, 1e-4, 1, 1):
+        spreader = Spreader(Pool(threads), clock=lambda: getattr(clock, "now", 0))
+        for seconds in (1e-4, 1e-4, 1, 1):
             chunks.clear()
-            spreader(len, np.zeros((100, 8), int))
+            spreader(partial(score, seconds), np.zeros((100, 8), int))
             counts.append(len(chunks))
     assert counts == [4, 1, 1, 4]
 

@@ -1,6 +1,6 @@
 """Run folders as a release saved them. Every release must open and resume them: never rewrite them.
 
-continued.json has what that release reached, when it took some of them on to generation 20.
+Each *continued.json has what that release reached, when it took some of them on to generation 20.
 """
 
 import itertools
@@ -19,6 +19,7 @@ from tests.runs.helpers import contents, outcome, result_in
 
 FIXTURES = Path(__file__).parent / "format-1"
 CONTINUED = json.loads((FIXTURES / "continued.json").read_text())
+TILED = json.loads((FIXTURES / "tiled-continued.json").read_text())
 RUNS = sorted(path.parent.relative_to(FIXTURES).as_posix() for path in FIXTURES.rglob("run.json"))
 
 OUTDATED = {
@@ -165,6 +166,20 @@ def test_a_growth_run_keeps_the_default_tree_only_if_it_is_given(copy, tree):
     folder, objective = copy("growth"), cs.Objective(coder=cs.GrowthCoder(), tree=tree)
     assert_scored_by(objective, rescoring(folder, objective=objective))
     assert_scored_by(objective, cs.resume(folder, generations=8))
+
+
+@pytest.mark.parametrize("length", [32, 48])
+def test_a_tiled_tree_that_was_saved_by_its_cuts_may_be_passed_again(copy, length):
+    def tiled(leaf):
+        return cs.Objective(coder="grammar", tree=cs.BalancedTree(leaf=leaf).tile((length,)))
+
+    name = f"tiled-{length}"
+    with pytest.raises(ValueError, match="it used tree"):
+        cs.resume(copy(name), objective=tiled(8))
+    for own in {}, {"objective": tiled(4)}:
+        run = cs.resume(copy(name), generations=20, **own)
+        assert "".join(map(str, run.best)) == TILED[name]["best"]
+        np.testing.assert_allclose(run.history[6:].tolist(), TILED[name]["history"], rtol=1e-14)
 
 
 def test_a_function_that_calls_the_default_coder_has_changed(copy):

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import compstruct as cs
-from tests.runs.helpers import edges, result_in, small_image_search
+from tests.runs.helpers import edges, result_in, small_image_search, stop_at
 
 
 def pixels_of(path):
@@ -74,12 +74,12 @@ def test_ctrl_c_leaves_the_winners_saved_and_scores_no_more(seeds, tmp_path, mon
     assert cs.CPPN.load(tmp_path / "winner-1.json") == search.best_genome
 
 
-def test_the_forecast_comes_first_and_changes_nothing(seeds, capsys):
+def test_the_cost_of_a_long_run_comes_first_and_changes_nothing(seeds, capsys):
     quiet, loud = (
-        cs.evolve(small_image_search(), cs.Objective(), generations=2, progress=progress)
-        for progress in (False, True)
+        cs.evolve(small_image_search(), cs.Objective(), generations=999, progress=shown, callback=stop_at(2))
+        for shown in (False, True)
     )
-    assert re.match(r"44 images to score: expect \d+ s to \d+ s\n", capsys.readouterr().err)
+    assert re.match(r"scoring 8,000 images will take roughly [\d.]+ \w+ of CPU time", capsys.readouterr().err)
     assert_array_equal(quiet.history, loud.history)
 
 
