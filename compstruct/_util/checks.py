@@ -92,7 +92,7 @@ def boundary_positions(boundaries: ArrayLike, length: int) -> Indices:
     return np.unique(positions[(positions > 0) & (positions < length)]).astype(np.int64)
 
 
-def parsed(text: str | bytes) -> Any:
+def _parsed(text: str | bytes) -> Any:
     """`json.loads`, with one kind of error for every kind of bad text."""
     try:
         return json.loads(text)
@@ -123,7 +123,7 @@ def load_versioned(
     Read its fields inside the block. Whatever is wrong with them becomes one ValueError about `what`.
     """
     try:
-        saved = typed("it", parsed(text), dict)
+        saved = typed("it", _parsed(text), dict)
         is_versioned = "format_version" in saved or not version_optional
         if is_versioned and finite("format_version", saved["format_version"]) > newest:
             raise ValueError(f"it has format {saved['format_version']}; upgrade compstruct")

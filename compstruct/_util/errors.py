@@ -46,9 +46,5 @@ def require_extra(extra: str, *modules: str) -> None:
             )
 
 
-def require_cppn_extra(*modules: str) -> None:
-    require_extra("cppn", *modules)
-
-
 def is_installed(module: str) -> bool:
     return sys.modules.get(module) is not None or find_spec(module) is not None

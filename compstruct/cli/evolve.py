@@ -236,9 +236,8 @@ def grids(
         search = GridSearch(
             size=size, colours=colours, start=given, population=population, offspring=offspring, seed=seed
         )
-        return search, goal.chosen(
-            for_images(chosen, intensities=colours, seed=seed), trees, launcher.workers
-        )
+        coder = for_images(chosen, intensities=colours, seed=seed)
+        return search, goal.chosen(coder, trees, launcher.workers)
 
     launcher.run(for_seed, generations, out)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .._util.errors import MissingExtraError, require_cppn_extra
+from .._util.errors import MissingExtraError, require_extra
 from .._util.parallel import worker_count
 from .._util.progress import showing
 from ..api import profile
@@ -110,7 +110,7 @@ def _demo_strings(folder: Path) -> None:
 
 def _demo_images(folder: Path) -> None:
     try:
-        require_cppn_extra("neat", "numba")
+        require_extra("cppn", "neat", "numba")
         PatchCoder().hardware_name()  # some processors need torch too
     except MissingExtraError as error:
         say("", f"5. The paper's images are skipped: {error}")

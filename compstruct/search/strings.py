@@ -111,7 +111,7 @@ class StringSearch(PopulationSearch):
         return self._alphabet.encode([string])[0]
 
     def _decode(self, candidates: Strings) -> Decoded:
-        """Members hold only their free positions."""
+        """The batch in the user's symbols. Members hold only their free positions."""
         return self._alphabet.decode(self._template.fill(candidates))
 
     def _founders(self, rng: Generator, count: int) -> Strings:

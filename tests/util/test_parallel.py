@@ -11,7 +11,8 @@ from compstruct._util.parallel import cpu_quota, run_chunks, worker_count
 LONG_CALLS = {
     "one long fit": "cs.fit(rng.integers(600, size=(4000, 5))[rng.integers(4000, size=40_000)].ravel(), "
     "coder=cs.GrammarCoder(exact=True))",
-    "one fast fit": "cs.fit(rng.integers(600, size=(9000, 5))[rng.integers(9000, size=400_000)].ravel())",
+    "one fast fit": "cs.fit(rng.integers(600, size=(9000, 5))[rng.integers(9000, size=400_000)].ravel(), "
+    "coder='grammar')",
     "many strings": "cs.score(rng.integers(2, size=(8000, 4096), dtype='u1'), workers=2)",
 }
 

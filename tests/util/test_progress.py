@@ -59,7 +59,7 @@ GROWING = [
 
 @pytest.mark.parametrize(("label", "call"), GROWING)
 def test_work_that_outgrows_its_input_shows_its_way_to_the_end(label, call, capsys, monkeypatch):
-    for module in ("curriculum", "pairwise"):
+    for module in ["ordering", "pairwise"]:
         monkeypatch.setattr(f"compstruct.analysis.{module}.STEP_SYMBOLS", 1)
     with allowing_workers(1):
         call(prose(900))
