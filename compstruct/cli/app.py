@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import typer
 
@@ -14,27 +14,17 @@ from .._util.errors import ClusterError, MissingExtraError, RunWarning, TooLittl
 from .._version import __version__
 from .output import BAD_INPUT, complain, say
 
-
-class _Command(NamedTuple):
-    module: str
-    function: str
-    summary: str
-
-
+# Each command's module, function and summary.
 COMMANDS = {
-    "measure": _Command("measure", "measure", "Measure text, code, FASTA, tables, numbers and images."),
-    "evolve": _Command("evolve", "evolve", "Search for objects with compositional structure."),
-    "resume": _Command("evolve", "resume", "Continue or extend a run."),
-    "report": _Command("report", "report", "Show runs side by side on one page."),
-    "decompose": _Command(
-        "analyses", "run_decompose", "Find the tree whose joins have the most novel structure."
-    ),
-    "pairwise": _Command("analyses", "run_pairwise", "Compare every two inputs: novel and shared structure."),
-    "curriculum": _Command(
-        "curriculum", "run_curriculum", "Order inputs by what each adds to those before it."
-    ),
-    "coders": _Command("analyses", "run_coders", "Compare coders on your files or on a generated suite."),
-    "demo": _Command("report", "demo", "Take a short tour."),
+    "measure": ("measure", "measure", "Measure text, code, FASTA, tables, numbers and images."),
+    "evolve": ("evolve", "evolve", "Search for objects with compositional structure."),
+    "resume": ("evolve", "resume", "Continue or extend a run."),
+    "report": ("report", "report", "Show runs side by side on one page."),
+    "decompose": ("analyses", "run_decompose", "Find the tree whose joins have the most novel structure."),
+    "pairwise": ("analyses", "run_pairwise", "Compare every two inputs: novel and shared structure."),
+    "curriculum": ("curriculum", "run_curriculum", "Order inputs by what each adds to those before it."),
+    "coders": ("analyses", "run_coders", "Compare coders on your files or on a generated suite."),
+    "demo": ("report", "demo", "Take a short tour."),
 }
 
 

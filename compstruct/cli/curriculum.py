@@ -1,27 +1,34 @@
 """The command `curriculum`."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
-
-import typer
 
 from .._util.checks import whole_number
 from .._util.files import check_target
 from ..analysis.curriculum import Order, curriculum, next_item
+from ..analysis.history import History
 from ..core.budget import BUDGET_SECONDS
+from ..core.capabilities import capabilities
+from ..core.coder import Coder
 from ..io.options import ReadOptions
-from ..io.records import Failure, Input
-from ..jobs.curriculum import HistoryFile, joinable
 from ..report.analysis_text import choice_lines, curriculum_lines
 from ..report.json import choice_fields, curriculum_fields
-from .analyses import ItemOptions
-from .inputs import NO_INPUT, Files, Literals, listed_files, read_options
+from .inputs import (
+    Coders,
+    Failures,
+    Files,
+    Literals,
+    Sources,
+    coder_options,
+    items_of,
+    joinable,
+    read_options,
+)
 from .options import AsJson, Budget, Workers, grouping, value
-from .output import BAD_INPUT, complain, note, say, say_json
+from .output import note, say, say_json
 
 
-@grouping(reading=read_options, options=ItemOptions)
+@grouping(reading=read_options, coders=coder_options)
 def run_curriculum(
     files: Files = None,
     literals: Literals = None,
@@ -38,8 +45,7 @@ def run_curriculum(
         value("FILE", "Rank this file or folder as the item after the inputs; may be repeated.", "--next"),
     ] = None,
     history: Annotated[
-        Path | None,
-        value("FILE", "Start from this history and add the inputs, or the chosen."),
+        Path | None, value("FILE", "Start from this history and add the inputs, or the chosen.")
     ] = None,
     max_copy: Annotated[
         float | None,
@@ -47,7 +53,7 @@ def run_curriculum(
     ] = None,
     budget: Budget = BUDGET_SECONDS,
     reading: ReadOptions,
-    options: ItemOptions,
+    coders: Coders,
     as_json: AsJson = False,
     workers: Workers = None,
 ) -> None:
@@ -58,85 +64,70 @@ def run_curriculum(
     """
     if candidates and (order is not None or count is not None):
         raise ValueError(f"--next and {'--order' if order else '--count'} do not go together; leave one out")
-    if not (files or literals or (candidates and history)):
-        raise ValueError(NO_INPUT)
     if count is not None:
         whole_number("--count", count, least=1)
-    listed, offered = listed_files(files, reading), listed_files(candidates, reading)
-    kept = None
-    if history is not None:
-        check_target(history, [file for file in listed + offered if isinstance(file, str)])
-        kept = HistoryFile(history, options.named_coder)
-        options.keep_to(kept.history.coder)
-        if not (files or literals or len(kept.history)):
-            raise ValueError(
-                f"--next needs a history, and {history} holds none yet; name inputs to begin it with, "
-                "or choose the first with --count 1"
-            )
-
-    read = options.read_each(listed, literals, reading), options.read_each(offered, None, reading)
-    found = joinable(options.together(read[0] + read[1]))
-    records, others = _usable(found[: len(read[0])]), _usable(found[len(read[0]) :])
-    failed = len(records) + len(others) < len(found)
-    least = 0 if candidates and kept and len(kept.history) else 1 if candidates or kept else 2
-    if failed and (len(records) < least or (candidates and not others)):
-        raise typer.Exit(BAD_INPUT)
-
-    run = _Run(options, kept, {"max_copy": max_copy, "budget": budget, "workers": workers}, as_json=as_json)
-    if candidates:
-        run.choose(records, others)
-    else:
-        turns = min(count, len(records)) if count and failed else count
-        run.order(records, order or ("given" if count is None else "greedy"), turns)
-    if failed:
-        raise typer.Exit(BAD_INPUT)
-
-
-def _usable(inputs: Iterable[Input | Failure]) -> list[Input]:
-    usable = []
-    for found in inputs:
-        if isinstance(found, Failure):
-            complain(str(found))
-        else:
-            usable.append(found)
-    return usable
-
-
-class _Run:
-    """A history is saved once the result is whole, and before it is printed to a pipe that may close."""
-
-    def __init__(
-        self, options: ItemOptions, kept: HistoryFile | None, settings: dict[str, Any], *, as_json: bool
-    ) -> None:
-        self._options, self._kept, self._settings, self._as_json = options, kept, settings, as_json
-
-    def order(self, records: list[Input], order: Order, count: int | None) -> None:
-        objects, coder = self._options.items(records)
-        history = self._kept.history if self._kept else None
-        found = curriculum(
-            objects, order=order, count=count, coder=coder, history=history, progress=True, **self._settings
+    sources = Sources(files, literals, reading, required=not (candidates and history))
+    offered = Sources(candidates, None, reading, required=False)
+    file = None if history is None else _HistoryFile(history, coders.named, sources.paths + offered.paths)
+    past = file.history if file else None
+    if not (files or literals or past):
+        raise ValueError(
+            f"--next needs a history, and {history} holds none yet; name inputs to begin it with, "
+            "or choose the first with --count 1"
         )
-        self._save()
-        if self._as_json:
-            say_json(*curriculum_fields(found, records, coder))
-        else:
-            say(*curriculum_lines(found, records, coder))
 
-    def choose(self, records: list[Input], candidates: list[Input]) -> None:
-        objects, coder = self._options.items(records + candidates)
-        seen = len(records)
-        before = self._kept.history if self._kept else objects[:seen]
-        if self._kept and records:
-            curriculum(objects[:seen], history=self._kept.history, progress=True, **self._settings)
-        found = next_item(before, objects[seen:], coder=coder, progress=True, **self._settings)
-        if records:
-            self._save()
-        if self._as_json:
-            say_json(*choice_fields(found, candidates, coder))
-        else:
-            say(*choice_lines(found, candidates, coder))
+    own, failures = list(sources.read(coders.quantizer)), Failures()
+    found = joinable([*own, *offered.read(coders.quantizer)], coders.quantizer)
+    records, others = list(failures.left_out(found[: len(own)])), list(failures.left_out(found[len(own) :]))
+    least = 0 if candidates and past else 1 if candidates or file else 2
+    if len(records) < least or (candidates and not others):
+        failures.exit_if_any()
 
-    def _save(self) -> None:
-        if self._kept:
-            self._kept.save()
-            note(f"{self._kept.path}: {self._kept.history!r}")
+    coder = coders.of((records + others)[0]) if past is None else past.coder
+    items, seen = items_of(records + others, coder), len(records)
+    call: dict[str, Any] = {
+        "coder": coder, "max_copy": max_copy, "budget": budget, "workers": workers, "progress": True
+    }  # fmt: skip
+    if candidates:
+        if file and records:
+            curriculum(items[:seen], history=past, **call)
+        choice = next_item(items[:seen] if past is None else past, items[seen:], **call)
+        fields, lines = choice_fields(choice, others, coder), choice_lines(choice, others, coder)
+    else:
+        order = order or ("given" if count is None else "greedy")
+        count = min(count, seen) if count and failures else count
+        turns = curriculum(items, order=order, count=count, history=past, **call)
+        fields, lines = curriculum_fields(turns, records, coder), curriculum_lines(turns, records, coder)
+    if file and records:  # before the result is printed, since a pipe may close
+        file.save()
+    if as_json:
+        say_json(*fields)
+    else:
+        say(*lines)
+    failures.exit_if_any()
+
+
+class _HistoryFile:
+    """A history that is read from its file, or begun if there is none, and later written back."""
+
+    def __init__(self, path: Path, coder: Coder[Any] | None, inputs: list[str]) -> None:
+        check_target(path, inputs)
+        if coder is not None and not capabilities(coder).start_history:
+            raise ValueError(f"{type(coder).__name__} cannot keep a history; use --coder growth")
+        self._path = path
+        self._stamp = self._stamp_now()
+        self.history = History.load(path, coder=coder) if self._stamp else History(coder=coder)
+
+    def save(self) -> None:
+        if self._stamp_now() != self._stamp:
+            raise ValueError(
+                f"{self._path} was changed meanwhile, so nothing was added to it; run this again"
+            )
+        self.history.save(self._path)
+        note(f"{self._path}: {self.history!r}")
+
+    def _stamp_now(self) -> tuple[int, int] | None:
+        if not self._path.exists():
+            return None
+        status = self._path.stat()
+        return status.st_mtime_ns, status.st_size

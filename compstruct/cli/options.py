@@ -4,6 +4,7 @@ import inspect
 import json
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
@@ -35,34 +36,26 @@ def switch(name: str, help: str) -> Any:
     return typer.Option(name, help=help, show_default=False)
 
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print each result as one line of JSON.")]
-Workers = Annotated[
-    int | None, typer.Option(metavar="N", help="Threads to score with.  [default: all usable cores]")
-]
+AsJson = Annotated[bool, switch("--json", "Print each result as one line of JSON.")]
+Workers = Annotated[int | None, value("N", "Threads to score with.  [default: all usable cores]")]
 Cluster = Annotated[
     str | None,
-    typer.Option(metavar="ADDRESS", help="Score on the workers of this Dask scheduler: tcp://HOST:PORT."),
+    value("ADDRESS", "Score on the workers of this Dask scheduler: tcp://HOST:PORT."),
 ]
 Budget = Annotated[float, value("SECONDS", "Refuse work that is estimated at more CPU time.")]
 
-Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the run.")]
-Generations = Annotated[
-    int | None, typer.Option(metavar="N", help="Generations after the starting population.")
-]
-SearchSeed = Annotated[
-    int | None, typer.Option(metavar="N", help="The same seed gives the same run.  [default: 0]")
-]
+Out = Annotated[Path, value("DIR", "A new or empty folder for the run.")]
+Generations = Annotated[int | None, value("N", "Generations after the starting population.")]
+SearchSeed = Annotated[int | None, value("N", "The same seed gives the same run.  [default: 0]")]
 SearchSeeds = Annotated[
     str | None,
-    typer.Option(metavar="LIST", help="A replicate for each, such as 0-9 or 0,3,5-7, in subfolders."),
+    value("LIST", "A replicate for each, such as 0-9 or 0,3,5-7, in subfolders."),
 ]
 TimeLimit = Annotated[
     str | None,
-    typer.Option(metavar="TIME", help="Save and exit within this time: 90s, 1h30m, 12:00:00 or 2-00:00:00."),
+    value("TIME", "Save and exit within this time: 90s, 1h30m, 12:00:00 or 2-00:00:00."),
 ]
-CheckpointEvery = Annotated[
-    str, typer.Option(metavar="TIME", help="The time between saves: the most that a kill can cost.")
-]
+CheckpointEvery = Annotated[str, value("TIME", "The time between saves: the most that a kill can cost.")]
 
 
 _NAMES = (
@@ -80,8 +73,6 @@ CoderNames = Annotated[
     typer.Option("--coder", metavar="NAME", help=f"{_NAMES} Repeat for each.  [default: built-in ones]"),
 ]
 Exact = Annotated[bool, switch("--exact", "Use the paper's coder, with its exact method at any length.")]
-Size = Annotated[int, value("N", "Shrink images to N pixels on the shorter side.")]
-Intensities = Annotated[int, value("N", "Quantise images to N intensities a channel.")]
 
 TreeName = Annotated[
     str | None,
@@ -181,20 +172,21 @@ def for_sequences(named: Coder[Any] | None, *, exact: bool) -> Coder[Any]:
 
 
 def for_images(named: Coder[Any] | None, **options: object) -> Coder[Any]:
-    """The named coder or else the paper's, with those of --intensities, --seed and --device that it has.
+    """The named coder or else the paper's, with those options that differ from the paper's settings."""
+    usual = params_of(paper_coder(IMAGE))
+    given = {name: option for name, option in options.items() if option != usual[name]}
+    return with_options(named or paper_coder(IMAGE), **given)
+
+
+def with_options(coder: Coder[Any], **options: object) -> Coder[Any]:
+    """The coder with those of --intensities, --seed and --device that were given, and that it has.
 
     The first two also concern the reading and the shuffles, so only --device is refused if it has none.
     """
-    coder = paper_coder(IMAGE) if named is None else named
-    defaults, params = params_of(paper_coder(IMAGE)), params_of(coder)
-    given = {name: option for name, option in options.items() if option != defaults[name]}
-    if "device" in given and "device" not in params:
+    params = params_of(coder)
+    if options.get("device") not in (None, "auto") and "device" not in params:
         raise ValueError(f"{type(coder).__name__} has no setting for --device; leave it out")
-    changes = {name: option for name, option in given.items() if name in params}
-    for name, option in changes.items():
-        if params[name] not in (option, getattr(type(coder), name, defaults[name])):
-            raise ValueError(f"--coder has {name}={params[name]}, but --{name} is {option}; give only one")
-    return with_params(coder, **changes)
+    return with_params(coder, **{name: v for name, v in options.items() if v is not None and name in params})
 
 
 def intensities_of(coder: Coder[Any], option: int) -> int:
@@ -209,42 +201,29 @@ def unsuited(option: str, ability: str, coder: Coder[Any]) -> ValueError:
     )
 
 
+@dataclass(frozen=True)
 class TreeOptions:
     """The tree's options, kept as they were typed because the default tree depends on the objective."""
 
-    def __init__(
-        self,
-        tree: TreeName = None,
-        leaf: Leaf = None,
-        branching: Branching = None,
-        budget: ChainBudget = None,
-    ) -> None:
-        self._name, self.budget = tree, budget
-        given = {"leaf": leaf, "branching": branching, "budget": budget}
-        self._options: dict[str, Any] = {name: option for name, option in given.items() if option is not None}
+    tree: TreeName = None
+    leaf: Leaf = None
+    branching: Branching = None
+    budget: ChainBudget = None
 
-    def chosen(self, default: str | None = None, *, has_other_costs: bool = False) -> AnyTree | None:
-        """None if no tree was asked for, which leaves it to the coder. --leaf or --branching asks for one.
-
-        With `has_other_costs`, --budget is of use on any tree.
-        """
-        name = default if self._name is None else self._name
-        if name is None and not self._options.keys() & {"leaf", "branching"}:
-            if self.budget is not None and not has_other_costs:
-                raise ValueError("--budget does nothing without --tree chain; give both, or neither")
+    def chosen(self, default: str | None = None) -> AnyTree | None:
+        """None if no tree was asked for, which leaves it to the coder. --leaf or --branching asks for one."""
+        name = default if self.tree is None else self.tree
+        if name is None and self.leaf is None and self.branching is None:
             return None
-        name = "balanced" if name is None else name
-        own = {"balanced": ["leaf", "branching"], "chain": ["leaf", "budget"]}.get(name, [])
-        options = dict(self._options)
-        if has_other_costs and "budget" not in own:
-            options.pop("budget", None)
-        for option in options:
-            if option not in own:
-                tree = f"--tree {name}" if own else "a --tree of explicit cuts"
-                raise ValueError(f"--{option} does nothing with {tree}; leave one out")
-        if not own:
-            return _explicit(name)
-        return ChainTree(**options) if name == "chain" else BalancedTree(**options)
+        if name is None or name == "balanced":
+            return BalancedTree(leaf=self.leaf, branching=2 if self.branching is None else self.branching)
+        if self.branching is not None:
+            raise ValueError("--branching does nothing except on --tree balanced; leave it out")
+        if name == "chain":
+            return ChainTree(leaf=self.leaf, budget=BUDGET_SECONDS if self.budget is None else self.budget)
+        if self.leaf is not None:
+            raise ValueError("--leaf does nothing with a --tree of explicit cuts; leave one out")
+        return _explicit(name)
 
 
 def _explicit(given: str) -> Tree:

@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from typing import Any, TextIO
 
 BAD_INPUT = 2
@@ -13,28 +12,17 @@ BAD_INPUT = 2
 _STDERR = 2
 _ASCII_SIGNS = {"×": "x", "±": "+/-"}
 
-_closed_pipes: ContextVar[list[BrokenPipeError] | None] = ContextVar("closed_pipes", default=None)
-
 
 def say(*lines: str) -> None:
-    say_each(lines)
+    _print(sys.stdout, (f"{_escaped(line, sys.stdout)}\n" for line in lines))
 
 
 def say_json(*records: dict[str, Any]) -> None:
     _print(sys.stdout, (piece for record in records for piece in _json_pieces(record)))
 
 
-def say_each(lines: Iterable[str]) -> None:
-    """`say`, for more lines than should be held at once."""
-    _print(sys.stdout, (f"{_escaped(line, sys.stdout)}\n" for line in lines))
-
-
 def say_tabbed(rows: Iterable[Iterable[str]]) -> None:
     _print(sys.stdout, ("\t".join(_escaped(cell, sys.stdout) for cell in row) + "\n" for row in rows))
-
-
-def output_encoding() -> str:
-    return _encoding(sys.stdout)
 
 
 def note(line: str) -> None:
@@ -62,19 +50,6 @@ def muted_stderr() -> Iterator[None]:
         os.close(null)
 
 
-@contextmanager
-def outlasting_the_reader(*, files_to_write: bool) -> Iterator[None]:
-    """If files are still to be written, a pipe that closes early ends the command only after this block."""
-    errors: list[BrokenPipeError] = []
-    token = _closed_pipes.set(errors if files_to_write else None)
-    try:
-        yield
-    finally:
-        _closed_pipes.reset(token)
-    if errors:
-        raise errors[0]
-
-
 def _json_pieces(record: dict[str, Any]) -> Iterator[str]:
     """The record as one line. A field that is an iterator is written as a list, an item at a time."""
     yield "{"
@@ -90,27 +65,20 @@ def _json_pieces(record: dict[str, Any]) -> Iterator[str]:
 
 
 def _print(stream: TextIO | None, pieces: Iterable[str]) -> None:
-    errors = _closed_pipes.get() if stream is sys.stdout else None
-    if stream is None or errors:  # None: it was closed before the program started
-        return
-    try:
+    if stream is not None:  # None: it was closed before the program started
         stream.writelines(pieces)
         stream.flush()
-    except BrokenPipeError as error:
-        if errors is None:
-            raise
-        errors.append(error)
 
 
 def _escaped(text: str, stream: TextIO | None) -> str:
     """The text as one line, with escapes for whatever a terminal would obey or the stream cannot encode."""
     if text.isascii() and text.isprintable():
         return text
-    encoding = _encoding(stream)
+    encoding = encoding_of(stream)
     signs = {sign: plain for sign, plain in _ASCII_SIGNS.items() if not sign.encode(encoding, "ignore")}
     escaped = "".join(signs.get(c, c) if c.isprintable() else ascii(c)[1:-1] for c in text)
     return escaped.encode(encoding, errors="backslashreplace").decode(encoding)
 
 
-def _encoding(stream: TextIO | None) -> str:
+def encoding_of(stream: TextIO | None) -> str:
     return getattr(stream, "encoding", None) or "utf-8"

@@ -1,6 +1,7 @@
 """The commands `report` and `demo`."""
 
 import random
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,14 +9,12 @@ import typer
 
 from .._util.errors import MissingExtraError, require_extra
 from .._util.parallel import worker_count
-from .._util.progress import showing
 from ..api import profile
 from ..bench.sequence_families import reference_prose
 from ..coders.patch import PatchCoder
 from ..core.objects import as_object
 from ..io.records import Failure
 from ..io.sources import expand_wildcards
-from ..jobs.pages import group_runs, shown_winners
 from ..page.files import check_page
 from ..page.runs import write_runs_page
 from ..report.text import profile_lines
@@ -24,8 +23,9 @@ from ..runs.evolve import DEMO_GRID, DEMO_IMAGES
 from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
 from ..runs.replicates import run_folders
 from .evolve import grids, images, strings
+from .inputs import Failures
 from .options import Workers, value
-from .output import BAD_INPUT, complain, output_encoding, say
+from .output import encoding_of, say
 
 _DEMO_CHARACTERS = 4096
 _DEMO_LOOP = "the name is bound in the block and "
@@ -40,26 +40,21 @@ def report(
 ) -> None:
     """Show runs side by side, on one page that works offline. They may still be running."""
     check_page(out)
-    worker_count(workers)
+    workers = worker_count(workers)
     named = map(Path, expand_wildcards(map(str, folders)))
     found = {path.resolve(): path for folder in named for path in run_folders(folder)}
-    runs, failures = {}, []
+    runs, failures = {}, Failures()
     for path in found.values():
         try:
             run = Run.load(path)
             as_object(run.best)  # a user's search may have candidates that no page can show
             runs[run] = str(path)
         except (MissingExtraError, OSError, TypeError, ValueError) as error:
-            failures.append(Failure(str(path), str(error)))
-            complain(str(failures[-1]))
+            failures.report(Failure(str(path), str(error)))
     if runs:
-        with showing("measuring the winners"):
-            groups = group_runs(runs, workers=workers)
-            winners = shown_winners(groups, workers=workers)
-        write_runs_page(out, runs, groups, winners, failures)
+        write_runs_page(out, runs, failures, workers)
         say(str(out))
-    if failures:
-        raise typer.Exit(BAD_INPUT)
+    failures.exit_if_any()
 
 
 def demo(
@@ -85,14 +80,14 @@ def _demo_texts() -> None:
     }
     say("1. Real text gains structure at scale after scale. A shuffle has none, and a loop next to none.")
     for title, text in texts.items():
-        say("", title, *profile_lines(profile(text), encoding=output_encoding()))
+        say("", title, *profile_lines(profile(text), encoding=encoding_of(sys.stdout)))
 
 
 def _demo_grid(folder: Path) -> None:
     say("", "2. A grid evolved under the tile coder. Look in its picture for motifs made of motifs.", "")
     grids(folder, **DEMO_GRID)
     found = profile(Run.load(folder).best)
-    say("", "Its profile", *profile_lines(found, encoding=output_encoding()))
+    say("", "Its profile", *profile_lines(found, encoding=encoding_of(sys.stdout)))
 
 
 def _demo_strings(folder: Path) -> None:

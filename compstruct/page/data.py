@@ -22,7 +22,7 @@ from ..core.profile import Profile
 from ..io.places import symbol_spans
 from ..io.records import Record
 from ..io.tokens import interned
-from ..jobs.highlights import OUTLINED
+from ..report.figures.profile import OUTLINED
 from ..report.figures.style import excerpt_label, is_spaced, printable, symbol_words
 
 # For all the sequences of a page together, so that one book with its figures stays under 5 MB.

@@ -1,22 +1,22 @@
 """The page of `measure --report`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..core.objects import IMAGE, as_object
 from ..core.profile import Profile
 from ..io.records import Failure, Record
-from ..jobs.measure import Measurement, Result, Track
-from ..jobs.pages import MOST_SECTIONS, PageDetails
 from ..report.figures.style import rounded
 from ..report.json import robustness_fields
 from ..report.names import coder_label, coder_name
+from ..report.results import Measurement, Result, Track
 from ..report.text import coverage, heading, heading_lines, unit_of
 from . import drawings
 from .data import Text
+from .details import MOST_SECTIONS, PageDetails, page_details
 from .drawings import Drawn
-from .files import write_page
+from .files import check_page, write_page
 from .sections import Heading, Section, image_section, sequence_section, track_section
 
 _MOST_ROWS = 2000
@@ -36,46 +36,39 @@ class _Row(NamedTuple):
 class MeasurementPage:
     """Collects results as they come. All get a row, and the first few are kept whole to be drawn."""
 
-    def __init__(self) -> None:
+    def __init__(self, path: Path, sources: Iterable[str]) -> None:
+        check_page(path, sources)
         self.drawn: list[Result] = []
-        self._count = 0
-        self._rows: list[_Row] = []
-        self._failures: list[Failure] = []
+        self._path, self._count, self._rows = path, 0, list[_Row]()
 
-    def add(self, result: Result | Failure) -> None:
-        if isinstance(result, Failure):
-            self._failures.append(result)
-            return
+    def add(self, result: Result) -> None:
         self._count += 1
         if len(self._rows) < _MOST_ROWS:
             self._rows.append(_row(result))
         if len(self.drawn) < MOST_SECTIONS:
             self.drawn.append(result)
 
-    def write(self, path: Path, details: Sequence[PageDetails]) -> None:
-        """`details` has one entry for each of `drawn`."""
+    def write(self, failures: Sequence[Failure], workers: int) -> None:
         total = sum(row.size for row in self._rows[:MOST_SECTIONS])
         write_page(
-            path,
+            self._path,
             "measurements.html",
             title=self._rows[0].label if self._count == 1 else f"{self._count:,} inputs",
             count=self._count,
             rows=self._rows,
             summary=_ranking(self._rows),
-            failures=self._failures,
+            failures=failures,
             overlays=_overlays(self.drawn),
             sections=[
-                _section(result, details[n], n, self._rows[n].size / total)
+                _section(result, n, self._rows[n].size / total, workers=workers, sections=len(self.drawn))
                 for n, result in enumerate(self.drawn)
             ],
         )
 
 
 def _row(result: Result) -> _Row:
-    label, unit = (
-        result.record.label,
-        unit_of(result.record) if isinstance(result.record, Record) else IMAGE.unit,
-    )
+    label = result.record.label
+    unit = unit_of(result.record) if isinstance(result.record, Record) else IMAGE.unit
     if isinstance(result, Track):
         found = result.windows
         means = (float(column.mean()) for column in (found.score, found.model_bits))
@@ -99,32 +92,37 @@ def _overlays(results: list[Result]) -> list[Drawn]:
     """A figure for each kind of result that one coder gave several of."""
     tracks = [(own.record.label, own.windows) for own in results if isinstance(own, Track)]
     drawn = [drawings.track(tracks, pointable=False)] if len(tracks) > 1 else []
-    groups: dict[tuple[str, str], list[tuple[str, Profile]]] = {}
+    groups: dict[tuple[type, str], list[tuple[str, Profile]]] = {}
     for own in results:
         if isinstance(own, Measurement):
-            groups.setdefault((own.kind.name, coder_name(own.coder)), []).append(
-                (own.record.label, own.profile)
-            )
+            kind = type(own.record), coder_name(own.coder)
+            groups.setdefault(kind, []).append((own.record.label, own.profile))
     drawn += [drawings.levels(alike) for alike in groups.values() if len(alike) > 1]
     return drawn
 
 
-def _section(result: Result, details: PageDetails, number: int, share: float) -> Section:
-    record = result.record
+def _section(result: Result, number: int, share: float, **options: Any) -> Section:
+    """`options` are those of `page_details`. Windows get no details, and neither does a mean over seeds."""
+    record, coder = result.record, coder_label(result.coder)
     if isinstance(result, Track):
         notes = [heading(result.record).removeprefix(f"{record.label}: "), coverage(result)]
-    else:
-        notes = [line.removeprefix(f"{record.label}:").strip() for line in heading_lines(result)]
-        notes += _spreads(result)
-    head = Heading(record.label, notes, coder_label(result.coder), result.settings)
+        head = Heading(record.label, notes, coder, result.settings)
+        return track_section(head, _text(result.record), result.windows, share=share)
+    notes = [line.removeprefix(f"{record.label}:").strip() for line in heading_lines(result)]
+    head, profile = Heading(record.label, notes + _spreads(result), coder, result.settings), result.profile
     if not isinstance(record, Record):
-        assert isinstance(result, Measurement), "an image has no windows"
-        return image_section(head, result.x, result.profile, details, result.intensities)
+        x = as_object(record.image.pixels)
+        details = PageDetails() if result.spread else page_details(x, profile, **options)
+        return image_section(head, x, profile, details, result.intensities)
+    text = _text(record)
+    details = page_details(
+        text.x, profile, tested=result.significance, placeholders=record.placeholders, **options
+    )
+    return sequence_section(head, text, profile, details, share=share, number=number)
 
-    text = Text(as_object(record.sequence), unit_of(record), record)
-    if isinstance(result, Track):
-        return track_section(head, text, result.windows, share=share)
-    return sequence_section(head, text, result.profile, details, share=share, number=number)
+
+def _text(record: Record) -> Text:
+    return Text(as_object(record.sequence), unit_of(record), record)
 
 
 def _spreads(result: Measurement) -> list[str]:

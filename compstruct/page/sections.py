@@ -12,19 +12,18 @@ from ..coders.common.grammar import Grammar
 from ..coders.common.sequence import MAX_LENGTH
 from ..core.objects import IMAGE, Object, describe_shape
 from ..core.profile import Join, Profile
+from ..core.rules import JoinedRule
 from ..io.raster import image_png
-from ..jobs.explain import MotifSummary, RuleSummary
-from ..jobs.highlights import listed_joins
-from ..jobs.pages import PageDetails
 from ..report.tune import tune
 from . import drawings
 from .data import Packed, Rule, Text, pack, pack_image
+from .details import PageDetails, listed_joins
 from .drawings import Drawn, data_uri
 from .summary import profile_summary, track_summary
 
 _LISTED_RULES = 12
 _MOST_TUNES = 4
-_IMAGE_POSITIONS = 256  # of one rule
+_POSITIONS, _IMAGE_POSITIONS = 2**12, 256  # of one rule
 _SHORT = 256  # symbols, up to which a tune is brief
 
 
@@ -70,7 +69,7 @@ def sequence_section(
     }
     if details.windows is not None:
         figures["track"] = drawings.track([(None, details.windows)])
-    rules = {name: _rule(own, text) for name, own in _rules_by_name(details).items()}
+    rules = {name: _rule(own, text) for name, own in details.rules.items()}
     listed: list[str] = []
     if (grammar := details.grammar) is not None and len(grammar.gains):
         figures |= {"brackets": drawings.brackets(grammar), "graph": drawings.rule_graph(grammar)}
@@ -82,7 +81,7 @@ def sequence_section(
         summary=profile_summary(profile, tested, unit=text.unit, coder=head.coder),
         unit=text.unit,
         packed=pack(
-            text, profile=profile, windows=details.windows, named=_named(details), rules=rules, share=share
+            text, profile=profile, windows=details.windows, named=details.joins, rules=rules, share=share
         ),
         figures=figures,
         profile=profile,
@@ -115,14 +114,14 @@ def image_section(
     head: Heading, x: Object, profile: Profile, details: PageDetails, intensities: int
 ) -> Section:
     figures = {"profile": drawings.profile(profile, x), "levels": drawings.levels([(None, profile)])}
-    motifs = {name: _motif(own) for name, own in _rules_by_name(details).items()}
+    motifs = {name: _motif(own) for name, own in details.rules.items()}
     if motifs:
         figures["motifs"] = drawings.motifs(profile)
     return Section(
         head=head,
         summary=profile_summary(profile, None, unit=IMAGE.unit, coder=head.coder),
         unit=IMAGE.unit,
-        packed=pack_image(profile, _named(details), motifs),
+        packed=pack_image(profile, details.joins, motifs),
         figures=figures,
         profile=profile,
         joins=_join_rows(profile, {name: motif["title"] for name, motif in motifs.items()}),
@@ -130,33 +129,14 @@ def image_section(
     )
 
 
-def _rules_by_name(details: PageDetails) -> dict[str, RuleSummary]:
-    """A join's rules are named by its index and their rank."""
-    joins = (details.joins or {}).items()
-    return {f"rule-{i}-{rank}": rule for i, join in joins for rank, rule in enumerate(join.rules)}
-
-
-def _named(details: PageDetails) -> list[dict[str, Any]]:
-    """For the script, in the order of `Profile.bits`. `paid` counts the rules that are left out too."""
-    return [
-        {
-            "index": index,
-            "level": join.level,
-            "parts": join.parts,
-            "bits": round(join.bits, 1),
-            "paid": sum(join.counts.values()),
-        }
-        for index, join in sorted((details.joins or {}).items())
-    ]
-
-
 def _join_rows(profile: Profile, titles: Mapping[str, str]) -> list[tuple[Join, str]]:
     return [(join, titles.get(f"rule-{join.index}-0", "")) for join in listed_joins(profile)]
 
 
-def _rule(rule: RuleSummary, text: Text) -> Rule:
-    title, places = text.label(rule.positions[0], rule.length), np.sort(rule.positions)
-    return Rule(title, rule.status, rule.bits, rule.length, rule.uses, places)
+def _rule(rule: JoinedRule, text: Text) -> Rule:
+    length, places = len(rule.text), np.sort(rule.positions[:_POSITIONS])
+    title = text.label(rule.positions[0], length)
+    return Rule(title, rule.status, rule.bits, length, len(rule.positions), places)
 
 
 def _grammar_rule(grammar: Grammar, name: str, text: Text) -> Rule:
@@ -167,12 +147,11 @@ def _grammar_rule(grammar: Grammar, name: str, text: Text) -> Rule:
     )
 
 
-def _motif(rule: RuleSummary) -> dict[str, Any]:
-    assert isinstance(rule, MotifSummary)
+def _motif(rule: JoinedRule) -> dict[str, Any]:
     return {
-        "title": describe_shape(rule.length),
+        "title": describe_shape(rule.text.shape[:2]),
         "kind": rule.status,
         "bits": round(rule.bits, 1),
-        "uses": rule.uses,
-        "spans": rule.spans[:_IMAGE_POSITIONS],
+        "uses": len(rule.positions),
+        "spans": rule.spans[:_IMAGE_POSITIONS].tolist(),
     }

@@ -1,29 +1,25 @@
 """The tables that `decompose`, `pairwise`, `curriculum` and `coders` print."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .._util.checks import Floats
 from .._util.units import plural
+from ..analysis.curriculum import Curriculum, NextItem
+from ..analysis.pairwise import Pairwise
 from ..bench.compare_coders import Comparison, inputs_of, score_rows
+from ..bench.predictions import Prediction
+from ..core.coder import Coder
 from ..core.objects import kind_of
 from ..io.read import LITERAL
 from ..io.records import ImageRecord, Input, Record
 from .json import reading_fields
 from .names import coder_name
+from .results import Decomposition
 from .text import Column, heading, table
-
-if TYPE_CHECKING:  # so that one command does not load what only the others need
-    from ..analysis.curriculum import Curriculum, NextItem
-    from ..analysis.pairwise import Pairwise
-    from ..bench.predictions import Prediction
-    from ..core.coder import Coder
-    from ..jobs.analyses import Decomposition
 
 _LONGEST_TITLE = 16  # of a coder's column
 _ORDERS = {"given": "the given order", "exact": "the best of all orders", "greedy": "a greedy search's order"}
@@ -40,7 +36,7 @@ def decomposition_lines(found: Decomposition, top: int) -> Iterator[str]:
     )
     yield (
         f"  balanced tree {found.balanced.bits.sum():,.1f} bits   model {profile.model_bits:,.1f} bits   "
-        f"coder {coder_name(found.coder)}"
+        f"coder {coder_name(profile.coder)}"
     )
     joins = [profile.joins[i] for i in np.argsort(-profile.bits, kind="stable")[:top] if profile.bits[i]]
     if joins:
@@ -78,9 +74,8 @@ def choice_lines(found: NextItem, candidates: list[Input], coder: Coder[Any]) ->
     if copies == len(order):
         verdict = "every candidate is a copy; --max-copy 1 ranks them by their bits"
     elif found.bits[found.index]:
-        verdict = f"next: {candidates[found.index].label}" + f" ({copies:,} passed over as copied)" * bool(
-            copies
-        )
+        passed = f" ({copies:,} passed over as copied)" if copies else ""
+        verdict = f"next: {candidates[found.index].label}{passed}"
     else:
         verdict = "no candidate adds any structure" + ", but for copies" * bool(found.bits.any())
     yield verdict

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from ..io.records import Record
-from ..jobs.measure import Result, Track
 from .json import STATISTICS, Fields, result_fields
+from .results import Result, Track
 
 Cell: TypeAlias = str | int | float | None
 Row: TypeAlias = dict[tuple[int, str], Cell]

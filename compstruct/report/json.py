@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from .._util.files import write_output
 from .._util.parallel import chunks
 from ..coders.registry import coder_to_json
-from ..core.objects import IMAGE
 from ..io.records import ImageRecord, Input
 from ..io.sources import inner_name
-from ..jobs.measure import Measurement, Result, Track
 from .names import coder_name
+from .results import Decomposition, ExplainedJoin, Measurement, Result, Track, excerpt
 
 if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..analysis.curriculum import Curriculum, NextItem
@@ -26,10 +25,10 @@ if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..bench.compare_coders import CoderTrial, Comparison
     from ..coders.common.grammar import Grammar
     from ..core.coder import Coder
+    from ..core.patterns import Pattern
     from ..core.profile import Profile
+    from ..core.rules import JoinedRule
     from ..core.tree import Tree
-    from ..jobs.analyses import Decomposition
-    from ..jobs.explain import JoinSummary, PatternSummary
 
 Fields: TypeAlias = dict[str, Any]
 
@@ -38,6 +37,7 @@ STATISTICS = ("mean", "sd", "min", "max")
 """What `robustness_fields` gives of each list of scores."""
 
 _NUMBERS = ("score", "levels", "model_bits", "data_bits")
+_POSITIONS = 20  # of one rule
 _GRAPH_SUFFIXES = (".dot", ".gv")
 _GRAPH_RULES = 40  # more make a graph that nobody can read
 
@@ -94,7 +94,7 @@ def decomposition_fields(found: Decomposition) -> Fields:
         "cuts": profile.tree.to_cuts(),
         "joins": [{"span": join.span, "parts": join.parts, "bits": join.bits} for join in profile.joins],
     }
-    return _input_fields(found.record, own, found.coder)
+    return _input_fields(found.record, own, profile.coder)
 
 
 def pairwise_fields(
@@ -179,12 +179,12 @@ def _profile_fields(profile: Profile) -> Fields:
 
 def _measurement(result: Measurement) -> Fields:
     fields = _profile_fields(result.profile)
-    if result.kind is IMAGE:
+    if isinstance(result.record, ImageRecord):
         fields |= {"seeds": result.seeds, "sd": result.spread and asdict(result.spread)}
     if result.significance is not None:
         fields["null"] = _null(result.significance)
     if result.patterns is not None:
-        fields |= {"pattern_count": result.pattern_count, "patterns": map(_pattern, result.patterns)}
+        fields |= {"pattern_count": len(result.profile.patterns), "patterns": map(_pattern, result.patterns)}
     if result.explanation is not None:
         fields["joins"] = list(map(_join, result.explanation))
     if result.robustness is not None:
@@ -204,18 +204,34 @@ def _null(tested: Significance) -> Fields:
     }
 
 
-def _pattern(pattern: PatternSummary) -> Fields:
-    text = list(pattern.text) if isinstance(pattern.text, bytes) else pattern.text
-    return vars(pattern) | {"text": text, "places": pattern.places.tolist()}
+def _pattern(pattern: Pattern) -> Fields:
+    numbers = {name: getattr(pattern, name) for name in ("length", "scale", "bits", "saved_bits")}
+    return {"text": _text(excerpt(pattern.text, None)), **numbers, "places": pattern.places.tolist()}
 
 
-def _join(join: JoinSummary) -> Fields:
-    fields = asdict(join)
-    for rule in fields["rules"]:
-        for name in ("text", "source_text"):
-            if isinstance(rule[name], bytes):
-                rule[name] = list(rule[name])
-    return fields
+def _join(explained: ExplainedJoin) -> Fields:
+    own = {name: getattr(explained.join, name) for name in ("level", "span", "parts", "bits", "share")}
+    return own | {"counts": explained.counts, "rules": list(map(_rule, explained.rules))}
+
+
+def _rule(rule: JoinedRule) -> Fields:
+    """A rule of an image has no texts, and says more of each use."""
+    text, source, is_motif = rule.text, rule.source_text, rule.positions.ndim == 2
+    per_use = ("spans", "orientations", "mismatches") if is_motif else ()
+    return {
+        **{name: getattr(rule, name) for name in ("index", "status", "bits", "edits")},
+        "text": None if is_motif else _text(excerpt(text)),
+        "length": text.shape[:2] if is_motif else len(text),
+        "uses": len(rule.positions),
+        "positions": rule.positions[:_POSITIONS].tolist(),
+        "source_part": rule.source_part,
+        "source_text": None if is_motif or source is None else _text(excerpt(source)),
+        **{name: getattr(rule, name)[:_POSITIONS].tolist() for name in per_use},
+    }
+
+
+def _text(text: object) -> object:
+    return list(text) if isinstance(text, bytes) else text
 
 
 def _track(track: Track) -> Fields:

@@ -1,27 +1,26 @@
 """What `measure` prints, and the `table` that all commands lay their rows out with."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from textwrap import wrap
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from .._util.checks import Floats
 from .._util.units import plural
+from ..analysis.robustness import Robustness, Spread
+from ..analysis.significance import Significance
+from ..analysis.windows import Windows
+from ..core.capabilities import capabilities
 from ..core.objects import describe_shape, kind_of
+from ..core.patterns import Pattern
 from ..core.profile import Profile, Span
+from ..core.rules import JoinedRule
 from ..core.tree import Tree
 from ..io.places import Lines
 from ..io.records import GRID, Input, Record
-from ..jobs.explain import SHOWN_SYMBOLS, Excerpt, JoinSummary, MotifSummary, RuleSummary
-from ..jobs.measure import Measurement, Result, Track
 from .json import STATISTICS, robustness_fields
 from .names import coder_name
-
-if TYPE_CHECKING:  # so that one command does not load what only the others need
-    from ..analysis.robustness import Robustness, Spread
-    from ..analysis.significance import Significance
+from .results import SHOWN_SYMBOLS, Excerpt, ExplainedJoin, Measurement, Result, Track, excerpt
 
 _BAR_CELLS = 40
 _FULL_UNCUT = 0.1  # bits a symbol; a rule counts once, so levels are far below a tree's
@@ -64,15 +63,9 @@ def result_lines(result: Result, *, encoding: str) -> Iterator[str]:
         yield from _track_lines(result, encoding)
         return
     yield from heading_lines(result)
-    yield from profile_lines(
-        result.profile,
-        spread=result.spread,
-        tested=result.significance,
-        has_methods=result.has_methods,
-        encoding=encoding,
-    )
+    yield from profile_lines(result.profile, result.spread, result.significance, encoding=encoding)
     if result.patterns is not None:
-        yield from _pattern_lines(result)
+        yield from _pattern_lines(result.patterns, len(result.profile.patterns), result.record)
     if result.explanation is not None:
         yield from _explanation_lines(result.explanation, result.record)
     if result.robustness is not None:
@@ -125,78 +118,53 @@ def coverage(track: Track) -> str:
     gaps = f" and {between:,} between windows" if between else ""
     if track.unscored:
         gaps += f"; no score for {plural(track.unscored, 'window')} of placeholders"
-    method = f", {found.methods[-1]} method" if track.has_methods else ""
     return (
-        f"{plural(len(found), 'window')} of {width:,} every {track.step:,}, "
-        f"coder {coder_name(track.coder)}{method}; "
+        f"{plural(len(found), 'window')} of {width:,} every {track.step:,}, {_coder(found)}; "
         f"in no window: {_symbols(track.trailing, track.record)} at the end{gaps}"
     )
 
 
 def profile_lines(
-    profile: Profile,
-    *,
-    spread: Spread | None = None,
-    tested: Significance | None = None,
-    has_methods: bool = False,
-    encoding: str,
+    profile: Profile, spread: Spread | None = None, tested: Significance | None = None, *, encoding: str
 ) -> Iterator[str]:
     """The score, the root's code length, the coder and a table of the levels."""
-    method = f", {profile.methods[-1]} method" if has_methods else ""
-    yield f"  {_totals(profile, spread)}   coder {coder_name(profile.coder)}{method}"
-    columns = _tree_columns(profile.tree)
-    if set(profile.methods) != {"exact"}:
-        columns.append(Column("method", profile.methods))
-    if tested is not None:
-        yield f"  {_shuffles(tested)}: {_excess(tested)}"
-    bars = _bars(profile.levels, profile.tree, encoding)
-    yield from table(*columns, *_level_columns(profile, spread, tested, bars))
-
-
-def _totals(profile: Profile, spread: Spread | None) -> str:
     score = _mean(profile.score, spread.score if spread else None, ".4f")
     model = _mean(profile.model_bits, spread.model_bits if spread else None, ",.0f")
     data = _mean(profile.data_bits, spread.data_bits if spread else None, ",.0f")
-    return f"score {score}   model {model} bits   data {data} bits"
+    yield f"  score {score}   model {model} bits   data {data} bits   {_coder(profile)}"
 
-
-def _shuffles(tested: Significance) -> str:
-    kept = f" with the same {tested.k}-mer counts" if tested.k > 1 else ""
-    return f"against {plural(len(tested.null_scores), 'shuffle')}{kept}, seed {tested.seed}"
-
-
-def _excess(tested: Significance) -> str:
-    return f"excess {tested.score_excess:+.4f}, p = {tested.score_p_value:.3g}"
-
-
-def _tree_columns(tree: Tree) -> list[Column]:
-    if not tree.is_cut:
-        return [Column("scale", tree.level_widths, ",.0f", 7)]
-    return [Column("width", tree.level_widths, ",.0f", 7), Column("joins", tree.level_joins, ",", 6)]
-
-
-def _level_columns(
-    profile: Profile, spread: Spread | None, tested: Significance | None, bars: Iterable[str]
-) -> list[Column]:
+    tree = profile.tree
+    columns = [Column("width" if tree.is_cut else "scale", tree.level_widths, ",.0f", 7)]
+    if tree.is_cut:
+        columns.append(Column("joins", tree.level_joins, ",", 6))
+    if set(profile.methods) != {"exact"}:
+        columns.append(Column("method", profile.methods))
+    if tested is not None:
+        kept = f" with the same {tested.k}-mer counts" if tested.k > 1 else ""
+        yield (
+            f"  against {plural(len(tested.null_scores), 'shuffle')}{kept}, seed {tested.seed}: "
+            f"excess {tested.score_excess:+.4f}, p = {tested.score_p_value:.3g}"
+        )
+        columns += [Column("excess", tested.excess, "+.4f"), Column("p", tested.p_values, ".3g")]
     levels = [_mean(v, spread.levels[i] if spread else None, ".4f") for i, v in enumerate(profile.levels)]
-    title = f"new bits per {kind_of(profile.tree.shape).unit}"
-    values = Column(title, map("{}  {}".format, levels, bars), left=True)
-    if tested is None:
-        return [values]
-    return [Column("excess", tested.excess, "+.4f"), Column("p", tested.p_values, ".3g"), values]
+    values = map("{}  {}".format, levels, _bars(profile.levels, tree, encoding))
+    yield from table(*columns, Column(f"new bits per {kind_of(tree.shape).unit}", values, left=True))
 
 
-def _pattern_lines(result: Measurement) -> Iterator[str]:
-    patterns, count, lines = result.patterns, result.pattern_count, Lines.of(result.record)
+def _coder(found: Profile | Windows) -> str:
+    """The coder's name, with its method at the root if it has several."""
+    method = f", {found.methods[-1]} method" if capabilities(found.coder).level_methods else ""
+    return f"coder {coder_name(found.coder)}{method}"
+
+
+def _pattern_lines(patterns: list[Pattern], count: int, record: Input) -> Iterator[str]:
     if not patterns:
         yield "  Nothing recurs enough to be worth a rule, so there is no pattern to show."
         return
-    wording = _Wording(result.record, lines, [pattern.text for pattern in patterns])
+    lines, texts = Lines.of(record), [excerpt(pattern.text, None) for pattern in patterns]
+    wording, places = _Wording(record, lines, texts), " Places are line:column." if lines else ""
     which = "" if len(patterns) == count else f"; the first {len(patterns):,} follow, and --top lists more"
-    yield ""
-    yield f"  {plural(count, 'pattern')}, by the bits saved{which}." + " Places are line:column." * bool(
-        lines
-    )
+    yield from ("", f"  {plural(count, 'pattern')}, by the bits saved{which}.{places}")
     header, *rows = table(
         Column("saved bits", [pattern.saved_bits for pattern in patterns], ",.1f"),
         Column("bits", [pattern.bits for pattern in patterns], ",.1f"),
@@ -204,61 +172,59 @@ def _pattern_lines(result: Measurement) -> Iterator[str]:
         Column("length", [pattern.length for pattern in patterns], ","),
     )
     yield f"{header}  text"
-    for row, pattern in zip(rows, patterns, strict=True):
+    for row, pattern, text in zip(rows, patterns, texts, strict=True):
         starts = pattern.places[:, 0]
-        yield f"{row}  {wording.of(pattern.text, starts[0])}"
-        yield f"{'':{len(row)}}  {plural(len(starts), 'place')}: {_starts(starts, len(starts), lines)}"
+        yield f"{row}  {wording.of(text, starts[0])}"
+        yield f"{'':{len(row)}}  {plural(len(starts), 'place')}: {_starts(starts, lines)}"
 
 
-def _explanation_lines(joins: Sequence[JoinSummary], record: Input) -> Iterator[str]:
-    lines = Lines.of(record)
-    texts = [text for join in joins for rule in join.rules for text in (rule.text, rule.source_text)]
-    wording = _Wording(record, lines, texts)
+def _explanation_lines(joins: Sequence[ExplainedJoin], record: Input) -> Iterator[str]:
+    lines, of_sequence = Lines.of(record), isinstance(record, Record)
+    texts = (text for join in joins for rule in join.rules for text in (rule.text, rule.source_text))
+    wording = _Wording(record, lines, [excerpt(text) for text in texts if of_sequence and text is not None])
     if not joins:
         yield "  No join adds structure, so there is nothing to explain."
     elif lines:
-        yield ""
-        yield "  The joins with most of the score. Places are line:column."
-    for join in joins:
-        # The parts of an image are too many to list.
-        parts = join.parts if len(join.span) == 2 else [join.span]
+        yield from ("", "  The joins with most of the score. Places are line:column.")
+    for join, counts, rules in joins:
+        parts = join.parts if of_sequence else [join.span]  # the parts of an image are too many to list
         place = " + ".join(lines.span(*part) if lines else _span(part) for part in parts)
-        counts = ", ".join(f"{count:,} {status}" for status, count in join.counts.items())
+        counted = ", ".join(f"{count:,} {status}" for status, count in counts.items())
         yield ""
-        yield f"  join {place}   {join.bits:,.1f} bits, {join.share:.1%} of the score   rules: {counts}"
-        for rule in join.costliest_first:
-            yield from _rule_lines(rule, lines, wording)
+        yield f"  join {place}   {join.bits:,.1f} bits, {join.share:.1%} of the score   rules: {counted}"
+        for rule in sorted(rules, key=lambda rule: -rule.bits):
+            first, *rest = _rule_lines(rule, lines, wording) if of_sequence else [_motif_line(rule)]
+            yield from (f"    {rule.status:<8} {rule.bits:>7,.1f} bits  {first}", *rest)
 
 
 def _span(span: Span) -> str:
     return ", ".join(f"{start:,}:{stop:,}" for start, stop in zip(span[::2], span[1::2], strict=True))
 
 
-def _starts(starts: Any, count: int, lines: Lines | None) -> str:
-    """The first few of `count` places in a sequence."""
+def _starts(starts: Any, lines: Lines | None) -> str:
+    """The first few places in a sequence."""
     shown = " ".join(map(lines.start if lines else "{:,}".format, starts[:_RULE_POSITIONS]))
-    return shown + " ..." * (count > _RULE_POSITIONS)
+    return shown + " ..." * (len(starts) > _RULE_POSITIONS)
 
 
-def _rule_lines(rule: RuleSummary, lines: Lines | None, wording: _Wording) -> Iterator[str]:
-    price = f"    {rule.status:<8} {rule.bits:>7,.1f} bits"
-    if isinstance(rule, MotifSummary):
-        places = ", ".join(map(_use, rule.positions[:_RULE_POSITIONS], rule.orientations, rule.mismatches))
-        places += " ..." * (rule.uses > _RULE_POSITIONS)
-    else:
-        places = _starts(rule.positions, rule.uses, lines)
-    uses = f"{plural(rule.uses, 'use')} at {places}"
-    if rule.text is None:
-        yield f"{price}  {describe_shape(rule.length)}, {uses}"
-        return
-    yield f"{price}  {wording.of(rule.text, rule.positions[0])}"
-    source = rule.source_text if _resembles(rule.text, rule.source_text) else None
-    if source is not None and source != rule.text:
+def _rule_lines(rule: JoinedRule, lines: Lines | None, wording: "_Wording") -> Iterator[str]:
+    text, starts = excerpt(rule.text), rule.positions
+    source = None if rule.source_text is None else excerpt(rule.source_text)
+    source = source if _resembles(text, source) else None
+    yield wording.of(text, starts[0])
+    if source is not None and source != text:
         yield f"{'from':>25}  {wording.of(source)}"
-    yield f"{'':25}  {plural(rule.length, 'symbol')}, {uses}"
+    uses = f"{plural(len(starts), 'use')} at {_starts(starts, lines)}"
+    yield f"{'':25}  {plural(len(rule.text), 'symbol')}, {uses}"
     if source is not None and rule.source_part is None:
         paid = "its source was" if rule.status == "modified" else "it was"
         yield f"{'':25}  {paid} already found by an earlier join of this level"
+
+
+def _motif_line(rule: JoinedRule) -> str:
+    uses = map(_use, rule.positions[:_RULE_POSITIONS].tolist(), rule.orientations, rule.mismatches.tolist())
+    places = ", ".join(uses) + " ..." * (len(rule.positions) > _RULE_POSITIONS)
+    return f"{describe_shape(rule.text.shape[:2])}, {plural(len(rule.positions), 'use')} at {places}"
 
 
 def _use(position: list[int], orientation: int, wrong: int) -> str:
@@ -277,7 +243,7 @@ def _resembles(text: Excerpt, source: Excerpt | None) -> bool:
 class _Wording:
     """Shows all the rules of one explanation in one way: code as in its file, and other tokens apart."""
 
-    def __init__(self, record: Input, lines: Lines | None, texts: Sequence[Excerpt | None]) -> None:
+    def __init__(self, record: Input, lines: Lines | None, texts: Sequence[Excerpt]) -> None:
         self._lines = lines
         self._code = (
             record.sequence if lines and isinstance(record, Record) and record.unit == "token" else None

@@ -21,7 +21,7 @@ def test_every_command_has_help(command, path):
     [
         ("", "Missing command"),
         ("mesure", "mesure"),
-        ("measure", "nothing to measure"),
+        ("measure", "there is no input"),
         ("measure --jsno", "--jsno"),
         ("measure --text", "--text"),
         ("measure --text short", "8"),

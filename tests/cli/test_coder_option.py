@@ -117,6 +117,12 @@ def test_options_set_the_parameters_of_your_own_coder(command):
     assert text["settings"]["coder"]["params"]["exact"] is True
 
 
+@pytest.mark.parametrize("seed", [0, 2])
+def test_an_option_overrides_the_setting_of_its_name(command, seed):
+    options = ["--size=16", f"--coder={__name__}:Tunable,seed=1", f"--seed={seed}", "--json"]
+    assert records(command("measure", "disc.png", *options))[0]["seeds"] == [seed]
+
+
 def test_an_image_takes_a_coder_of_your_own(command):
     status, out, _ = command("measure", "disc.png", "--size=16", "--coder", OWN)
     assert status == 0
@@ -170,7 +176,6 @@ def test_an_image_s_robustness_has_seeds(command):
         ("evolve strings --out=run --coder=patch", "takes images, not sequences"),
         ("measure disc.png --coder=context", "takes sequences, not images"),
         ("evolve images --out=run --coder=grammar", "takes sequences, not images"),
-        ("measure disc.png --coder=patch,seed=1 --seed=2", "give only one"),
         (f"measure disc.png --coder={OWN} --device=cpu", "has no setting for --device"),
         ("measure disc.png --coder=context --repeats=2", "no seeds"),
         (f"pairwise --text=abcd --text=abcd --coder={OWN} --separate", "--separate needs boundaries"),

@@ -37,7 +37,7 @@ def test_a_chains_budget_covers_its_shuffles_and_a_generation(command):
     Path("x.txt").write_text("the cat sat on the mat " * 20)
     chain = ["measure", "x.txt", "--coder", "grammar", "--tree", "chain", "--budget", "1"]
     assert command(*chain).status == 0
-    assert "its shuffles would take" in command(*chain, "--null", "999").err
+    assert "999 shuffles would take" in command(*chain, "--null", "999").err
     refused = command(
         "evolve", "strings", "--objective", "accumulation", "--coder=grammar", "--length=60000", "--out=run"
     )

@@ -89,12 +89,12 @@ def test_an_option_of_the_patch_coder_selects_it(command, name, option):
     assert measured(command, name, option) == measured(command, name, "--coder=patch", *same)
 
 
-def test_options_that_the_tile_coder_lacks_are_never_ignored(command):
+def test_options_that_the_tile_coder_lacks_select_another_or_are_named(command):
     np.save("grid.npy", GRID)
     save_colours("art.png", 3)
     assert measured(command, "art.png", "--size=16")["coder"] == "patch"
-    assert "since a grid is never resized" in command("measure", "grid.npy", "--size=16").err
-    assert "the coder has no seed" in command("measure", "art.png", "--coder=tiles", "--seed=1").err
+    assert "--size applied to none" in command("measure", "grid.npy", "--size=16").err
+    assert "has no seeds" in command("measure", "art.png", "--coder=tiles", "--repeats=2").err
     assert "coder tiles" in command("measure", "art.png", "--text=abcdabcd", "--null=3", "--seed=1").out
 
 

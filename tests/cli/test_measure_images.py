@@ -62,7 +62,7 @@ def test_the_table_says_what_was_done_and_a_long_wait_is_announced(command):
     assert how == "  shrunk to 85×64, RGB with 4 intensities a channel; mean ± sd of 2 seeds"
     assert header.endswith("bits per pixel")
     assert all(" ± 0.000" in line for line in [summary, *rows])
-    assert err.startswith("Measuring clear.png: roughly ")
+    assert err.startswith("measuring 64×85 pixels will take roughly ")
 
 
 @needs_torch
@@ -81,7 +81,7 @@ def test_signs_are_spelled_out_for_an_ascii_output(command, monkeypatch):
 
 def test_without_torch_texts_are_still_measured(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    status, out, err = command("measure", "clear.png", "--text", TEXT, "--json", "--device", "cuda")
+    status, out, err = command("measure", "clear.png", "--text", TEXT, "--json", "--device=cuda", "--size=16")
     assert (status, json.loads(out)["source"]) == (2, "--text")
     assert err.startswith("compstruct: clear.png: patch networks on this device need torch")
     assert err.count("\n") == 1
@@ -99,7 +99,8 @@ def test_a_damaged_tiff_gets_one_line_and_none_from_libtiff():
 
 def test_image_options_without_an_image_get_a_note(command):
     status, _, err = command("measure", "--text", TEXT, "--size", "64", "--repeats", "3")
-    assert (status, err) == (0, "compstruct: --size, --repeats changed nothing, since no input is an image\n")
+    assert status == 0
+    assert err == "compstruct: --size, --repeats applied to none of the inputs, and so changed nothing\n"
 
 
 @pytest.mark.parametrize("option", ["size=8", "intensities=1", "repeats=0", "seed=-1", "device=tpu"])

@@ -143,12 +143,6 @@ def test_explain_gives_each_pattern_s_numbers_text_and_places(measure):
     assert "no pattern to show" in measure("--text abcdefghijk --explain").out
 
 
-def test_options_for_joins_and_patterns_say_what_they_need(measure):
-    assert "add --tree balanced or --coder grammar" in measure("one.txt --explain --rules 2").err
-    assert "add --explain" in measure("one.txt --coder grammar --json --top 2").err
-    assert measure("one.txt --explain --rules 2 --top 2 --tree balanced").err == ""
-
-
 def test_a_long_repeat_that_the_paper_s_coder_misses_is_pointed_out(measure):
     noise = "".join(np.random.default_rng(1).choice(list("ACGT"), 8000))
     Path("dot.fa").write_text(f">dot\n{noise[:6000]}{noise[1000:1036]}{noise[6000:]}")
@@ -185,7 +179,6 @@ def test_the_budget_can_be_set_for_shuffles_and_windows(measure):
     for options in "--null 9", "--window 64":
         assert "or raise the budget" in measure(f"one.txt {options} --budget 1e-6").err
         assert measure(f"one.txt {options} --budget 10").status == 0
-    assert "--budget does nothing" in measure("one.txt --budget 10").err
     for call in partial(cs.significance, DNA), partial(cs.windows, DNA, 64):
         with pytest.raises(ValueError, match="or raise the budget"):
             call(budget=1e-6)
@@ -261,7 +254,7 @@ def test_the_grammar_never_replaces_an_input(measure, line):
         ("--step 4", "without --window"),
         ("--bedgraph", "without --window"),
         ("--kmer 2", "without --null"),
-        ("--rules 2 --grammar g.json", "without --explain"),
+        ("--rules 2", "without --explain or --grammar"),
         ("--null 0", "null must be"),
         ("--window 4", "window must be"),
         ("--grammar g.png", "end its name in"),
@@ -276,14 +269,9 @@ def test_bad_options_are_refused_once_and_before_any_result(measure, options, ca
 
 
 def test_options_that_bore_on_no_input_get_a_note(measure):
-    status, _, err = measure("one.txt --missing skip --seed 1 --encoding ascii")
-    assert (status, err.splitlines()) == (
-        0,
-        [
-            "compstruct: --missing changed nothing, since no input is a table",
-            "compstruct: --seed changed nothing, since no input is an image and there is no --null",
-        ],
-    )
+    status, _, err = measure("one.txt --missing skip --encoding ascii")
+    assert status == 0
+    assert err == "compstruct: --missing applied to none of the inputs, and so changed nothing\n"
 
 
 @pytest.mark.parametrize("options", ["", "--window 64"])

@@ -197,6 +197,13 @@ def test_runs_of_the_first_format_are_reported_and_left_as_they_were(command):
     assert {path: path.read_bytes() for path in Path("old").rglob("*") if path.is_file()} == before
 
 
+@pytest.mark.parametrize(("name", "outdated"), [("growth", True), ("default-64", False)])
+def test_the_page_says_which_scores_an_earlier_release_stored(command, name, outdated):
+    shutil.copytree(FIXTURES / name, "run")
+    assert command("report", "run", "--out", "page.html").status == 0
+    assert cs.Run.load("run").outdated == ("scores that an earlier release stored" in words()) == outdated
+
+
 @pytest.mark.parametrize(("folder", "message"), [("nowhere", "is not a folder"), (".", "holds no run")])
 def test_a_folder_without_runs_is_refused(command, folder, message):
     status, _, err = command("report", folder)

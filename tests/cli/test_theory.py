@@ -9,10 +9,10 @@ import pytest
 from PIL import Image
 
 import compstruct as cs
+from compstruct.cli.inputs import for_one_coder
 from compstruct.io.options import ReadOptions
 from compstruct.io.quantize import Quantizer
 from compstruct.io.read import read_files
-from compstruct.jobs.analyses import on_one_footing
 
 LINES = ["the cat sat on the mat", "a dog lay on a log", "the cat sat on a log", "a dog lay on the mat."]
 TEXT = "\n".join(LINES)
@@ -69,8 +69,8 @@ def test_windows_take_the_tree(command):
 
 def test_a_long_chain_is_announced(command):
     slow = "--coder=tests.toy:SlowPairCoder"
-    assert "a larger --leaf is quicker" in command("measure", "all.txt", slow, "--tree=chain").err
-    assert not command("measure", "all.txt", slow).err
+    assert "will take roughly" in command("measure", "all.txt", slow, "--tree=chain").err
+    assert not command("measure", "all.txt", "--coder=tests.toy:PairCoder", "--tree=chain").err
 
 
 @pytest.mark.skipif(find_spec("torch") is None, reason="needs the image extra")
@@ -153,13 +153,23 @@ def test_pairwise_takes_grids_and_pixel_art_whole(command, arguments):
     assert found["shared_bits"] == cs.pairwise([own], coder="tiles").shared_bits[0].tolist()
 
 
+@pytest.mark.parametrize("name", ["grid.npy", "art.png"])
+@pytest.mark.parametrize("options", ["", "--size=16", "--coder=tiles", "--coder=tiles --intensities=3"])
+def test_all_commands_read_an_image_alike_and_give_it_one_coder(command, name, options):
+    def read_by(*arguments):
+        line = json.loads(command(*arguments, name, "--json", *options.split()).out.splitlines()[0])
+        return {field: line[field] for field in ("shape", "image", "coder")}
+
+    assert read_by("measure") == read_by("pairwise") == read_by("curriculum", name)
+
+
 def test_beside_a_photograph_pixel_art_is_a_picture_too(tmp_path):
     quantizer = Quantizer(size=64, intensities=4, pixel_art=True)
     inputs = list(
         read_files([str(tmp_path / "art.png"), str(tmp_path / "ramp.png")], ReadOptions(), quantizer)
     )
-    assert on_one_footing(inputs[:1], quantizer)[0].image.pixels.shape == (80, 80, 3)
-    art, _ = on_one_footing(inputs, quantizer)
+    assert for_one_coder(inputs[:1], quantizer)[0].image.pixels.shape == (80, 80, 3)
+    art, _ = for_one_coder(inputs, quantizer)
     assert np.array_equal(art.image.pixels, cs.quantize(tmp_path / "art.png"))
 
 
@@ -198,7 +208,7 @@ def test_curriculum_ranks_the_candidates_for_the_next_item(command):
         ("measure all.txt --tree all.txt", "not one JSON value"),
         ("measure all.txt --tree chian", "balanced, chain"),
         ("measure all.txt --tree chain --branching 3", "--branching does nothing"),
-        ("measure all.txt --tree chain --leaf 1 --budget 0.001", "choose a leaf of"),
+        ("measure all.txt --coder grammar --tree chain --leaf 1 --budget 0.001", "choose a leaf of"),
         ("measure all.txt --cut-before (", "no regular expression"),
         ("measure all.txt --cut-before zebra", "marks no cut"),
         ("measure all.txt --cut-before ^ --window 16", "do not go together"),

@@ -3,9 +3,11 @@ from dataclasses import replace
 import pytest
 
 import compstruct as cs
+from compstruct.cli.measure import measure_one
+from compstruct.cli.measure_options import MeasureOptions
+from compstruct.core.rules import Source
 from compstruct.io.options import ReadOptions
 from compstruct.io.read import read_literals
-from compstruct.jobs.measure import MeasureOptions, measure_one
 from compstruct.report.text import profile_lines, result_lines
 
 PROFILE = cs.profile(
@@ -42,11 +44,9 @@ def test_bars_are_to_scale_and_plain_where_the_encoding_has_no_blocks():
 )
 def test_a_source_is_shown_only_if_it_makes_up_half_of_the_rule(source, is_shown):
     [record] = read_literals(["abcdabcd" * 4], ReadOptions())
-    result = measure_one(record, MeasureOptions(coder=cs.GrammarCoder(), explain=True))
-    join = result.explanation[0]
-    rule = replace(
-        join.rules[0], status="modified", text="the old mill", source_text=source, source_part=None
-    )
-    result = replace(result, explanation=(replace(join, rules=(rule,)),))
+    result = measure_one(record, MeasureOptions(coder_name="grammar", explain=True))
+    priced = cs.PricedRule(1.0, [0], 12, status="modified", source_span=(12, 12 + len(source)))
+    rule = cs.JoinedRule(0, priced, Source("the old mill" + source, None))
+    result = replace(result, explanation=[result.explanation[0]._replace(rules=[rule])])
     out = "\n".join(result_lines(result, encoding="utf-8"))
     assert (f"from  {source!r}" in out, "its source was" in out) == (is_shown, is_shown)

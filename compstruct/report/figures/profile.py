@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..._util.checks import Floats
+from ..._util.checks import Floats, Indices
 from ...analysis.significance import Significance
 from ...analysis.windows import Windows
 from ...core.coder import Coder
@@ -17,7 +18,6 @@ from ...core.objects import SEQUENCE, Object, as_object, describe_shape, kind_of
 from ...core.profile import Profile, Profiles, level_density, level_slices
 from ...core.tree import Tree
 from ...io.raster import INKS
-from ...jobs.highlights import COLUMNS, OUTLINED, faded, image_boxes
 from ...runs import Run
 from ..names import coder_label
 from .runs import Tiles, as_rgb, runs_of
@@ -41,6 +41,12 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.lines import Line2D
 
+COLUMNS = 1024
+"""A sequence's level with more joins is averaged into this many columns."""
+OUTLINED = 128
+"""The joins in a level, and the levels, up to which each join is drawn as a box with a border."""
+
+_SURE_BITS = 16  # chance often gives a join fewer
 _MARKED = 40  # points, up to which each gets a marker
 _BAND = (0.025, 0.975)
 
@@ -181,6 +187,23 @@ def profile_inches(profile: Profile, x: Object | None) -> float:
         return min(1.3 + 0.2 * len(profile.levels), 4.2)
     maps, (height, width) = min(len(profile.levels), _MOST_MAPS) + (x is not None), profile.tree.shape
     return float(np.clip(0.4 + 7 / min(maps, 4) * height / width * math.ceil(maps / 4), 1.8, 4.5))
+
+
+def faded(profile: Profile) -> Profile:
+    """The profile as it is shaded. Three bits in a narrow join are dense, but they are only noise."""
+    return replace(profile, bits=profile.bits * np.minimum(profile.bits / _SURE_BITS, 1))
+
+
+def image_boxes(profile: Profile, level: slice) -> Indices:
+    """The joins of an image's level that get a border: all of them, or in a fine level the costliest."""
+    joins = np.arange(level.start, level.stop)
+    return joins if len(joins) <= 2 * OUTLINED else darkest(joins, profile.bits[level])[: 2 * OUTLINED]
+
+
+def darkest(joins: Indices, shades: Floats) -> Indices:
+    """The joins that have any shade, darkest first."""
+    ranked: Indices = joins[np.argsort(-shades, kind="stable")[: np.count_nonzero(shades)]]
+    return ranked
 
 
 def _icicle(profile: Profile, x: Object | None, ax: Axes) -> Axes:

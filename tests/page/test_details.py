@@ -2,11 +2,9 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.jobs.highlights import listed_joins, named_joins
-from compstruct.jobs.pages import page_details
+from compstruct.page.details import listed_joins, named_joins, page_details
+from tests.cli.test_measure_batches import TEXT
 from tests.toy import PairCoder, SlowPairCoder
-
-from .test_measure import TEXT
 
 
 class QuickPairCoder(PairCoder):
@@ -26,7 +24,7 @@ class QuickPairCoder(PairCoder):
 )
 def test_unasked_shuffles_and_windows_go_by_the_coder_s_estimate(coder, shuffles, has_windows):
     x = (TEXT * 2)[:1024]
-    details = page_details(x, cs.profile(x, coder=coder), coder, tested=None, workers=1)
+    details = page_details(x, cs.profile(x, coder=coder), workers=1, sections=1)
     assert (details.significance and len(details.significance.null_scores)) == shuffles
     assert (details.windows is not None) == has_windows
 

@@ -1,1 +1,0 @@
-"""What a command computes: records in, finished values out."""
