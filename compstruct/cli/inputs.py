@@ -48,7 +48,7 @@ def read_options(
         Format | None,
         value("NAME", "Read as text, fasta, fastq, genbank, embl, table, numbers, json or npy."),
     ] = None,
-    encoding: Annotated[str | None, value("NAME", "The encoding of files without a byte-order mark.")] = None,
+    encoding: Annotated[str | None, value("NAME", "The encoding of text.  [default: detected]")] = None,
     column: Annotated[
         list[str] | None, value("NAME|N", "A table's column or a JSON field, by name or by number from 1.")
     ] = None,

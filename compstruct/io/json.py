@@ -6,35 +6,35 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from .headers import column_index
 from .numbers import Cells, NotANumberError, as_numbers, pack
 from .options import ReadOptions
 from .records import Named, Parsed, quoted
+from .tables import column_index
 from .text import normalized
 from .tokens import interned, lines, split_text
 
-SUFFIXES = {".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+LINE_SUFFIXES = frozenset({".jsonl", ".ndjson"})
+SUFFIXES = LINE_SUFFIXES | {".json"}
 
-_MOST_CHARACTERS = 64 * 2**20  # of one value, which takes up to thirty times its size once it is parsed
+MOST_CHARACTERS = 64 * 2**20  # of one value, which takes up to thirty times its size once it is parsed
 _SAMPLE = 100  # records in which the fields' names are sought
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _OPENING = re.compile(rf"[\s\[]*+\{{\s*+{_STRING}\s*+:|\s*+\[[\s\[]*+{_STRING}\s*+[,\]]")
 _ROWS = re.compile(r"\s*+\[\s*+\[\s*+[-\d.]++\s*+,|\s*+\[\s*+[-\d.]++\s*+,[^\]\n]*+\]\s*\n\s*+\[")
-_TITLED_LINES = re.compile(r'(?:(?![\[{]).*+\n){1,3}(?:\{".*+(?<=\})(?:\n|$)){3}')
 _FIRST_LINE = re.compile(r"\s*+(.++)\s++\S")
 
 
 def looks_like_json(text: str) -> bool:
     """Whether it opens as JSON does. One flat array of numbers is left to the reader of numbers."""
-    return bool(_OPENING.match(text) or _ROWS.match(text) or _TITLED_LINES.match(text))
+    return bool(_OPENING.match(text) or _ROWS.match(text))
 
 
 def has_a_value_per_line(text: str, suffix: str) -> bool:
     """Whether this is JSON Lines. A file so named may instead hold one value, spread over its lines."""
     first = _FIRST_LINE.match(text)
-    if first and (not isinstance(_loaded(first[1], 1), ValueError) or _TITLED_LINES.match(text)):
+    if first and not isinstance(_loaded(first[1], 1), ValueError):
         return True
-    return SUFFIXES.get(suffix) == "jsonl" and not re.match(r"\s*(?:\[|\{ *\n)", text)
+    return suffix in LINE_SUFFIXES and not re.match(r"\s*(?:\[|\{ *\n)", text)
 
 
 def read_json(text: str, options: ReadOptions, *, per_line: bool) -> Iterator[Named]:
@@ -100,9 +100,9 @@ def _records(values: Iterable[tuple[int, Any]], options: ReadOptions) -> Iterato
 
 def _loaded(text: str, first_line: int) -> Any:
     """The value, or a ValueError in its place."""
-    if len(text) > _MOST_CHARACTERS:
+    if len(text) > MOST_CHARACTERS:
         return ValueError(
-            f"it holds a JSON value of over {_MOST_CHARACTERS // 2**20} MiB; save it as JSON Lines or .npy"
+            f"it holds a JSON value of over {MOST_CHARACTERS // 2**20} MiB; save it as JSON Lines or .npy"
         )
     try:
         return json.loads(text.strip("\ufeff\x1a"), strict=False)

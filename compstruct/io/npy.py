@@ -1,69 +1,45 @@
 """NumPy's .npy files."""
 
 import io
-import math
 import sys
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
-from numpy.lib import format as npy_format
 from numpy.typing import NDArray
 
-from .._util.units import plural
-from .headers import column_index
 from .numbers import MISSING_REMEDY, symbols_of_numbers
 from .options import ReadOptions
 from .records import GRID, Parsed, QuantizedFile
 from .samples import LEAST_SIDE
+from .tables import column_index
 
-_REMEDY = "get it again, or save an array of numbers with numpy.save"
+_REMEDY = "get it again, or save one array of numbers with numpy.save"
 _MOST_CHANNELS = 8  # a longer last axis more likely belongs to a stack of grids
 
 
-def array_in(data: bytes) -> tuple[NDArray[Any], int]:
-    """The array, which may be a view of `data`, and how many bytes follow it.
-
-    np.load would copy it, and first allocate whatever the header claims.
-    """
+def array_in(data: bytes) -> NDArray[Any]:
+    """The one array in a .npy file's bytes."""
     file = io.BytesIO(data)
-    with _parsing():
-        version = npy_format.read_magic(file)
-        first = version == (1, 0)
-        read_header = npy_format.read_array_header_1_0 if first else npy_format.read_array_header_2_0
-        shape, fortran, dtype = read_header(file)
-        if min(shape, default=0) < 0:
-            raise ValueError
-    if dtype.hasobject:
-        raise ValueError("it holds pickled objects, which are never loaded")
-    if (spare := len(data) - file.tell() - math.prod(shape) * dtype.itemsize) < 0:
-        raise ValueError("the array is cut short")
-    with _parsing():
-        if version not in ((1, 0), (2, 0)):  # names in UTF-8, which only NumPy's whole reader decodes
-            return npy_format.read_array(io.BytesIO(data), allow_pickle=False), spare
-        return np.ndarray(shape, dtype, data, file.tell(), order="F" if fortran else "C"), spare
-
-
-@contextmanager
-def _parsing() -> Iterator[None]:
-    with warnings.catch_warnings(action="ignore"):  # about files from Python 2
-        try:
-            yield
-        except Exception:  # the header is parsed as Python, which fails in many ways
-            raise ValueError("this is no .npy file, or a damaged one") from None
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about files from Python 2
+            array = np.load(file, allow_pickle=False)
+    except Exception:  # the header is parsed as Python, which fails in many ways
+        array = None
+    if not isinstance(array, np.ndarray):
+        raise ValueError("this is no .npy file, or it is damaged, cut short or holds pickled objects")
+    if file.read(1):
+        raise ValueError("more data follow its array, perhaps a second one")
+    return array
 
 
 def is_npy(data: bytes, name: PurePath) -> bool:
-    return data.startswith(npy_format.MAGIC_PREFIX) or name.suffix.lower() == ".npy"
+    return data.startswith(np.lib.format.MAGIC_PREFIX) or name.suffix.lower() == ".npy"
 
 
 def read_array(data: bytes, options: ReadOptions) -> Parsed:
-    array, ignored = _loaded(data, options)
-    array, notes = _sequence(array, options.column)
-    notes += ignored
+    array, notes = _sequence(_loaded(data, options), options.column)
     if array.dtype.kind in "US" and options.bins is None:
         return Parsed(_strings(array), "value", notes)
     if array.dtype.kind not in "biuf":
@@ -78,13 +54,13 @@ def read_array(data: bytes, options: ReadOptions) -> Parsed:
 
 def holds_grid(data: bytes, options: ReadOptions) -> bool:
     """Whether the array has rows and columns enough to measure, and no option asks for a sequence."""
-    shape = _loaded(data, options)[0].shape
+    shape = _loaded(data, options).shape
     return len(shape) > 1 and min(shape[:2]) >= LEAST_SIDE and options.column is None and options.bins is None
 
 
 def read_grid(data: bytes, options: ReadOptions) -> QuantizedFile:
     """An (H, W) or (H, W, C) array as an image of its own values. Strings are numbered in their order."""
-    array, notes = _loaded(data, options)
+    array = _loaded(data, options)
     if options.column is not None or options.bins is not None:
         raise ValueError("a grid is read whole and as it is; leave out --column and --bins")
     if array.ndim != 2 and not (array.ndim == 3 and array.shape[2] <= _MOST_CHANNELS):
@@ -105,20 +81,19 @@ def read_grid(data: bytes, options: ReadOptions) -> QuantizedFile:
             f"a grid holds whole numbers, but this {array.dtype.name} array has others; round or bin them"
         )
     pixels = np.atleast_3d(array.astype(np.uint8) if array.dtype.kind == "b" else array)
-    return QuantizedFile(pixels=pixels, format=GRID, width=array.shape[1], height=len(array), notes=notes)
+    return QuantizedFile(pixels=pixels, format=GRID, width=array.shape[1], height=len(array), notes=())
 
 
-def _loaded(data: bytes, options: ReadOptions) -> tuple[NDArray[Any], tuple[str, ...]]:
+def _loaded(data: bytes, options: ReadOptions) -> NDArray[Any]:
     if options.unit is not None:
         raise ValueError("an array is not text; leave out --unit")
     try:
-        array, spare = array_in(data)
+        array = array_in(data)
     except ValueError as error:
         raise ValueError(f"{error}; {_REMEDY}") from None
     if not array.nbytes:
         raise ValueError("the array is empty; give one with values")
-    # Spare bytes may be a second array, saved to the same open file.
-    return array, (f"{plural(spare, 'byte')} after the array ignored",) if spare else ()
+    return array
 
 
 def _strings(array: NDArray[Any]) -> list[Any]:

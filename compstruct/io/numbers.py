@@ -1,4 +1,4 @@
-"""Numbers as people write them, missing values, and bins."""
+"""Numbers as people write them and as programs print lists of them; missing values; and bins."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +14,7 @@ from .._util.checks import Codes
 from .._util.units import plural
 from .options import DecimalMark, Missing, ReadOptions
 from .records import Parsed, quoted
-from .tokens import interned
+from .tokens import interned, line_at, lines, pieces
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 """The words, in lower case, that stand for a missing value among numbers."""
@@ -31,9 +31,19 @@ _NEGATIVE = re.compile(r"-(.+)|(.+)-|\((.+)\)")  # the last two are accountants'
 _LONGEST = 400  # characters; no float has more, and int() refuses thousands
 
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
-_PADDED = re.compile(r"\r0\d+\r")
-_CODE = re.compile(r"\r(?:0\d+|\d\d+[eE]\d+)\r")  # programs write no number as 007 or 10E1
-_BARE_EXPONENT = re.compile(r"\r\d+[eE]\d+\r")
+_CODE = re.compile(r"\r(0\d+|\d+[eE]\d+)\r")  # programs write no number as 007 or 10E1
+
+_SAMPLE = 2**12  # characters
+_MOST_TITLES = 3  # lines, comments and blank lines aside
+_LONGEST_WORD = 20  # digits of a 64-bit integer
+_SEPARATORS = [" ", ";", "|", ", ", ","]  # the first that cuts a list into numbers is taken
+_PUNCTUATION = r'\s,;|"()\[\]{}'
+_WORD = re.compile(rf"[^{_PUNCTUATION}]+")
+_COMMENT_OR_BLANK = re.compile(r"[ \t,;]*+(?:#.*)?")
+# As programs print a list: [1, 2], (1, 2), c(1, 2), or ids = tensor([[1, 2]], device='cuda:0').
+_OPENING = re.compile(r"\s*+(?:\w++ *+(?:=|<-) *+)?(?:[\w.]*+\([\[{]*+|[\[{]++)")
+_SCALAR = re.compile(r"np\.(?:u?int|float)\d\d?\(([^()]*)\)")  # as in [np.int64(1), np.int64(2)]
+_BRACKETED = re.compile(rf"({_OPENING.pattern})([^\]}})]*+)[\]}})]++(?:,\s*+\w++=.*)?[,;]?\s*+")
 
 
 def _numeral(mark: str, group: str) -> re.Pattern[str]:
@@ -165,9 +175,9 @@ class Cells(NamedTuple):
     def batches(self) -> Iterator[list[str]]:
         return (batch.split("\r") for batch in self.packed)
 
-    def with_marks(self) -> Iterator[list[str]]:
-        """The batches that hold a point or a comma."""
-        return (batch.split("\r") for batch in self.packed if "." in batch or "," in batch)
+    def first_code(self) -> str | None:
+        """The first cell like 007 or 10E1, whose spelling may count."""
+        return next((found[1] for batch in self.packed if (found := _CODE.search(f"\r{batch}\r"))), None)
 
     def place(self, cell: str) -> str:
         return f"{self.where(cell)} holds {quoted(cell) if cell else 'no value'}"
@@ -182,12 +192,27 @@ def pack(batches: Iterable[list[str]]) -> list[str]:
     return ["\r".join(batch) for batch in batches if batch]
 
 
+def as_symbols(cells: Cells, options: ReadOptions) -> Parsed:
+    """A column as numbers, or as strings if some cell is no number or may be a code."""
+    try:
+        if options.bins is not None or (code := cells.first_code()) is None:
+            return as_numbers(cells, options)
+        reason = f"{cells.place(code)}, which may be a code"
+    except NotANumberError as error:
+        if options.bins is not None:
+            raise ValueError(f"{error}; correct it, or leave out --bins") from None
+        reason = str(error)
+    parsed = _as_tokens(cells, options)
+    expected = mostly_numbers(next(cells.batches())[:200])
+    return parsed.after(f"compared as text, since {reason}") if expected else parsed
+
+
 def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
     """The cells as integers or bins, so that the spelling of a number does not matter."""
     if not cells.packed:
         raise ValueError("it holds no values; check the file, and --skip if you gave it")
-    notes = _unit_notes(cells)
-    decimal, doubtful = (options.decimal, None) if options.decimal else _infer_decimal(cells.with_marks())
+    marked = (batch.split("\r") for batch in cells.packed if "." in batch or "," in batch)
+    decimal, doubtful = (options.decimal, None) if options.decimal else _infer_decimal(marked)
     parts, gaps, absent = [], [], None
     for batch in cells.batches():
         numbers, gap = _parse(batch, decimal or "point", cells)
@@ -195,6 +220,9 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
         gaps.append(gap)
         if absent is None and gap.any():
             absent = batch[gap.argmax()]
+    units = [unit for unit in _UNITS if any(unit in batch for batch in cells.packed)]
+    if len(units) > 1:  # one currency or percent sign can be ignored, but $5 is not €5
+        raise NotANumberError(f"its numbers have different units, {' and '.join(units)}")
     if doubtful is not None and ("," in doubtful or cells.usual_decimal is None):
         raise ValueError(
             f"{cells.place(doubtful)}, which may be a fraction or thousands; "
@@ -205,17 +233,15 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
     values = np.concatenate(parts)
     del parts
     if options.bins is None and values.dtype.kind == "f" and _beyond_floats(values):
-        parsed = as_tokens(_spelled_alike(cells, decimal or "point"), options)
+        parsed = _as_tokens(_spelled_alike(cells, decimal or "point"), options)
     else:
         parsed = symbols_of_numbers(values, np.concatenate(gaps), options)
-    if decimal == "comma":
-        notes.append("decimal commas")
-    if power := _first(_BARE_EXPONENT, (batch for batch in cells.packed if "e" in batch or "E" in batch)):
-        notes.append(f"values such as {quoted(power)} read as numbers with exponents")
-    return parsed.after(*notes)
+    return parsed.after(
+        *(f"{unit} signs ignored" for unit in units), *["decimal commas"] * (decimal == "comma")
+    )
 
 
-def as_tokens(cells: Cells, options: ReadOptions) -> Parsed:
+def _as_tokens(cells: Cells, options: ReadOptions) -> Parsed:
     """The cells as strings, compared by their spelling."""
     tokens = interned(cells.batches())
     if not (empty := tokens.count("")):
@@ -224,36 +250,6 @@ def as_tokens(cells: Cells, options: ReadOptions) -> Parsed:
         raise ValueError(f"{cells.place('')}; {MISSING_REMEDY}")
     kept = tokens if options.missing == "keep" else list(filter(None, tokens))
     return Parsed(kept, "value", (_missing_note(empty, options.missing),))
-
-
-def padded_cell(cells: Cells) -> str | None:
-    """The first cell like 007, which may be a code whose zeros count."""
-    return _first(_PADDED, cells.packed)
-
-
-def code_cell(cells: Cells) -> str | None:
-    """The first cell like 007 or 10E1, whose spelling may count."""
-    return _first(_CODE, cells.packed)
-
-
-def _first(cell: re.Pattern[str], packed: Iterable[str]) -> str | None:
-    return next((found[0].strip() for batch in packed if (found := cell.search(f"\r{batch}\r"))), None)
-
-
-def _unit_notes(cells: Cells) -> list[str]:
-    """One currency or percent sign can be ignored, but $5 is not €5."""
-    seen: dict[str, str] = {}
-    for batch in cells.packed:
-        units = [unit for unit in _UNITS if unit in batch and unit not in seen]
-        for cell in batch.split("\r") if units else ():
-            for unit in units:
-                if unit in cell and unit not in seen:
-                    if not is_number(cell):
-                        return []  # parsing reports it
-                    if other := next((known for known in seen.values() if known != cell), None):
-                        raise NotANumberError(f"{cells.place(cell)}, in another unit than {quoted(other)}")
-                    seen[unit] = cell
-    return [f"{unit} signs ignored" for unit in seen]
 
 
 def _spelled_alike(cells: Cells, decimal: DecimalMark) -> Cells:
@@ -286,3 +282,105 @@ def _parse(batch: list[str], decimal: DecimalMark, cells: Cells) -> tuple[NDArra
             raise NotANumberError(f"{cells.place(cell)}, which is no number with a decimal {decimal}")
     numbers = [known[cell] for cell in batch if cell in known]
     return np.array(numbers, None if numbers else int), np.array([cell not in known for cell in batch])
+
+
+class NumberList(NamedTuple):
+    """A text taken as one list of numbers."""
+
+    above: list[str]
+    """The comments and titles above the numbers."""
+    body: str
+    """The numbers, without the brackets around them."""
+    separator: str | None
+    """None if no separator cuts the body into numbers."""
+    is_bracketed: bool
+    titles: list[str]
+    """The lines above that are no comments, and that --skip did not pass over."""
+
+    @classmethod
+    def of(cls, text: str, skip: int | None) -> "NumberList":
+        """The list after `skip` lines, or by default after comments and a title."""
+        above: list[str] = []
+        titles: list[str] = []
+        start = 0
+        while len(above) != skip and (end := text.find("\n", start)) >= 0:
+            line = text[start : min(end, start + _SAMPLE)]
+            if skip is None and not _COMMENT_OR_BLANK.fullmatch(line):
+                if len(titles) == _MOST_TITLES or not _is_title(line):
+                    break
+                titles.append(line)
+            above.append(line)
+            start = end + 1
+        body = _SCALAR.sub(r"\1", text[start:]) if _SCALAR.search(text, start, start + 40) else text[start:]
+        if bracketed := _BRACKETED.fullmatch(body):
+            body = "\n" * bracketed[1].count("\n") + bracketed[2]
+        for separator in _SEPARATORS:
+            cells = [cell for batch in _split(body[:_SAMPLE], separator) for cell in batch]
+            if any(cell.endswith((",", ";", "|") if separator == " " else ",") for cell in cells):
+                continue  # "1," would pass for a number with a decimal comma
+            if len(cells) > 1 and mostly_numbers(cells[: -1 if len(body) > _SAMPLE else None]):
+                return cls(above, body, separator, bool(bracketed), titles)
+        return cls(above, body, None, bool(bracketed), titles)
+
+    @property
+    def is_plausible(self) -> bool:
+        """Whether these are numbers, under fewer words of title. A run of digits, as of π, is text."""
+        words = _WORD.findall(self.body[:_SAMPLE])
+        if any(len(word) > _LONGEST_WORD and word.isdigit() for word in words[:2]):
+            return False
+        numbers = self.separator is not None or (len(words) > 3 and mostly_numbers(words))
+        return numbers and len(" ".join(self.titles).split()) <= len(words)
+
+    @property
+    def is_one_row(self) -> bool:
+        """Whether this is one row or one bracket of numbers, with no row of names above it."""
+        if self.separator is None or not self.is_plausible:
+            return False
+        row = self.body.strip(f" \t\n{self.separator}")
+        names = max((len(_WORD.findall(line)) for line in self.titles), default=0)
+        return self.is_bracketed or ("\n" not in row and len(_WORD.findall(row[:_SAMPLE])) > max(2, names))
+
+
+def read_numbers(text: str, options: ReadOptions) -> Parsed:
+    above, body, separator, *_ = NumberList.of(text, options.skip)
+    if options.skip and options.skip > len(above):
+        raise ValueError(f"it has only {plural(len(above) + 1, 'line')}; give a lower --skip")
+    if separator is None and _OPENING.match(body):
+        raise ValueError(
+            "its numbers stand in several brackets, or in one that is not closed; save one list, "
+            "a CSV table, or JSON Lines with a list on each line"
+        )
+
+    def where(cell: str) -> str:
+        word = rf"(?<![^{_PUNCTUATION}]){re.escape(cell)}(?![^{_PUNCTUATION}])"
+        found = re.search(word if cell else r'[,;|][ "]*+[,;|]', body)
+        return f"line {len(above) + line_at(body, found.start() if found else 0):,}"
+
+    cells = Cells(pack(_split(body, separator or " ")), where, None if separator == ";" else "point")
+    if options.format is None and options.bins is None and (code := cells.first_code()) and code[0] == "0":
+        raise ValueError(
+            f"{cells.place(code)}, so these may be groups of digits; give --format numbers or --format text"
+        )
+    try:
+        parsed = as_numbers(cells, options)
+    except NotANumberError as error:
+        raise ValueError(f"{error}; correct it, or if these are not numbers, give --format text") from None
+    skipped = sum(bool(line.strip(" \t,;")) for line in above)
+    return parsed.after(f"{plural(skipped, 'title line')} skipped") if skipped else parsed
+
+
+def _split(body: str, separator: str) -> Iterator[list[str]]:
+    """The cells in batches. A line's end separates them too, and separators before it are ignored."""
+    if separator == " ":
+        yield from (piece.split() for piece in pieces(body))
+        return
+    for batch in lines(body):
+        joined = separator.join(filter(None, (line.rstrip(" \t" + separator) for line in batch)))
+        for piece in pieces(joined, re.compile(re.escape(separator))) if joined else ():
+            yield [cell.strip(' \t"') for cell in piece.split(separator)]
+
+
+def _is_title(line: str) -> bool:
+    """Whether it starts with a word, and no more than half of it is numbers."""
+    values = [is_number(word) or word.lower() in MISSING for word in _WORD.findall(line) or [line]]
+    return not (_OPENING.fullmatch(line) or values[0] or 2 * sum(values) > len(values))

@@ -2,13 +2,12 @@
 
 import io
 import warnings
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageCms, TiffImagePlugin
+from PIL import Image, ImageCms, ImageOps
 from PIL.ExifTags import Base as Tag
 
 from .samples import Samples, as_samples, has_alpha, white_of
@@ -19,10 +18,7 @@ _WHITE_IS_ZERO = 0  # a TIFF's photometric interpretation
 _MOST_PIXELS = 80_000_000
 _ENORMOUS = f"it has too many pixels; save a copy with at most {_MOST_PIXELS // 10**6} million"
 _DAMAGED = "the image is cut short, damaged or of a rare kind; get it again, or save it anew as PNG"
-_PNG_CHUNKS_AT = 8
 _PNG_DEPTH_AT = 24  # the byte of the header that gives the bits per sample
-# EXIF orientation: whether to mirror left to right, and the anticlockwise quarter turns to make then.
-_TURNS = {2: (True, 0), 3: (False, 2), 4: (True, 2), 5: (True, 1), 6: (False, 3), 7: (True, 3), 8: (False, 1)}
 
 
 class Picture(NamedTuple):
@@ -39,10 +35,10 @@ def decode(data: bytes) -> tuple[str, Picture]:
         refuse_binary_format(data)
         raise ValueError(f"this is not an image; give a {IMAGE_FORMATS} file")
     with _decoding():
+        Image.open(io.BytesIO(data), formats=[name.upper()]).verify()  # loading skips the checksums
         image = Image.open(io.BytesIO(data), formats=[name.upper()])
     with image:
         if name == "PNG":
-            _check_png_pixels(data)
             _rescale_colour_key(image, bits=data[_PNG_DEPTH_AT])
         samples, notes = view(image)
         with _decoding():
@@ -60,16 +56,13 @@ def view(image: object) -> Picture:
     if image.width * image.height > _MOST_PIXELS:
         raise ValueError(_ENORMOUS)
     with _decoding():
-        # A TIFF turns itself as it loads, and then forgets its orientation.
-        turned = isinstance(image, TiffImagePlugin.TiffImageFile) and _orientation(image) in _TURNS
+        turned = _is_turned(image)
         image.load()
-        orientation = _orientation(image)
+        if _is_turned(image):  # a TIFF has turned itself as it loaded
+            image = ImageOps.exif_transpose(image)
 
     samples, notes = _in_srgb(image, _stored_samples(image))
-    if orientation in _TURNS:
-        mirror, quarters = _TURNS[orientation]
-        samples = np.rot90(samples[:, ::-1] if mirror else samples, quarters)
-    if turned or orientation in _TURNS:
+    if turned:
         notes.append("turned upright")
     if has_alpha(samples) and samples[:, :, -1].min() < white_of(samples):
         notes.append("laid on white")
@@ -144,21 +137,11 @@ def _deep_grey(image: Image.Image) -> Samples:
     return np.dstack([grey, (stored != image.info["transparency"]) * np.uint16(white_of(grey))])
 
 
-def _check_png_pixels(data: bytes) -> None:
-    """Check the pixels' checksums. Pillow skips them, and its `verify` also refuses harmless damage."""
-    start = _PNG_CHUNKS_AT
-    while (kind := data[start + 4 : start + 8]).isalpha() and kind != b"IEND":
-        stop = start + 8 + int.from_bytes(data[start : start + 4])
-        if kind == b"IDAT" and zlib.crc32(data[start + 4 : stop]).to_bytes(4) != data[stop : stop + 4]:
-            raise ValueError(_DAMAGED)
-        start = stop + 4
-
-
-def _orientation(image: Image.Image) -> int:
+def _is_turned(image: Image.Image) -> bool:
     try:
-        return int(image.getexif().get(Tag.Orientation, 1))
+        return image.getexif().get(Tag.Orientation) in range(2, 9)
     except Exception:  # viewers show a picture whose metadata are damaged
-        return 1
+        return False
 
 
 @contextmanager

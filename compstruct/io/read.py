@@ -8,17 +8,14 @@ from dataclasses import fields
 from pathlib import PurePath
 from typing import Any, TypeAlias, get_args
 
-from . import biosequences, npy
-from .formats import text_format
-from .json import read_json
-from .number_lists import read_numbers
+from . import biosequences, json, npy, tables
+from .numbers import NumberList, read_numbers
 from .options import DecimalMark, Format, Missing, ReadOptions, Unit
 from .quantize import Quantizer
 from .records import Failure, ImageRecord, Input, Named, Parsed, QuantizedFile, Record
 from .samples import LEAST_SIDE
-from .signatures import IMAGE_FORMATS, IMAGE_SUFFIXES, image_format, refuse_binary_format
+from .signatures import IMAGE_FORMATS, IMAGE_SUFFIXES, image_format, refuse_binary_format, refuse_text_format
 from .sources import inner_name, list_files, read_bytes, unpacked
-from .tables import read_column
 from .text import decode_text, normalized
 from .tokens import split_text
 
@@ -162,7 +159,7 @@ def _records_in_bytes(
     if options.format == "npy" or (options.format is None and npy.is_npy(data, name)):
         return _records([(None, npy.read_array(data, options))], source, "npy", None, notes)
     text, encoding = decode_text(data, options.encoding)
-    format = text_format(text, name.suffix.lower(), options)
+    format = _text_format(text, name.suffix.lower(), options)
     return _records(_parsed(text, name, format, options), source, format, encoding, notes)
 
 
@@ -171,8 +168,34 @@ def _records_in_literal(literal: str, options: ReadOptions) -> Iterator[Record |
     if options.unit == "byte" or options.format == "npy":
         return _records_in_bytes(literal.encode(errors="surrogateescape"), LITERAL, options, ())
     text = normalized(literal)
-    format = text_format(text, "", options) if options.format or options.column or options.bins else "text"
+    format = _text_format(text, "", options) if options.format or options.column or options.bins else "text"
     return _records(_parsed(text, PurePath(), format, options), LITERAL, format, None, ())
+
+
+def _text_format(text: str, suffix: str, options: ReadOptions) -> str:
+    """The value of `Record.format`. A format that is recognised but not read raises a ValueError."""
+    if options.format not in (None, "json"):
+        return options.format
+    listed = NumberList.of(text, options.skip) if options.column is None and options.unit is None else None
+    if listed and listed.is_one_row and suffix not in json.LINE_SUFFIXES and not json.looks_like_json(text):
+        return "numbers"
+    is_table = suffix in tables.SUFFIXES
+    is_json = options.format or suffix in json.SUFFIXES or (not is_table and json.looks_like_json(text))
+    as_code = options.unit in ("line", "token") and options.column is None and options.format is None
+    if is_json and not as_code:
+        return "jsonl" if json.has_a_value_per_line(text, suffix) else "json"
+    if options.unit not in (None, "char"):
+        return "text"
+    if options.column is not None or (is_table and options.unit is None):
+        return "table"
+    refuse_text_format(text)
+    if format := biosequences.format_by_content(text) or biosequences.SUFFIXES.get(suffix):
+        return format
+    if listed is None:
+        return "text"
+    if tables.looks_like_table(text, options):
+        return "table"
+    return "numbers" if options.bins or listed.is_plausible else "text"
 
 
 def _parsed(text: str, name: PurePath, format: str, options: ReadOptions) -> Iterable[Named]:
@@ -184,11 +207,11 @@ def _parsed(text: str, name: PurePath, format: str, options: ReadOptions) -> Ite
                 )
             return [(None, split_text(text, name.name, options.unit, options.language))]
         case "table":
-            return [(None, read_column(text, name.suffix.lower(), options))]
+            return [(None, tables.read_column(text, name.suffix.lower(), options))]
         case "numbers":
             return [(None, read_numbers(text, options))]
         case "json" | "jsonl":
-            return read_json(text, options, per_line=format == "jsonl")
+            return json.read_json(text, options, per_line=format == "jsonl")
     return biosequences.read_records(text, format, options.missing)
 
 

@@ -20,8 +20,7 @@ from .records import Failure
 
 STDIN = "-"
 
-_MOST_BYTES = 512 * 2**20  # so that an endless stream is refused before it fills the memory
-_MOST_UNPACKED_BYTES = 512 * 2**20  # a small file can unpack to a thousand times its size
+MOST_BYTES = 512 * 2**20  # so that no endless stream or packed file fills the memory
 _COMPRESSIONS: dict[str, tuple[bytes, Callable[[BinaryIO], Any]]] = {
     "gzip": (rb"\x1f\x8b\x08", gzip.open),
     "bzip2": (rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)", bz2.open),
@@ -110,9 +109,9 @@ def read_bytes(source: str | Path) -> bytes:
 
 
 def _read(stream: BinaryIO) -> bytes:
-    data = stream.read(_MOST_BYTES + 1)
-    if len(data) > _MOST_BYTES:
-        raise ValueError(f"it is larger than {_MOST_BYTES // 2**20} MiB; give an excerpt or a smaller copy")
+    data = stream.read(MOST_BYTES + 1)
+    if len(data) > MOST_BYTES:
+        raise ValueError(f"it is larger than {MOST_BYTES // 2**20} MiB; give an excerpt or a smaller copy")
     return data
 
 
@@ -126,10 +125,8 @@ def unpacked(data: bytes) -> tuple[bytes, tuple[str, ...]]:
         with _COMPRESSIONS[name][1](packed) as file:
             while piece := file.read(2**20):
                 content.write(piece)
-                if content.tell() > _MOST_UNPACKED_BYTES:
-                    raise ValueError(
-                        f"it unpacks to more than {_MOST_UNPACKED_BYTES // 2**20} MiB; give an excerpt"
-                    )
+                if content.tell() > MOST_BYTES:
+                    raise ValueError(f"it unpacks to more than {MOST_BYTES // 2**20} MiB; give an excerpt")
         if packed.read().strip(b"\0"):  # bz2 and lzma stop in silence at a later stream that is damaged
             raise OSError
     except EOFError:

@@ -1,177 +1,367 @@
-"""Read one column of a table."""
+"""Read one column of a table, by four rules. What they leave open is an error that names an option.
 
+1. The delimiter is the one given, or the first that cuts the rows equally.
+2. With a column's name, the header is the first of the top rows that holds it. Rows above it are titles.
+3. Otherwise a word above numbers is a name, and a cell that is a number or recurs is a value.
+4. A file of another suffix is a table only if its equal rows hold numbers alone, or are cut by tabs, or by
+   semicolons or commas with no space after them.
+"""
+
+import csv
+import math
 import re
+import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
-from operator import itemgetter
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, islice, pairwise, zip_longest
+from statistics import fmean, mode
 
 from .._util.units import plural
-from .dialects import (
-    DELIMITERS,
-    LEAST_WRAPPED,
-    SUFFIXES,
-    Dialect,
-    Grid,
-    cells_of_any_length,
-    find_dialect,
-    find_grid,
-)
-from .headers import (
-    Row,
-    column_choices,
-    column_index,
-    count_titles,
-    filled_width,
-    has_header,
-    looks_like_header,
-    usual_width,
-)
-from .numbers import (
-    Cells,
-    NotANumberError,
-    as_numbers,
-    as_tokens,
-    code_cell,
-    is_number,
-    mostly_numbers,
-    pack,
-)
+from .numbers import MISSING, Cells, as_symbols, is_number, mostly_numbers, pack, parse_number
 from .options import ReadOptions
 from .records import Parsed, quoted
+from .tokens import lines
 
-_SAMPLE_ROWS = 200
-_DELIMITER_NAMES = DELIMITERS | {" ": "spaces"}
+Row = list[str]
+
+SUFFIXES = frozenset({".csv", ".tsv", ".tab"})
+
+# In the order in which they are tried: cells hold commas far more often than tabs or semicolons.
+_DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+_TOP_ROWS = 20  # among which the header stands
+_SAMPLE_ROWS, _SAMPLE_COLUMNS, _SAMPLE_CHARACTERS = 200, 50, 2**20
+_SHOWN_NAMES = 20
 _BATCH = 2**16  # cells
+_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)  # Excel's first line
+_COMMENTS = re.compile(r"(?:[ \t]*+(?:#++(?: .*+)?)?\n)*+")
+_BARE_QUOTE = re.compile(r'"(?<![^\t\n]")(?=[\t\n]|$)')
+_PLAIN_WORD = re.compile(r"[\w.:/+-]*")
+_COLUMN_NUMBER = re.compile(r"#?([0-9]{1,9})")
 _TOTAL = re.compile(r"(?:grand )?(?:totals?|sum):?", re.IGNORECASE)
 
 
-def read_column(text: str, suffix: str, options: ReadOptions) -> Parsed:
-    with cells_of_any_length():
-        text = text.replace("\xa0", " ")  # what is pasted into a cell looks no different with these
-        dialect = find_dialect(text, options)
-        if options.delimiter is None and (grid := find_grid(text, suffix, options)):
-            if grid.delimiter == " " and (grid.is_numeric or dialect.delimiter is None):
-                text = _without_comments(text, grid, options).replace("\t", " ")
-                dialect, grid = Dialect(" ", dialect.skip), find_grid(text, suffix, options) or grid
-            elif grid.is_numeric and suffix not in SUFFIXES:
-                dialect = dialect._replace(delimiter=grid.delimiter)
-            if options.column is None and options.format is None and suffix not in SUFFIXES:
-                width = max(map(filled_width, grid.rows))
-                names = [name.strip() for name in grid.rows[0]] if looks_like_header(grid.rows) else None
-                raise ValueError(
-                    f"it has {width:,} columns; {column_choices(names, width)}{_other_reading(grid)}"
-                )
-        body = _without_totals(text, dialect)
-        column = _Column.find(body, dialect, options)
-        parsed = _symbols(column.cells(), options)
-    return parsed.after(*column.notes(), *["last row, of totals, skipped"] * (len(body) < len(text)))
-
-
-def _other_reading(grid: Grid) -> str:
-    """For a table that is known by its rows alone: what else they may be, as the end of an error message."""
-    if not grid.is_numeric:
-        return "; if it is no table, give --format text"
-    if grid.delimiter == "," and (mark := grid.as_one_number()):
-        count = "two" if len(grid.rows[1]) == 2 else "several"
-        doubt = f"; a row such as {quoted(','.join(grid.rows[1]))} could be {count} columns"
-        if grid.has_names and not grid.rows[0][1].startswith(" "):  # unlike the heading "Height, cm"
-            return f"{doubt}, so it is not read as one number"
-        return f"{doubt}, but if it is one number, give --decimal {mark}"
-    if grid.has_names or len(grid.rows[0]) < LEAST_WRAPPED:
-        return ""
-    return "; if its rows are one sequence that was wrapped, give --format numbers"
-
-
-def _without_comments(text: str, grid: Grid, options: ReadOptions) -> str:
-    """Blank the comments above the table. The last may be its header, as numpy.savetxt writes it."""
-    *above, rest = text.split("\n", grid.first_line)
-    kept = ["" if line.lstrip().startswith("#") else line for line in above]
-    names = above[-1].lstrip("# ").split() if above and not kept[-1] else []
-    is_header = len(names) == len(grid.rows[0]) and not any(map(is_number, names))
-    if is_header and options.header is not False and not grid.has_names:
-        kept[-1] = " ".join(names)
-    return "\n".join([*kept, rest])
-
-
-def _without_totals(text: str, dialect: Dialect) -> str:
-    """The text without its last row, if that alone is called Total or Sum and otherwise holds numbers."""
-    start = text.rfind("\n", 0, len(text.rstrip(f" \n{dialect.delimiter or ''}"))) + 1
-    for label, *cells in dialect._replace(skip=0).sample(text[start:]):
-        if _TOTAL.fullmatch(label) and mostly_numbers(cells):
-            earlier = re.compile(rf'\n"?{re.escape(label)}\W').search(text, 0, start)
-            return text if earlier else text[:start]
-    return text
-
-
-def _symbols(cells: Cells, options: ReadOptions) -> Parsed:
-    try:
-        if options.bins is not None or (code := code_cell(cells)) is None:
-            return as_numbers(cells, options)
-        reason = f"{cells.place(code)}, which may be a code"
-    except NotANumberError as error:
-        if options.bins is not None:
-            raise ValueError(f"{error}; correct it, or leave out --bins") from None
-        reason = str(error)
-    parsed = as_tokens(cells, options)
-    expected = mostly_numbers(next(cells.batches())[:_SAMPLE_ROWS])
-    return parsed.after(f"compared as text, since {reason}") if expected else parsed
-
-
 @dataclass(frozen=True)
-class _Column:
-    """Where in a table's text the wanted column stands."""
+class _Table:
+    """A text, cut into rows and cells by one delimiter."""
 
     text: str
-    dialect: Dialect
-    titles: int
-    names: Row | None
-    width: int
-    index: int
+    delimiter: str | None
+    """None for a single column."""
+    skip: int
+    """Lines before the table."""
+    quoting: bool = True
 
-    @classmethod
-    def find(cls, text: str, dialect: Dialect, options: ReadOptions) -> "_Column":
-        rows = dialect.sample(text)
-        titles = count_titles(rows, options) if rows and options.skip is None else 0
-        rows = rows[titles:]
-        if len(rows) < 2:
-            list(islice(dialect.rows(text), titles + 2))  # a bad quote is the better explanation
-            raise ValueError("it has fewer than two rows; put each value in a row of its own")
-        width = min(len(rows[0]), max(map(filled_width, rows)))
-        if options.header is False or (options.skip is not None and looks_like_header(rows) is False):
-            width = max(width, usual_width(rows))  # values, unlike a header, may stop short
-        if options.column is None and width > 1:  # which column comes before whether there is a header
-            names = None if looks_like_header(rows) is False else rows[0][:width]
-            raise ValueError(f"it has {width:,} columns; {column_choices(names, width)}")
-        header = has_header(rows, options.column) if options.header is None else options.header
-        names = rows[0][:width] if header else None
-        return cls(text, dialect, titles, names, width, column_index(options.column, names, width))
-
-    def cells(self) -> Cells:
-        values = map(itemgetter(1), self._values())
-        return Cells(
-            packed=pack(iter(lambda: list(islice(values, _BATCH)), [])),
-            where=lambda wanted: next(f"line {line:,}" for line, cell in self._values() if cell == wanted),
-            usual_decimal=None if self.dialect.delimiter == ";" else "point",
+    def rows(self) -> Iterator[tuple[int, Row]]:
+        """The rows that are not empty, each with the number of its last line."""
+        source: Iterator[str] = islice(chain.from_iterable(lines(self.text)), self.skip, None)
+        if self.delimiter == " ":
+            source = (line.replace("\t", " ").strip() for line in source)
+        reader = csv.reader(
+            (line + "\n" for line in source),
+            delimiter=self.delimiter or "\x1f",
+            quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
         )
+        line = self.skip
+        try:
+            for row in reader:
+                line = self.skip + reader.line_num
+                if row and (row[0].strip() or "".join(row).strip()):
+                    yield line, row
+        except csv.Error:
+            raise ValueError(
+                f"the row at line {line + 1:,} has a stray or unclosed quote; correct it, "
+                "or name the delimiter with --delimiter"
+            ) from None
 
-    def notes(self) -> Iterator[str]:
-        name = self.names[self.index] if self.names else ""
-        yield f"column {quoted(name) if name else self.index + 1}"
-        if delimiter := self.dialect.delimiter:
-            yield f"separated by {_DELIMITER_NAMES.get(delimiter, repr(delimiter))}"
-        if self.names is None:
-            yield "no header"
-        if self.titles:
-            yield f"{plural(self.titles, 'title row')} skipped"
+    @cached_property
+    def sample(self) -> list[Row]:
+        """The first rows, trimmed. A bad quote ends them, and is reported when the table is read."""
+        rows = []
+        with suppress(ValueError):
+            for _, row in islice(self.rows(), _SAMPLE_ROWS):
+                rows.append([cell.strip() for cell in row])
+        return rows
 
-    def _values(self) -> Iterator[tuple[int, str]]:
+    @cached_property
+    def columns(self) -> list[list[str]]:
+        """The first columns of the sample."""
+        return list(map(list, islice(zip_longest(*self.sample, fillvalue=""), _SAMPLE_COLUMNS)))
+
+    @cached_property
+    def usual_length(self) -> int:
+        """The commonest number of cells in a row."""
+        return mode(map(len, reversed(self.sample))) if self.sample else 0
+
+    @cached_property
+    def width(self) -> int:
+        """The number of columns, without those at the end that are empty throughout."""
+        return min(self.usual_length, max(map(_filled_width, self.sample), default=0))
+
+    @property
+    def is_equal(self) -> bool:
+        """Whether most rows are cut equally, and nine in ten of those below any titles."""
+        equal = [len(row) == self.usual_length for row in self.sample]
+        return self.width > 1 and 2 * sum(equal) > len(equal) and fmean(equal[equal.index(True) :]) >= 0.9
+
+    @cached_property
+    def numeric(self) -> list[bool]:
+        """Which columns hold numbers. Their lower halves tell, since titles and names stand at the top."""
+        return [mostly_numbers(column[len(column) // 2 :]) for column in self.columns]
+
+    @property
+    def holds_numbers_alone(self) -> bool:
+        return all(self.numeric[: self.width])
+
+    def is_header(self, index: int) -> bool | None:
+        """Whether a row of the sample holds names or values. It is None if its cells do not settle that."""
+        verdicts = set()
+        for column, numeric in zip(self.columns, self.numeric, strict=True):
+            cell = column[index] if index < len(column) else ""
+            if cell.lower() not in MISSING and (numeric or column.count(cell) > 1):
+                verdicts.add(numeric and not is_number(cell))
+        return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def _filled_width(row: Row) -> int:
+    """The row's width without empty cells at its end, which spreadsheets add and other writers drop."""
+    return next((width for width in range(len(row), 0, -1) if row[width - 1].strip()), 0)
+
+
+def _cut(text: str, suffix: str, options: ReadOptions) -> _Table:
+    """The text under its delimiter, below Excel's hint and any comments."""
+    hint, comments = _HINT.match(text), _COMMENTS.match(text)
+    above = hint or comments
+    skip = (above[0].count("\n") if above else 0) if options.skip is None else options.skip or int(bool(hint))
+    if delimiter := options.delimiter or (hint[1] if hint else None):
+        return _with_delimiter(text, delimiter, skip)
+    tables = [_with_delimiter(text, each, skip) for each in _DELIMITERS if each in text]
+    tables = [table for table in tables if not _cuts_values(table, suffix, options)]
+    equal = [table for table in tables if table.is_equal]
+    numbers = [table for table in equal if table.holds_numbers_alone]
+    ragged = [table for table in tables if table.delimiter != " " and table.usual_length > 1]
+    # Cells often hold spaces, so rows that another delimiter cuts unequally come before those.
+    ranked = chain(numbers, (table for table in equal if table.delimiter != " "), ragged, equal)
+    return next(ranked, _Table(text, None, skip))
+
+
+def _with_delimiter(text: str, delimiter: str, skip: int) -> _Table:
+    """Many TSV files quote nothing, so that a quote is a character like any other."""
+    table = _Table(text, delimiter, skip)
+    if delimiter != "\t" or '"' not in text:
+        return table
+    with suppress(ValueError):
+        if not (sum("\n" in "".join(row) for _, row in table.rows()) and _BARE_QUOTE.search(text)):
+            return table
+    return replace(table, quoting=False)
+
+
+def _cuts_values(table: _Table, suffix: str, options: ReadOptions) -> bool:
+    """Whether the delimiter is part of the values: a space in a CSV file, or the comma of 1,5."""
+    headed = bool(table.sample) and len(table.sample[0]) == 1
+    if table.delimiter == " ":
+        return suffix in SUFFIXES and (headed or not table.holds_numbers_alone)
+    if table.delimiter != "," or not (headed or (options.decimal and options.column is None)):
+        return False
+    joined = (",".join(row) for row in table.sample[1:] if len(row) > 1)
+    return all(parse_number(cell, options.decimal or "comma") is not None for cell in joined)
+
+
+def looks_like_table(text: str, options: ReadOptions) -> bool:
+    """Whether a file of another suffix is a table. Verse may have a comma on each line, and logs do."""
+    table = _cut(text[:_SAMPLE_CHARACTERS], "", options)
+    if len(table.sample) < 2 or not table.is_equal:
+        return False
+    if table.holds_numbers_alone:
+        return True
+    if table.delimiter not in ("\t", ";", ",") or len(table.sample) < 4:
+        return False
+    columns = [column[len(column) // 2 :] for column in table.columns]
+    columns = list(filter(any, columns))  # a delimiter that only indents the lines leaves an empty one
+    spaced = table.delimiter != "\t" and 2 * table.text.count(f"{table.delimiter} ") > len(table.sample)
+    return len(columns) > 1 and not spaced and any(all(map(_PLAIN_WORD.fullmatch, each)) for each in columns)
+
+
+def read_column(text: str, suffix: str, options: ReadOptions) -> Parsed:
+    limit = csv.field_size_limit(2**31 - 1)  # another column may hold documents
+    try:
+        # What is pasted into a cell looks no different with no-break spaces.
+        table = _cut(text.replace("\xa0", " "), suffix, options)
+        return _read_column(_with_commented_header(table, options), suffix, options)
+    finally:
+        csv.field_size_limit(limit)
+
+
+def _read_column(table: _Table, suffix: str, options: ReadOptions) -> Parsed:
+    if len(table.sample) < 2:
+        list(islice(table.rows(), 2))  # a bad quote is the better explanation
+        raise ValueError("it has fewer than two rows; put each value in a row of its own")
+    if options.column is None and table.width > 1:  # which column comes before whether there is a header
+        raise ValueError(_which_column(table, suffix))
+    titles, has_header = _top(table, options)
+    first = table.sample[titles]
+    width = max(table.width, min(len(first), max(map(_filled_width, table.sample[titles:]))))
+    names = first[:width] if has_header else None
+    index = column_index(options.column, names, width)
+    start = titles + has_header
+    totals = _line_of_totals(table, start)
+
+    def values() -> Iterator[tuple[int, str]]:
         """Each row's line and cell. A short row has empty cells at its end."""
-        index, width = self.index, self.width
-        for line, row in islice(self.dialect.rows(self.text), self.titles + (self.names is not None), None):
-            if len(row) > width and filled_width(row) > width:
+        most = min(width, len(first)) if names and _is_name(options.column, width) else width
+        for line, row in islice(table.rows(), start, None):
+            if len(row) > most and _filled_width(row) > most:
                 raise ValueError(
-                    f"line {line:,} has {filled_width(row)} cells, but the table has {width}; quote cells "
+                    f"line {line:,} has {_filled_width(row)} cells, but the table has {most}; quote cells "
                     "that hold the delimiter, name it with --delimiter, or pass over a title with --skip"
                 )
-            yield line, row[index].strip() if index < len(row) else ""
+            if line != totals:
+                yield line, row[index].strip() if index < len(row) else ""
+
+    column = (cell for _, cell in values())
+    cells = Cells(
+        packed=pack(iter(lambda: list(islice(column, _BATCH)), [])),
+        where=lambda wanted: next(f"line {line:,}" for line, cell in values() if cell == wanted),
+        usual_decimal=None if table.delimiter == ";" else "point",
+    )
+    name = names[index] if names and index < len(names) else ""
+    notes = {
+        f"column {quoted(name) if name else index + 1}": True,
+        f"separated by {_DELIMITERS.get(table.delimiter or '', repr(table.delimiter))}": table.delimiter,
+        "no header": not has_header,
+        f"{plural(titles, 'title row')} skipped": titles,
+        "last row, of totals, skipped": totals,
+    }
+    return as_symbols(cells, options).after(*(note for note, applies in notes.items() if applies))
+
+
+def _with_commented_header(table: _Table, options: ReadOptions) -> _Table:
+    """The table with the last comment above it as its header, if that is as numpy.savetxt writes one."""
+    if not table.skip or options.skip is not None or options.header is False or table.is_header(0):
+        return table
+    *above, comment, rest = table.text.split("\n", table.skip)
+    headed = replace(table, text="\n".join([*above, comment.lstrip("# "), rest]), skip=table.skip - 1)
+    fits = "#" in comment and headed.sample and len(headed.sample[0]) == table.width
+    return headed if fits and headed.is_header(0) is not False else table
+
+
+def _top(table: _Table, options: ReadOptions) -> tuple[int, bool]:
+    """How many titles stand above the table, and whether a header follows them."""
+    titles = _count_titles(table) if options.skip is None else 0
+    if options.header is not False and _is_name(options.column, table.width):
+        top = table.sample[: _TOP_ROWS if options.skip is None else 1]
+        # A title or a value may be the same word as the name.
+        holders = [
+            index
+            for index, row in enumerate(top)
+            if _columns_named(str(options.column), row)
+            and (index <= titles or table.is_header(index) is not False)
+        ]
+        best = min(
+            holders, key=lambda index: (index < titles, options.column not in top[index]), default=titles
+        )
+        return best, True
+    header = table.is_header(titles) if options.header is None else options.header
+    second_header = options.header is not False and table.is_header(titles + 1)
+    if options.skip is None and (second_header or (titles and not (header and table.is_header(titles)))):
+        raise ValueError(
+            "cannot tell which of its first rows is the header; give --column a name, or say with --skip "
+            "how many lines stand above the table, 0 if none"
+        )
+    if header is None:
+        raise ValueError(
+            f"cannot tell whether the row that starts with {quoted(table.sample[titles][0])} is the header; "
+            "give --header or --no-header"
+        )
+    return titles, header
+
+
+def _count_titles(table: _Table) -> int:
+    """Count the first rows that are unlike the table in width, or stand apart above a header."""
+    top = list(islice(table.rows(), min(_TOP_ROWS, len(table.sample))))
+    filled = mode(map(_filled_width, reversed(table.sample)))
+    for index, ((line, row), (next_line, _)) in enumerate(pairwise(top)):
+        if table.is_header(index) is False:
+            return max(0, index - 1)  # the row above the first values is the header
+        apart = next_line > line + 1 and table.is_header(index + 1)
+        if not apart and filled <= _filled_width(row) <= table.usual_length:
+            return index
+    return 0
+
+
+def _line_of_totals(table: _Table, start: int) -> int | None:
+    """The line of the last row, if that is called Total or Sum and holds the sum of a column."""
+    text = table.text.rstrip(f" \n{table.delimiter or ''}")
+    for label, *cells in replace(table, text=text[text.rfind("\n") + 1 :], skip=0).sample:
+        if not _TOTAL.fullmatch(label) or table.columns[0].count(label) > 1:
+            return None
+        for index, cell in enumerate(cells, 1):
+            for mark in ("point", "comma") if is_number(cell) else ():
+                column = ("".join(row[index : index + 1]) for _, row in islice(table.rows(), start, None))
+                with_total = sum(parse_number(each, mark) or 0 for each in column)
+                if (total := parse_number(cell, mark)) and math.isclose(with_total, 2 * total, rel_tol=1e-4):
+                    return text.count("\n") + 1
+    return None
+
+
+def _which_column(table: _Table, suffix: str) -> str:
+    """The error for a table of several columns. One that is known by its rows alone may be something else."""
+    titles = _count_titles(table)
+    names = None if table.is_header(titles) is False else table.sample[titles][: table.width]
+    message = f"it has {table.width:,} columns; {_column_choices(names, table.width)}"
+    if table.delimiter == "," and is_number(row := ",".join(table.sample[-1])):
+        return f"{message}; if {quoted(row)} is one number, give --decimal comma or --decimal point"
+    if suffix in SUFFIXES:
+        return message
+    listed = "--format numbers or " * (table.holds_numbers_alone and names is None)
+    return f"{message}; if it is no table, give {listed}--format text"
+
+
+def column_index(column: str | int | None, names: Row | None, width: int, *, noun: str = "column") -> int:
+    """The column's index from 0. Digits are a number if there are that many columns; "#2" always is."""
+    choices = _column_choices(names, width)
+    if column is None:
+        if width == 1:
+            return 0
+        raise ValueError(f"it has {width:,} {noun}s; {choices}")
+    named = _columns_named(column, names) if names and isinstance(column, str) else []
+    digits = _COLUMN_NUMBER.fullmatch(str(column))
+    if digits and 1 <= (number := int(digits[1])) <= width:
+        if named and named != [number - 1] and not str(column).startswith("#"):
+            raise ValueError(
+                f"column {named[0] + 1} is named {column!r}; give --column '#{named[0] + 1}' for that one, "
+                f"or '#{number}' for column {number}"
+            )
+        return number - 1
+    if len(named) > 1:
+        numbers = " and ".join(str(index + 1) for index in named)
+        raise ValueError(f"columns {numbers} are named {column!r}; give --column the number of one")
+    if not named:
+        layout = "give --delimiter or --skip if it is cut wrongly, or " * (noun == "column")
+        raise ValueError(f"it has no {noun} {column!r}; {layout}{choices}")
+    return named[0]
+
+
+def _is_name(column: str | int | None, width: int) -> bool:
+    number = _COLUMN_NUMBER.fullmatch(str(column))
+    return isinstance(column, str) and (not number or int(number[1]) > width)
+
+
+def _column_choices(names: Row | None, width: int) -> str:
+    by_number = f"pick one with --column by number, 1 to {width:,}"
+    if not names:
+        return by_number
+    listed = ", ".join(map(quoted, names[:_SHOWN_NAMES])) + ", ..." * (len(names) > _SHOWN_NAMES)
+    return f"{by_number}, or by name: {listed}"
+
+
+def _columns_named(column: str, names: Row) -> list[int]:
+    exact = [index for index, name in enumerate(names) if name == column]
+    return exact or [index for index, name in enumerate(names) if _folded(name) == _folded(column)]
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().lstrip("#").split())

@@ -1,51 +1,35 @@
-"""Turn a file's bytes into text. charset-normalizer is slow to import, and plain UTF-8 does not need it."""
+"""Turn a file's bytes into text. chardet is slow to import, so it is imported only when a file is decoded."""
 
-import codecs
 import unicodedata
 from typing import NamedTuple
 
-_MOST_BYTES = 256 * 2**20  # room for the longest human chromosome
-_MARKS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
-# Control characters that no layout or terminal colouring explains. Old texts hold a stray NUL or
-# Ctrl-Z, while in compressed data one byte in ten is among these.
-_CONTROL = bytes([*range(0x00, 0x07), *range(0x0E, 0x1B), *range(0x1C, 0x20)])
-_MOST_CONTROL = 0.03
-_MOST_ACCENTED = 0.4  # other scripts fill far more of their bytes than this, and Western languages far fewer
+MOST_BYTES = 256 * 2**20  # room for the longest human chromosome
 
 
 class Text(NamedTuple):
-    """Normalised characters, and the encoding they were read in (None if they never were bytes)."""
+    """Normalised characters, and the encoding they were read in."""
 
     characters: str
-    encoding: str | None
+    encoding: str
 
 
 def decode_text(data: bytes, encoding: str | None = None) -> Text:
-    """The text in a file's bytes. A byte-order mark overrules `encoding`; without either, it is detected."""
-    if len(data) > _MOST_BYTES:
-        raise ValueError(f"it is larger than {_MOST_BYTES // 2**20} MiB; give an excerpt")
-    known = next((name for mark, name in _MARKS.items() if data.startswith(mark)), encoding)
-    encoding = known or _detected_encoding(data)
+    """The text in a file's bytes, in the given encoding or else the one that chardet detects."""
+    if len(data) > MOST_BYTES:
+        raise ValueError(f"it is larger than {MOST_BYTES // 2**20} MiB; give an excerpt")
+    remedy = "name its encoding with --encoding, or if it is not text, measure it with --unit byte"
+    if encoding is None:
+        import chardet
+
+        era = chardet.EncodingEra.MODERN_WEB  # or a short French text may pass for DOS Hebrew or EBCDIC
+        found = chardet.detect(data, max_bytes=len(data) or 1, encoding_era=era)["encoding"]
+        if found is None and 0 in data:  # it gives None for a log with colour codes too
+            raise ValueError(f"this is binary data; {remedy}")
+        encoding = "utf-8" if found in (None, "ascii") else str(found).lower()
     try:
-        characters = data.decode(encoding)
+        return Text(normalized(data.decode(encoding)), encoding)
     except UnicodeDecodeError as error:
-        _refuse_binary(data.decode(encoding, errors="replace"))
-        raise ValueError(
-            f"byte {error.start:,} is not valid {encoding}; name its encoding with --encoding, "
-            "or save the text again as UTF-8"
-        ) from None
-    _refuse_binary(characters)
-    if not known and encoding == "windows-1252" and _non_ascii(characters) > _MOST_ACCENTED * len(data):
-        raise ValueError(
-            "it is neither Unicode nor Western European text; name its encoding, such as --encoding cp1251"
-        )
-    return Text(normalized(characters), encoding)
+        raise ValueError(f"byte {error.start:,} is not valid {encoding}; {remedy}") from None
 
 
 def normalized(characters: str) -> str:
@@ -54,31 +38,3 @@ def normalized(characters: str) -> str:
     if not characters:
         raise ValueError("it is empty; give some text")
     return unicodedata.normalize("NFC", characters)
-
-
-def _detected_encoding(data: bytes) -> str:
-    # The library takes coloured logs for unmarked UTF-16, so that is on offer only where zero bytes abound.
-    wide = 4 * data.count(0) > len(data)
-    if not wide:
-        valid = data.decode(errors="ignore")
-        if len(data) - len(valid.encode()) <= _non_ascii(valid) // 2:
-            return "utf-8"  # perhaps damaged, which must be an error: any other reading would garble it
-
-    from charset_normalizer import from_bytes
-
-    choices = ["utf-16-le", "utf-16-be"] if wide else ["utf-8", "windows-1252"]
-    match = from_bytes(data, cp_isolation=choices, threshold=10, preemptive_behaviour=False).best()
-    return "utf-8" if match is None else match.encoding.replace("_", "-").replace("cp", "windows-")
-
-
-def _non_ascii(characters: str) -> int:
-    return len(characters) - len(characters.encode("ascii", errors="ignore"))
-
-
-def _refuse_binary(characters: str) -> None:
-    latin = characters.encode("ascii", errors="ignore")
-    if len(latin) - len(latin.translate(None, _CONTROL)) > _MOST_CONTROL * len(characters):
-        raise ValueError(
-            "this is binary data; unpack or export it, measure it with --unit byte, "
-            "or if it is text, name its encoding with --encoding"
-        )

@@ -115,7 +115,7 @@ def array_file(array: NDArray[Any]) -> bytes:
 
 
 def read_array(content: bytes) -> NDArray[Any]:
-    return array_in(content)[0].copy()
+    return array_in(content)
 
 
 def _versioned(content: bytes, path: Path) -> dict[str, Any]:

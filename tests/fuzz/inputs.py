@@ -33,11 +33,16 @@ VALUES = {"bins": [2, 5], "missing": ["skip", "keep"]}
 WRITTEN = VALUES | {"decimal": ["point", "comma"], "skip": [0, 1, 2, 50]}
 COLUMNS = {"header": [True, False], "delimiter": [",", ";", "tab", "space"]}
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+UNMARKED = {"utf-16-le", "utf-16-be", "cp1252"}  # chardet may mistake a short or mutated text in these
 STRETCH = [300, 20_000]
 
 
 def _some(rng, choices):
     return {name: rng.choice(values) for name, values in choices.items() if rng.random() < 0.25}
+
+
+def _named(encoding):
+    return {"encoding": encoding} if encoding in UNMARKED else {}
 
 
 def _read(rng, path, data, **options):
@@ -71,7 +76,7 @@ def saved_text(rng, folder):
     encoding = rng.choice(ENCODINGS)
     written = written.encode(encoding, "ignore").decode(encoding)
     data = written.replace("\n", rng.choice(["\n", "\r\n", "\r"])).encode(encoding)
-    found = _read(rng, folder / "a.txt", data, format="text")
+    found = _read(rng, folder / "a.txt", data, format="text", **_named(encoding))
     expected = list(unicodedata.normalize("NFC", written.rstrip("\n")))
     assert found in (None, [expected]) or len(written) < 8, "misread"
 
@@ -147,10 +152,11 @@ def saved_table(rng, folder):
     quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
     writer = csv.writer(file, delimiter=rng.choice(",;\t|") if names[1:] else ",", quoting=quoting)
     writer.writerows([["Shop log"]] * rng.randrange(2) + [names, *rows])
-    found = _read(rng, folder / "a.csv", file.getvalue().encode(rng.choice(ENCODINGS)), column=names[index])
+    encoding = rng.choice(ENCODINGS)
+    data = file.getvalue().encode(encoding)
+    found = _read(rng, folder / "a.csv", data, column=names[index], **_named(encoding))
     expected = [row[index] for row in rows]
-    totals = [[expected[:-1]]] if rows[-1][0] == "Total" else []
-    assert found in (None, [expected], *totals), "misread"
+    assert found in (None, [expected]), "misread"
 
 
 def numbers(rng, folder):

@@ -3,7 +3,6 @@ import io
 import numpy as np
 import pytest
 
-from compstruct.io.formats import text_format
 from compstruct.io.options import ReadOptions
 from compstruct.io.quantize import Quantizer
 from compstruct.io.read import read_files
@@ -45,12 +44,8 @@ def test_a_dash_is_standard_input(monkeypatch):
     assert np.array_equal(piped(saved(RGB)).pixels, RGB // 85)
 
 
-@pytest.mark.parametrize(
-    ("content", "format"),
-    [("1 2\n3 4\n5 6", "table"), ('{"a": "b"}\n{"a": "c"}', "jsonl"), ("@r\nAC\n+\nII", "fastq")],
-)
-def test_any_text_can_be_measured_as_it_is(record, content, format):
-    assert text_format(content, ".txt", ReadOptions()) == format
+@pytest.mark.parametrize("content", ["1 2\n3 4\n5 6", '{"a": "b"}\n{"a": "c"}', "@r\nAC\n+\nII"])
+def test_any_text_can_be_measured_as_it_is(record, content):
     assert record("a.txt", content, format="text").sequence == content
 
 

@@ -88,10 +88,10 @@ def test_what_is_no_sequence_is_refused(record, content, message):
         record("a.json", content)
 
 
-def test_the_first_line_may_be_a_title_or_lack_the_field(saved_as):
-    path, errors = saved_as("a.txt", f'Export\n{{"id": 1}}\n{LINES}'), []
+def test_the_first_line_may_lack_the_field(saved_as):
+    path, errors = saved_as("a.txt", f'{{"id": 1}}\n{LINES}'), []
     assert sequences(path, column="ids", on_error=errors.append) == [[1, 2, 1], [3, 3]]
-    assert len(errors) == 2
+    assert len(errors) == 1
 
 
 def test_json_is_source_code_when_it_is_cut_into_tokens(record):
@@ -106,6 +106,6 @@ def test_prose_in_brackets_is_text(record, text):
 
 
 def test_one_value_has_a_size_limit(record, monkeypatch):
-    monkeypatch.setattr(reader, "_MOST_CHARACTERS", 10)
+    monkeypatch.setattr(reader, "MOST_CHARACTERS", 10)
     with pytest.raises(ValueError, match="JSON value of over"):
         record("a.json", '["a", "b", "c"]')

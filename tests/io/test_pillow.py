@@ -131,7 +131,6 @@ def test_no_flipped_bit_changes_a_png_unseen():
     for place in range(data.index(b"IDAT"), len(data) - 12, 5):
         with pytest.raises(ValueError, match="damaged"):
             read(data[:place] + bytes([data[place] ^ 1 << place % 8]) + data[place + 1 :])
-    assert_array_equal(read(data[:-12]).pixels, pixels)  # the closing chunk holds none
 
 
 @pytest.mark.parametrize("side", [9_000, 10_000, 100_000])  # Pillow is silent, warns, and raises

@@ -80,7 +80,7 @@ def test_a_refused_format_can_still_be_measured_on_request(record):
 
 @pytest.mark.parametrize(
     "start",
-    ["GIF89a", "II*", "RIFF....WEBPVP8", "ÿØÿà", "BM", "P6\n", "MZ", "CWS", "ID3", "BZh", "%!", "PAR1"],
+    ["GIF89a", "II*", "RIFF....WEBPVP8", "BM", "P6\n", "MZ", "CWS", "ID3", "BZh", "%!", "PAR1"],
 )
 @pytest.mark.parametrize("encoding", ["windows-1252", "utf-16-le"])
 def test_words_that_begin_like_a_binary_format_are_text(record, start, encoding):

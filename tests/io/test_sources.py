@@ -47,7 +47,7 @@ def test_a_broken_packed_file_is_refused(record, suffix):
 
 
 def test_unpacking_is_bounded(record, suffix, monkeypatch):
-    monkeypatch.setattr(sources, "_MOST_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(sources, "MOST_BYTES", 100)
     with pytest.raises(ValueError, match="unpacks to more"):
         record("a", PACKERS[suffix](CONTENT))
 
@@ -86,7 +86,7 @@ def test_folders_are_read_in_order_without_hidden_files(saved_as, tmp_path):
 
 
 def test_reading_stops_at_the_size_limit(record, monkeypatch):
-    monkeypatch.setattr(sources, "_MOST_BYTES", 10)
+    monkeypatch.setattr(sources, "MOST_BYTES", 10)
     assert record("a", b"a" * 10).sequence == "a" * 10
     with pytest.raises(ValueError, match="excerpt"):
         record("a", b"a" * 11)

@@ -2,8 +2,6 @@ import csv
 
 import pytest
 
-from compstruct.io import tables
-
 TABLE = "id,event,cost\n1,open,2.5\n2,pay,1000.25\n3,open,0.5\n4,shut,7"
 SEMICOLONS = TABLE.replace(",", ";").replace(".", ",")
 SAVINGS = {
@@ -27,8 +25,7 @@ SAVINGS = {
 
 
 @pytest.mark.parametrize("saving", SAVINGS)
-def test_columns_read_the_same_however_they_were_saved(record, monkeypatch, saving):
-    monkeypatch.setattr(tables, "_BATCH", 3)
+def test_columns_read_the_same_however_they_were_saved(record, saving):
     for column in ("event", 2, "2"):
         assert record("a.csv", SAVINGS[saving], column=column).sequence == ["open", "pay", "open", "shut"]
     assert record("a.csv", SAVINGS[saving], column="cost", bins=4).sequence.tolist() == [1, 3, 0, 2]
@@ -50,7 +47,7 @@ def test_the_notes_say_what_was_inferred(record):
         ("1,a\n2,b\n1,c", {"column": 2}, ["a", "b", "c"]),
         ("a,x\nb,x\nc,y", {"column": 1}, ["a", "b", "c"]),
         ("n\n1\n1.0\n+2", {}, [1, 1, 2]),
-        ("Title\nn\n1\n2", {}, [1, 2]),
+        ("Title\n\nn\n1\n2", {}, [1, 2]),
         ("Title\nword\na\nb", {"column": "word"}, ["a", "b"]),
         ("n\n2,5\n1,5\n2,25", {"bins": 3}, [2, 0, 1]),
         ("2,5\n1,5\n2,25", {"bins": 3, "decimal": "comma"}, [2, 0, 1]),
@@ -58,6 +55,8 @@ def test_the_notes_say_what_was_inferred(record):
         ("n\n(5)\n6-\n\uff17", {}, [-5, -6, 7]),
         ("a,b\nx y,1\nx\xa0y,2", {"column": "a"}, ["x y", "x y"]),
         ("a,b\nsum,1\nmean,2\nsum,3", {"column": "b"}, [1, 2, 3]),
+        ("op,n\nmin,1\nmax,2\nsum,7", {"column": "op"}, ["min", "max", "sum"]),
+        ("event,\nopen,\npay,", {"column": "event"}, ["open", "pay"]),
         (",n\n0,5\n1,6", {"column": "n"}, [5, 6]),
         ("id,2020\na,5\nb,6", {"column": "2020"}, [5, 6]),
         ('a,b\n"x,\n""y""",1\nz,2', {"column": "a"}, ['x,\n"y"', "z"]),
@@ -107,8 +106,8 @@ def test_broken_tables_are_refused(record, content, message):
 def test_a_spoilt_number_is_named_and_not_taken_for_a_header(record):
     content = "n\n#DIV/0!\n" + "1\n2\n" * 10
     with pytest.raises(ValueError, match="line 2 holds '#DIV/0!'"):
-        record("a.csv", content, bins=2)
-    assert "compared as text, since line 2 holds '#DIV/0!'" in record("a.csv", content).notes[-1]
+        record("a.csv", content, column="n", bins=2)
+    assert "compared as text, since line 2 holds '#DIV/0!'" in record("a.csv", content, column="n").notes[-1]
 
 
 def test_a_long_cell_is_read_and_the_csv_module_is_left_as_it_was(record):
@@ -120,10 +119,9 @@ def test_a_long_cell_is_read_and_the_csv_module_is_left_as_it_was(record):
 @pytest.mark.parametrize(
     ("cells", "symbols", "note"),
     [
-        ("$5 €5 5%", ["$5", "€5", "5%"], "as text, since line 3 holds '€5', in another unit than '$5'"),
+        ("$5 €5 5%", ["$5", "€5", "5%"], "as text, since its numbers have different units, $ and € and %"),
         ("$5 5 -$6", [5, 5, -6], "$ signs ignored"),
-        ("1E2 100 10E1", ["1E2", "100", "10E1"], "as text, since line 4 holds '10E1', which may be a code"),
-        ("1E2 100", [100, 100], "'1E2' read as numbers with exponents"),
+        ("1E1 10 1E2 100", ["1E1", "10", "1E2", "100"], "since line 2 holds '1E1', which may be a code"),
     ],
 )
 def test_spellings_are_never_merged_without_a_note(record, cells, symbols, note):
@@ -133,5 +131,10 @@ def test_spellings_are_never_merged_without_a_note(record, cells, symbols, note)
 
 
 def test_different_units_are_not_binned_together(record):
-    with pytest.raises(ValueError, match=r"another unit.*bins="):
+    with pytest.raises(ValueError, match=r"different units.*bins="):
         record("a.csv", "n\n$5\n€6", bins=2)
+
+
+def test_a_long_column_loses_nothing_between_its_batches(record):
+    content = "id,n\n" + "".join(f"a,{n}\n" for n in range(70_000))
+    assert record("a.csv", content, column="n").sequence.tolist() == list(range(70_000))

@@ -1,18 +1,14 @@
 import pytest
 
-from compstruct.io import tokens
-
 TEXT = "to be,  or\n\n\tnot to be\nto be,  or"
 
 
-@pytest.mark.parametrize("piece", [1, 5, 1000])
-@pytest.mark.parametrize(
-    ("unit", "symbols"), [("char", TEXT), ("word", TEXT.split()), ("line", TEXT.split("\n"))]
-)
-def test_units_do_not_depend_on_the_saving_or_the_piece_size(record, monkeypatch, piece, unit, symbols):
-    monkeypatch.setattr(tokens, "_PIECE", piece)
-    assert (
-        record("a.txt", (TEXT + "\n").replace("\n", "\r\n").encode("utf-16"), unit=unit).sequence == symbols
+@pytest.mark.parametrize("copies", [1, 20_000])  # a long text is cut a piece at a time
+@pytest.mark.parametrize(("unit", "cut"), [("char", str), ("word", str.split), ("line", str.splitlines)])
+def test_units_do_not_depend_on_the_saving_or_the_length(record, copies, unit, cut):
+    text = TEXT * copies
+    assert record("a.txt", (text + "\n").replace("\n", "\r\n").encode("utf-16"), unit=unit).sequence == cut(
+        text
     )
 
 

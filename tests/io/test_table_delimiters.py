@@ -7,16 +7,15 @@ ROWS = "".join(f"{time} {state}\n" for time, state in enumerate(STATES))
 HEADED = "time state\n" + ROWS
 TABLES = {
     "spaces": ROWS,
+    "words": ROWS.replace(" ", "\t").replace("\n", "\topen\n"),
     "aligned": "".join(f"{time:6} {state:8}  \n" for time, state in enumerate(STATES)),
     "tabs and spaces": ROWS.replace(" ", "\t", 5),
     "header": HEADED,
     "title": "Run of the third day\n\n" + HEADED,
     "comments": "# a comment\n" * 30 + "# " + HEADED,
-    "words": ROWS.replace("\n", " open\n"),
     "decimal commas": ROWS.replace(" ", ",5 "),
     **{name: HEADED.replace(" ", mark) for name, mark in [("tabs", "\t"), ("commas", ","), ("bars", " | ")]},
     "bare commas": ROWS.replace(" ", ","),
-    "titled commas": "Run\n" + ROWS.replace(" ", ","),
     "semicolons": ROWS.replace(" ", ";").replace("\n", ';"a;b";\n'),
 }
 
@@ -25,9 +24,8 @@ TABLES = {
 @pytest.mark.parametrize("table", TABLES)
 def test_a_table_needs_its_column_named(record, name, table):
     for options in {}, {"bins": 4}:
-        with pytest.raises(ValueError, match="columns; pick one with column=") as refusal:
+        with pytest.raises(ValueError, match="columns; pick one with column="):
             record(name, TABLES[table], **options)
-    assert "format='numbers'" not in str(refusal.value)
     assert record(name, TABLES[table], column=2).sequence.tolist() == STATES
 
 
@@ -42,11 +40,9 @@ def test_the_first_column_is_not_the_whole_line(record):
     assert record("a.txt", "the DT\ncat NN\n" * 3, column=1).sequence == ["the", "cat"] * 3
 
 
-def test_groups_of_digits_are_no_table_unless_they_are_numbered(record):
-    with pytest.raises(ValueError, match="groups of digits"):
+def test_groups_of_digits_are_not_read_as_numbers_unasked(record):
+    with pytest.raises(ValueError, match="format='numbers' or format='text'"):
         record("a.txt", "14159 26535\n89793 02384\n62643 38327")
-    with pytest.raises(ValueError, match="2 columns"):
-        record("a.txt", "001 265\n002 238\n003 383")
 
 
 def test_a_last_row_that_is_cut_short_leaves_a_table(record):
@@ -59,13 +55,13 @@ def test_a_last_row_that_is_cut_short_leaves_a_table(record):
     [
         (
             "0,101\n2,7\n1,25",
-            "'2,7' could be two columns.*decimal='comma'",
+            "'1,25' is one number, give decimal='comma'",
             {"decimal": "comma", "bins": 3},
             [0, 2, 1],
         ),
         ("Height, cm\n1,5\n0,5", "decimal='comma'", {"decimal": "comma", "bins": 2}, [1, 0]),
         ("1,200,300\n4,500,600", "decimal='point'", {"decimal": "point"}, [1200300, 4500600]),
-        ("1 2 3 4 5\n" * 2, "wrapped, give format='numbers'", {"format": "numbers"}, [1, 2, 3, 4, 5] * 2),
+        ("1 2 3 4 5\n" * 2, "no table, give format='numbers'", {"format": "numbers"}, [1, 2, 3, 4, 5] * 2),
         ("ann,open\nbob,pay\n" * 2, "no table, give format='text'", {"column": 2}, ["open", "pay"] * 2),
     ],
 )

@@ -13,7 +13,6 @@ def test_sparse_first_rows_are_values(record, top, header):
     assert record("a.csv", top + WIDE, column=1, header=header).sequence == expected
 
 
-@pytest.mark.parametrize("by_name", [False, True])
 @pytest.mark.parametrize(
     ("content", "name", "symbols"),
     [
@@ -28,26 +27,35 @@ def test_sparse_first_rows_are_values(record, top, header):
     ],
     ids=range(8),
 )
-def test_the_header_is_found(record, content, name, symbols, by_name):
-    assert list(record("a.csv", content, column=name if by_name else 2).sequence) == symbols
+def test_the_header_is_the_row_that_holds_the_name(record, content, name, symbols):
+    assert list(record("a.csv", content, column=name).sequence) == symbols
 
 
 @pytest.mark.parametrize(
-    ("content", "options", "skip", "length"),
-    [
-        ("Shop log\nevent\n" + "open\npay\nclose\n" * 10, {}, 1, 30),
-        ("event\nstart\n" + "open\npay\nclose\n" * 10, {}, 0, 31),
-        ("Sales, north\nday,n\n" + PAIRS, {"column": 2}, 1, 10),
-        ("day,n\nc,unknown\n" + PAIRS, {"column": 2}, 0, 11),
-        ("Mon,,,\n" + WIDE, {"column": 1, "header": False}, 0, 11),
-        ("Mon,5\n" + WIDE, {"column": 1}, 0, 11),
-    ],
-    ids=range(6),
+    "top", ["", "Sales\n", "Sales,\n,\n", "Sales\nNorth, east, south\n", "Made by,Ann\n\n"]
 )
-def test_a_doubtful_title_names_skip(record, content, options, skip, length):
-    with pytest.raises(ValueError, match="skip="):
+def test_a_word_above_numbers_is_a_header(record, top):
+    assert record("a.csv", top + "day,n\n" + PAIRS, column=2).sequence.tolist() == [1, 2] * 5
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message", "remedy", "length"),
+    [
+        ("event\n" + "open\npay\n" * 5, {}, "header=", {"header": True}, 10),
+        ("C5\n" + "C4\nE4\n" * 5, {}, "header=", {"header": False}, 11),
+        ("#DIV/0!,7\n" + "1,2\n" * 10, {"column": 2}, "header=", {"header": False}, 11),
+        ("Sales\nn\n" + "1\n2\n" * 5, {}, "skip=", {"skip": 1}, 10),
+        ("Sales, north\nday,n\n" + PAIRS, {"column": 2}, "skip=", {"skip": 1}, 10),
+        ("Sales, 2024\nday,n\n" + PAIRS, {"column": 2}, "skip=", {"skip": 1}, 10),
+        ("day,n\nc,unknown\n" + PAIRS, {"column": 2}, "skip=", {"skip": 0}, 11),
+        ("Log\ntime,event\n" + LOG, {"column": 2, "header": True}, "skip=", {"skip": 1}, 10),
+    ],
+    ids=range(8),
+)
+def test_a_doubtful_first_row_names_the_option(record, content, options, message, remedy, length):
+    with pytest.raises(ValueError, match=message):
         record("a.csv", content, **options)
-    assert len(record("a.csv", content, **options, skip=skip).sequence) == length
+    assert len(record("a.csv", content, **options | remedy).sequence) == length
 
 
 def test_a_value_is_not_taken_for_the_name_of_a_column(record):
