@@ -53,7 +53,7 @@ def test_a_file_and_the_same_literal_agree(command):
 def test_the_table_says_how_the_file_was_read(command):
     Path("cat.txt").write_text("\ufeff" + TEXT, encoding="utf-16-be")
     title, summary, *_ = command("measure", "cat.txt").out.splitlines()
-    assert title == f"cat.txt: {len(TEXT)} characters, read as utf-16-be"
+    assert title == f"cat.txt: {len(TEXT)} characters, read as utf-16"
     assert f"{cs.profile(TEXT).score:.4f}" in summary
 
 

@@ -76,7 +76,8 @@ def saved_text(rng, folder):
     encoding = rng.choice(ENCODINGS)
     written = written.encode(encoding, "ignore").decode(encoding)
     data = written.replace("\n", rng.choice(["\n", "\r\n", "\r"])).encode(encoding)
-    found = _read(rng, folder / "a.txt", data, format="text", **_named(encoding))
+    options = {"encoding": encoding} if "\0" in written else _named(encoding)  # zeros suggest UTF-16
+    found = _read(rng, folder / "a.txt", data, format="text", **options)
     expected = list(unicodedata.normalize("NFC", written.rstrip("\n")))
     assert found in (None, [expected]) or len(written) < 8, "misread"
 
