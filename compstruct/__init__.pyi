@@ -20,6 +20,7 @@ from .coders.registry import load_coder
 from .coders.tiles import TileCoder
 from .core.chain import ChainTree
 from .core.coder import Coder, Model, Part
+from .core.collection import Collection
 from .core.patterns import Pattern
 from .core.profile import Join, Profile, Profiles
 from .core.rules import JoinedRule, PricedRule, RuleName
@@ -53,6 +54,7 @@ __all__ = [
     "Coder",
     "CoderSummary",
     "CoderTrial",
+    "Collection",
     "Comparison",
     "ContextCoder",
     "Curriculum",

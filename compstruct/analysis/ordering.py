@@ -9,7 +9,7 @@ import numpy as np
 
 from .._util.checks import Floats, Indices
 from .._util.parallel import allowed_workers, weighed_chunks
-from .._util.progress import Advance
+from .._util.progress import Advance, task
 from ..api.joins import STEP_SYMBOLS, EncodedItems
 from ..core.capabilities import capabilities
 from ..core.coder import Model, fit_all, join_all
@@ -84,7 +84,12 @@ class RefittedPast:
         batches = weighed_chunks(
             items, lambda i: size + self._sizes[i], STEP_SYMBOLS, least=allowed_workers()
         )
-        return np.array([bits for batch, _ in batches for bits in self._joined(batch)[1]])
+        bits: list[float] = []
+        with task(len(items)) as advance:
+            for batch, _ in batches:
+                bits += self._joined(batch)[1].tolist()
+                advance(len(batch))
+        return np.array(bits)
 
     def copy_shares(self, items: Sequence[int]) -> Floats:
         return np.zeros(len(items))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from .._util.checks import Codes, whole_number
 from .._util.progress import showing, task
 from ..api.measure import profile
-from ..api.trees import AnyTree, build_tree, choose_tree
+from ..api.trees import AnyTree, choose_tree, tree_for_view
 from ..coders.registry import (
     CoderChoice,
     Coders,
@@ -35,6 +36,7 @@ from ..core.objects import (
 )
 from ..core.placeholders import Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, Profile
+from ..core.view import view_of
 
 DEFAULT_SEEDS = 4
 
@@ -83,11 +85,12 @@ def robustness(
     others = _default_coders(own, codes) if coders is None else named_coders(coders)
     shifts = default_offsets(codes.shape) if offsets is None else checked_offsets(offsets)
     reseeded = seeded(own, whole_number("seeds", seeds, least=1, most=1000))
-    for each in own, *others.values():  # refuse before any work
-        build_tree(choose_tree(tree), each, codes.shape)
-        check_values(each, encode(x, each)[None])
+    for each in *others.values(), own:  # refuse before any work
+        view = view_of(x, partial(choose_coder, each), placeholders)
+        cuts = tree_for_view(choose_tree(tree), view)
+        check_values(each, view.codes[None])
 
-    seconds = profile_seconds(own, build_tree(choose_tree(tree), own, codes.shape))
+    seconds = profile_seconds(own, cuts)
     options: dict[str, Any] = {"tree": tree, "p": p, "workers": workers}
     count = 1 + len(others) + len(shifts) + len(reseeded)
     with showing("measuring", visible=progress):

@@ -9,13 +9,15 @@ from .._util.parallel import allowed_workers, allowing_workers, run_chunks, work
 from .._util.progress import showing
 from .._util.units import plural
 from ..api.measure import profile
-from ..api.trees import AnyTree, build_tree, choose_tree
+from ..api.trees import AnyTree, choose_tree, tree_for_view
 from ..coders.registry import CoderChoice, sequence_coder
 from ..core.budget import DAY_SECONDS, check_budget, profile_seconds
 from ..core.coder import other_seed
-from ..core.objects import as_object, encode_sequence, number_symbols
-from ..core.placeholders import Placeholders, known_symbols
-from ..core.profile import DEFAULT_POWER, Profile
+from ..core.objects import encode_stack, number_symbols
+from ..core.placeholders import Placeholders
+from ..core.profile import DEFAULT_POWER, Profile, Profiles, summarise
+from ..core.view import view_of
+from ..core.walk import walk
 from . import _kernel
 from .windows import summarise_rows
 
@@ -114,34 +116,32 @@ def significance(
 
     With k = 1 the surrogates are plain shuffles; a larger k tests against a Markov chain of order k − 1.
     The least possible p-value is 1 / (surrogates + 1). `placeholders` stay where they are, and the rest is
-    shuffled around them. Work estimated at more than `budget` CPU seconds is refused. The other options are
+    shuffled around them. A collection's items keep their lengths.
+    Work estimated at more than `budget` CPU seconds is refused. The other options are
     those of `profile`.
     """
     surrogates = whole_number("surrogates", surrogates, least=1, most=MOST_SURROGATES)
     k, seed = whole_number("k", k, least=1, most=LONGEST_KMER), whole_number("seed", seed, least=0)
-    coder = sequence_coder(coder)
-    codes = encode_sequence(x, coder, "significance")
-    known = known_symbols(as_object(x), placeholders)
-    movable = codes if known is None else codes[known]
-    if k > len(movable) > 0:
-        raise ValueError(f"k is {k}, but the sequence has only {len(movable)} symbols; choose a smaller k")
-    seconds = (1 + surrogates) * profile_seconds(coder, build_tree(choose_tree(tree), coder, codes.shape))
+    view, workers = view_of(x, lambda _: sequence_coder(coder), placeholders), worker_count(workers)
+    if view.codes.ndim != 1:
+        raise ValueError("significance takes a sequence, not an image")
+    if k > len(view.codes) > 0:
+        raise ValueError(f"k is {k}, but the sequence has only {len(view.codes)} symbols; choose a smaller k")
+    cuts = tree_for_view(choose_tree(tree), view)
     with showing("measuring", visible=progress):
+        seconds = (1 + surrogates) * profile_seconds(view.coder, cuts)
         check_budget(plural(surrogates, "shuffle"), seconds, budget, "choose fewer surrogates")
     own = profile(
-        x, coder=coder, tree=tree, p=p, placeholders=placeholders, workers=workers, progress=progress
+        x, coder=view.coder, tree=tree, p=p, placeholders=placeholders, workers=workers, progress=progress
     )
-    shuffler = Shuffler(movable, k)
+    shuffler = Shuffler(view.codes, k)
 
-    def shuffles(numbers: range) -> Codes:
-        if known is None:
-            return shuffler.draw(seed, numbers)
-        rows = np.tile(codes, (len(numbers), 1))
-        rows[:, known] = shuffler.draw(seed, numbers)
-        return rows
+    def measure(numbers: range) -> Profiles:
+        stack = encode_stack(shuffler.draw(seed, numbers), view.coder)
+        return summarise(walk(view.coder, stack, cuts, view.boundaries, workers), cuts, own.p, view.coder)
 
-    with showing("measuring shuffles", visible=progress), allowing_workers(worker_count(workers)):
-        null = summarise_rows(shuffles, surrogates, coder, own.tree, p, worker_count(workers), known)
+    with showing("measuring shuffles", visible=progress), allowing_workers(workers):
+        null = summarise_rows(measure, surrogates, cuts, workers)
     return Significance(profile=own, null_levels=null.levels, null_scores=null.score, k=k, seed=seed)
 
 

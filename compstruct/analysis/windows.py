@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from .._util.checks import Codes, Floats, Indices, frozen, positive, whole_number
+from .._util.checks import Floats, Indices, frozen, positive, whole_number
 from .._util.parallel import chunks, worker_count
 from .._util.progress import showing, task
 from .._util.units import plural
@@ -17,8 +17,8 @@ from ..coders.registry import CoderChoice, sequence_coder
 from ..core.budget import DAY_SECONDS, check_budget, profile_seconds
 from ..core.coder import Coder
 from ..core.objects import as_object, encode_sequence
-from ..core.placeholders import KnownPart, Mask, Placeholders, known_symbols
-from ..core.profile import DEFAULT_POWER, level_methods, summarise
+from ..core.placeholders import Placeholders, known_symbols
+from ..core.profile import DEFAULT_POWER, Profiles, level_methods
 from ..core.tree import Tree
 
 _BATCH_SYMBOLS = 2**19
@@ -32,7 +32,7 @@ class Windows:
     stops: Indices
     score: Floats
     levels: Floats
-    """(window, level), finest level first."""
+    """(window, level), finest level first. A window with many placeholders has fewer, and then zeros."""
     model_bits: Floats
     data_bits: Floats
     tree: Tree
@@ -83,17 +83,24 @@ def windows(
     except ValueError as error:
         raise ValueError(f"cannot measure windows of this width: {error}") from None
 
-    step = min(step, len(codes))
-    rows = sliding_window_view(codes, width)[::step]
-    starts = np.arange(len(rows), dtype=np.int64) * step
-    known = known_symbols(as_object(x), placeholders)
+    rows = sliding_window_view(codes, width)
+    starts = np.arange(0, len(rows), min(step, len(codes)), dtype=np.int64)
+    unknown = codes[:0]
+    if (known := known_symbols(as_object(x), placeholders)) is not None:
+        unknown, before = np.unique(codes[~known]), np.concatenate([[0], np.cumsum(known)])
+        starts = starts[before[starts + width] > before[starts]]
+        if not starts.size:
+            raise ValueError("every window holds nothing but placeholders; choose another width or step")
+
+    def measure(numbers: range) -> Profiles:
+        return profiles(
+            rows[starts[numbers]], coder=coder, tree=tree, p=p, placeholders=unknown, workers=workers
+        )
+
     with showing("measuring windows", visible=progress):
-        seconds = len(rows) * profile_seconds(coder, cuts)
-        check_budget(plural(len(rows), "window"), seconds, budget, "choose a larger step")
-        if known is None:
-            found = summarise_rows(lambda numbers: rows[numbers], len(rows), coder, cuts, p, workers)
-        else:
-            starts, found = _around_placeholders(codes, known, starts, coder, cuts, p, workers)
+        seconds = len(starts) * profile_seconds(coder, cuts)
+        check_budget(plural(len(starts), "window"), seconds, budget, "choose a larger step")
+        found = summarise_rows(measure, len(starts), cuts, workers)
     return Windows(
         starts=frozen(starts),
         stops=frozen(starts + width),
@@ -113,58 +120,14 @@ class Summaries(NamedTuple):
     data_bits: Floats
 
 
-def summarise_rows(
-    rows: Callable[[range], Codes],
-    count: int,
-    coder: Coder[Any],
-    tree: Tree,
-    p: float,
-    workers: int,
-    known: Mask | None = None,
-) -> Summaries:
-    """Measure `count` sequences with only a few in memory at a time. `rows` makes them from their numbers.
-
-    If `known` is given, all of them have placeholders where it is false.
-    """
-    view = None if known is None else KnownPart(coder, known, tree, None)
-    result = Summaries(np.empty((count, len(tree.level_joins))), *np.empty((3, count)))
+def summarise_rows(measure: Callable[[range], Profiles], count: int, tree: Tree, workers: int) -> Summaries:
+    """Measure `count` sequences, by their numbers, with only a few in memory at a time."""
+    result = Summaries(np.zeros((count, len(tree.level_joins))), *np.empty((3, count)))
     with task(count) as advance:
         for chunk in chunks(count, workers * max(1, _BATCH_SYMBOLS // tree.shape[0])):
-            stack = rows(range(count)[chunk])
-            if view is None:
-                measured = profiles(stack, coder=coder, tree=tree, p=p, workers=workers)
-            else:
-                measured = summarise(view.walk(stack, workers), tree, p, coder)
-            for name, column in result._asdict().items():
-                column[chunk] = getattr(measured, name)
-            advance(len(measured))
+            found = measure(range(count)[chunk])
+            result.levels[chunk, : found.levels.shape[1]] = found.levels
+            result.score[chunk] = found.score
+            result.model_bits[chunk], result.data_bits[chunk] = found.model_bits, found.data_bits
+            advance(len(found))
     return Summaries(*map(frozen, result))
-
-
-def _around_placeholders(
-    codes: Codes, known: Mask, starts: Indices, coder: Coder[Any], tree: Tree, p: float, workers: int
-) -> tuple[Indices, Summaries]:
-    """The starts of the windows that hold known symbols, and their measurements."""
-    width = tree.shape[0]
-    unknown = np.flatnonzero(~known)
-    counts = width - (np.searchsorted(unknown, starts + width) - np.searchsorted(unknown, starts))
-    if not counts.any():
-        raise ValueError("every window holds nothing but placeholders; choose another width or step")
-    starts, counts = starts[counts > 0], counts[counts > 0]
-    result = Summaries(np.empty((len(starts), len(tree.level_joins))), *np.empty((3, len(starts))))
-
-    def measure(chosen: Indices, mask: Mask | None) -> None:
-        rows = sliding_window_view(codes, width)
-        found = summarise_rows(lambda n: rows[starts[chosen[n]]], len(chosen), coder, tree, p, workers, mask)
-        for column, values in zip(result, found, strict=True):
-            column[chosen] = values
-
-    # Windows without placeholders are one batch. Each of the others has a tree of its own.
-    whole, broken = np.flatnonzero(counts == width), np.flatnonzero(counts < width)
-    with task(len(starts)) as advance:
-        measure(whole, None)
-        advance(len(whole))
-        for row in broken.tolist():
-            measure(np.array([row]), known[starts[row] : starts[row] + width])
-            advance(1)
-    return starts, Summaries(*map(frozen, result))

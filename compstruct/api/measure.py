@@ -1,12 +1,12 @@
 """Profiles and fits of users' objects."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, overload
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from .._util.checks import Indices, boundary_positions, positive
+from .._util.checks import positive
 from .._util.parallel import worker_count
 from .._util.progress import showing
 from ..coders.common.grammar import Grammar, with_symbols
@@ -16,20 +16,18 @@ from ..core.capabilities import capabilities
 from ..core.coder import Coder, M, check_shape, check_values, fit_all
 from ..core.explainer import Explainer
 from ..core.objects import (
-    Object,
     as_batch,
-    as_object,
     describe_shape,
     encode,
-    encode_batch,
     shape_of,
 )
-from ..core.placeholders import KnownPart, Placeholders, known_symbols
-from ..core.profile import DEFAULT_POWER, Profile, Profiles, no_profiles, summarise
-from ..core.rules import Source
+from ..core.placeholders import Placeholders, SpreadTree
+from ..core.profile import DEFAULT_POWER, Profile, Profiles, gathered, summarise
 from ..core.tree import Tree
+from ..core.view import View, view_of
 from ..core.walk import walk
-from .trees import AnyTree, build_tree, choose_tree
+from .batches import stacks_of
+from .trees import AnyTree, choose_tree, tree_for_view
 
 
 def profile(
@@ -45,29 +43,23 @@ def profile(
 ) -> Profile:
     """The novel structure at every join of one object.
 
-    `x` is a str, bytes, a list of hashable tokens, a 1-D integer array, a 2-D grid or an (H, W, C) image.
-    `coder` is a coder or its name; by default "growth" for a sequence, "tiles" for an image of one channel
-    and "patch" for any other. `p` is the power of the mean over levels. No rule spans a position in
-    `boundaries`. The symbols in `placeholders`, such as "N" in DNA, keep their positions, but the coder does
-    not see them. With `progress`, a call that lasts shows a bar on standard error.
+    `x` is a str, bytes, a list of hashable tokens, a 1-D integer array, a `Collection` of those, a 2-D grid
+    or an (H, W, C) image. `coder` is a coder or its name; by default "growth" for sequences, "tiles" for an
+    image of one channel and "patch" for any other. `p` is the power of the mean over levels. No rule spans a
+    position in `boundaries`. The symbols in `placeholders`, such as "N" in DNA, count in positions and in
+    nothing else. With `progress`, a call that lasts shows a bar on standard error.
     """
     p, workers = positive("p", p), worker_count(workers)
-    x = as_object(x)
-    shape = shape_of(x)
-    coder = choose_coder(coder, shape)
-    cuts, source = build_tree(choose_tree(tree), coder, shape), Source(_kept(x), coder)
-    known = KnownPart(coder, known_symbols(x, placeholders), cuts, _boundaries(boundaries, shape))
-    explainer = Explainer(coder, source, known, workers)
+    view = view_of(x, partial(choose_coder, coder), placeholders, boundaries)
+    explainer = Explainer(view, tree_for_view(choose_tree(tree), view), workers)
+    check_values(view.coder, view.codes[None])
     with showing("measuring", visible=progress):
         if progress:
-            work = f"measuring {describe_shape(cuts.shape)}"
-            check_budget(work, profile_seconds(coder, cuts), None, "choose a smaller size or an excerpt")
-        walked = (
-            explainer.walk() if capabilities(coder).only_fits else known.walk(source.codes[None], workers)
-        )
-    return summarise(
-        walked, cuts, p, coder, [explainer].__getitem__ if capabilities(coder).explains else None
-    )[0]
+            work = f"measuring {describe_shape(explainer.tree.shape)}"
+            seconds = profile_seconds(view.coder, explainer.tree)
+            check_budget(work, seconds, None, "choose a smaller size or an excerpt")
+        walked = explainer.walk()
+    return _placed(summarise(walked, explainer.tree, p, view.coder)[0], explainer)
 
 
 def profiles(
@@ -76,29 +68,46 @@ def profiles(
     coder: CoderChoice = None,
     tree: AnyTree | None = None,
     p: float = DEFAULT_POWER,
+    placeholders: Placeholders = (),
     workers: int | None = None,
 ) -> Profiles:
-    """The profiles of objects of one shape, on `workers` threads (by default, all usable cores)."""
-    p, workers, tree = positive("p", p), worker_count(workers), choose_tree(tree)
-    coder, batch = checked_choice(coder), as_batch(batch)
-    stacks = [stack for _, stack in encode_batch(batch, partial(choose_coder, coder))]
-    if not stacks:
-        return no_profiles(p)
-    if len(stacks) > 1:
+    """The profiles of objects of one shape, on `workers` threads (by default, all usable cores).
+
+    Pad sequences of different lengths, and name the padding in `placeholders`. One that is too short to
+    hold a pattern has no levels, and scores 0.
+    """
+    p, workers, batch = positive("p", p), worker_count(workers), as_batch(batch)
+    tree_for = partial(tree_for_view, choose_tree(tree), in_batch=True)
+    stacks, views = stacks_of(batch, partial(choose_coder, checked_choice(coder)), tree_for, placeholders)
+    if len(shapes := list(dict.fromkeys(shape_of(view.x) for view in views or ()))) > 1:
         raise ValueError(
-            f"profiles needs objects of one shape, but got {stacks[0].shape[1:]} and {stacks[1].shape[1:]}; "
+            f"profiles needs objects of one shape, but got {shapes[0]} and {shapes[1]}; "
             "call cs.profile on each, or cs.score on all"
         )
-    shape = stacks[0].shape[1:]
-    coder = choose_coder(coder, shape)
-    cuts = build_tree(tree, coder, shape)
-    check_values(coder, stacks[0])
-    walked = walk(coder, stacks[0], cuts, None, workers)
-    if not capabilities(coder).explains:
-        return summarise(walked, cuts, p, coder)
-    kept = batch.copy() if isinstance(batch, np.ndarray) else [_kept(as_object(x)) for x in batch]
-    # Unlike a closure, a partial can be pickled.
-    return summarise(walked, cuts, p, coder, partial(_explainer, coder, kept, cuts, workers))
+    each: dict[int, Profile] = {}
+    for rows, codes, boundaries, own, cuts in stacks:
+        found = summarise(walk(own, codes, cuts, boundaries, workers), cuts, p, own)
+        if views is None or (len(stacks) == 1 and all(view.positions is None for view in views)):
+            if not capabilities(own).explains:
+                return found
+            # Unlike a closure, a partial can be pickled.
+            return replace(found, _explainer=partial(_explainer, views or batch.copy(), own, cuts, workers))
+        assert isinstance(rows, list)
+        each |= {row: _placed(found[i], Explainer(views[row], cuts, workers)) for i, row in enumerate(rows)}
+    return gathered([each[row] for row in sorted(each)], p)
+
+
+def _placed(found: Profile, explainer: Explainer) -> Profile:
+    """The profile of what the coder saw, in the positions of the user's object and able to name its rules."""
+    view, tree = explainer.view, found.tree
+    if view.positions is not None and len(view.positions):
+        tree = SpreadTree(tree, view.positions, len(view.x))
+    return replace(found, tree=tree, _explain=explainer if capabilities(view.coder).explains else None)
+
+
+def _explainer(batch: Any, coder: Coder[Any], tree: Tree, workers: int, row: int) -> Explainer:
+    x = batch[row]
+    return Explainer(x if isinstance(x, View) else View(x, coder, encode(x, coder)), tree, workers)
 
 
 @overload
@@ -122,35 +131,12 @@ def fit(
 
     A boundary at position i keeps any rule from spanning x[i - 1] and x[i], and costs no bits.
     """
-    x = as_object(x)
-    coder = choose_coder(coder, shape_of(x))
-    codes = encode(x, coder)
-    if not codes.size:
+    view = view_of(x, partial(choose_coder, coder), (), boundaries)
+    if not view.codes.size:
         raise ValueError("cannot fit an empty object; give at least one symbol")
-    check_shape(coder, codes.shape)
-    check_values(coder, codes[None])
-    cuts = _boundaries(boundaries, codes.shape)
+    check_shape(view.coder, view.codes.shape)
+    check_values(view.coder, view.codes[None])
     with showing("fitting", visible=progress):
-        model = fit_all(coder, [codes], None if cuts is None else [cuts])[0]
-    return (
-        with_symbols(model, x, codes)
-        if isinstance(model, Grammar) and not capabilities(coder).original_symbols
-        else model
-    )
-
-
-def _kept(x: Object) -> Object:
-    """The object as a profile keeps it. The caller may change an array later."""
-    return x.copy() if isinstance(x, np.ndarray) else x
-
-
-def _explainer(coder: Coder[Any], batch: Any, tree: Tree, workers: int, row: int) -> Explainer:
-    return Explainer(coder, Source(batch[row], coder), KnownPart(coder, None, tree, None), workers)
-
-
-def _boundaries(boundaries: ArrayLike | None, shape: tuple[int, ...]) -> Indices | None:
-    if boundaries is None:
-        return None
-    if len(shape) != 1:
-        raise ValueError("only sequences have boundaries; leave them out for an image")
-    return boundary_positions(boundaries, shape[0])
+        [model] = fit_all(view.coder, [view.codes], None if view.boundaries is None else [view.boundaries])
+    is_renumbered = isinstance(model, Grammar) and not capabilities(view.coder).original_symbols
+    return with_symbols(model, view.x, view.codes) if is_renumbered else model

@@ -3,38 +3,41 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from .._util.checks import Codes, Floats, load_versioned, whole_number
+from .._util.checks import Floats, boundary_positions, load_versioned, whole_number
 from .._util.parallel import run_chunks, worker_count
 from ..cluster import WORKERS_OR_EXECUTOR, Executor, Spreader, connected
 from ..coders.registry import CoderChoice, checked_choice, choose_coder, coder_from_json, coder_to_json
 from ..core.capabilities import capabilities
-from ..core.coder import Coder, check_values, other_seed, params_of, with_params
+from ..core.coder import Coder, other_seed, params_of, with_params
 from ..core.goals import Goal
-from ..core.objects import as_batch, as_object, checked_offsets, encode_batch, rotated, shape_of
+from ..core.objects import as_batch, as_object, checked_offsets, rotated, shape_of
+from ..core.placeholders import Placeholders, listed_placeholders
 from ..core.tree import Tree
-from .trees import AnyTree, build_tree, choose_tree, tree_from_json, tree_to_json, with_defaults
+from ..core.view import View
+from .batches import Stack, stacks_of
+from .trees import (
+    AnyTree,
+    build_tree,
+    choose_tree,
+    tree_for_view,
+    tree_from_json,
+    tree_to_json,
+    with_defaults,
+)
 
 FORMAT_VERSION = 2
 
 _PRESCRIPTIONS = ("width", "levels", "weights", "per_bit")
-_OPTIONAL = (*_PRESCRIPTIONS, "offsets")  # saved only where they are set
+_OPTIONAL = (*_PRESCRIPTIONS, "offsets", "placeholders")  # saved only where they are set
 _SMALL = 4_096  # symbols or rows
-
-
-class _Stack(NamedTuple):
-    """The objects of one shape in a batch."""
-
-    rows: slice | list[int]
-    codes: Codes
-    coder: Coder[Any]
-    tree: Tree
+_SHAPES = 128
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class Objective:
     to 1. A search then drops whatever it does not reuse."""
     offsets: Sequence[int] | None = None
     """Take the mean over the object's rotations by these amounts, so that no one set of cuts decides."""
+    placeholders: Placeholders | None = None
+    """Symbols that say nothing, such as padding. A sequence scores as it would without them."""
     workers: int | None = field(default=None, compare=False)
     """Threads. They change no score, so they are neither compared nor saved."""
     _default_seed: int = field(default=0, repr=False)  # how `reseeded` reaches a coder not yet chosen
@@ -75,6 +80,8 @@ class Objective:
         if self.offsets is not None:
             object.__setattr__(self, "offsets", checked_offsets(self.offsets))
         object.__setattr__(self, "coder", checked_choice(self.coder))
+        if self.placeholders is not None:
+            object.__setattr__(self, "placeholders", listed_placeholders(self.placeholders) or None)
         choose_tree(self.tree)
         if self.workers is not None:
             whole_number("workers", self.workers, least=1)
@@ -85,7 +92,7 @@ class Objective:
             return self._scores(stacks[0], workers)
         scores = np.empty(sum(len(stack.codes) for stack in stacks))
 
-        def score_stack(stack: _Stack) -> None:
+        def score_stack(stack: Stack) -> None:
             scores[stack.rows] = self._scores(stack, workers)
 
         # A stack that is a small share of the batch gets one thread, beside others; a large one gets all.
@@ -98,41 +105,35 @@ class Objective:
         run_chunks(lambda stack, _: score_stack(stack), small, workers)
         return scores
 
-    def _stacks(self, batch: object) -> list[_Stack]:
-        """The batch, grouped by shape. A bad item is refused here, before any work is done."""
-        stacks = []
-        for rows, codes in encode_batch(batch, self._coder_for):
-            try:
-                coder, tree = self._plan(codes.shape[1:])
-            except ValueError as error:
-                raise (
-                    error if isinstance(rows, slice) else ValueError(f"item {rows[0]} of the batch: {error}")
-                ) from None
-            check_values(coder, codes)
-            stacks.append(_Stack(rows, codes, coder, tree))
-        return stacks
+    def _stacks(self, batch: object) -> list[Stack]:
+        return stacks_of(batch, self._coder_for, self._tree_for, self.placeholders or ())[0]
 
-    def _scores(self, stack: _Stack, workers: int) -> Floats:
-        _, codes, coder, tree = stack
-        if self.offsets is None:
-            return self._goal.scores(coder, codes, tree, workers)
-        total = np.zeros(len(codes))
-        for offset in self.offsets:  # summed in order, so that rounding does not depend on the batch
-            total += self._goal.scores(coder, rotated(codes, offset, coder), tree, workers)
-        return total / len(self.offsets)
+    def _tree_for(self, view: View) -> Tree:
+        """A short object's tree is kept, since a loop asks for the same shapes again and again."""
+        shape = view.codes.shape
+        is_kept = shape[0] <= _SMALL and (view.positions is None or not isinstance(self.tree, Tree))
+        if not is_kept or (tree := self._trees.get(shape)) is None:
+            tree = tree_for_view(choose_tree(self.tree, self.name), view, in_batch=True)
+            self._goal.check(tree)
+            if is_kept and len(self._trees) < _SHAPES:
+                self._trees[shape] = tree
+        return tree
 
     @cached_property
-    def _plan(self) -> Callable[[tuple[int, ...]], tuple[Coder[Any], Tree]]:
-        """The coder and the tree for each shape. A small one's are kept, since a loop asks often."""
+    def _trees(self) -> dict[tuple[int, ...], Tree]:
+        return {}
 
-        def plan(shape: tuple[int, ...]) -> tuple[Coder[Any], Tree]:
-            coder = self._coder_for(shape)
-            tree = build_tree(choose_tree(self.tree, self.name), coder, shape)
-            self._goal.check(tree)
-            return coder, tree
-
-        kept = lru_cache(maxsize=128)(plan)
-        return lambda shape: kept(shape) if shape[0] <= _SMALL else plan(shape)
+    def _scores(self, stack: Stack, workers: int) -> Floats:
+        _, codes, boundaries, coder, tree = stack
+        if self.offsets is None or not codes.size:
+            return self._goal.scores(coder, codes, tree, boundaries, workers)
+        total, length = np.zeros(len(codes)), codes.shape[1]
+        for offset in self.offsets:  # summed in order, so that rounding does not depend on the batch
+            cuts = boundaries
+            if cuts is not None:
+                cuts = boundary_positions((np.append(cuts, 0) - offset % length) % length, length)
+            total += self._goal.scores(coder, rotated(codes, offset, coder), tree, cuts, workers)
+        return total / len(self.offsets)
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle names the default coders, since a coder of None in an older one means the paper's."""
@@ -208,25 +209,30 @@ def score(
     weights: Sequence[float] | None = None,
     per_bit: float | None = None,
     offsets: Sequence[int] | None = None,
+    placeholders: Placeholders | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
 ) -> Floats:
-    """One score per object; the objects may differ in length.
+    """One score per object; the objects may differ in length. One too short to hold a pattern scores 0.
 
     "compositionality" is the power mean of an object's levels, and "structure" its root's model bits.
-    `Objective` describes the others, with their `width`, `levels` and `weights`, and also `per_bit` and
-    `offsets`. An `executor` takes the place of `workers`: a Dask scheduler's address or client, or any
-    concurrent.futures executor.
+    `Objective` describes the others, with their `width`, `levels` and `weights`, and also `per_bit`,
+    `offsets` and `placeholders`. An `executor` takes the place of `workers`: a Dask scheduler's address or
+    client, or any concurrent.futures executor.
     """
     if executor is not None and workers is not None:
         raise ValueError(WORKERS_OR_EXECUTOR)
-    is_plain = all(option is None for option in (tree, p, width, levels, weights, per_bit, offsets, workers))
-    if is_plain and isinstance(objective, str) and isinstance(coder, str | None):
+    options = tree, p, width, levels, weights, per_bit, offsets, placeholders, workers
+    if (
+        all(option is None for option in options)
+        and isinstance(objective, str)
+        and isinstance(coder, str | None)
+    ):
         scorer = _plain_objective(objective, coder=coder)
     else:
         scorer = Objective(
             objective, coder=coder, tree=tree, p=p, width=width, levels=levels, weights=weights,
-            per_bit=per_bit, offsets=offsets, workers=workers,
+            per_bit=per_bit, offsets=offsets, placeholders=placeholders, workers=workers,
         )  # fmt: skip
     if executor is None:
         return scorer(batch)
@@ -248,4 +254,6 @@ def coder_for(objective: Objective, shape: tuple[int, ...]) -> Coder[Any]:
 
 def tree_for(objective: Objective, shape: tuple[int, ...]) -> Tree:
     """The cuts on which it scores them. This raises whatever scoring objects of this shape would."""
-    return objective._plan(shape)[1]
+    tree = build_tree(choose_tree(objective.tree, objective.name), coder_for(objective, shape), shape)
+    objective._goal.check(tree)
+    return tree

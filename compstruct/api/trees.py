@@ -11,9 +11,11 @@ from .._util.checks import typed, whole_number
 from ..core import layout
 from ..core.capabilities import capabilities
 from ..core.chain import ChainTree
-from ..core.coder import Coder, check_shape
-from ..core.objects import kind_of, tree_shape
-from ..core.tree import BalancedTree, EvenTree, Tree, tree_of, uncut
+from ..core.coder import Coder, check_kind, check_shape
+from ..core.objects import SEQUENCE, kind_of, shape_of, tree_shape
+from ..core.placeholders import SpreadTree, reduced_tree
+from ..core.tree import BalancedTree, EvenTree, Tree, root_alone, tree_of, uncut
+from ..core.view import View
 
 AnyTree: TypeAlias = Tree | BalancedTree | ChainTree
 
@@ -38,6 +40,8 @@ def build_tree(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) 
     With no tree, a coder that only fits cuts nothing, and any other gets the paper's tree.
     """
     axes = tree_shape(shape)
+    if isinstance(tree, SpreadTree):  # there are no placeholders now, so its sizes count in full
+        tree = tree_of(tree.layout) if tree.is_cut else uncut(tree.shape[0])
     if all(axes):  # for an empty one, the tree has the better message
         check_shape(coder, shape)
     if capabilities(coder).only_fits:
@@ -50,6 +54,24 @@ def build_tree(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) 
     if isinstance(tree, ChainTree):
         return tree.tile(axes, coder=coder)
     return (tree or _PAPER_TREE).tile(axes)
+
+
+def tree_for_view(tree: AnyTree | None, view: View, *, in_batch: bool = False) -> Tree:
+    """The tree over what the coder sees. In a batch, a sequence too short to hold a pattern gets no joins."""
+    shape = view.codes.shape
+    if isinstance(tree, Tree) and shape != tree.shape == shape_of(view.x) and shape[0]:
+        check_shape(view.coder, shape)
+        assert view.positions is not None
+        is_spread = isinstance(tree, SpreadTree) and tree.bare.shape == shape
+        return tree.bare if is_spread else reduced_tree(tree, view.positions)  # type: ignore[attr-defined]
+    if in_batch and len(shape) == 1 and not (isinstance(tree, Tree) and shape[0]):
+        leaf = SEQUENCE.chain_leaf if isinstance(tree, ChainTree) else SEQUENCE.balanced_leaf
+        if shape[0] < 2 * min(leaf, getattr(tree, "leaf", None) or leaf):
+            check_kind(view.coder, SEQUENCE.name)
+            return root_alone(shape)
+    if not shape[0] and view.positions is not None:
+        raise ValueError("it holds nothing but placeholders; leave it out")
+    return build_tree(tree, view.coder, shape)
 
 
 def with_defaults(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) -> AnyTree | None:

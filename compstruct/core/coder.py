@@ -169,6 +169,14 @@ def check_values(coder: Any, objects: Codes) -> None:
         coder.check_input_values(objects)
 
 
+def check_takes_boundaries(coder: Coder[Any]) -> None:
+    if not capabilities(coder).takes_boundaries:
+        raise TypeError(
+            f"{type(coder).__name__}.fit takes no boundaries, so it cannot keep items apart; "
+            "leave them out, or choose another coder"
+        )
+
+
 def fit_all(
     coder: Coder[M],
     objects: Sequence[Codes],
@@ -178,8 +186,7 @@ def fit_all(
     """`coder.fit`, held to its contract. `parts` reach only a coder that builds on them."""
     name, keywords = type(coder).__name__, dict[str, Any]()
     if boundaries is not None:
-        if not capabilities(coder).takes_boundaries:
-            raise TypeError(f"{name}.fit takes no boundaries; leave them out")
+        check_takes_boundaries(coder)
         keywords["boundaries"] = boundaries
     if parts is not None and capabilities(coder).takes_parts:
         keywords["parts"] = parts

@@ -1,60 +1,50 @@
 """What a profile keeps of its input, so that it can name its patterns and its joins' rules when asked."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .._util.checks import Codes, Indices
+from .._util.checks import Indices
 from .._util.parallel import allowing_workers
 from .capabilities import capabilities
 from .coder import fit_all, is_distinct
 from .patterns import Patterns
-from .placeholders import KnownPart
-from .rules import JoinedRule, PricedRule, RuleName, Source
+from .rules import JoinedRule, PricedRule, RuleName
 from .scales import Discoveries, RuleUses, discoveries, lists_rules, rule_uses, witnesses
 from .tree import Tree
-from .walk import Walk, walk_models
+from .view import View
+from .walk import Walk, walk, walk_models
 
 
 @dataclass(frozen=True, eq=False)
 class Explainer:
-    """The coder sees only the symbols that are not placeholders. All results are in true positions."""
+    """`tree` is over the view's codes. All results are in the positions of the user's object."""
 
-    coder: Any
-    source: Source
-    known: KnownPart
+    view: View
+    tree: Tree
     workers: int
 
     def walk(self) -> Walk:
-        """The bits under a coder that only fits. The model is kept, so the patterns need no second fit."""
-        return walk_models(
-            [self._model], self._tree, is_distinct(self.coder, self._model), self.known.positions, 1
-        )
+        """The object's bits. A coder that only fits keeps its model, so the patterns need no second fit."""
+        view = self.view
+        if capabilities(view.coder).only_fits:
+            return walk_models([self._model], self.tree, is_distinct(view.coder, self._model), 1)
+        return walk(view.coder, view.codes[None], self.tree, view.boundaries, self.workers)
 
     def rules(self, joins: Sequence[int]) -> list[tuple[JoinedRule, ...]]:
         """The rules of each join, which is given by its place in `Profile.bits`."""
-        groups = [self.known.joins_within(join) for join in joins]
-        asked = [join for group in groups for join in group]
-        found = iter(
-            map(self._discovered, asked) if capabilities(self.coder).only_fits else self._explained(asked)
-        )
-        return [
-            tuple(
-                JoinedRule(index, self.known.moved(rule, self._true_codes), self.source)
-                for _ in group
-                for index, rule in next(found)
-            )
-            for group in groups
-        ]
+        only_fits = capabilities(self.view.coder).only_fits
+        found = map(self._discovered, joins) if only_fits else self._explained(list(joins))
+        return [tuple(JoinedRule(i, self._moved(rule), self.view) for i, rule in own) for own in found]
 
     def patterns(self) -> Patterns:
         if not lists_rules(self._model):
-            raise TypeError(f"the models of {type(self.coder).__name__} list no patterns")
-        rules, found = self._rules.moved(self.known.positions), self._discoveries
-        shortest, used = witnesses(rules, len(self.source.codes)).shortest(), np.diff(rules.first) > 0
+            raise TypeError(f"the models of {type(self.view.coder).__name__} list no patterns")
+        rules, found = self._rules, self._discoveries
+        shortest, used = witnesses(rules, len(self.view.codes)).shortest(), np.diff(rules.first) > 0
         lengths = np.zeros(len(used), np.int64)
         lengths[used] = np.diff(rules.uses[rules.first[:-1][used], :2])[:, 0]
         return Patterns(
@@ -66,63 +56,57 @@ class Explainer:
         )
 
     def text(self, rule: int) -> Any:
-        return self.source.excerpt((slice(*self.places(rule)[0].tolist()),))
+        start, stop = self.view.true_spans(self._rules.places(rule)[0]).tolist()
+        return self.view.excerpt((slice(start, stop),))
 
     def body(self, rule: int) -> tuple[Hashable, ...]:
-        tokens, codes = self.source.tokens, self._true_codes
-        return tuple(s if isinstance(s, RuleName) else tokens[codes[s]] for s in self._model.rules[rule])
+        return tuple(s if isinstance(s, RuleName) else self.view.tokens[s] for s in self._model.rules[rule])
 
-    def places(self, rule: int) -> Indices:
-        return self.known.true_spans(self._rules.places(rule))
+    def copies(self, rule: int) -> tuple[Indices, list[Hashable] | None]:
+        places, collection = self.view.true_spans(self._rules.places(rule)), self.view.collection
+        if collection is None:
+            return places, None
+        items, places = collection.locate(places)
+        order = np.argsort(items, kind="stable")
+        return places[order], [collection.names[item] for item in items[order].tolist()]
 
     def _explained(self, joins: list[int]) -> list[list[tuple[int, PricedRule]]]:
-        if not joins:
-            return []
+        coder: Any = self.view.coder
         with allowing_workers(self.workers):
-            priced = self.coder.explain_joins(
-                self._codes, self._tree, joins, boundaries=self.known.boundaries
-            )
+            priced = coder.explain_joins(self.view.codes, self.tree, joins, boundaries=self.view.boundaries)
         if len(priced) != len(joins):
-            name = type(self.coder).__name__
+            name = type(coder).__name__
             raise ValueError(f"{name}.explain_joins gave {len(priced)} lists of rules for {len(joins)} joins")
         return [list(enumerate(rules)) for rules in priced]
 
     def _discovered(self, join: int) -> list[tuple[int, PricedRule]]:
         """The rules that a join pays for. On a tree that cuts, each has only its uses within the join."""
         found, priced = self._discoveries, []
-        rules, which = np.unique(found.rules[found.joins == join], return_inverse=True)
-        for rule, bits in zip(
-            rules.tolist(), np.bincount(which, found.bits[found.joins == join]), strict=True
-        ):
+        own = found.joins == join
+        rules, which = np.unique(found.rules[own], return_inverse=True)
+        for rule, bits in zip(rules.tolist(), np.bincount(which, found.bits[own]), strict=True):
             places, body = self._rules.places(rule), self._model.rules[rule]
-            if self._tree.is_cut:
-                (start, stop), spans = self._tree.join_spans[join, 0], self.known.true_spans(places)
-                places = places[(spans[:, 0] >= start) & (spans[:, 1] <= stop)]
+            if self.tree.is_cut:
+                start, stop = self.tree.join_spans[join, 0]
+                places = places[(places[:, 0] >= start) & (places[:, 1] <= stop)]
             size = int(places[0, 1] - places[0, 0])
             priced.append((rule, PricedRule(bits, places[:, 0], size, body=body, edits=len(body))))
         return priced
 
-    @property
-    def _tree(self) -> Tree:
-        return self.known.tree
-
-    @cached_property
-    def _codes(self) -> Codes:
-        return self.known.codes(self.source.codes[None])[0]  # type: ignore[no-any-return]
-
-    @cached_property
-    def _true_codes(self) -> dict[int, int]:
-        """For each code that the coder sees, that of the whole input."""
-        codes, firsts = np.unique(self._codes, return_index=True)
-        return dict(
-            zip(codes.tolist(), self.known.select(self.source.codes).flat[firsts].tolist(), strict=True)
-        )
+    def _moved(self, rule: PricedRule) -> PricedRule:
+        if self.view.positions is None:
+            return rule
+        spans, source = self.view.true_spans(rule.spans[:, 0]), rule.source_span
+        source = source and tuple(self.view.true_spans(np.array(source)).tolist())
+        return replace(rule, positions=spans[:, 0], size=int(spans[0, 1] - spans[0, 0]), source_span=source)
 
     @cached_property
     def _model(self) -> Any:
-        boundaries = self.known.boundaries
+        view = self.view
         with allowing_workers(self.workers):
-            return fit_all(self.coder, [self._codes], None if boundaries is None else [boundaries])[0]
+            return fit_all(view.coder, [view.codes], None if view.boundaries is None else [view.boundaries])[
+                0
+            ]
 
     @cached_property
     def _rules(self) -> RuleUses:
@@ -130,5 +114,4 @@ class Explainer:
 
     @cached_property
     def _discoveries(self) -> Discoveries:
-        rules = self._rules.moved(self.known.positions)
-        return discoveries(rules, self.known.true_tree, distinct=is_distinct(self.coder, self._model))
+        return discoveries(self._rules, self.tree, distinct=is_distinct(self.view.coder, self._model))

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._util.checks import Codes, Floats, is_listing, positive, whole_number
+from .._util.checks import Codes, Floats, Indices, is_listing, positive, whole_number
 from .._util.units import plural
 from . import _kernel
 from .capabilities import capabilities
@@ -66,18 +66,24 @@ class Goal:
         for option, values in ("target levels", self.levels), ("weights", self.weights):
             if values is not None and len(values) != len(tree.level_joins):
                 raise ValueError(f"got {len(values)} {option}, but {_levels_of(tree)}; give one for each")
+        if self.name == "scale" and not tree.join_count:  # 0 would rank it above most others
+            raise ValueError(f"too short to have a level: got {describe_shape(tree.shape)}; leave it out")
         if self.name == "scale":
             self._chosen_level(tree)
         elif self.name == "accumulation" and not tree.layout.is_chain:
             raise ValueError("accumulation is measured on a chain; leave out the tree, or give a chain")
 
-    def scores(self, coder: Coder[Any], objects: Codes, tree: Tree, workers: int) -> Floats:
+    def scores(
+        self, coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int
+    ) -> Floats:
         """One for each object of a stack, on a tree that has passed `check`."""
+        if not tree.join_count and self.name != "structure":  # too short to hold a pattern
+            return np.zeros(len(objects))
         if self.name == "structure":
             # The root's model is all that counts, and only one that is built from its parts' needs them.
             tree = tree if capabilities(coder).takes_parts else root_alone(tree.shape)
-            return walk(coder, objects, tree, None, workers).model_bits
-        bits, model_bits, data_bits = walk(coder, objects, tree, None, workers)
+            return walk(coder, objects, tree, boundaries, workers).model_bits
+        bits, model_bits, data_bits = walk(coder, objects, tree, boundaries, workers)
         rewards = self._rewards(bits, tree)
         return (
             rewards if self.per_bit is None else _per_bit(rewards, model_bits + data_bits, tree, self.per_bit)

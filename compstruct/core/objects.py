@@ -1,6 +1,6 @@
 """Sequences and images as the arrays that coders take. Input that could mean two things is an error."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -14,6 +14,8 @@ from .capabilities import capabilities
 
 Object: TypeAlias = str | bytes | list[Hashable] | NDArray[Any]
 """A sequence or an image in the user's own symbols, reduced to a few container types."""
+
+_MOST_CHANNELS = 7  # a longer last axis is more likely the width of a frame
 
 
 @dataclass(frozen=True)
@@ -86,13 +88,18 @@ def as_object(x: object) -> Object:
         return list(x)
     if not hasattr(x, "__array__"):
         raise TypeError(
-            f"cannot measure a {type(x).__name__}; give a str, bytes, a list of tokens or an integer array"
+            f"cannot take a {type(x).__name__} here; give a str, bytes, a list of tokens or an integer array"
         )
     array = _integer_array(x)
     if array.ndim == 2:  # a grid
         return array[:, :, None]
     if array.ndim not in (1, 3):
         raise ValueError(f"an array of shape {array.shape} is no sequence, grid or (H, W, C) image")
+    if array.ndim == 3 and array.shape[2] > _MOST_CHANNELS:
+        raise ValueError(
+            f"an array of shape {array.shape} looks like a stack of frames; score them with "
+            "cs.score(list(frames)), or if it is one image of so many channels, call cs.profiles(x[None])"
+        )
     return array
 
 
@@ -101,20 +108,15 @@ def encode(x: Object, coder: object = None) -> Codes:
 
     A coder with `original_symbols` gets a sequence's own integers, bytes or code points.
     """
-    return _encode_alone(x, coder)[0]  # type: ignore[no-any-return]
-
-
-def _encode_alone(x: Object, coder: object) -> Codes:
-    """`encode`, as a stack of one."""
     if isinstance(x, list):
         if coder is None or not capabilities(coder).original_symbols:
-            return _encode_tokens(x)[None]
+            return _encode_tokens(x)
         x = _token_ids(x, coder)
     if isinstance(x, str):
         x = np.frombuffer(x.encode("utf-32-le", "surrogatepass"), "<u4")
     elif isinstance(x, bytes):
         x = np.frombuffer(x, np.uint8)
-    return _encode_stack(x[None], coder)
+    return encode_stack(x[None], coder)[0]  # type: ignore[no-any-return]
 
 
 def encode_sequence(x: object, coder: object, caller: str) -> Codes:
@@ -140,35 +142,12 @@ def as_batch(batch: object) -> NDArray[Any] | list[object]:
         if array.ndim != 1 or array.dtype.kind not in "UTO":  # a column of texts is a list of them
             raise ValueError(
                 f"an array of shape {array.shape} is not a batch: give (B, length) sequences or "
-                "(B, H, W, C) images; for one object pass a list, [x], or call cs.profile"
+                "(B, H, W, C) images; for a stack of frames pass list(frames), and for one object [x]"
             )
         batch = array.tolist()
     if not isinstance(batch, Iterable) or isinstance(batch, Mapping | Set):
         raise TypeError(f"a batch is a list or an array of objects, not a {type(batch).__name__}")
     return list(batch)
-
-
-def encode_batch(
-    batch: object, coder_for: Callable[[tuple[int, ...]], object]
-) -> list[tuple[slice | list[int], Codes]]:
-    """The batch as stacks of one shape, each with its rows in the batch. `coder_for` takes a shape."""
-    batch = as_batch(batch)
-    if isinstance(batch, np.ndarray):
-        return [(slice(None), _encode_stack(batch, coder_for(batch.shape[1:])))]
-
-    stacks = []
-    for row, x in enumerate(batch):
-        try:
-            x = as_object(x)
-            stacks.append(_encode_alone(x, coder_for(shape_of(x))))
-        except (TypeError, ValueError) as error:
-            raise type(error)(f"item {row} of the batch: {error}") from None
-    if len(stacks) == 1:
-        return [([0], stacks[0])]
-    groups: dict[tuple[int, ...], list[int]] = {}
-    for row, stack in enumerate(stacks):
-        groups.setdefault(stack.shape, []).append(row)
-    return [(rows, np.concatenate([stacks[row] for row in rows])) for rows in groups.values()]
 
 
 def concatenate(parts: list[Object]) -> Object:
@@ -207,7 +186,7 @@ def checked_offsets(offsets: object) -> tuple[int, ...]:
 def rotated(stack: Codes, offset: int, coder: object = None) -> Codes:
     """Each encoded object, starting at `offset` and wrapping around. An image rotates on both axes."""
     if stack.ndim == 2:
-        return _encode_stack(np.roll(stack, -(offset % stack.shape[1]), axis=1), coder)
+        return encode_stack(np.roll(stack, -(offset % stack.shape[1]), axis=1), coder)
     return np.roll(stack, [-(offset % side) for side in stack.shape[1:3]], axis=(1, 2))
 
 
@@ -231,7 +210,8 @@ def _integer_array(x: object) -> NDArray[Any]:
     raise TypeError(f"an array must hold integers, not {array.dtype}; {remedy}")
 
 
-def _encode_stack(stack: NDArray[Any], coder: object) -> Codes:
+def encode_stack(stack: NDArray[Any], coder: object) -> Codes:
+    """`encode` for each object of an array."""
     if stack.ndim == 2 and (coder is None or not capabilities(coder).original_symbols):
         return number_symbols(stack)
     if stack.size and not 0 <= int(stack.min()) <= int(stack.max()) < 2**31:

@@ -19,7 +19,7 @@ class PatternSource(Protocol):
 
     def text(self, rule: int) -> Any: ...
     def body(self, rule: int) -> tuple[Hashable, ...]: ...
-    def places(self, rule: int) -> Indices: ...
+    def copies(self, rule: int) -> tuple[Indices, list[Hashable] | None]: ...
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,10 +49,22 @@ class Pattern:
         """What it is made of: symbols, and the `RuleName`s of shorter patterns."""
         return self._source.body(self.index)
 
-    @cached_property
+    @property
     def places(self) -> Indices:
-        """(copy, 2): where each copy starts and stops, those within longer patterns included."""
-        return frozen(self._source.places(self.index))
+        """(copy, 2): where each copy starts and stops, those within longer patterns included.
+
+        In a collection they count within the copy's item.
+        """
+        return frozen(self._copies[0])
+
+    @property
+    def items(self) -> list[Hashable] | None:
+        """In a collection, the name or number of the item that holds each copy."""
+        return self._copies[1]
+
+    @cached_property
+    def _copies(self) -> tuple[Indices, list[Hashable] | None]:
+        return self._source.copies(self.index)
 
     def __repr__(self) -> str:
         return (

@@ -161,7 +161,11 @@ class Profile(Displayed):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Profiles:
-    """The profiles of objects of one shape: Profile's fields, each with a leading axis of objects."""
+    """The profiles of objects of one shape: Profile's fields, each with a leading axis of objects.
+
+    Where placeholders leave the objects with different trees, the rows of `bits` and `levels` are padded
+    with zeros, and each `profiles[i]` has its own tree.
+    """
 
     bits: Floats
     levels: Floats
@@ -170,18 +174,21 @@ class Profiles:
     data_bits: Floats
     p: float
     tree: Tree | None
-    """None only for an empty list, which has no shape to cut."""
+    """None if the objects have different trees, or if there are none."""
     coder: Coder[Any] | None
     methods: tuple[str, ...]
     _explainer: Callable[[int], Explainer] | None = None
+    _each: Sequence[Profile] = ()
 
     def __len__(self) -> int:
         return len(self.score)
 
     def __getitem__(self, i: int) -> Profile:
         i = index(i)
-        if self.tree is None or self.coder is None or not -len(self) <= i < len(self):
+        if not -len(self) <= i < len(self):
             raise IndexError(f"there is no profile {i} among {len(self)}")
+        if self.tree is None or self.coder is None:
+            return self._each[i]
         return Profile(
             bits=self.bits[i],
             levels=self.levels[i],
@@ -199,10 +206,11 @@ class Profiles:
         return (self[i] for i in range(len(self)))
 
     def __repr__(self) -> str:
-        if self.tree is None or not len(self):
+        if not len(self):
             return "<Profiles: none>"
+        shape = "several lengths" if self.tree is None else describe_shape(self.tree.shape)
         return (
-            f"<Profiles: {len(self):,} of {describe_shape(self.tree.shape)} under "
+            f"<Profiles: {len(self):,} of {shape} under "
             f"{type(self.coder).__name__}, scores {self.score.min():.4f} to {self.score.max():.4f}, "
             f"mean {self.score.mean():.4f}>"
         )
@@ -223,7 +231,7 @@ def _explainer(kept: Explainer | None) -> Explainer:
 
 def measured_object(profile: Profile) -> Object | None:
     """The object that was measured. A profile keeps it only if its coder can explain joins."""
-    return None if profile._explain is None else profile._explain.source.x
+    return None if profile._explain is None else profile._explain.view.x
 
 
 def level_methods(coder: Any, tree: Tree) -> tuple[str, ...]:
@@ -237,7 +245,9 @@ def level_methods(coder: Any, tree: Tree) -> tuple[str, ...]:
 
 def level_values(bits: Floats, tree: Tree, p: float) -> tuple[Floats, Floats]:
     """For each row of join bits: its levels, and their power mean."""
-    levels, score = np.empty((len(bits), len(tree.level_joins))), np.empty(len(bits))
+    levels, score = np.empty((len(bits), len(tree.level_joins))), np.zeros(len(bits))
+    if not tree.join_count:  # too short to hold a pattern
+        return levels, score
     _kernel.summarise(bits, tree.divisors, tree.level_joins, p, levels, score)
     return levels, unrounded(score, tree, p)
 
@@ -248,10 +258,8 @@ def unrounded(means: Floats, tree: Tree, p: float) -> Floats:
     return means if share == 1 else means * math.pow(share, 1 / p)
 
 
-def summarise(
-    walk: Walk, tree: Tree, p: float, coder: Coder[Any], explainer: Callable[[int], Explainer] | None = None
-) -> Profiles:
-    """The profiles of a walk. `explainer` gives the `Explainer` of each row."""
+def summarise(walk: Walk, tree: Tree, p: float, coder: Coder[Any]) -> Profiles:
+    """The profiles of a walk."""
     levels, score = level_values(walk.bits, tree, p)
     return Profiles(
         bits=frozen(walk.bits),
@@ -263,23 +271,29 @@ def summarise(
         tree=tree,
         coder=coder,
         methods=level_methods(coder, tree),
-        _explainer=explainer,
     )
 
 
-def no_profiles(p: float) -> Profiles:
-    """The profiles of an empty batch."""
-    table, column = frozen(np.empty((0, 0))), frozen(np.empty(0))
+def gathered(each: Sequence[Profile], p: float) -> Profiles:
+    """Profiles that have different trees, or none, as one value."""
+
+    def padded(rows: list[Floats]) -> Floats:
+        table = np.zeros((len(rows), max(map(len, rows), default=0)))
+        for padded_row, row in zip(table, rows, strict=True):
+            padded_row[: len(row)] = row
+        return frozen(table)
+
     return Profiles(
-        bits=table,
-        levels=table,
-        score=column,
-        model_bits=column,
-        data_bits=column,
+        bits=padded([own.bits for own in each]),
+        levels=padded([own.levels for own in each]),
+        score=frozen(np.array([own.score for own in each], np.float64)),
+        model_bits=frozen(np.array([own.model_bits for own in each], np.float64)),
+        data_bits=frozen(np.array([own.data_bits for own in each], np.float64)),
         p=p,
         tree=None,
-        coder=None,
-        methods=(),
+        coder=each[0].coder if each else None,
+        methods=max((own.methods for own in each), key=len, default=()),
+        _each=each,
     )
 
 

@@ -10,8 +10,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._util.checks import Codes, Indices, frozen
-from .objects import Alphabet, Object, encode
+from .._util.checks import Indices, frozen
+from .view import View
 
 Status: TypeAlias = Literal["reused", "modified", "new"]
 
@@ -70,7 +70,7 @@ class JoinedRule:
     index: int
     """Among the whole's rules."""
     _priced: PricedRule
-    _source: Source
+    _view: View
 
     @property
     def status(self) -> Status:
@@ -80,15 +80,16 @@ class JoinedRule:
     @property
     def text(self) -> Any:
         """Its expansion: a str, bytes, list or array, as the input was. For an image, its pixels."""
-        return self._source.excerpt(self._first_use)
+        return self._view.excerpt(self._first_use)
 
     @property
     def body(self) -> tuple[Hashable, ...]:
         """Its tokens, and the `RuleName`s of the rules in it."""
         body: Any = self._priced.body
         if body is None:
-            body = self._source.codes[self._first_use].ravel().tolist()
-        return tuple(s if isinstance(s, RuleName) else self._source.tokens[s] for s in body)
+            text = self.text
+            return tuple(text.ravel().tolist() if isinstance(text, np.ndarray) else text)
+        return tuple(s if isinstance(s, RuleName) else self._view.tokens[s] for s in body)
 
     @property
     def edits(self) -> int:
@@ -131,7 +132,7 @@ class JoinedRule:
     def source_text(self) -> Any:
         """That rule's expansion, or None. It may differ even from a reused rule's, through modified rules."""
         span = self._priced.source_span
-        return None if span is None else self._source.excerpt(tuple(map(slice, span[::2], span[1::2])))
+        return None if span is None else self._view.excerpt(tuple(map(slice, span[::2], span[1::2])))
 
     @property
     def _first_use(self) -> tuple[slice, ...]:
@@ -152,26 +153,3 @@ class JoinedRule:
 def shown_text(text: Any) -> str:
     """The start of a sequence, for a repr."""
     return f"{text[:_SHOWN_SYMBOLS]!r}{' ...' * (len(text) > _SHOWN_SYMBOLS)}"
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """A measured object, in the user's own symbols and as its coder got it."""
-
-    x: Object
-    coder: Any
-
-    def excerpt(self, place: tuple[slice, ...]) -> Any:
-        """A piece of the input, in the user's own symbols."""
-        return self.x[place].copy() if isinstance(self.x, np.ndarray) else self.x[place[0]]
-
-    @cached_property
-    def codes(self) -> Codes:
-        return frozen(encode(self.x, self.coder))
-
-    @cached_property
-    def tokens(self) -> dict[int, Hashable]:
-        """The user's symbol for each code."""
-        codes, firsts = np.unique(self.codes, return_index=True)
-        symbols = self.x.ravel() if isinstance(self.x, np.ndarray) else self.x
-        return dict(zip(codes.tolist(), Alphabet(Alphabet(symbols).decode(firsts)).tokens(), strict=True))

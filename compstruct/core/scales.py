@@ -29,14 +29,6 @@ class RuleUses(NamedTuple):
         """(use, 2): where each use of the rule starts and stops."""
         return self.uses[self.first[rule] : self.first[rule + 1], :2].astype(np.int64)
 
-    def moved(self, positions: Indices | None) -> "RuleUses":
-        """The same rules, where symbol i of their object stands at `positions[i]` of a longer one."""
-        if positions is None:
-            return self
-        starts, stops, sites = self.uses.T
-        uses = np.column_stack([positions[starts], positions[stops - 1] + 1, sites])
-        return self._replace(uses=uses.astype(np.int32))
-
 
 class Discoveries(NamedTuple):
     """Each time that a join pays for a rule, in the order of the rules."""

@@ -123,7 +123,7 @@ class Tree:
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tree, self.layout.arrays
+        return (Tree, self.layout.arrays) if self.join_count else (root_alone, (self.shape,))
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -10,7 +10,7 @@ from .._util.checks import Codes, Floats, Indices
 from .._util.parallel import allowing_workers, chunks, parallel_map
 from .._util.progress import Advance, task
 from .capabilities import capabilities
-from .coder import Coder, M, Model, Part, fit_all, is_distinct, join_all
+from .coder import Coder, M, Model, Part, check_takes_boundaries, fit_all, is_distinct, join_all
 from .scales import discoveries, rule_uses
 from .tree import Tree
 
@@ -34,11 +34,15 @@ class Walk(NamedTuple):
 
     @classmethod
     def empty(cls, objects: int, tree: Tree) -> "Walk":
-        return cls(np.zeros((objects, tree.join_count)), np.empty(objects), np.empty(objects))
+        return cls(np.zeros((objects, tree.join_count)), np.zeros(objects), np.zeros(objects))
 
 
 def walk(coder: Any, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
     """Walk a stack of objects, by the coder's own `profile_batch` if it has one."""
+    if not objects.size:
+        return Walk.empty(len(objects), tree)
+    if boundaries is not None:
+        check_takes_boundaries(coder)
     if not capabilities(coder).profile_batch:
         return plain_walk(coder, objects, tree, boundaries, workers)
     result = coder.profile_batch(objects, tree, boundaries=boundaries, workers=workers)
@@ -47,17 +51,9 @@ def walk(coder: Any, objects: Codes, tree: Tree, boundaries: Indices | None, wor
 
 
 def plain_walk(
-    coder: Coder[Any],
-    objects: Codes,
-    tree: Tree,
-    boundaries: Indices | None,
-    workers: int,
-    positions: Indices | None = None,
+    coder: Coder[Any], objects: Codes, tree: Tree, boundaries: Indices | None, workers: int
 ) -> Walk:
-    """Walk a stack of objects through the coder's `fit`, and its `join` if it has one.
-
-    Under a coder that only fits, `positions` may say where the objects' symbols stand in the tree.
-    """
+    """Walk a stack of objects through the coder's `fit`, and its `join` if it has one."""
     result, size = Walk.empty(len(objects), tree), math.prod(tree.shape)
     work = size if capabilities(coder).only_fits else tree.layout.work
     with allowing_workers(workers), task(len(objects) * work) as advance:
@@ -67,7 +63,7 @@ def plain_walk(
                 models = fit_all(
                     coder, list(stack), None if boundaries is None else [boundaries] * len(stack)
                 )
-                found = walk_models(models, tree, is_distinct(coder, models[0]), positions, workers)
+                found = walk_models(models, tree, is_distinct(coder, models[0]), workers)
                 for field, values in zip(out, found, strict=True):
                     field[:] = values
                 advance(stack.size)
@@ -76,13 +72,11 @@ def plain_walk(
     return result
 
 
-def walk_models(
-    models: Sequence[Model], tree: Tree, distinct: bool, positions: Indices | None, workers: int
-) -> Walk:
+def walk_models(models: Sequence[Model], tree: Tree, distinct: bool, workers: int) -> Walk:
     """What the one-fit estimator finds in these models of whole objects."""
 
     def join_bits(model: Model, cancelled: Codes) -> Floats:
-        return discoveries(rule_uses(model).moved(positions), tree, distinct=distinct).join_bits(tree)
+        return discoveries(rule_uses(model), tree, distinct=distinct).join_bits(tree)
 
     return Walk(
         np.array(parallel_map(join_bits, models, workers, brief=len(models) == 1 or tree.shape[0] <= _SHORT)),

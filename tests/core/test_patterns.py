@@ -83,7 +83,9 @@ def test_they_hold_no_placeholder_and_span_no_boundary(coder):
         assert "_" not in pattern.text
         assert set(pattern.text) >= {s for s in pattern.body if isinstance(s, str)}
         assert all(x[start:stop] == pattern.text and not start < 12 < stop for start, stop in pattern.places)
-        assert pattern.scale in pattern.places[:, 1] - pattern.places[:, :1]
+        assert pattern.scale in [
+            len(x[a:b].replace("_", "")) for a, _ in pattern.places for _, b in pattern.places
+        ]
 
 
 def test_those_of_a_batch_and_of_a_pickle_are_the_same_though_the_input_changes():

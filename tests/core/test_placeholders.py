@@ -41,31 +41,27 @@ def naive_reduced(cuts, before):
 @given(
     st.lists(st.sampled_from(["ab", "abcabc", "N", "NNNNNNNN"]), min_size=12, max_size=40).map("".join),
     st.sampled_from([cs.BalancedTree(), cs.BalancedTree(branching=3, leaf=2), cs.ChainTree(leaf=5)]),
-    st.sampled_from([cs.GrammarCoder(), cs.ContextCoder()]),
+    st.sampled_from([cs.GrowthCoder(), cs.GrammarCoder(), cs.ContextCoder()]),
 )
-def test_the_rest_is_measured_on_what_is_left_of_the_tree(middle, tree, coder):
+def test_the_rest_is_measured_on_what_is_left_of_an_explicit_tree(middle, tree, coder):
     x = "abcab" + middle + "ab"
-    found = cs.profile(x, tree=tree, coder=coder, placeholders="N")
+    given = tree.tile((len(x),))
+    found = cs.profile(x, tree=given, coder=coder, placeholders="N")
     before = [len(x[:i].replace("N", "")) for i in range(len(x) + 1)]
-    reduced = cs.Tree.from_cuts(naive_reduced(found.tree.to_cuts(), before))
+    reduced = cs.Tree.from_cuts(naive_reduced(given.to_cuts(), before))
     cuts = [before[i] for i, symbol in enumerate(x) if symbol == "N"]
     expected = cs.profile(x.replace("N", ""), tree=reduced, coder=coder, boundaries=cuts)
-    bits = {join.span: join.bits for join in expected.joins}
-    for join in found.joins:
-        filled = sum(before[start] < before[stop] for start, stop in join.parts)
-        assert join.bits == (bits[before[join.span[0]], before[join.span[1]]] if filled > 1 else 0)
-    assert (found.size, found.model_bits, found.data_bits) == (
-        len(x),
-        expected.model_bits,
-        expected.data_bits,
-    )
+    assert [(before[join.span[0]], before[join.span[1]], join.bits) for join in found.joins] == [
+        (*join.span, join.bits) for join in expected.joins
+    ]
+    assert (found.size, found.model_bits) == (len(x), expected.model_bits)
 
 
-def test_a_pair_counts_at_its_true_distance_however_much_of_that_is_placeholders():
+def test_placeholders_count_in_places_and_not_in_scales():
     word = "".join(map(chr, range(300, 330)))
     found = cs.profile("xy" + word + "N" * 900 + word + "N" * 62, placeholders="N")
     [pattern] = found.patterns
-    assert (pattern.text, pattern.places.tolist(), pattern.scale) == (word, [[2, 32], [932, 962]], 960)
+    assert (pattern.text, pattern.places.tolist(), pattern.scale) == (word, [[2, 32], [932, 962]], 60)
     assert found.bits[-1] == found.bits.sum() == pattern.bits > 0
 
 
@@ -125,7 +121,7 @@ def test_any_kind_of_sequence_may_have_them():
     forms = [(x, "N-"), (list(x), ["N", "-"]), (x.encode(), b"N-"), (np.array(list(x.encode())), {78, 45})]
     for a, b in pairwise(cs.profile(form, placeholders=symbols, boundaries=[14]) for form, symbols in forms):
         assert_array_equal(a.bits, b.bits)
-    assert cs.profile("N" * 15 + "A", placeholders="N").score == 0
+    assert cs.score(["N" * 15 + "A"], placeholders="N").tolist() == [0]
 
 
 @pytest.mark.parametrize(

@@ -108,20 +108,6 @@ def test_a_long_sequence_is_the_twins_too(distinct):
     assert cs.profiles([x], coder=coder).bits[0].tolist() == expected
 
 
-@each_tree
-@each_count
-def test_placeholders_move_the_uses_to_their_true_positions(choose, distinct):
-    coder = cs.GrowthCoder(distinct=distinct)
-    for rng, known, _ in cases(15):
-        x = list(chain(*([symbol, *[-1] * rng.choice([0] * 40 + [1, 3, 50])] for symbol in known)))
-        positions = [i for i, symbol in enumerate(x) if symbol >= 0]
-        rules = twin_rules(known, coder, [i for i in range(1, len(known)) if x[positions[i] - 1] < 0])
-        for rule in rules:
-            rule.uses = [naive.Use(positions[a], positions[b - 1] + 1, site) for a, b, site in rule.uses]
-        found = cs.profile(x, coder=coder, tree=choose(rng, len(x)), placeholders=[-1])
-        assert found.bits.tolist() == naive.join_bits(rules, len(x), cuts_of(found), distinct)
-
-
 @each_coder
 @each_tree
 @each_count
