@@ -32,7 +32,7 @@ from .options import (
     named_coder,
     offsets_in,
     switch,
-    unsuited,
+    unsupported_option,
     value,
 )
 
@@ -141,9 +141,9 @@ class MeasureOptions:
     def _check_coders(self) -> None:
         sequence, picture = self.coders.sequence, self.coders.picture
         if self.explain and not capabilities(sequence).explains:
-            raise unsuited("--explain", "that names its rules", sequence)
+            raise unsupported_option("--explain", "that names its rules", sequence)
         if self.grammar is not None and not issubclass(capabilities(sequence).model_type, Grammar):
-            raise unsuited("--grammar", "that fits grammars", sequence)
+            raise unsupported_option("--grammar", "that fits grammars", sequence)
         if self.window is not None:
             check_kind(sequence, "sequence")
             check_shape(sequence, (self.window,))

@@ -167,7 +167,7 @@ def for_sequences(named: Coder[Any] | None, *, exact: bool) -> Coder[Any]:
     unnamed = paper_coder(SEQUENCE) if exact else load_coder(DEFAULTS["sequence"])
     coder = unnamed if named is None else named
     if exact and "exact" not in params_of(coder):
-        raise unsuited("--exact", "with that setting", coder)
+        raise unsupported_option("--exact", "with that setting", coder)
     return with_params(coder, exact=True) if exact else coder
 
 
@@ -194,7 +194,7 @@ def intensities_of(coder: Coder[Any], option: int) -> int:
     return int(params_of(coder).get("intensities", option))
 
 
-def unsuited(option: str, ability: str, coder: Coder[Any]) -> ValueError:
+def unsupported_option(option: str, ability: str, coder: Coder[Any]) -> ValueError:
     """The error for an option that needs an ability which this coder lacks and the paper's has."""
     return ValueError(
         f"{option} needs a coder {ability}, not {type(coder).__name__}; leave it out, or give --coder grammar"

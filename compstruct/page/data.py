@@ -97,7 +97,7 @@ class Packed(NamedTuple):
     facts: str
     symbols: str = ""
     excerpt: str = ""
-    """For a reader without scripts."""
+    """The start of the text, for a browser without scripts."""
     kept: int = 0
     """The symbols that fitted, from the start."""
 
@@ -117,7 +117,7 @@ def pack(
     room = max(share * _TEXT_BYTES - len(_zipped_json([named, _rules(rules, 0)])) * 3 / 4, 20_000)
     while True:
         own = codes[: stride * kept]
-        alphabet = list(map(_harmless, symbol_words(Alphabet.of(pieces, own).symbols)))
+        alphabet = list(map(_escaped, symbol_words(Alphabet.of(pieces, own).symbols)))
         width = np.min_scalar_type(len(alphabet) - 1).itemsize
         symbols = _zipped(own.astype(f"<u{width}").tobytes())
         size = (len(symbols) + len(_zipped_json(alphabet))) * 3 / 4
@@ -153,7 +153,7 @@ def pack_image(profile: Profile, named: list[dict[str, Any]], rules: Mapping[str
     return Packed(_zipped_json(facts))
 
 
-def _harmless(word: str) -> str:
+def _escaped(word: str) -> str:
     """Control characters and marks of direction become escapes, so that they cannot reorder the page."""
     return word if word.isprintable() else "".join(c if c in _KEPT else printable(c) for c in word)
 
@@ -196,7 +196,7 @@ def _windows(windows: Windows) -> dict[str, Any]:
 
 
 def _rules(rules: Mapping[str, Rule], most: int) -> dict[str, Any]:
-    """With `most` places in all: only the commonest rules lose any, and they lose their last."""
+    """The rules, cut to `most` places in all. Only the commonest lose any, and they lose their last."""
     cap = most
     for done, uses in enumerate(sorted(len(rule.places) for rule in rules.values())):
         cap = most // (len(rules) - done)

@@ -44,7 +44,7 @@ _SYMBOL_SECONDS = 1e-4  # more for each symbol, so that a book gets both too
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PageDetails:
-    """Each is None where the coder cannot give it, or not quickly."""
+    """A detail is None where the coder cannot give it, or not quickly."""
 
     significance: Significance | None = None
     windows: Windows | None = None

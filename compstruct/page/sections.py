@@ -45,7 +45,7 @@ class Section:
     packed: Packed
     figures: dict[str, Drawn]
     profile: Profile | None = None
-    """Windows have none."""
+    """None in a section of windows."""
     tested: Significance | None = None
     joins: list[tuple[Join, str]] = field(default_factory=list)
     """Each listed join, with the text of its costliest rule."""

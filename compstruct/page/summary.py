@@ -30,7 +30,7 @@ def profile_summary(profile: Profile, tested: Significance | None, *, unit: str,
 
 
 def _against_chance(tested: Significance, unit: str, coder: str) -> str:
-    """It counts shuffles and gives no p-value, since the least possible one reads as borderline."""
+    """The sentence gives no p-value, since the least possible one reads as borderline."""
     profile, null = tested.profile, tested.null_levels
     count, best = len(null), float(tested.null_scores.max())
     shuffles = plural(count, "shuffle") + (f" of its {tested.k}-mers" if tested.k > 1 else "")

@@ -11,7 +11,7 @@ _WORDS = {"grammar": "paper's grammar coder", "patch": "paper's patch coder", "t
 
 
 def coder_name(coder: Coder[Any]) -> str:
-    """As `--coder` takes it, such as growth or context,depth=4. One of the user's own is its module:Class."""
+    """The name that `--coder` takes, such as context,depth=4. A user's coder is named module:Class."""
     saved = coder_to_json(coder)
     if "class" in saved:
         return str(saved["class"])
@@ -21,7 +21,7 @@ def coder_name(coder: Coder[Any]) -> str:
 
 
 def coder_label(coder: Coder[Any]) -> str:
-    """The same in words, for a sentence or a figure."""
+    """The coder's name in words, for a sentence or a figure."""
     name, _, settings = coder_name(coder).partition(",")
     words = f"coder {name}" if ":" in name else _WORDS.get(name, f"{name} coder")
     return f"{words} ({settings})" if settings else words

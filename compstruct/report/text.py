@@ -300,7 +300,7 @@ def _bars(values: Floats, tree: Tree, encoding: str) -> Iterator[str]:
 
 
 def unit_of(record: Record) -> str:
-    """What one of its symbols is called."""
+    """What one of the record's symbols is called."""
     return _UNITS.get(record.unit, record.unit)
 
 

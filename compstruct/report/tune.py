@@ -53,7 +53,7 @@ def tune(x: Object, *, tempo: float = 6, rate: int = 22_050) -> bytes:
 
 
 def _notes(x: Object, codes: Codes) -> Indices:
-    """Per code. A few notes lie around the middle of the range."""
+    """The note of each code. A small alphabet lies around the middle of the range."""
     symbols = Alphabet.of(x, codes).tokens()
     if len(symbols) > _NOTES:
         return np.argsort(np.argsort(-np.bincount(codes), kind="stable")) % _NOTES

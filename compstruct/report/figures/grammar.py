@@ -179,7 +179,7 @@ def _bracket_layout(grammar: Grammar, start: int, stop: int | None) -> tuple[lis
 
 
 def uses_within(grammar: Grammar, start: int, stop: int) -> list[Use]:
-    """Those that overlap the stretch, with positions counted from its start."""
+    """The uses that overlap the stretch, with positions counted from its start."""
     uses, tiers = [], np.zeros(stop - start, np.int64)
     for rule, length in enumerate(grammar.lengths.tolist()):  # a rule holds only earlier rules
         places = grammar.positions(rule)
@@ -200,7 +200,7 @@ def _lines(edges: Indices, uses: list[Use]) -> list[_Line]:
 
 
 def _bracket(ax: Axes, use: Use, line: _Line, edges: Indices, top: float, size: float) -> None:
-    """It is open at an end where it goes on in another line."""
+    """A bracket is open at an end where its use goes on in another line."""
     left, right = edges[max(use.start, line.start)] + 0.12, edges[min(use.stop, line.stop)] - 0.12
     bottom, colour = top + _BRACKET / 2, INKS[use.rule % len(INKS)] / 255
     heights = [top if use.start >= line.start else bottom, bottom, bottom]

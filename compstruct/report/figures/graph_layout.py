@@ -28,7 +28,7 @@ class Drawing(NamedTuple):
 
 
 def layered(columns: Mapping[int, int], edges: Iterable[Edge]) -> Drawing:
-    """`columns` has each node's, and every edge leads to a later one."""
+    """`columns` gives each node's column. Every edge must lead to a later column."""
     stacks: list[list[Hashable]] = [[] for _ in range(max(columns.values()) + 1)]
     for node, column in columns.items():
         stacks[column].append(node)

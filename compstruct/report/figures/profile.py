@@ -91,7 +91,7 @@ def plot_levels(
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.set(xlabel=width_label(tree), ylabel=f"new bits per {kind_of(tree.shape).unit}")
     name_coder(ax, measured.coder)
-    return _finished(ax, line, label)
+    return _finish_axes(ax, line, label)
 
 
 def plot_windows(windows: Windows, *, label: str | None = None, ax: Axes | None = None) -> Axes:
@@ -109,7 +109,7 @@ def plot_windows(windows: Windows, *, label: str | None = None, ax: Axes | None 
     ax.set(xlabel="position", ylabel=f"score of {windows.tree.shape[0]:,} symbols")
     label_positions(ax, "x")
     name_coder(ax, windows.coder)
-    return _finished(ax, line, label)
+    return _finish_axes(ax, line, label)
 
 
 def plot_progress(runs: Run | Iterable[Run], *, label: str | None = None, ax: Axes | None = None) -> Axes:
@@ -126,11 +126,11 @@ def plot_progress(runs: Run | Iterable[Run], *, label: str | None = None, ax: Ax
         ax.plot(generations, history["mean_score"], color=lines[0].get_color(), lw=0.7, alpha=0.3)
     ax.set(xlabel="generation", ylabel="best score so far; mean (faint)")
     label_positions(ax, "x")
-    return _finished(ax, lines[0], label)
+    return _finish_axes(ax, lines[0], label)
 
 
 def name_coder(ax: Axes, coder: Coder[Any]) -> None:
-    """In the top right corner, after the coders of whatever the axis shows already."""
+    """Name the coder in the top right corner, after the coders of whatever the axis shows already."""
     names = [*filter(None, ax.get_title("right").split("; ")), coder_label(coder)]
     ax.set_title("; ".join(dict.fromkeys(names)), loc="right", fontsize=9, color="0.4", **LITERAL)
 
@@ -143,7 +143,7 @@ def width_label(tree: Tree) -> str:
     return "width of join" if is_even else "mean width of a level's joins"
 
 
-def _finished(ax: Axes, line: Line2D, label: str | None) -> Axes:
+def _finish_axes(ax: Axes, line: Line2D, label: str | None) -> Axes:
     ax.update_datalim([(ax.dataLim.x0, 0)])
     line.sticky_edges.y.append(0)
     ax.autoscale_view()
@@ -249,7 +249,7 @@ def _icicle(profile: Profile, x: Object | None, ax: Axes) -> Axes:
 
 
 def _symbols(x: Object, height: float, ax: Axes) -> None:
-    """As letters where those fit, and as a strip of colours unless that would only confuse them."""
+    """Draw the symbols as letters where those fit, and as colours unless there are too many."""
     labels, room = symbol_labels(x), size_in_points(ax)[0] / len(x) / CHARACTER_WIDTH
     size = min(room / max(map(len, labels)), 11)
     lettered = size >= _SMALLEST_FONT

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 BLUE, ORANGE, GREY, INK = "#2f6db0", "#d9730d", "#a5abb3", "#22262c"
 HEAT = "YlOrRd"
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
-"""For any text of the user's, which may hold $ or a backslash."""
+"""The settings for drawing a user's text, which may hold $ or a backslash."""
 MONOSPACE: dict[str, Any] = {"family": "monospace", "ha": "center", "va": "center", **LITERAL}
 CHARACTER_WIDTH = 0.62  # of a monospace font, in units of its size
 
