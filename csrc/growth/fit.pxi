@@ -2,7 +2,8 @@
 # Needs: model.pxi, automata.pxi, reuse.pxi, repeats.pxi.
 
 cdef enum:
-    LONGEST_FLAT = 4096  # a longer text starts from the rules of its first third
+    LONGEST_FLAT = 4096  # a longer text starts from the rules of a prefix
+    LONGEST_THOROUGH = 1 << 16  # a longer one stops growing sooner, and gets a second round instead
     PASSES = 3  # of growth before each parse, at most
 
 
@@ -29,7 +30,7 @@ cdef int fit(Grower* g, int32_t length) except -1 nogil:
     cdef Model* m = &g.model
     forget_counts(m)
     m.total = m.stop = m.rule_count = m.terminals.size = 0
-    if fit_prefix(g, length) and length > LONGEST_FLAT:  # otherwise a second round would change nothing
+    if fit_prefix(g, length) and length > LONGEST_THOROUGH:  # with no new rule, nothing would change
         improve(g)
     return 0
 
@@ -38,8 +39,8 @@ cdef bint fit_prefix(Grower* g, int32_t length) except -1 nogil:
     """Say whether its last round made a rule."""
     cdef Model* m = &g.model
     cdef int32_t i
-    if length > LONGEST_FLAT:
-        fit_prefix(g, length // 3)
+    if length > LONGEST_FLAT:  # the prefix grows gradually to a third, so that the score has no seam
+        fit_prefix(g, min(length // 3, (length - LONGEST_FLAT) // 2 + 1))
     make_room(&m.terminals, min(length, m.gap) + 1)
     for i in range(m.stop, length):
         if not m.count[m.text[i]]:  # a new symbol needs a cost
@@ -77,7 +78,7 @@ cdef bint improve(Grower* g) except -1 nogil:
     """Grow and prune in turn while that shrinks the grammar enough, and then parse again."""
     cdef Model* m = &g.model
     cdef int32_t passes = 0
-    cdef int64_t before = m.total, enough = 10 if m.stop > LONGEST_FLAT else 2  # per cent
+    cdef int64_t before = m.total, enough = 10 if m.stop > LONGEST_THOROUGH else 2  # per cent
     while grow_round(m, &g.repeats):
         passes += 1
         if passes == PASSES or 100 * (before - m.total) < enough * before:

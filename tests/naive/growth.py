@@ -12,6 +12,7 @@ from math import log2
 BIT = 2**20
 LEAST_GAIN = BIT // 1024
 LONGEST_FLAT = 4096
+LONGEST_THOROUGH = 65_536
 
 
 @dataclass(eq=False)
@@ -200,15 +201,16 @@ def fit_prefix(text, boundaries):
     cuts = [0, *(cut for cut in sorted(boundaries) if cut < len(text)), len(text)]
     pieces = [tuple(text[a:b]) for a, b in pairwise(cuts)]
     model = Model([], list(map(list, pieces)))
-    if len(text) > LONGEST_FLAT and (start := fit_prefix(text[: len(text) // 3], boundaries)[0]).rules:
+    prefix = text[: min(len(text) // 3, (len(text) - LONGEST_FLAT) // 2 + 1)]
+    if len(text) > LONGEST_FLAT and (start := fit_prefix(prefix, boundaries)[0]).rules:
         model, counts = start, start.counts()
         reuse(model, pieces, counts + Counter(set(text) - set(counts)))
-    improve(model, pieces, len(text) > LONGEST_FLAT)
+    improve(model, pieces, len(text) > LONGEST_THOROUGH)
     return model, pieces
 
 
 def fit(text, boundaries=()):
     model, pieces = fit_prefix(text, boundaries)
-    if len(text) > LONGEST_FLAT:
+    if len(text) > LONGEST_THOROUGH:
         improve(model, pieces, True)
     return model

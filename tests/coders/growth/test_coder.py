@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import compstruct as cs
+from compstruct.bench.sequence_families import stand_in_prose
 from compstruct.testing import check_coder
 from tests.coders.grammar import texts
 
@@ -109,6 +110,14 @@ def test_fit_gives_the_profiles_grammar(size):
     for rule, length in enumerate(grammar.lengths):
         assert not any(at < cut < at + length for at in grammar.positions(rule) for cut in boundaries)
     assert cs.Grammar.from_json(grammar.to_json()).rules == grammar.rules
+
+
+@pytest.mark.parametrize("length", [4_096, 12_290])
+def test_the_score_has_no_seam_where_the_fit_starts_to_use_a_prefix(length):
+    text = stand_in_prose(77)
+    excerpts = [text[start:] for start in range(0, 20_000, 1_000)]
+    shorter, longer = (cs.score([x[:n] for x in excerpts]) for n in (length, length + 1))
+    assert np.abs(longer / shorter - 1).mean() < 0.01
 
 
 def test_joins_agree_with_trees():

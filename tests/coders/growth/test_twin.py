@@ -42,7 +42,10 @@ def test_on_any_words_in_any_order(words, order):
     assert_matches_twin([symbol for i in order for symbol in words[i % len(words)]][:300])
 
 
-@pytest.mark.parametrize(("size", "symbols", "cuts"), [(4_096, 20, 0), (4_097, 20, 3), (12_400, 900, 0)])
+@pytest.mark.parametrize(
+    ("size", "symbols", "cuts"),
+    [(4_096, 20, 0), (4_097, 20, 0), (5_000, 20, 3), (12_400, 900, 0), (65_600, 20, 300)],
+)
 def test_on_texts_that_start_from_a_prefix(size, symbols, cuts):
     rng = Random(size)
     first, later = (texts.library(rng, 12, 3, 14, symbols=symbols + more) for more in (0, 5))
