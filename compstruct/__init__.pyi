@@ -23,6 +23,7 @@ from .core.coder import Coder, Model, Part
 from .core.collection import Collection
 from .core.patterns import Pattern
 from .core.profile import Join, Profile, Profiles
+from .core.program import Program
 from .core.rules import JoinedRule, PricedRule, RuleName
 from .core.tree import BalancedTree, Tree
 from .io.quantize import quantize
@@ -84,6 +85,7 @@ __all__ = [
     "PricedRule",
     "Profile",
     "Profiles",
+    "Program",
     "Record",
     "Robustness",
     "RuleName",

@@ -122,7 +122,7 @@ def significance(
     """
     surrogates = whole_number("surrogates", surrogates, least=1, most=MOST_SURROGATES)
     k, seed = whole_number("k", k, least=1, most=LONGEST_KMER), whole_number("seed", seed, least=0)
-    view, workers = view_of(x, lambda _: sequence_coder(coder), placeholders), worker_count(workers)
+    view, workers = view_of(x, lambda *_: sequence_coder(coder), placeholders), worker_count(workers)
     if view.codes.ndim != 1:
         raise ValueError("significance takes a sequence, not an image")
     if k > len(view.codes) > 0:

@@ -31,7 +31,7 @@ def stacks_of(
     """The stacks, and each item's view unless the batch is one plain array. A bad item is refused here."""
     batch = as_batch(batch)
     if isinstance(batch, np.ndarray) and not has_placeholders(batch, placeholders):
-        coder = coder_for(batch.shape[1:])
+        coder = coder_for(batch.shape[1:], False)
         codes, blank = encode_stack(batch, coder), np.empty(batch.shape[1:], np.int32)
         tree = tree_for(View(blank, coder, blank))
         check_values(coder, codes)

@@ -13,6 +13,7 @@ from ..coders.registry import CoderChoice, choose_coder
 from ..core.capabilities import capabilities
 from ..core.coder import Model, Part, check_shape, check_values, fit_all, join_all
 from ..core.objects import IMAGE, as_object, concatenate, encode, kind_of, shape_of
+from ..core.program import Program
 
 STEP_SYMBOLS = 2**17
 """How much of a collection's wholes is fitted between two reports of progress."""
@@ -29,7 +30,7 @@ class EncodedItems:
         empty = [i for i, x in enumerate(members) if 0 in shape_of(x)]
         if empty:
             raise ValueError(f"{noun} {empty[0]} is empty; every {noun} needs at least one symbol")
-        self.coder = coder = choose_coder(coder, shape_of(members[0]))
+        self.coder = coder = choose_coder(coder, shape_of(members[0]), isinstance(members[0], Program))
         if capabilities(coder).original_symbols:
             codes = encode(concatenate([encode(x, coder) for x in members]), coder)
         else:

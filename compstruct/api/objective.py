@@ -19,6 +19,7 @@ from ..core.coder import Coder, other_seed, params_of, with_params
 from ..core.goals import Goal
 from ..core.objects import as_batch, as_object, checked_offsets, rotated, shape_of
 from ..core.placeholders import Placeholders, listed_placeholders
+from ..core.program import Program
 from ..core.tree import Tree
 from ..core.view import View
 from .batches import Stack, stacks_of
@@ -148,8 +149,8 @@ class Objective:
     def _goal(self) -> Goal:
         return Goal.of(self.name, self.p, self.width, self.levels, self.weights, self.per_bit)
 
-    def _coder_for(self, shape: tuple[int, ...]) -> Coder[Any]:
-        coder = choose_coder(self.coder, shape)
+    def _coder_for(self, shape: tuple[int, ...], is_program: bool = False) -> Coder[Any]:
+        coder = choose_coder(self.coder, shape, is_program)
         if self._default_seed and coder is not self.coder and "seed" in params_of(coder):
             return with_params(coder, seed=self._default_seed)
         return coder
@@ -176,7 +177,7 @@ class Objective:
     def settings(self, x: object) -> dict[str, Any]:
         """`to_dict`, with the defaults that apply to the object `x` written out."""
         shape = shape_of(as_object(x))
-        coder = coder_for(self, shape)
+        coder = self._coder_for(shape, isinstance(x, Program))
         tree = with_defaults(choose_tree(self.tree, self.name), coder, shape)
         return replace(self, coder=coder, tree=tree, _default_seed=0).to_dict()
 

@@ -42,13 +42,13 @@ BUILT_IN = {
 
 _SAVED_AS = {entry.cls: name for name, entry in BUILT_IN.items() if not entry.settings}
 
-DEFAULTS = {"sequence": "growth", "grid": "tiles", "picture": "patch"}
+DEFAULTS = {"sequence": "growth", "program": "library", "grid": "tiles", "picture": "patch"}
 """The coder of each kind of input, unless one is given. A grid is an image of one channel."""
 
 PAPER = "paper"
 """A name for the paper's coder of whatever is measured. In a file of format 1, a coder of null means this."""
 
-_PAPERS = {"sequence": "grammar", "grid": "patch", "picture": "patch"}
+_PAPERS = {"sequence": "grammar", "program": "grammar", "grid": "patch", "picture": "patch"}
 
 CoderChoice: TypeAlias = Coder[Any] | str | None
 """A coder, its name for `load_coder`, `PAPER`, or None for the default."""
@@ -65,12 +65,12 @@ def checked_choice(coder: CoderChoice) -> CoderChoice:
     return coder
 
 
-def choose_coder(coder: CoderChoice, shape: tuple[int, ...]) -> Coder[Any]:
+def choose_coder(coder: CoderChoice, shape: tuple[int, ...], is_program: bool = False) -> Coder[Any]:
     """The coder that measures objects of this shape."""
     coder = checked_choice(coder)
     if coder is None or isinstance(coder, str):
         kind = "sequence" if len(shape) == 1 else "grid" if shape[2:] == (1,) else "picture"
-        return _built_in((DEFAULTS if coder is None else _PAPERS)[kind])
+        return _built_in((DEFAULTS if coder is None else _PAPERS)["program" if is_program else kind])
     return coder
 
 

@@ -20,6 +20,7 @@ class Capabilities:
     model_type: type
     original_symbols: bool
     any_colours: bool
+    takes_arities: bool
     takes_boundaries: bool
     takes_parts: bool
     has_params: bool
@@ -60,6 +61,7 @@ def _resolve(coder: Any) -> Capabilities:
         model_type=getattr(coder, "model_type", object),
         original_symbols=getattr(coder, "original_symbols", False) is True,
         any_colours=getattr(coder, "any_colours", False) is True,
+        takes_arities=getattr(coder, "takes_arities", False) is True,
         takes_boundaries=_fit_takes(coder, "boundaries"),
         takes_parts=_fit_takes(coder, "parts"),
         has_params=hasattr(coder, "get_params") and hasattr(coder, "with_params"),

@@ -52,6 +52,8 @@ class Coder(Protocol[_Fitted]):
     - Original symbols: with `original_symbols = True`, the coder gets the caller's own integers, a text's
       code points or the values of bytes. A curriculum cannot mark the ends of such a coder's items with new
       symbols, so its patterns may span two items unless its `fit` takes `boundaries`.
+    - Arities: with `takes_arities = True`, the coder takes only a `Program`, in the codes
+      `number << 8 | arity`. Number 0 is `seq`, 1 is `nil`, and the others count by first appearance.
     - Any colours: with `any_colours = True`, only the equality of pixels counts, so any integers will do.
     - Boundaries: the keyword `boundaries` of `fit` has an array for each sequence, of the positions that no
       pattern may span.

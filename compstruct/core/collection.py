@@ -8,6 +8,7 @@ import numpy as np
 from .._util.checks import Codes, Indices, frozen
 from .._util.units import plural
 from .objects import Object, as_object, concatenate, encode, number_symbols, shape_of
+from .program import Program
 
 
 class Collection:
@@ -71,6 +72,8 @@ def _arrangement(items: list[Object]) -> Indices:
     counts = np.bincount(codes).astype(">i4")
 
     def key(item: Object, own: Codes) -> tuple[bytes, bytes, str]:
+        if isinstance(item, Program):  # the second key has the order of its symbols
+            item = list(dict.fromkeys(item))
         content = repr(item.tolist() if isinstance(item, np.ndarray) else item)
         return counts[own].tobytes(), number_symbols(own[None]).astype(">i4").tobytes(), content
 

@@ -1,7 +1,9 @@
 """Sequences and images as the arrays that coders take. Input that could mean two things is an error."""
 
 from collections.abc import Hashable, Iterable, Mapping, Set
+from copy import copy
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +13,7 @@ from .._util.checks import Codes, Indices, is_listing, packed, whole_number
 from .._util.units import plural
 from . import _kernel
 from .capabilities import capabilities
+from .program import Program, codes_with_arities
 
 Object: TypeAlias = str | bytes | list[Hashable] | NDArray[Any]
 """A sequence or an image in the user's own symbols, reduced to a few container types."""
@@ -85,7 +88,7 @@ def as_object(x: object) -> Object:
     if isinstance(x, bytearray):
         return bytes(x)
     if isinstance(x, list | tuple | range):
-        return list(x)
+        return copy(x) if isinstance(x, Program) else list(x)
     if not hasattr(x, "__array__"):
         raise TypeError(
             f"cannot take a {type(x).__name__} here; give a str, bytes, a list of tokens or an integer array"
@@ -108,7 +111,10 @@ def encode(x: Object, coder: object = None) -> Codes:
 
     A coder with `original_symbols` gets a sequence's own integers, bytes or code points.
     """
+    if isinstance(x, Program) and coder is not None and capabilities(coder).takes_arities:
+        return codes_with_arities(x)
     if isinstance(x, list):
+        _refuse_coder_of_programs(coder)
         if coder is None or not capabilities(coder).original_symbols:
             return _encode_tokens(x)
         x = _token_ids(x, coder)
@@ -160,6 +166,10 @@ def concatenate(parts: list[Object]) -> Object:
         return np.concatenate([encode(part) for part in parts]) if whole.dtype.kind == "f" else whole
     if len({isinstance(part, str) for part in parts if not isinstance(part, list)}) > 1:
         raise TypeError("the parts mix text with bytes or arrays, so they share no symbol; give one kind")
+    if programs := [part for part in parts if isinstance(part, Program)]:
+        if len(programs) < len(parts):
+            raise TypeError("the parts mix programs with other sequences; give one kind")
+        return Program(chain.from_iterable(programs))
     # Through Python's integers, since NumPy would join int64 and uint64 as floats.
     return [s for part in parts for s in (part.tolist() if isinstance(part, np.ndarray) else part)]
 
@@ -212,6 +222,7 @@ def _integer_array(x: object) -> NDArray[Any]:
 
 def encode_stack(stack: NDArray[Any], coder: object) -> Codes:
     """`encode` for each object of an array."""
+    _refuse_coder_of_programs(coder)
     if stack.ndim == 2 and (coder is None or not capabilities(coder).original_symbols):
         return number_symbols(stack)
     if stack.size and not 0 <= int(stack.min()) <= int(stack.max()) < 2**31:
@@ -222,6 +233,14 @@ def encode_stack(stack: NDArray[Any], coder: object) -> Codes:
             f"{values} count from 0 and stay below 2**31, but these span {stack.min()} to {stack.max()}"
         )
     return stack.astype(np.int32, order="C")
+
+
+def _refuse_coder_of_programs(coder: object) -> None:
+    if coder is not None and capabilities(coder).takes_arities:
+        raise ValueError(
+            f"{type(coder).__name__} takes only whole syntax trees, neither rotated nor shuffled; "
+            "give a cs.Program (--unit tree), or choose another coder"
+        )
 
 
 def _token_ids(tokens: list[Any], coder: object) -> NDArray[Any]:

@@ -14,9 +14,10 @@ from .coder import Coder
 from .collection import Collection
 from .objects import Alphabet, Object, as_object, encode, shape_of
 from .placeholders import Placeholders, gap_boundaries, known_symbols, without
+from .program import Program
 
-CoderFor: TypeAlias = Callable[[tuple[int, ...]], Coder[Any]]
-"""Gives the coder for objects of a shape."""
+CoderFor: TypeAlias = Callable[[tuple[int, ...], bool], Coder[Any]]
+"""Gives the coder for objects of a shape, and by whether they are programs."""
 
 _LONG_TOKEN = 16  # characters, on average; words are shorter
 
@@ -59,7 +60,7 @@ def view_of(
     collection = given if isinstance(given, Collection) else None
     x = as_object(given) if collection is None else collection.symbols
     x = x.copy() if isinstance(x, np.ndarray) else x
-    coder = coder_for(shape := shape_of(x))
+    coder = coder_for(shape := shape_of(x), isinstance(x, Program))
     if boundaries is not None:
         if len(shape) != 1 or collection is not None:
             raise ValueError("only a sequence takes boundaries; leave them out for an image or a collection")
