@@ -15,6 +15,7 @@ KERNELS = {
     "compstruct.coders.context._kernel": Path("csrc/context/context.pyx"),
     "compstruct.coders.tiles._kernel": Path("csrc/tiles/tiles.pyx"),
     "compstruct.coders.growth._kernel": Path("csrc/growth/growth.pyx"),
+    "compstruct.coders.library._kernel": Path("csrc/library/library.pyx"),
     "compstruct.analysis._kernel": Path("csrc/analysis/shuffle.pyx"),
 }
 

@@ -9,7 +9,16 @@ def power_means(values: Floats, weights: Floats, p: float, means: Floats) -> Non
 def grammar_uses(symbols: Codes, starts: Codes) -> tuple[Floats, Codes, Codes, Codes]: ...
 
 class Witnesses:
-    def __init__(self, bits: Floats, needed: Codes, first: Codes, uses: Codes, length: int) -> None: ...
+    def __init__(
+        self,
+        bits: Floats,
+        needed: Codes,
+        first: Codes,
+        uses: Codes,
+        citations: Codes,
+        name_bits: Floats,
+        length: int,
+    ) -> None: ...
     def shortest(self) -> Indices: ...
     def discoveries(
         self, joins: int, index: CutIndex | None, distinct: bool

@@ -23,7 +23,14 @@ class RuleUses(NamedTuple):
     first: Codes
     """Rule r's uses are `uses[first[r]:first[r + 1]]`."""
     uses: Codes
-    """(use, 3): its start, its stop, and its site, counted from 0 within its rule. In reading order."""
+    """(use, 3): its start, its stop, and its site, counted from 0 within its rule. In reading order.
+
+    Uses may overlap, if neither their starts nor their stops ever fall. In a program a use starts at its node
+    and is as long as its rule has terminals, whatever its arguments are."""
+    citations: Codes = np.zeros((0, 2), np.int32)
+    """(citation, 2): a rule, and one that its body names. A join that alone shows this pays for that name."""
+    name_bits: Floats = np.zeros(0)
+    """Per rule, if there are citations: the bits of its name."""
 
     def places(self, rule: int) -> Indices:
         """(use, 2): where each use of the rule starts and stops."""
@@ -31,7 +38,7 @@ class RuleUses(NamedTuple):
 
 
 class Discoveries(NamedTuple):
-    """Each time that a join pays for a rule, in the order of the rules."""
+    """Each time that a join pays for a rule, or for a citation in its body."""
 
     rules: Indices
     joins: Indices
@@ -60,8 +67,8 @@ def rule_uses(model: object) -> RuleUses:
             f"a coder needs the method join, unless its models list their rules as a cs.Grammar does; "
             f"this one gave a {type(model).__name__}"
         )
-    bits, *others = model.rule_uses()  # type: ignore[attr-defined]
-    return RuleUses(np.asarray(bits, np.float64), *map(np.asarray, others))
+    rules = RuleUses(*map(np.asarray, model.rule_uses()))  # type: ignore[attr-defined]
+    return rules._replace(bits=rules.bits.astype(np.float64), name_bits=rules.name_bits.astype(np.float64))
 
 
 def witnesses(rules: RuleUses, length: int) -> _kernel.Witnesses:

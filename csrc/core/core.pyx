@@ -14,6 +14,7 @@ import numpy as np
 include "common/bits.pxi"
 include "uses.pxi"
 include "scales.pxi"
+include "refactoring.pxi"
 include "listing.pxi"
 
 cdef enum:

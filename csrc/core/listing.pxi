@@ -1,5 +1,5 @@
 # The one-fit estimator as Python sees it. These functions check their arguments, and the others trust them.
-# Needs: uses.pxi, scales.pxi, common/checks.pxd.
+# Needs: uses.pxi, scales.pxi, refactoring.pxi, common/checks.pxd.
 
 cdef enum:
     MOST_SYMBOLS = 1 << 28
@@ -52,14 +52,18 @@ cdef class Witnesses:
     """The witnesses of a model's rules, from the arrays of a `RuleUses`, in an object of this length."""
 
     cdef Uses uses
+    cdef Citations citations
     cdef Estimator e
     cdef int64_t length
     cdef bint busy
-    cdef int64_t[::1] bits
+    cdef int64_t[::1] bits, name_bits
     cdef int32_t[::1] needed, first
-    cdef int32_t[:, ::1] at
+    cdef int32_t[:, ::1] at, pairs
 
-    def __cinit__(self, const double[::1] bits not None, needed, first, uses, int64_t length):
+    def __cinit__(
+        self, const double[::1] bits not None, needed, first, uses, citations,
+        const double[::1] name_bits not None, int64_t length,
+    ):
         cdef Py_ssize_t rule, i, count = bits.shape[0]
         cdef const Use* use
         # Copies, which no caller can change once they are checked.
@@ -88,6 +92,17 @@ cdef class Witnesses:
                     i == self.first[rule] or ((use - 1).start <= use.start and (use - 1).stop <= use.stop),
                     "a rule's uses must stand in reading order",
                 )
+        self.pairs, self.name_bits = np.array(citations, np.int32, order="C"), np.zeros(count + 1, np.int64)
+        require(self.pairs.shape[1] == 2 and self.pairs.shape[0] < MOST_SYMBOLS, "a citation is two rules")
+        if not self.pairs.shape[0]:
+            return
+        require(name_bits.shape[0] == count, "with citations, each rule needs the bits of its name")
+        self.citations = Citations(<int32_t>self.pairs.shape[0], &self.pairs[0, 0], &self.name_bits[0])
+        for i in range(2 * self.citations.count):
+            require(0 <= self.citations.pairs[i] < count, "a citation names no rule")
+        for rule in range(count):
+            require(0 <= name_bits[rule] < 1e12, "a name's bits must be finite and not negative")
+            self.name_bits[rule] = in_units(name_bits[rule])
 
     def __dealloc__(self):
         release_estimator(&self.e)
@@ -115,6 +130,7 @@ cdef class Witnesses:
         begin_call(&self.busy)
         with nogil:
             discover(&self.e, &self.uses, &checked.joins, distinct)
+            discover_refactorings(&self.e, &self.uses, &self.citations, &checked.joins, distinct)
         rows = copied(self.e.found, 6 * <size_t>self.e.found_count, np.int32).reshape(-1, 6)
         self.busy = False
         return rows[:, 0].astype(np.int64), rows[:, 1].astype(np.int64), rows.view(np.int64)[:, 2] / BIT
@@ -122,7 +138,8 @@ cdef class Witnesses:
     def price_splits(self, const int64_t[::1] cuts not None, Py_ssize_t width):
         """(first cell, cells on the left − 1): the bits of every split of every run of `width` cells."""
         cdef Py_ssize_t i, cells = cuts.shape[0] - 1
-        cdef int32_t rule
+        cdef int32_t rule, cited
+        cdef Witnessed known
         require(0 < width <= cells < INT32_MAX, "there is no run of that width")
         for i in range(cells):
             require(cuts[i] < cuts[i + 1], "cuts must rise")
@@ -135,6 +152,15 @@ cdef class Witnesses:
                 if self.uses.bits[rule]:
                     list_witnesses(&self.e, &self.uses, rule)
                     add_splits(&self.e, self.uses.bits[rule], &cuts[0], cells, width, &view[0, 0])
+            if self.citations.count:
+                witness_all(&self.e, &self.uses, &known)
+            for i in range(self.citations.count):
+                rule, cited = self.pairs[i, 0], self.pairs[i, 1]
+                if self.uses.bits[rule]:
+                    add_partings(
+                        known.of_rule[rule], known.of_rule[cited], self.name_bits[cited],
+                        &cuts[0], cells, width, &view[0, 0],
+                    )
         self.busy = False
         return np.cumsum(steps, axis=1)[:, : width - 1] / BIT
 
@@ -158,3 +184,24 @@ cdef void add_splits(
             price = capped(bits, span_of(shortest(witnesses + first, stop - first)))
             steps[run * width + low] += price
             steps[run * width + high] -= price
+
+
+cdef void add_partings(
+    Stretches citing, Stretches cited, int64_t bits,
+    const int64_t* cuts, Py_ssize_t cells, Py_ssize_t width, int64_t* steps,
+) noexcept nogil:
+    """A split pays for a citation if each of its sides holds a witness of one rule, and none of the other."""
+    cdef Stretches left, right
+    cdef Py_ssize_t run
+    cdef int64_t earliest, latest
+    for run in range(cells - width + 1):
+        left, right = within(citing, cuts[run], cuts[run + width]), within(cited, cuts[run], cuts[run + width])
+        if not (left.count and right.count):
+            continue
+        if right.at[0].stop < left.at[0].stop:
+            left, right = right, left
+        earliest = max(left.at[0].stop, left.at[left.count - 1].start + 1)
+        latest = min(right.at[right.count - 1].start, right.at[0].stop - 1)
+        if earliest <= latest:
+            steps[run * width + piece_at(cuts + run, <int32_t>width, earliest - 1)] += bits
+            steps[run * width + piece_at(cuts + run, <int32_t>width, latest)] -= bits

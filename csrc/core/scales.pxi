@@ -48,11 +48,13 @@ cdef struct Estimator:
     Discovery* found
     int32_t found_count
     Buffer found_memory
+    Buffer all_memory  # for refactoring.pxi
 
 
 cdef void release_estimator(Estimator* e) noexcept nogil:
     release(&e.memory)
     release(&e.found_memory)
+    release(&e.all_memory)
 
 
 cdef inline int64_t capped(int64_t bits, int64_t span) noexcept nogil:
@@ -132,10 +134,14 @@ cdef int discover(Estimator* e, const Uses* uses, const Joins* joins, bint disti
 cdef inline int charge(
     Estimator* e, const Uses* uses, int32_t rule, int64_t join, const Witness* witness
 ) except -1 nogil:
+    return record(e, rule, join, witness, capped(uses.bits[rule], span_of(witness)))
+
+
+cdef inline int record(
+    Estimator* e, int32_t rule, int64_t join, const Witness* witness, int64_t bits
+) except -1 nogil:
     e.found = <Discovery*>reserve(&e.found_memory, (e.found_count + <size_t>1) * sizeof(Discovery))
-    e.found[e.found_count] = Discovery(
-        rule, <int32_t>join, witness.start, witness.stop, capped(uses.bits[rule], span_of(witness))
-    )
+    e.found[e.found_count] = Discovery(rule, <int32_t>join, witness.start, witness.stop, bits)
     e.found_count += 1
     return 0
 

@@ -107,7 +107,13 @@ def test_a_workspace_that_was_cancelled_midway_refuses_further_calls():
     grammar.load(CODES, None)
     context = calls.context.Workspace(4, len(CODES), 7, cancelled)
     growth = calls.growth.Workspace(len(CODES), 7, cancelled)
-    for call in [grammar.finish, lambda: context.fit(CODES, None), lambda: growth.fit(CODES, None)]:
+    library = calls.library.Workspace(cancelled)
+    fits = [
+        lambda: context.fit(CODES, None),
+        lambda: growth.fit(CODES, None),
+        lambda: library.fit(CODES << 8),
+    ]
+    for call in [grammar.finish, *fits]:
         cancelled[0] = 1
         with pytest.raises(InterruptedError):
             call()
@@ -215,9 +221,19 @@ FAULTS = [
     ("growth_profile", "bits", narrower, "not those of a balanced tree"),
     ("growth_profile", "data_bits", shorter, "rows differ"),
     ("growth_profile_on_a_tree", "bits", narrower, "no such join"),
+    ("library_fit", "codes", with_entry(3, -1), "cannot be negative"),
+    ("library_fit", "codes", with_entry(-1, 1), "lacks an argument"),
+    ("library_fit", "codes", CODES[:0], "empty or too long"),
+    ("library_fit", "cancelled", CODES[:0], "one flag"),
+    ("library_profile", "codes", with_entry(-1, 1), "lacks an argument"),
+    ("library_profile", "codes", shorter, "rows differ"),
+    ("library_profile", "codes", lambda codes: codes[:, :0], "empty or too long"),
+    ("library_profile", "bits", narrower, "not those of a balanced tree"),
+    ("library_profile", "data_bits", shorter, "rows differ"),
+    ("library_profile_on_a_tree", "bits", narrower, "no such join"),
     *(
         (function, *fault)
-        for function in ("growth_profile_on_a_tree", "discoveries_on_a_tree")
+        for function in ("growth_profile_on_a_tree", "library_profile_on_a_tree", "discoveries_on_a_tree")
         for fault in [
             ("tree_cuts", shorter, "do not match"),
             ("tree_owners", shorter, "do not match"),
@@ -249,6 +265,11 @@ FAULTS = [
     ("shortest_witnesses", "uses", with_entry(2, 10**6), "site is out of range"),
     ("shortest_witnesses", "uses", with_entry(1, len(CODES)), "reading order"),
     ("shortest_witnesses", "length", len(CODES) - 1, "outside the object"),
+    ("shortest_witnesses", "citations", with_entry(1, -1), "names no rule"),
+    ("shortest_witnesses", "citations", with_entry(0, 99), "names no rule"),
+    ("shortest_witnesses", "citations", narrower, "two rules"),
+    ("shortest_witnesses", "name_bits", shorter, "bits of its name"),
+    ("shortest_witnesses", "name_bits", with_entry(0, np.inf), "finite and not negative"),
     ("discoveries", "joins", 6, "not those of a balanced tree"),
     ("discoveries", "joins", 2**31, "size is out of range"),
     ("discoveries_on_a_tree", "joins", 6, "no such join"),

@@ -14,10 +14,12 @@ from compstruct.analysis import _kernel as analysis
 from compstruct.coders.context import _kernel as context
 from compstruct.coders.grammar import _kernel as grammar
 from compstruct.coders.growth import _kernel as growth
+from compstruct.coders.library import _kernel as library
 from compstruct.coders.patch import _kernel as patch
 from compstruct.coders.tiles import _kernel as tiles
 from compstruct.core import _kernel as core
 from compstruct.core.layout import CutIndex
+from compstruct.core.scales import RuleUses
 
 NEVER = np.zeros(1, np.int32)
 SETTINGS = {
@@ -230,6 +232,33 @@ def growth_profile_on_a_tree(x):
     return call, arguments | arrays | {"bits": np.zeros((2, joins))}
 
 
+def _forest(x):
+    """Each symbol of odd code has one argument, but for the last."""
+    return (x + 2) << 8 | np.append(x[:-1] % 2, np.int32(0))
+
+
+def library_fit(x):
+    def call(codes, cancelled):
+        return library.Workspace(cancelled).fit(codes)
+
+    return call, {"codes": _forest(x), "cancelled": NEVER}
+
+
+def library_profile(x):
+    def call(cancelled, index=None, **given):
+        library.Workspace(cancelled).profile(index=index, **given)
+
+    results = {"bits": np.zeros((2, 7)), "model_bits": np.zeros(2), "data_bits": np.zeros(2)}
+    rows = {"codes": np.stack([_forest(x), _forest(x[::-1])]), "distinct": len(x) % 2}
+    return call, rows | results | {"cancelled": NEVER}
+
+
+def library_profile_on_a_tree(x):
+    call, arguments = library_profile(x)
+    call, arrays, joins = _on_a_tree(call, x)
+    return call, arguments | arrays | {"bits": np.zeros((2, joins))}
+
+
 def grammar_uses(x):
     """Of a plain grammar, which has a rule wherever a pair repeats."""
     fit, arguments = grammar_fit(x)
@@ -239,11 +268,15 @@ def grammar_uses(x):
 
 
 def _witnesses_call(method, x):
-    def call(bits, needed, first, uses, length, **given):
-        return getattr(core.Witnesses(bits, needed, first, uses, length), method)(**given)
+    """Here every rule cites the first."""
 
-    arrays = core.grammar_uses(**grammar_uses(x)[1])
-    return call, dict(zip(["bits", "needed", "first", "uses"], arrays, strict=True)) | {"length": len(x)}
+    def call(length, **given):
+        witnesses = core.Witnesses(*map(given.pop, RuleUses._fields), length)
+        return getattr(witnesses, method)(**given)
+
+    bits, *others = core.grammar_uses(**grammar_uses(x)[1])
+    citations = np.outer(np.arange(1, len(bits)), [1, 0]).astype(np.int32)
+    return call, RuleUses(bits, *others, citations, np.ones(len(bits)))._asdict() | {"length": len(x)}
 
 
 def shortest_witnesses(x):
@@ -361,6 +394,7 @@ CALLS = [
     *[grammar_assign, context_fit, context_join, context_walk],
     *[tiles_grow, tiles_walk, tiles_explain],
     *[growth_fit, growth_profile, growth_profile_on_a_tree, history_join],
+    *[library_fit, library_profile, library_profile_on_a_tree],
     *[grammar_uses, shortest_witnesses, discoveries, discoveries_on_a_tree, price_splits],
     *[grammar_message_join, grammar_message_bits],
     *[number_symbols, summarise, power_means, random_trail],
