@@ -69,7 +69,7 @@ def _probe(device: torch.device) -> str | None:
             torch.bmm(ones, ones + 1)  # cuBLAS and torch each bring their own kernels
             torch.cuda.synchronize(device)
             free = free_bytes(device)
-    except RuntimeError as error:
+    except Exception as error:  # a failed lazy start is no RuntimeError
         if is_out_of_memory(error):
             return "is full"
         if re.search("no kernel image|ARCH_MISMATCH", str(error)):
@@ -88,7 +88,7 @@ def _driver_fault() -> str | None:
         return None
     try:
         torch.cuda.init()  # type: ignore[no-untyped-call]
-    except RuntimeError as error:
+    except Exception as error:
         return f"this machine has a GPU, but no driver that torch can use ({first_line(error)})"
     return None
 

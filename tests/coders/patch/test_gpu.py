@@ -342,3 +342,9 @@ def test_want_of_memory_in_the_check_does_not_condemn_the_kernels(cards, monkeyp
 def test_a_gpu_says_that_it_ignores_bf16():
     with pytest.warns(RunWarning, match="the GPU trains in float32"):
         cs.fit(IMAGE, coder=CUDA.with_params(precision="bf16"))
+
+
+def test_a_card_whose_lazy_start_fails_is_a_note_for_auto(cards):
+    cards.error = torch.cuda.DeferredCudaCallError("CUDA call failed lazily")
+    with pytest.warns(RunWarning, match="failed lazily.*on the CPU instead"):
+        assert_array_equal(bits(AUTO, IMAGES[:1]), bits(CPU, IMAGES[:1]))
