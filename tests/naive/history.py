@@ -103,8 +103,9 @@ class History:
     def _excerpts(self, own):
         """What the latest 32 places of each window cover, as stretches (line, start, stop)."""
         covered = set()
-        for size in 2, 12:
+        for size in 2, 12, 32:
             places = {tuple(line[i : i + size]): [] for line in own for i in range(len(line) - size + 1)}
+            places = {window: [] for window in places if size < 32 or len(set(window[:12])) <= 3}
             for number, line in enumerate(self.lines):
                 for i in range(len(line) - size + 1):
                     places.get(tuple(line[i : i + size]), []).append((number, i))

@@ -147,6 +147,8 @@ cdef int fetch_places(Joining* j, const Store* h) except -1 nogil:
             fetch_window(j, h, i + 1 - SHORT_WINDOW, SHORT_WINDOW)
         if run >= LONG_WINDOW:
             fetch_window(j, h, i + 1 - LONG_WINDOW, LONG_WINDOW)
+        if run >= LONGEST_WINDOW and has_few_symbols(m.slots.at + i + 1 - LONGEST_WINDOW):
+            fetch_window(j, h, i + 1 - LONGEST_WINDOW, LONGEST_WINDOW)
     sort_slots(&j.fetched, &m.scratch)
     for i in range(j.fetched.size):
         if not kept or j.fetched.at[i] != j.fetched.at[kept - 1]:

@@ -12,9 +12,11 @@ cdef enum:
     SEPARATOR = 1  # follows each item in the text, which holds no rule
     BODY_END = (1 << 30) + 1
     ITEM_END = (1 << 30) + 2
-    # A line is found by each window of either size. Where symbols are few, the short ones stand everywhere.
+    # A line is found by each window of these sizes. Where symbols are few, the shorter ones stand everywhere.
     SHORT_WINDOW = 2
     LONG_WINDOW = 12
+    LONGEST_WINDOW = 32  # only where the long window at its start has few distinct symbols
+    FEW_SYMBOLS = 3
 
 
 cdef struct Store:
@@ -95,23 +97,30 @@ cdef void count_store(Store* h) noexcept nogil:
         count_stored(h, 2 * i + 1, 1)
 
 
-cdef inline int32_t read_window(const Store* h, int32_t slot, int32_t* window) noexcept nogil:
-    """Copy the line from this live slot on, up to a long window, and give the number of symbols."""
-    cdef int32_t size = 0
-    while size < LONG_WINDOW and h.slots.at[slot] < BODY_END:
+cdef inline bint has_few_symbols(const int32_t* window) noexcept nogil:
+    """Whether this long window may stand in many places of a large history by chance."""
+    cdef int32_t i, first, distinct = 0
+    for i in range(LONG_WINDOW):
+        first = 0
+        while window[first] != window[i]:
+            first += 1
+        distinct += first == i
+        if distinct > FEW_SYMBOLS:
+            return False
+    return True
+
+
+cdef inline int post_windows(Store* h, int32_t start, int32_t least) except -1 nogil:
+    """Index the windows that start at a live slot, and have more than `least` symbols."""
+    cdef int32_t[LONGEST_WINDOW] window
+    cdef int32_t size = 0, slot = start
+    while size < LONGEST_WINDOW and h.slots.at[slot] < BODY_END:
         window[size], slot = h.slots.at[slot], slot_after(h, slot)
         size += 1
-    return size
-
-
-cdef inline int post_windows(Store* h, int32_t slot, int32_t least) except -1 nogil:
-    """Index the windows that start at a live slot, and have more than `least` symbols."""
-    cdef int32_t[LONG_WINDOW] window
-    cdef int32_t size = read_window(h, slot, window)
-    if least < SHORT_WINDOW <= size:
-        post(&h.windows, window, SHORT_WINDOW, slot)
-    if least < LONG_WINDOW <= size:
-        post(&h.windows, window, LONG_WINDOW, slot)
+        if size > least and size in (SHORT_WINDOW, LONG_WINDOW, LONGEST_WINDOW):
+            post(&h.windows, window, size, start)
+        if size == LONG_WINDOW and not has_few_symbols(window):
+            break
     return 0
 
 
@@ -132,7 +141,7 @@ cdef int update_indexes(Store* h, CancelFlag cancelled) except -1 nogil:
         insert_word(&h.words, h.text.at + start, length, i)
     for i in range(h.renamed.size):
         slot, back = h.renamed.at[i], 0
-        while back < LONG_WINDOW - 1 and slot_before(h, slot) > done:
+        while back < LONGEST_WINDOW - 1 and slot_before(h, slot) > done:
             slot, back = slot_before(h, slot), back + 1
         while back >= 0:
             post_windows(h, slot, back)
