@@ -1,15 +1,17 @@
-"""Writing files safely: atomic writes, a lock on a folder, and the check of an output path."""
+"""Writing files safely: atomic writes, locks, and the check of an output path."""
 
 import os
 import shutil
 import sys
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from .errors import warn
+from .progress import announce
 
 DRAFTS = ".*.draft"
 """What a killed writer leaves behind."""
@@ -19,14 +21,31 @@ _PAUSES = (0.02, 0.1, 0.3)  # seconds before each new try at a file that another
 
 
 def write_output(path: str | os.PathLike[str], content: bytes) -> None:
-    """Write a file that the user named. An earlier file stays whole until the new one is."""
+    """Write a file that the user named. An earlier file stays whole until the new one is.
+
+    Drafts of that file which were begun before this one are then removed.
+    """
     path = Path(path)
     with _naming(path):
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
             path.write_bytes(content)  # a pipe or a device takes it, and a read-only file refuses it
-        else:
-            real = Path(os.path.realpath(path))  # a link stays a link
-            _replace(real, content, real.with_name(f".{os.urandom(8).hex()}.draft"), keep_as=None)
+            return
+        real = Path(os.path.realpath(path))  # a link stays a link
+        stem = _hidden_twin(real)
+        superseded = list(real.parent.glob(f"{stem.name}-*.draft"))
+        try:
+            _replace(real, content, Path(f"{stem}-{os.urandom(8).hex()}.draft"), keep_as=None)
+        except FileNotFoundError:
+            if not real.exists():  # otherwise a later writer has ended first, and removed this draft
+                raise
+        for draft in superseded:
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _hidden_twin(path: Path) -> Path:
+    """The stem of a file's drafts and lock. Its own name may be too long to extend."""
+    return path.with_name(f".{zlib.crc32(os.fsencode(path.name)):08x}")
 
 
 def write_atomically(path: Path, content: bytes | Iterable[bytes], *, keep_as: Path | None = None) -> None:
@@ -46,21 +65,30 @@ def retried(action: Callable[[], object]) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Hold the folder, or raise ValueError if another process or thread does."""
-    import filelock  # slow to import, and only runs need it
+def locked(path: Path) -> Iterator[None]:
+    """Hold a run's folder, or a file. If another holds it, a folder raises ValueError, and a file waits."""
+    import filelock  # slow to import, and seldom needed
 
-    (folder / LOCK).open("ab").close()  # a folder that cannot be written is an error, not a lack of locks
-    lock = filelock.FileLock(folder / LOCK, fallback_to_soft=False, preserve_lock_file=True)
+    is_folder = path.is_dir()
+    marker = path / LOCK if is_folder else _hidden_twin(Path(os.path.realpath(path))).with_suffix(LOCK)
+    with _naming(path):
+        marker.open("ab").close()  # a folder that cannot be written is an error, not a lack of locks
+    lock = filelock.FileLock(marker, fallback_to_soft=False, preserve_lock_file=True)
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
-        raise ValueError(f"{folder} is in use by a running search; wait for it, or stop it") from None
+        if is_folder:
+            raise ValueError(f"{path} is in use by a running search; wait for it, or stop it") from None
+        announce(f"waiting for another command to finish with {path}")
+        lock.acquire()
     except (NotImplementedError, OSError) as error:
-        warn(f"the file system cannot lock {folder} ({error}); run only one search in it")
+        warn(f"the file system cannot lock {path} ({error}); run only one command on it at a time")
     try:
         yield
     finally:
+        if not is_folder:
+            with suppress(OSError):  # whoever waits sees that it is gone, and makes another
+                marker.unlink()
         lock.release()
 
 

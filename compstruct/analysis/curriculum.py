@@ -17,7 +17,7 @@ from ..core.budget import BUDGET_SECONDS, check_budget, step_seconds
 from ..core.capabilities import capabilities
 from ..core.coder import Coder
 from ..core.objects import SEQUENCE, ObjectKind, as_object, shape_of
-from .history import Candidates, History, check_room
+from .history import Candidates, History
 from .ordering import KeptPast, OrderSearch, Past, RefittedPast, ranked
 
 Method: TypeAlias = Literal["given", "exact", "greedy"]
@@ -110,8 +110,9 @@ def curriculum(
     with showing("ordering", visible=progress), allowing_workers(workers):
         if keeps:
             history = History(coder=coder) if history is None else history
-            offered = Candidates(objects, "item", usage)
-            check_room(history, sum((offered.sizes if order == "given" else sorted(offered.sizes))[:count]))
+            offered = Candidates(
+                objects[: count if order == "given" else None], history, "item", usage, count
+            )
             method = _affordable_method(order, count, offered.sizes, coder, SEQUENCE, history.size, budget)
             past = KeptPast(offered, history)
         else:
@@ -152,10 +153,10 @@ def next_item(
     work, remedy = f"trying {len(unseen):,} candidates", "give fewer, or a shorter history"
     with showing("choosing", visible=progress), allowing_workers(workers):
         if capabilities(coder).start_history:
-            offered, everyone = Candidates(unseen, "candidate", usage), range(len(unseen))
+            offered = Candidates(unseen, kept or History(coder=coder), "candidate", usage)
             seconds = step_seconds(coder, SEQUENCE, [len(as_object(x)) for x in seen] + offered.sizes).sum()
             check_budget(work, _HISTORY_FITS * seconds, budget, remedy)
-            past = KeptPast(offered, kept or History(seen, coder=coder))
+            past, everyone = KeptPast(offered, kept or History(seen, coder=coder)), range(len(unseen))
             bits, shares = frozen(past.gains(everyone)), frozen(past.copy_shares(everyone))
             index = int(ranked(bits, shares, max_copy)[0])
             return NextItem(index=index, bits=bits, copy_shares=shares, max_copy=max_copy)

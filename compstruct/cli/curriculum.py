@@ -1,16 +1,19 @@
 """The command `curriculum`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 from .._util.checks import whole_number
-from .._util.files import check_target
+from .._util.files import check_target, locked
 from ..analysis.curriculum import Order, curriculum, next_item
 from ..analysis.history import History
 from ..core.budget import BUDGET_SECONDS
 from ..core.capabilities import capabilities
 from ..core.coder import Coder
 from ..io.options import ReadOptions
+from ..io.records import Input, Record
 from ..report.analysis_text import choice_lines, curriculum_lines
 from ..report.json import choice_fields, curriculum_fields
 from .inputs import (
@@ -68,38 +71,37 @@ def run_curriculum(
         whole_number("--count", count, least=1)
     sources = Sources(files, literals, reading, required=not (candidates and history))
     offered = Sources(candidates, None, reading, required=False)
-    file = None if history is None else _HistoryFile(history, coders.named, sources.paths + offered.paths)
-    past = file.history if file else None
-    if not (files or literals or past):
-        raise ValueError(
-            f"--next needs a history, and {history} holds none yet; name inputs to begin it with, "
-            "or choose the first with --count 1"
-        )
-
+    if history is not None:
+        check_target(history, sources.paths + offered.paths)
     own, failures = list(sources.read(coders.quantizer)), Failures()
     found = joinable([*own, *offered.read(coders.quantizer)], coders.quantizer)
     records, others = list(failures.left_out(found[: len(own)])), list(failures.left_out(found[len(own) :]))
-    least = 0 if candidates and past else 1 if candidates or file else 2
+    least = 0 if candidates and history else 1 if candidates or history else 2
     if len(records) < least or (candidates and not others):
         failures.exit_if_any()
 
-    coder = coders.of((records + others)[0]) if past is None else past.coder
-    items, seen = items_of(records + others, coder), len(records)
-    call: dict[str, Any] = {
-        "coder": coder, "max_copy": max_copy, "budget": budget, "workers": workers, "progress": True
-    }  # fmt: skip
-    if candidates:
-        if file and records:
-            curriculum(items[:seen], history=past, **call)
-        choice = next_item(items[:seen] if past is None else past, items[seen:], **call)
-        fields, lines = choice_fields(choice, others, coder), choice_lines(choice, others, coder)
-    else:
-        order = order or ("given" if count is None else "greedy")
-        count = min(count, seen) if count and failures else count
-        turns = curriculum(items, order=order, count=count, history=past, **call)
-        fields, lines = curriculum_fields(turns, records, coder), curriculum_lines(turns, records, coder)
-    if file and records:  # before the result is printed, since a pipe may close
-        file.save()
+    # The history is saved before the result is printed, since a pipe may close.
+    with nullcontext() if history is None else _kept(history, coders.named, records, others) as past:
+        if not (records or past):
+            raise ValueError(
+                f"--next needs a history, and {history} holds none yet; name inputs to begin it with, "
+                "or choose the first with --count 1"
+            )
+        coder = coders.of((records + others)[0]) if past is None else past.coder
+        items, seen = items_of(records + others, coder), len(records)
+        call: dict[str, Any] = {
+            "coder": coder, "max_copy": max_copy, "budget": budget, "workers": workers, "progress": True
+        }  # fmt: skip
+        if candidates:
+            if history and records:
+                curriculum(items[:seen], history=past, **call)
+            choice = next_item(items[:seen] if past is None else past, items[seen:], **call)
+            fields, lines = choice_fields(choice, others, coder), choice_lines(choice, others, coder)
+        else:
+            order = order or ("given" if count is None else "greedy")
+            count = min(count, seen) if count and failures else count
+            turns = curriculum(items, order=order, count=count, history=past, **call)
+            fields, lines = curriculum_fields(turns, records, coder), curriculum_lines(turns, records, coder)
     if as_json:
         say_json(*fields)
     else:
@@ -107,27 +109,40 @@ def run_curriculum(
     failures.exit_if_any()
 
 
-class _HistoryFile:
-    """A history that is read from its file, or begun if there is none, and later written back."""
+@contextmanager
+def _kept(path: Path, coder: Coder[Any] | None, added: list[Input], ranked: list[Input]) -> Iterator[History]:
+    """The file's history, or a new one. What the block adds to it is saved, also after Ctrl-C."""
+    if coder is not None and not capabilities(coder).start_history:
+        raise ValueError(f"{type(coder).__name__} cannot keep a history; use --coder growth")
+    with locked(path) if added else nullcontext():
+        stamp = _stamp(path)
+        history = History.load(path, coder=coder) if stamp else History(coder=coder)
+        before = len(history)
+        for x in added + ranked:
+            if isinstance(x, Record):
+                unit = "char" if x.unit == "residue" else x.unit
+                history.unit = history.unit or unit
+                if unit != history.unit:
+                    raise ValueError(
+                        f"{x.label} is read by {unit}, but the items of {path} by {history.unit}; "
+                        "read it as they were, or start a new history"
+                    )
 
-    def __init__(self, path: Path, coder: Coder[Any] | None, inputs: list[str]) -> None:
-        check_target(path, inputs)
-        if coder is not None and not capabilities(coder).start_history:
-            raise ValueError(f"{type(coder).__name__} cannot keep a history; use --coder growth")
-        self._path = path
-        self._stamp = self._stamp_now()
-        self.history = History.load(path, coder=coder) if self._stamp else History(coder=coder)
+        def save() -> None:
+            if len(history) > before:
+                if _stamp(path) != stamp:  # by a program, which takes no lock
+                    raise ValueError(f"{path} was changed meanwhile, so nothing was added; run this again")
+                history.save(path)
+                note(f"{path}: {history!r}")
 
-    def save(self) -> None:
-        if self._stamp_now() != self._stamp:
-            raise ValueError(
-                f"{self._path} was changed meanwhile, so nothing was added to it; run this again"
-            )
-        self.history.save(self._path)
-        note(f"{self._path}: {self.history!r}")
+        try:
+            yield history
+            save()
+        except KeyboardInterrupt:
+            if _stamp(path) == stamp:
+                save()
+            raise
 
-    def _stamp_now(self) -> tuple[int, int] | None:
-        if not self._path.exists():
-            return None
-        status = self._path.stat()
-        return status.st_mtime_ns, status.st_size
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None

@@ -86,7 +86,8 @@ class Coder(Protocol[_Fitted]):
 class HistoryModel(Protocol):
     """A model of the sequences so far, which prices the next without fitting them again.
 
-    Codes keep their meaning from call to call, but no result may depend on which code a symbol has.
+    Codes keep their meaning from call to call. Unless the coder has `original_symbols`, no result may depend
+    on which code a symbol has.
     """
 
     def __len__(self) -> int:

@@ -1,8 +1,10 @@
 import gzip
 import json
+import multiprocessing
 import pickle
 import signal
 import threading
+import tracemalloc
 from itertools import chain, permutations
 from pathlib import Path
 from random import Random
@@ -132,7 +134,10 @@ def test_a_file_of_format_1_opens(tmp_path):
     history = cs.History.load(STORED)
     assert (len(history), history.size) == (10, 2_000)
     history.save(tmp_path / "again")
-    assert gzip.decompress((tmp_path / "again").read_bytes()) == gzip.decompress(STORED.read_bytes())
+    files = STORED, tmp_path / "again"
+    (_, old, arrays), (_, new, again) = (gzip.decompress(file.read_bytes()).split(b"\n", 2) for file in files)
+    assert json.loads(old).items() <= json.loads(new).items()
+    assert again == arrays
     assert history.gains(pages(20, 1)).min() > history.gains([noise(Random(0))])[0]
     assert history.copy_shares(pages(10, size=200)).tolist() == [1] * 10
 
@@ -337,3 +342,79 @@ def test_check_coder_finds_a_faulty_history(method, fault, message):
 
     with pytest.raises(AssertionError, match=f"start_history .*{message}"):
         check_coder(Faulty(), objects=pages(2, size=60))
+
+
+@pytest.mark.parametrize(("symbols", "items"), [(2, 80), (3, 8)])
+def test_a_passage_is_found_whichever_item_holds_it(symbols, items):
+    past = np.random.default_rng(0).integers(symbols, size=(items, 5_000))
+    history = cs.History(list(past))
+    for item in past[0], past[items // 2], past[-1]:
+        gain = history.add(item[1_000:2_500])
+        assert max(len(rule.text) for rule in gain.rules) == 1_500
+
+
+def test_a_file_and_a_pickle_keep_the_settings_and_the_unit(tmp_path):
+    history = cs.History(pages(2), coder=cs.GrowthCoder(distinct=False))
+    history.unit = "char"
+    history.save(tmp_path / "h")
+    for again in cs.History.load(tmp_path / "h"), pickle.loads(pickle.dumps(history)):
+        assert (again.coder.distinct, again.unit) == (False, "char")
+
+
+class OwnIds(cs.GrowthCoder):
+    original_symbols = True
+
+
+def test_a_coder_of_original_symbols_gets_the_callers_ids(tmp_path, monkeypatch):
+    items, fitted, fit = [[500, 900, 500, 77], [77, 3, 4]], [], cs.GrowthCoder.fit
+    monkeypatch.setattr(cs.GrowthCoder, "fit", lambda self, given: fitted.extend(given) or fit(self, given))
+    history = cs.History(coder=OwnIds())
+    cs.curriculum(items, count=1, history=history)
+    assert [x.tolist() for x in fitted] == items
+    history.save(tmp_path / "h")
+    history = cs.History.load(tmp_path / "h", coder=OwnIds())
+    history.add(items[1])
+    assert (history._model.state()["text"] // 2).tolist() == [*items[0], 0, *items[1], 0]
+    assert history.copy_shares([items[0], [1, 2, 1, 0]]).tolist() == [1, 0]
+
+
+def test_what_is_too_large_is_refused_before_it_takes_memory(tmp_path):
+    zeros, long = gzip.compress(bytes(2**24)) * 8, "ab" * 2**24
+    starts = [STORED.read_bytes(), resealed(STORED.read_bytes(), arrays={"text": 2**30})]
+    tracemalloc.start()
+    try:
+        for start in *starts, gzip.compress(b"compstruct history\n"):
+            (tmp_path / "h").write_bytes(start + zeros)
+            with pytest.raises(ValueError, match="cannot read"):
+                cs.History.load(tmp_path / "h")
+        for call in cs.History, cs.History().gains, lambda x: cs.curriculum(["a", *x], count=1):
+            with pytest.raises(ValueError, match="holds up to"):
+                call([long])
+        assert tracemalloc.get_traced_memory()[1] < 2**23
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_fork_answers_between_calls_and_raises_during_one(history):
+    context, inside, go_on = multiprocessing.get_context("fork"), threading.Event(), threading.Event()
+    answers, add = context.Queue(), history._model.add
+
+    def ask():
+        try:
+            answers.put(history.gains(pages(1, 2)).tolist())
+        except RuntimeError as error:
+            answers.put(str(error))
+
+    def answer():
+        context.Process(target=ask, daemon=True).start()
+        return answers.get(timeout=60)
+
+    history._model.add = lambda item: (inside.set(), go_on.wait(), add(item))[-1]
+    (thread := threading.Thread(target=history.add, args=pages(1, 1), daemon=True)).start()
+    inside.wait()
+    assert "forked while another thread" in answer()
+    go_on.set()
+    thread.join()
+    assert answer() == history.gains(pages(1, 2)).tolist()

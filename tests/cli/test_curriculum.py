@@ -1,9 +1,13 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import compstruct as cs
+from compstruct._util.files import locked
+from compstruct.analysis.history import Candidates
 from tests.analysis.test_history import pages
 
 PAGES = pages(8)
@@ -103,3 +107,47 @@ def test_a_history_that_another_call_has_changed_is_not_overwritten(command, mon
     monkeypatch.setattr("compstruct.cli.curriculum.curriculum", meddling)
     assert "changed meanwhile" in command("curriculum", "done", "--history", "h").err
     assert len(cs.History.load("h")) == 1
+
+
+def test_commands_that_add_to_one_history_take_turns(command):
+    Path("link").symlink_to("h")
+    with locked(Path("h")):
+        calls = [
+            subprocess.Popen(
+                [sys.executable, "-m", "compstruct", "curriculum", f"pool/{i}.txt", "--history", name],
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+            )
+            for i, name in enumerate(["h", "h", "link"])
+        ]
+        assert all(call.stderr.readline().startswith(b"waiting") for call in calls)
+        cs.History(PAGES[:1]).save("h")
+        assert command("curriculum", "--next", "pool", "--history", "h").status == 0
+    for call in calls:
+        call.communicate(timeout=60)
+    assert cs.History.load("h").copy_shares(PAGES[:6]).tolist() == [1, 0, 0, 1, 1, 1]
+    assert not list(Path().glob(".*"))
+
+
+@pytest.mark.parametrize("options", [[], ["--count=5"], ["--next=done"]])
+def test_ctrl_c_saves_the_items_so_far(command, monkeypatch, options):
+    add = Candidates.add_to
+
+    def interrupted(self, history, i):
+        if len(history) == 2:
+            raise KeyboardInterrupt
+        return add(self, history, i)
+
+    monkeypatch.setattr(Candidates, "add_to", interrupted)
+    status, _, err = command("curriculum", "pool", "--history", "h", *options)
+    assert (status, err, len(cs.History.load("h"))) == (130, "h: History of 2 items, 800 symbols\n", 2)
+
+
+@pytest.mark.parametrize("arguments", [["pool"], ["--next", "pool"]])
+def test_a_history_refuses_another_unit(command, arguments):
+    command("curriculum", "done", "--history=h", "--unit=word")
+    before = Path("h").read_bytes()
+    status, _, err = command("curriculum", *arguments, "--history=h", "--unit=line")
+    assert (status, Path("h").read_bytes()) == (2, before)
+    assert "is read by line, but the items of h by word" in err
+    assert command("curriculum", *arguments, "--history=h", "--unit=word").status == 0

@@ -1,5 +1,7 @@
 import errno
 import os
+import subprocess
+import sys
 import threading
 from pathlib import Path
 
@@ -83,3 +85,24 @@ def test_a_file_system_without_locks_gets_a_warning(tmp_path, monkeypatch, numbe
     monkeypatch.setattr("fcntl.flock", fail)
     with pytest.warns(UserWarning, match="cannot lock"), locked(tmp_path):
         pass
+
+
+def test_the_next_write_removes_a_killed_writers_draft_of_that_file(tmp_path):
+    killed = "import os, sys, compstruct as cs; os.fsync = os._exit; cs.History(['abc']).save(sys.argv[1])"
+    subprocess.run([sys.executable, "-c", killed, tmp_path / "h"], check=False)
+    [draft] = tmp_path.iterdir()
+    write_output(tmp_path / "other", b"")
+    assert draft.exists()
+    write_output(tmp_path / "h", b"")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["h", "other"]
+
+
+@posix_only
+def test_a_writer_that_another_overtakes_succeeds(tmp_path, monkeypatch):
+    def overtake(descriptor):
+        monkeypatch.undo()
+        write_output(tmp_path / "h", b"later")
+
+    monkeypatch.setattr("os.fsync", overtake)
+    write_output(tmp_path / "h", b"earlier")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"later"]
