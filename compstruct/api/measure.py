@@ -55,11 +55,17 @@ def profile(
     check_values(view.coder, view.codes[None])
     with showing("measuring", visible=progress):
         if progress:
-            work = f"measuring {describe_shape(explainer.tree.shape)}"
-            seconds = profile_seconds(view.coder, explainer.tree)
-            check_budget(work, seconds, None, "choose a smaller size or an excerpt")
+            announce_wait(view.coder, explainer.tree)
         walked = explainer.walk()
     return _placed(summarise(walked, explainer.tree, p, view.coder)[0], explainer)
+
+
+def announce_wait(coder: Coder[Any], tree: Tree, count: int = 1) -> None:
+    """Say so if that many profiles will take long. A device that is missing raises its error first."""
+    if capabilities(coder).hardware_name:
+        coder.hardware_name()  # type: ignore[attr-defined]
+    work = f"measuring {describe_shape(tree.shape)}" + f" {count:,} times" * (count > 1)
+    check_budget(work, count * profile_seconds(coder, tree), None, "choose a smaller size or an excerpt")
 
 
 def profiles(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Annotated, Any, TypeVar
 
-import numpy as np
 import typer
 
 from ..coders.registry import DEFAULTS, load_coder, paper_coder
@@ -14,6 +13,7 @@ from ..core.capabilities import capabilities
 from ..core.coder import Coder, check_kind
 from ..core.objects import IMAGE, SEQUENCE
 from ..io.options import DecimalMark, Format, Missing, ReadOptions, Unit
+from ..io.pixel_art import in_common_colours
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
 from ..io.read import read_files, read_literals
 from ..io.records import GRID, Failure, ImageRecord, Input, without_placeholders
@@ -177,6 +177,7 @@ def quantizer_for(
         intensities=256 if whole and intensities is None else fewest,
         grids=any(capabilities(coder).input_kind == IMAGE.name for coder in coders) if coders else None,
         pixel_art=not coders and size is None,
+        as_grid=whole and size is None,
     )
 
 
@@ -185,8 +186,11 @@ def for_one_coder(inputs: list[Input | Failure], quantizer: Quantizer) -> list[I
     if all(_is_grid(x) for x in inputs if isinstance(x, ImageRecord)):
         return inputs
 
-    def as_picture(x: ImageRecord) -> ImageRecord:
-        pixels = quantizer.of_samples(x.image.pixels.astype(np.uint8))
+    def as_picture(x: ImageRecord) -> ImageRecord | Failure:
+        try:
+            pixels = quantizer.of_samples(x.image.original)
+        except ValueError as error:
+            return Failure(x.label, str(error))
         return ImageRecord(x.label, replace(x.image, pixels=pixels, is_pixel_art=False))
 
     return [as_picture(x) if isinstance(x, ImageRecord) and x.image.is_pixel_art else x for x in inputs]
@@ -218,7 +222,9 @@ def items_of(inputs: list[Input], coder: Coder[Any]) -> list[Any]:
             f"images are put one above the other, but {first} is measured {narrow} pixels wide "
             f"and {second} {wide}; crop them to one shape"
         )
-    return list(map(content, inputs))
+    return in_common_colours([x.image for x in inputs if isinstance(x, ImageRecord)]) or list(
+        map(content, inputs)
+    )
 
 
 def content(x: Input) -> Any:

@@ -18,7 +18,6 @@ from ..analysis.robustness import Repeats, robustness
 from ..analysis.significance import significance
 from ..analysis.windows import windows
 from ..cluster import Pool, connected
-from ..coders.registry import paper_coder
 from ..core.capabilities import capabilities
 from ..core.coder import check_kind, check_shape, params_of
 from ..core.objects import IMAGE, SEQUENCE
@@ -56,9 +55,8 @@ _SCOPES = {
     **dict.fromkeys(["--exact", "--null"], APPLIES_TO["format"]),
     **{name: {"picture", GRID} for name in ["--intensities", "--grid", "--repeats", "--device"]},
     "--size": {"picture"},
+    **{f"--{name}": {*APPLIES_TO[name], GRID} for name in ["encoding", "delimiter", "header", "skip"]},
 }
-
-_LONG = 1000  # symbols, from which a pair in a small alphabet no longer pays for a rule
 
 # Work is counted in symbols to profile.
 _SMALL_WORK = 2**14  # an input with more keeps all threads busy on its own
@@ -105,7 +103,7 @@ def measure(
         check_target(options.grammar, sources.paths)
         inputs = _only_one(inputs)
 
-    failures, formats, missed = Failures(), set[str](), set[bool]()
+    failures, formats = Failures(), set[str]()
 
     def recorded(results: Iterable[Result | Failure]) -> Iterator[Result]:
         for result in failures.left_out(printers.without_overlaps(results) if as_bedgraph else results):
@@ -114,7 +112,6 @@ def measure(
                 write_grammar(result.grammar, options.grammar, rules=options.rules)
             if page is not None:
                 page.add(result)
-            missed.add(_may_hide_repeats(result))
             formats.add(_format(result.record))
             yield result
 
@@ -140,8 +137,6 @@ def measure(
         note(f"The page is {report}")
     if closed is not None:
         raise closed
-    if any(missed):
-        note("The paper's coder found no rule. It can miss a long repeat, which --coder growth finds.")
     failures.exit_if_any()
     if idle := [option for option in typed if option in _SCOPES and not _SCOPES[option] & formats]:
         complain(f"{', '.join(idle)} applied to none of the inputs, and so changed nothing")
@@ -234,7 +229,7 @@ def _image(record: ImageRecord, options: MeasureOptions, call: dict[str, Any]) -
         profile, spread = repeats.measure(x, tree=tree, workers=call["workers"])
     else:
         profile, spread = varied.profile, None
-    intensities = 256 if image.is_pixel_art else options.coders.quantizer.intensities
+    least = 2 if image.format == GRID else 256 if image.is_pixel_art else options.coders.quantizer.intensities
     return Measurement(
         record=record,
         profile=profile,
@@ -243,7 +238,7 @@ def _image(record: ImageRecord, options: MeasureOptions, call: dict[str, Any]) -
         robustness=varied,
         spread=spread,
         seeds=tuple(params_of(own).get("seed") for own in repeats.coders),
-        intensities=max(2, int(x.max()) + 1) if image.format == GRID else intensities,
+        intensities=max(least, int(x.max()) + 1),
     )
 
 
@@ -290,10 +285,3 @@ def _only_one(inputs: Iterator[Input | Failure]) -> Iterator[Input | Failure]:
 
 def _format(x: Input) -> str:
     return x.format if isinstance(x, Record) else GRID if x.image.format == GRID else "picture"
-
-
-def _may_hide_repeats(result: Result) -> bool:
-    """Whether the paper's coder measured a long sequence, and found no rule in it."""
-    if not isinstance(result, Measurement) or result.coder != paper_coder(SEQUENCE):
-        return False
-    return result.profile.size >= _LONG and not result.profile.model_bits

@@ -44,8 +44,8 @@ def kind_of(shape: tuple[int, ...]) -> ObjectKind:
 
 
 def describe_shape(shape: tuple[int, ...]) -> str:
-    """A tree's shape in words, such as "128 symbols" or "64×64 pixels"."""
-    return plural(shape[0], "symbol") if len(shape) == 1 else f"{'×'.join(map(str, shape))} pixels"
+    """A tree's shape in words, such as "128 symbols" or "64×48 pixels", where the width comes first."""
+    return plural(shape[0], "symbol") if len(shape) == 1 else f"{'×'.join(map(str, shape[::-1]))} pixels"
 
 
 def number_symbols(rows: NDArray[Any]) -> Codes:

@@ -144,7 +144,7 @@ class JoinedRule:
 
     def __repr__(self) -> str:
         text = self.text
-        shown = shown_text(text) if self.positions.ndim == 1 else f"{text.shape[0]}×{text.shape[1]} pixels"
+        shown = shown_text(text) if self.positions.ndim == 1 else f"{text.shape[1]}×{text.shape[0]} pixels"
         return (
             f"<R{self.index} = {shown}: {self.status}, {self.bits:,.1f} bits, {len(self.positions):,} uses>"
         )

@@ -59,16 +59,21 @@ def holds_grid(data: bytes, options: ReadOptions) -> bool:
 
 
 def read_grid(data: bytes, options: ReadOptions) -> QuantizedFile:
-    """An (H, W) or (H, W, C) array as an image of its own values. Strings are numbered in their order."""
     array = _loaded(data, options)
     if options.column is not None or options.bins is not None:
         raise ValueError("a grid is read whole and as it is; leave out --column and --bins")
+    return grid_of(array)
+
+
+def grid_of(array: NDArray[Any], notes: tuple[str, ...] = ()) -> QuantizedFile:
+    """An (H, W) or (H, W, C) array as an image of its own values. Strings are numbered in their order."""
+    strings = np.atleast_3d(array) if array.dtype.kind in "US" else None
     if array.ndim != 2 and not (array.ndim == 3 and array.shape[2] <= _MOST_CHANNELS):
         raise ValueError(
             f"an array of shape {array.shape} is not one grid; "
             f"save one of (rows, columns), or with up to {_MOST_CHANNELS} channels last"
         )
-    if array.dtype.kind in "US":
+    if strings is not None:
         array = np.unique(array, return_inverse=True)[1].reshape(array.shape)
     elif (
         array.dtype.kind == "f"
@@ -81,7 +86,9 @@ def read_grid(data: bytes, options: ReadOptions) -> QuantizedFile:
             f"a grid holds whole numbers, but this {array.dtype.name} array has others; round or bin them"
         )
     pixels = np.atleast_3d(array.astype(np.uint8) if array.dtype.kind == "b" else array)
-    return QuantizedFile(pixels=pixels, format=GRID, width=array.shape[1], height=len(array), notes=())
+    return QuantizedFile(
+        pixels=pixels, format=GRID, width=array.shape[1], height=len(array), notes=notes, original=strings
+    )
 
 
 def _loaded(data: bytes, options: ReadOptions) -> NDArray[Any]:

@@ -1,6 +1,7 @@
 """Image files through Pillow: decoded, turned upright and converted to sRGB."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,10 +23,16 @@ _PNG_DEPTH_AT = 24  # the byte of the header that gives the bits per sample
 
 
 class Picture(NamedTuple):
-    """Upright sRGB samples, and in words what it took to get them."""
+    """An upright picture, and in words what it took to get it."""
 
-    samples: Samples
+    stored: Samples
+    """Before any colour profile."""
     notes: tuple[str, ...]
+    shown: Samples | None
+    """In sRGB. It is None for whole numbers that do not say which is white, such as 32-bit labels."""
+    colour_notes: tuple[str, ...] = ()
+    is_rounded: bool = False
+    """Whether Pillow has kept 8 bits of 16, as it does of all but plain grey."""
 
 
 def decode(data: bytes) -> tuple[str, Picture]:
@@ -40,11 +47,11 @@ def decode(data: bytes) -> tuple[str, Picture]:
     with image:
         if name == "PNG":
             _rescale_colour_key(image, bits=data[_PNG_DEPTH_AT])
-        samples, notes = view(image)
+        picture = view(image)
         with _decoding():
             if getattr(image, "is_animated", False):
-                notes = ("first of several frames", *notes)
-    return name, Picture(samples, notes)
+                picture = picture._replace(notes=("first of several frames", *picture.notes))
+    return name, picture
 
 
 def view(image: object) -> Picture:
@@ -56,17 +63,28 @@ def view(image: object) -> Picture:
     if image.width * image.height > _MOST_PIXELS:
         raise ValueError(_ENORMOUS)
     with _decoding():
-        turned = _is_turned(image)
+        is_deep = any(re.search(r";16[BLN]", str(tile[3])) for tile in getattr(image, "tile", ()))
+        notes = ("turned upright",) * _is_turned(image)
         image.load()
         if _is_turned(image):  # a TIFF has turned itself as it loaded
             image = ImageOps.exif_transpose(image)
 
-    samples, notes = _in_srgb(image, _stored_samples(image))
-    if turned:
-        notes.append("turned upright")
+    if image.mode in ("I", "F") and _holds_labels(values := np.asarray(image)[:, :, None]):
+        return Picture(values.astype(np.int32), notes, None)
+    stored = _stored_samples(image)
+    samples, colour_notes = _in_srgb(image, stored)
     if has_alpha(samples) and samples[:, :, -1].min() < white_of(samples):
-        notes.append("laid on white")
-    return Picture(samples, tuple(notes))
+        colour_notes.append("laid on white")
+    return Picture(stored, notes, samples, tuple(colour_notes), is_deep and stored.dtype == np.uint8)
+
+
+def _holds_labels(values: Samples) -> bool:
+    """Floats from 0 to 1 are intensities. Other whole numbers are labels."""
+    if values.dtype.kind == "i":
+        return True
+    return bool(
+        np.abs(values).max() < 2**31 and not (values % 1).any() and (values != values.clip(0, 1)).any()
+    )
 
 
 def _rescale_colour_key(png: Image.Image, *, bits: int) -> None:
@@ -83,10 +101,6 @@ def _rescale_colour_key(png: Image.Image, *, bits: int) -> None:
 
 def _stored_samples(image: Image.Image) -> Samples:
     """The samples of a loaded image, with any kind of transparency as an alpha channel."""
-    if image.mode == "I":
-        raise ValueError(
-            "signed or 32-bit pixels do not say which value is white; save it with 8 or 16 unsigned bits"
-        )
     if image.mode == "F":
         return as_samples(image)
     if image.mode.startswith("I;16"):  # converting these would clip them at 255

@@ -5,19 +5,19 @@ Pillow is slow to import, so it is imported only when a picture needs decoding.
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from .._util.checks import Codes, whole_number
+from .pixel_art import exact_colours, has_few_colours, own_pixels
 from .records import QuantizedFile
-from .samples import LEAST_SIDE, Samples, area_means, as_samples, has_few_colours, shrunk_shape
+from .samples import LEAST_SIDE, Samples, area_means, as_samples, shrunk_shape
 from .sources import read_bytes
 
 DEFAULT_SIZE = 64
 DEFAULT_INTENSITIES = 4
-
-_PIXEL_ART_COLOURS = 64
 
 
 def quantize(
@@ -43,7 +43,7 @@ def quantize(
 
     from .pillow import view
 
-    return quantizer.of_samples(view(image).samples)
+    return quantizer.of_samples(view(image).shown)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,9 +53,11 @@ class Quantizer:
     size: int | None
     intensities: int
     grids: bool | None = False
-    """Whether .npy files are images too, which are kept as they are. With None, their shape decides."""
+    """Whether arrays and tables are images too, kept as they are. With None, an array's shape decides."""
     pixel_art: bool = False
-    """Whether a file of few colours keeps its own pixels and colours."""
+    """Whether a file of few colours, or one that quantising would leave blank, is a grid."""
+    as_grid: bool = False
+    """Whether every file is a grid, with its own pixels and, at 256 intensities, its own colours."""
 
     def __post_init__(self) -> None:
         if self.size is not None:
@@ -67,20 +69,30 @@ class Quantizer:
     def of_file(self, data: bytes) -> QuantizedFile:
         from .pillow import decode
 
-        name, (samples, notes) = decode(data)
-        height, width, _ = samples.shape
-        is_art = self.pixel_art and has_few_colours(samples, _PIXEL_ART_COLOURS)
-        own = Quantizer(size=None, intensities=256) if is_art else self
-        pixels = own.of_samples(samples)
-        # The tile coder takes straight edges for free, so it finds next to nothing in enlarged pixel art.
-        if own.size is None and 1 < (cell := _cell_side(pixels)) <= min(height, width) // LEAST_SIDE:
-            options = f"--size {min(height, width) // cell}" + " --coder tiles" * is_art
-            notes = (*notes, f"enlarged {cell} times, so give {options} to measure its own pixels")
-        return QuantizedFile(
-            pixels=pixels, format=name, width=width, height=height, notes=notes, is_pixel_art=is_art
-        )
+        name, picture = decode(data)
+        stored, (height, width, _) = picture.stored, picture.stored.shape
+        file = partial(QuantizedFile, format=name, width=width, height=height)
+        if not (self.as_grid and self.intensities == 256) and not (
+            self.pixel_art and (picture.shown is None or has_few_colours(stored))
+        ):
+            pixels = self.of_samples(picture.shown)
+            if not self.pixel_art or (pixels != pixels[0, 0]).any():
+                pixels = own_pixels(pixels) if self.as_grid else pixels
+                return file(pixels=pixels, notes=picture.notes + picture.colour_notes)
+        if picture.is_rounded:
+            raise ValueError(
+                "only 8 of its 16 bits can be read, which may merge a grid's colours; "
+                "save it with 8 bits, as plain grey, or as .npy"
+            )
+        pixels = own_pixels(exact_colours(stored)).astype(np.int32)
+        return file(pixels=pixels, notes=picture.notes, is_pixel_art=True, original=picture.shown)
 
-    def of_samples(self, samples: Samples) -> Codes:
+    def of_samples(self, samples: Samples | None) -> Codes:
+        if samples is None:
+            raise ValueError(
+                "signed, 32-bit or float pixels do not say which value is white; save it with 8 or 16 "
+                "unsigned bits or floats from 0 to 1, or measure it as a grid"
+            )
         height, width, _ = samples.shape
         if self.size is not None:
             height, width = shrunk_shape(height, width, size=self.size)
@@ -88,10 +100,3 @@ class Quantizer:
         # Half way between two intensities, the last bits of a mean would turn a flat area into noise.
         pixels = np.rint(scaled.round(9)).astype(np.int32)
         return np.broadcast_to(pixels, (height, width, 3)).copy()
-
-
-def _cell_side(pixels: Codes) -> int:
-    """The side of the largest squares of one colour that tile the picture; 1 if it is all one colour."""
-    rows, columns = (np.diff(pixels, axis=axis).any(axis=(1 - axis, 2)) for axis in (0, 1))
-    edges = np.r_[np.flatnonzero(rows), np.flatnonzero(columns)] + 1
-    return int(np.gcd.reduce([*edges, *pixels.shape[:2]])) if len(edges) else 1

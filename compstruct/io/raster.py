@@ -36,6 +36,7 @@ _RARE = 1 / 500  # a diagonal stands out if it is at most this likely between ra
 _FAINT = 0.14  # opacity of all other matches
 _PAPER = 255
 _GROUND = np.array([(246, 242, 232)], np.uint8)  # of a grid
+_CLEAR = (176, 190, 204)  # behind transparency, where both white and black must show
 
 _CHANCE = 0.05  # matches in a cell, between random symbols
 _CROWDED = 0.25  # matches in a cell, on average
@@ -203,9 +204,13 @@ def _picture(image: NDArray[np.int64], intensities: int) -> Image:
 def colours_of(image: NDArray[Any], intensities: int | None = None) -> NDArray[np.uint8]:
     """(H, W, RGB). Three channels are intensities, and by default the largest is the brightest.
 
-    Any other image is a grid of labels: its least is the paper, and each other gets an ink.
+    Four of 256 intensities are RGBA. Any other image is a grid of labels: its least is the paper, and each
+    other gets an ink.
     """
     intensities = intensities or max(2, int(image.max()) + 1)
+    if image.shape[2] == 4 and image.min() >= 0 and intensities == 256:
+        opacity = image[:, :, 3:] / 255
+        return np.rint(image[:, :, :3] * opacity + _CLEAR * (1 - opacity)).astype(np.uint8)
     if image.shape[2] == 3 and image.min() >= 0 and intensities <= 2**16:
         return np.rint(np.linspace(0, 255, intensities)).astype(np.uint8).take(image.astype(np.intp))
     pixels = image.reshape(-1, image.shape[2])

@@ -8,6 +8,8 @@ from dataclasses import fields
 from pathlib import PurePath
 from typing import Any, TypeAlias, get_args
 
+import numpy as np
+
 from . import biosequences, json, npy, tables
 from .numbers import NumberList, read_numbers
 from .options import DecimalMark, Format, Missing, ReadOptions, Unit
@@ -134,6 +136,11 @@ def _read_file(source: str, options: ReadOptions, quantizer: Quantizer | None) -
             raise ValueError(
                 f"despite its name it is no {IMAGE_FORMATS} image; get it again, or give --format text"
             )
+    if quantizer and quantizer.grids and data and not (options.column or options.bins or options.unit):
+        text, suffix = decode_text(data, options.encoding)[0], inner_name(source).suffix.lower()
+        if _text_format(text, suffix, options) == "table":
+            rows, skipped = tables.read_cells(text, suffix, options)
+            return [ImageRecord(source, npy.grid_of(np.array(rows), skipped))]
     return _records_in_bytes(data, source, options, notes)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Symbols: TypeAlias = str | bytes | list[Any] | NDArray[Any]
 
 GRID = "grid"
-"""The format of an image that was stored as an array."""
+"""The format of an image that was stored as an array or a table."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,7 +61,9 @@ class QuantizedFile:
     notes: tuple[str, ...]
     """What was done to show it as a viewer would, in words."""
     is_pixel_art: bool = False
-    """Whether it was kept whole because it has few colours."""
+    """Whether it is a picture that was read as a grid, with its own pixels and colours."""
+    original: NDArray[Any] | None = field(default=None, repr=False)
+    """The samples of pixel art as a viewer shows it, or the strings that a grid's integers stand for."""
 
 
 class ImageRecord(NamedTuple):

@@ -65,17 +65,6 @@ def _flatten(samples: Samples) -> Floats:
     return colour * alpha + (1 - alpha)
 
 
-def has_few_colours(samples: Samples, most: int) -> bool:
-    """Whether the picture shows at most so many colours, on white and at 8 bits a channel."""
-    seen = np.empty(0, np.int64)
-    for row in samples:  # a photograph is told by its first rows
-        shown = np.rint(_flatten(row[None])[0] * 255).astype(np.int64)
-        seen = np.union1d(seen, shown @ 256 ** np.arange(shown.shape[1]))
-        if len(seen) > most:
-            return False
-    return True
-
-
 def shrunk_shape(height: int, width: int, *, size: int) -> tuple[int, int]:
     """The shape whose shorter side is `size`; or less, for a smaller picture or a panorama.
 

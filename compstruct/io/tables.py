@@ -17,6 +17,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice, pairwise, zip_longest
 from statistics import fmean, mode
+from typing import Any
 
 from .._util.units import plural
 from .numbers import MISSING, Cells, as_symbols, is_number, mostly_numbers, pack, parse_number
@@ -185,6 +186,28 @@ def looks_like_table(text: str, options: ReadOptions) -> bool:
     return len(columns) > 1 and not spaced and any(all(map(_PLAIN_WORD.fullmatch, each)) for each in columns)
 
 
+def read_cells(text: str, suffix: str, options: ReadOptions) -> tuple[list[list[Any]], tuple[str, ...]]:
+    """The rows of a table that is a grid, as numbers if all cells are, and notes on what was passed over."""
+    table = _cut(text.replace("\xa0", " "), suffix, options)
+    found = [(line, [cell.strip() for cell in row[: _filled_width(row)]]) for line, row in table.rows()]
+    if len(found) < 2 or table.width < 2:
+        raise ValueError("a grid needs rows of several cells; name what separates them with --delimiter")
+    titles, has_header = _top(table, options)
+    first = found[titles][1]
+    if options.header is None and first in [[str(n + i) for i in range(len(first))] for n in (0, 1)]:
+        raise ValueError("its first row may only number the columns; give --header or --no-header")
+    for line, row in found[titles:]:
+        if len(row) != table.width or not all(row):
+            raise ValueError(
+                f"line {line:,} has {sum(map(bool, row))} filled cells, but the grid is {table.width} wide; "
+                "fill every cell, and save it without names of rows"
+            )
+    rows = [row for _, row in found[titles + has_header :]]
+    values = {cell: parse_number(cell, options.decimal or "point") for cell in set(chain(*rows))}
+    notes = (f"{plural(titles + has_header, 'row')} above it skipped",) * bool(titles + has_header)
+    return rows if None in values.values() else [[values[cell] for cell in row] for row in rows], notes
+
+
 def read_column(text: str, suffix: str, options: ReadOptions) -> Parsed:
     limit = csv.field_size_limit(2**31 - 1)  # another column may hold documents
     try:
@@ -314,6 +337,7 @@ def _which_column(table: _Table, suffix: str) -> str:
     message = f"it has {table.width:,} columns; {_column_choices(names, table.width)}"
     if table.delimiter == "," and is_number(row := ",".join(table.sample[-1])):
         return f"{message}; if {quoted(row)} is one number, give --decimal comma or --decimal point"
+    message += "; if it is a map, measure it with --grid" * (names is None)
     if suffix in SUFFIXES:
         return message
     listed = "--format numbers or " * (table.holds_numbers_alone and names is None)

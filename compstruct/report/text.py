@@ -96,11 +96,13 @@ def heading_lines(result: Measurement) -> list[str]:
         return [heading(result.record)]
     source, image = result.record
     height, width, _ = image.pixels.shape
-    resized = "not resized" if width == image.width else f"shrunk to {width}×{height}"
+    resized = (
+        "not resized" if (width, height) == (image.width, image.height) else f"shrunk to {width}×{height}"
+    )
     is_own = "class" in result.settings["coder"]
     how = "RGB" if is_own else f"RGB with {result.intensities} intensities a channel"
     if image.is_pixel_art:
-        how = "taken for pixel art since it has few colours"
+        how = "read as a grid of its own colours"
     if image.format == GRID:
         how = f"values from {image.pixels.min()} to {image.pixels.max()}"
     if result.spread:

@@ -70,7 +70,7 @@ class GridSearch(PopulationSearch):
             )
         for rows, columns in (grid.shape for grid in given):
             if (rows, columns) != (size, size):
-                raise ValueError(f"a starting grid is {rows}×{columns}; give grids of {size}×{size}")
+                raise ValueError(f"a starting grid is {columns}×{rows}; give grids of {size}×{size}")
 
         distinct = np.array(list({grid.tobytes(): grid for grid in given}.values()), np.uint8)
         settings = {

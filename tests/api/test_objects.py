@@ -85,7 +85,7 @@ def test_results_print_readably():
         (lambda: cs.profile(""), "got 0 symbols"),
         (lambda: cs.fit([]), "empty"),
         (lambda: cs.fit("a" * (2**24 + 1)), "too long"),
-        (lambda: cs.profile(np.zeros((2, 16), int)), "got 2×16 pixels"),
+        (lambda: cs.profile(np.zeros((2, 16), int)), "got 16×2 pixels"),
         (lambda: cs.profile(np.zeros(16)), "integers, not float64"),
         (lambda: cs.profile([1] * 15 + [1.0]), "floats"),
         (lambda: cs.profile([float("nan")] * 16), "NaN"),

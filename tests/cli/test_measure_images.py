@@ -62,7 +62,7 @@ def test_the_table_says_what_was_done_and_a_long_wait_is_announced(command):
     assert how == "  shrunk to 85×64, RGB with 4 intensities a channel; mean ± sd of 2 seeds"
     assert header.endswith("bits per pixel")
     assert all(" ± 0.000" in line for line in [summary, *rows])
-    assert err.startswith("measuring 64×85 pixels will take roughly ")
+    assert err.startswith("measuring 85×64 pixels will take roughly ")
 
 
 @needs_torch
@@ -108,3 +108,9 @@ def test_a_bad_option_is_refused_once(command, option):
     status, out, err = command("measure", "ramp.png", "clear.png", f"--{option}")
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert option.partition("=")[0] in err
+
+
+def test_a_missing_torch_is_noticed_before_a_wait_is_announced(command, monkeypatch):
+    monkeypatch.setattr("compstruct._util.errors.is_installed", lambda module: False)
+    status, _, err = command("measure", "clear.png", "--device=cuda", "--repeats=2")
+    assert (status, err.count("\n"), "need torch" in err) == (2, 1, True)

@@ -143,12 +143,10 @@ def test_explain_gives_each_pattern_s_numbers_text_and_places(measure):
     assert "no pattern to show" in measure("--text abcdefghijk --explain").out
 
 
-def test_a_long_repeat_that_the_paper_s_coder_misses_is_pointed_out(measure):
+def test_a_long_repeat_in_dna_is_found(measure):
     noise = "".join(np.random.default_rng(1).choice(list("ACGT"), 8000))
     Path("dot.fa").write_text(f">dot\n{noise[:6000]}{noise[1000:1036]}{noise[6000:]}")
     assert noise[1000:1036] in measure("dot.fa --explain").out
-    for options in "--preset paper --json", "--coder grammar":
-        assert "--coder growth finds" in measure(f"dot.fa {options}").err
     assert measure("dot.fa").err == ""
 
 

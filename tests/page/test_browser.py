@@ -310,7 +310,7 @@ def test_a_portrait_keeps_its_shape_and_a_rule_outlines_all_its_uses(visit, tmp_
         page = visit(tmp_path / "page.html", width)
         tab_to(page, ".drawing")
         press(page, "Enter")
-        assert named(page) == ["2×4 pixels"]
+        assert named(page) == ["4×2 pixels"]
         expect(page.locator(".picture")).to_be_in_viewport(ratio=0.99)
         image = page.locator(".picture img").bounding_box()
         assert image["height"] == pytest.approx(2 * image["width"], abs=1)

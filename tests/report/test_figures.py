@@ -84,7 +84,7 @@ def test_an_image_gets_a_map_for_each_level_and_a_box_for_each_join(ax):
     cs.plot_profile(profile, image, ax=ax)
     assert len(ax.images) == 3
     assert [(box.get_width(), box.get_height()) for box in ax.patches] == [(24, 16)] * 4 + [(48, 32)]
-    with pytest.raises(ValueError, match="the profile is of 32×48 pixels, but x has 3 symbols"):
+    with pytest.raises(ValueError, match="the profile is of 48×32 pixels, but x has 3 symbols"):
         cs.plot_profile(profile, "abc", ax=ax)
 
 

@@ -130,7 +130,7 @@ def test_a_revision_reaches_turned_and_mirrored_copies():
         ({"start": np.zeros((8, 8), int)}, ValueError, "list of integer grids"),
         ({"start": np.zeros((8, 8, 1), int)}, ValueError, "list of integer grids"),
         ({"start": [np.zeros((8, 8))]}, TypeError, "float64"),
-        ({"start": [np.zeros((8, 9), int)]}, ValueError, "is 8×9"),
+        ({"start": [np.zeros((8, 9), int)]}, ValueError, "is 9×8"),
         ({"start": [np.full((8, 8), 4)]}, ValueError, "more colours"),
         ({"start": [np.full((8, 8), c) for c in (0, 1)], "population": 1}, ValueError, "population"),
     ],

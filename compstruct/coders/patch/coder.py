@@ -163,7 +163,7 @@ class PatchCoder(DataclassParams):
             raise ValueError(f"PatchCoder takes (H, W, C) images with a channel or more, not shape {shape}")
         if not MIN_PIXELS <= shape[0] * shape[1] <= MAX_PIXELS:
             raise ValueError(
-                f"a patch needs {MIN_PIXELS} to {MAX_PIXELS:,} pixels, but one has {shape[0]}×{shape[1]}; "
+                f"a patch needs {MIN_PIXELS} to {MAX_PIXELS:,} pixels, but one has {shape[1]}×{shape[0]}; "
                 "resize the image, or change the tree's leaf"
             )
 

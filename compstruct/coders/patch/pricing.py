@@ -40,7 +40,7 @@ class PatchModel:
     def __repr__(self) -> str:
         height, width = self._log_probabilities.shape[:2]
         return (
-            f"<PatchModel of {height}×{width} pixels: {'constant' if self.is_constant else 'a network'}, "
+            f"<PatchModel of {width}×{height} pixels: {'constant' if self.is_constant else 'a network'}, "
             f"model {self.model_bits:,.1f} bits, data {self.data_bits:,.1f} bits>"
         )
 

@@ -140,7 +140,7 @@ def _train_halving(
         advice += " or the CPU"
     if len(tasks) == 1:
         height, width = tasks[0].layout.shape
-        raise MemoryError(f"a patch of {height}×{width} does not fit on {device}; use {advice}")
+        raise MemoryError(f"a patch of {width}×{height} does not fit on {device}; use {advice}")
     placement = placement._replace(stays_on_device=False)
     halves = tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :]
     return [outcome for half in halves for outcome in _train_halving(half, recipe, placement, cancelled)]

@@ -85,7 +85,7 @@ class TileCoder(DataclassParams):
             )
         if max(shape[:2]) > MAX_SIDE or shape[0] * shape[1] > MAX_PIXELS:
             raise ValueError(
-                f"too large for the tile coder: got {shape[0]:,}×{shape[1]:,} pixels, and it takes up to "
+                f"too large for the tile coder: got {shape[1]:,}×{shape[0]:,} pixels, and it takes up to "
                 f"{MAX_PIXELS:,} in all and {MAX_SIDE:,} a side; crop the image, or measure it in pieces"
             )
 

@@ -60,7 +60,7 @@ def plot_motifs(profile: Profile, *, count: int = 8, ax: Axes | None = None) -> 
             ax.add_patch(box)
         for columns_at, rows_at in _mirror_lines(rule):
             ax.plot(np.add(x, columns_at), np.add(y, rows_at), ":", color=INK, linewidth=1.2)
-        size, places = "×".join(map(str, rule.text.shape[:2])), len(np.unique(rule.spans, axis=0))
+        size, places = "×".join(map(str, rule.text.shape[1::-1])), len(np.unique(rule.spans, axis=0))
         uses = "symmetric" if places == 1 < len(rule.spans) else f"{len(rule.spans):,} uses"
         tiles.show(tile, picture[::step, ::step], f"{size} pixels\n{uses}, {rule.bits:,.0f} bits")
     return ax
