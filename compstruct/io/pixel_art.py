@@ -11,6 +11,7 @@ from .samples import LEAST_SIDE, Samples, has_alpha, white_of
 
 _MOST_COLOURS = 64
 _LEAST_EDGES = 8  # fewer may be evenly spaced by chance
+_CHANCE = 1e-3  # at most, that edges fit cells of a fractional side by accident
 _MOST_FRAMES = 3
 
 
@@ -58,21 +59,35 @@ def own_pixels(picture: Samples) -> Samples:
     layers = [picture]
     while len(layers) <= _MOST_FRAMES and (inner := _within_frame(layers[-1])) is not None:
         layers.append(inner)
-    best, merit = picture, (1, True)
+    best, merit = picture, (1.0, True)
     for layer in layers:
-        rows, columns = _edges(layer), _edges(layer.swapaxes(0, 1))
-        high, wide = (int(np.gcd.reduce(np.diff(edges))) for edges in (rows, columns))
-        if min(high, wide) < 2 or len(rows) + len(columns) < _LEAST_EDGES:
-            continue
-        top, left, (height, width, _) = rows[0] % high, columns[0] % wide, layer.shape
-        is_whole = not (top or left or height % high or width % wide)
-        if (high * wide, is_whole) > merit:
-            starts = np.r_[0, top or high : height : high], np.r_[0, left or wide : width : wide]
-            best, merit = layer[np.ix_(*starts)], (high * wide, is_whole)
+        edges = _edges(layer), _edges(layer.swapaxes(0, 1))
+        if sum(map(len, edges)) >= _LEAST_EDGES and all(found := list(map(_cells, edges, layer.shape))):
+            pixels, sides, whole = zip(*found, strict=True)
+            if (own := (math.prod(sides), all(whole))) > merit:
+                best, merit = layer[np.ix_(*pixels)], own
     if best is picture or min(picture.shape[:2]) < LEAST_SIDE:
         return picture
     times = math.ceil(LEAST_SIDE / min(best.shape[:2]))
     return best.repeat(times, 0).repeat(times, 1)
+
+
+def _cells(edges: NDArray[np.intp], size: int) -> tuple[NDArray[np.intp], float, bool] | None:
+    """Along an axis that was enlarged twice or more: a pixel of each cell, their side, and if none is cut."""
+    gaps = np.diff(edges)
+    if not len(gaps) or gaps.min() < 2:
+        return None
+    if (whole := int(np.gcd.reduce(gaps))) > 1:
+        cut = edges[0] % whole
+        return np.r_[0, cut or whole : size : whole], whole, not (cut or size % whole)
+    for count in range(size // (gaps.min() + 1) + 1, size // 2):  # a fraction rounds each edge to a pixel
+        side = size / count
+        if size * side ** -len(gaps) > _CHANCE:
+            break
+        errors = edges - np.rint(edges / side) * side
+        if np.ptp(np.append(errors, 0)) <= 1 and np.abs(errors).max() < 1:
+            return ((np.arange(count) + 0.5) * side).astype(np.intp), side, True
+    return None
 
 
 def _edges(picture: Samples) -> NDArray[np.intp]:

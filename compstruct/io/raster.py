@@ -210,7 +210,7 @@ def colours_of(image: NDArray[Any], intensities: int | None = None) -> NDArray[n
     intensities = intensities or max(2, int(image.max()) + 1)
     if image.shape[2] == 4 and image.min() >= 0 and intensities == 256:
         opacity = image[:, :, 3:] / 255
-        return np.rint(image[:, :, :3] * opacity + _CLEAR * (1 - opacity)).astype(np.uint8)
+        return np.array(np.rint(image[:, :, :3] * opacity + _CLEAR * (1 - opacity)), np.uint8)
     if image.shape[2] == 3 and image.min() >= 0 and intensities <= 2**16:
         return np.rint(np.linspace(0, 255, intensities)).astype(np.uint8).take(image.astype(np.intp))
     pixels = image.reshape(-1, image.shape[2])

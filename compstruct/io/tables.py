@@ -200,7 +200,7 @@ def read_cells(text: str, suffix: str, options: ReadOptions) -> tuple[list[list[
         if len(row) != table.width or not all(row):
             raise ValueError(
                 f"line {line:,} has {sum(map(bool, row))} filled cells, but the grid is {table.width} wide; "
-                "fill every cell, and save it without names of rows"
+                "fill every cell, leave out names of rows, or pass over a title with --skip"
             )
     rows = [row for _, row in found[titles + has_header :]]
     values = {cell: parse_number(cell, options.decimal or "point") for cell in set(chain(*rows))}

@@ -168,6 +168,10 @@ PICTURES = {
     "grey alpha.png": white_with(GRID * 25)[:, :, 2:],
     "twice.png": enlarged(2, 2),
     "stretched.png": enlarged(3, 5),
+    "by a fraction.png": np.asarray(Image.fromarray(enlarged(1, 1)).resize((256, 179), 0)),
+    "by a fraction, framed.png": framed(
+        GRID[np.arange(303) * 70 // 303][:, np.arange(433) * 100 // 433], 7
+    ).astype(np.uint8),
     "cropped.png": enlarged(4, 4)[3:-1, 1:-2],
     "framed.png": framed(enlarged(4, 4), 1),
     "thick frame.png": framed(enlarged(4, 4), ((10, 30), (8, 6))),
