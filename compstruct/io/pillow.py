@@ -35,8 +35,8 @@ class Picture(NamedTuple):
     """Whether Pillow has kept 8 bits of 16, as it does of all but plain grey."""
 
 
-def decode(data: bytes) -> tuple[str, Picture]:
-    """The format of an image file, and its first frame."""
+def decode(data: bytes) -> Iterator[tuple[str, Picture]]:
+    """Each frame of an image file, with the file's format. A JPEG's further pictures are only previews."""
     name = image_format(data)
     if name is None:
         refuse_binary_format(data)
@@ -44,14 +44,15 @@ def decode(data: bytes) -> tuple[str, Picture]:
     with _decoding():
         Image.open(io.BytesIO(data), formats=[name.upper()]).verify()  # loading skips the checksums
         image = Image.open(io.BytesIO(data), formats=[name.upper()])
+        frames = 1 if name == "JPEG" else getattr(image, "n_frames", 1)
     with image:
-        if name == "PNG":
-            _rescale_colour_key(image, bits=data[_PNG_DEPTH_AT])
-        picture = view(image)
-        with _decoding():
-            if getattr(image, "is_animated", False):
-                picture = picture._replace(notes=("first of several frames", *picture.notes))
-    return name, picture
+        for frame in range(frames):
+            with _decoding():
+                image.seek(frame)
+            if name == "PNG" and not frame:
+                _rescale_colour_key(image, bits=data[_PNG_DEPTH_AT])
+            picture, place = view(image), (f"frame {frame + 1} of {frames}",) * (frames > 1)
+            yield name, picture._replace(notes=place + picture.notes)
 
 
 def view(image: object) -> Picture:

@@ -4,9 +4,12 @@ Pillow is slow to import, so it is imported only when a picture needs decoding.
 """
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,6 +18,9 @@ from .pixel_art import exact_colours, has_few_colours, own_pixels
 from .records import QuantizedFile
 from .samples import LEAST_SIDE, Samples, area_means, as_samples, shrunk_shape
 from .sources import read_bytes
+
+if TYPE_CHECKING:
+    from .pillow import Picture
 
 DEFAULT_SIZE = 64
 DEFAULT_INTENSITIES = 4
@@ -27,6 +33,7 @@ def quantize(
 
     `image` is the path of a PNG, JPEG, GIF, TIFF or WebP file, a PIL image, or a NumPy or torch array:
     (H, W) or (H, W, C), of uint8, uint16, bool or floats from 0 to 1. Grey gives three equal channels.
+    Of an animation it takes the first frame, or the current one of a PIL image.
 
     The picture keeps its proportions and shrinks until its shorter side is `size`, or further if it is
     longer than 4:1. It is never enlarged, and `size=None` keeps every pixel. A value v from 0 to 1 then
@@ -35,7 +42,7 @@ def quantize(
     quantizer = Quantizer(size=size, intensities=intensities)
     if isinstance(image, str | os.PathLike):
         try:
-            return quantizer.of_file(read_bytes(Path(image))).pixels
+            return next(quantizer.of_file(read_bytes(Path(image)))).pixels
         except ValueError as error:
             raise ValueError(f"{os.fspath(image)}: {error}") from None
     if hasattr(image, "__array__"):
@@ -66,10 +73,13 @@ class Quantizer:
             self, "intensities", whole_number("intensities", self.intensities, least=2, most=256)
         )
 
-    def of_file(self, data: bytes) -> QuantizedFile:
+    def of_file(self, data: bytes) -> Iterator[QuantizedFile]:
+        """An image for each frame."""
         from .pillow import decode
 
-        name, picture = decode(data)
+        return starmap(self._of_frame, decode(data))
+
+    def _of_frame(self, name: str, picture: "Picture") -> QuantizedFile:
         stored, (height, width, _) = picture.stored, picture.stored.shape
         file = partial(QuantizedFile, format=name, width=width, height=height)
         if not (self.as_grid and self.intensities == 256) and not (

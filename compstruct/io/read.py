@@ -130,7 +130,7 @@ def _read_file(source: str, options: ReadOptions, quantizer: Quantizer | None) -
         return [ImageRecord(source, npy.read_grid(data, options))]
     if options.unit != "byte" and options.format is None:
         if image_format(data):
-            return [ImageRecord(source, _image(data, quantizer))]
+            return (ImageRecord(source, image) for image in _images(data, quantizer))
         refuse_binary_format(data)
         if inner_name(source).suffix.lower() in IMAGE_SUFFIXES:  # such as a failed download
             raise ValueError(
@@ -144,15 +144,15 @@ def _read_file(source: str, options: ReadOptions, quantizer: Quantizer | None) -
     return _records_in_bytes(data, source, options, notes)
 
 
-def _image(data: bytes, quantizer: Quantizer | None) -> QuantizedFile:
+def _images(data: bytes, quantizer: Quantizer | None) -> Iterator[QuantizedFile]:
     if quantizer is None:
         raise ValueError("this is an image; read it with cs.quantize, or give --unit byte")
-    image = quantizer.of_file(data)
-    if min(image.width, image.height) < LEAST_SIDE:
-        raise ValueError(
-            f"it has only {image.width}×{image.height} pixels; give {LEAST_SIDE} or more on each side"
-        )
-    return image
+    for image in quantizer.of_file(data):
+        if min(image.width, image.height) < LEAST_SIDE:
+            raise ValueError(
+                f"it has only {image.width}×{image.height} pixels; give {LEAST_SIDE} or more on each side"
+            )
+        yield image
 
 
 def _records_in_bytes(

@@ -272,3 +272,10 @@ def test_equal_cells_of_two_files_are_equal(command, verb):
     Image.fromarray(enlarged(3, 3)[:96, :96]).save("a.png")
     Image.fromarray(np.dstack([other, 255 * (other > 0)]).astype(np.uint8)).save("b.png")
     assert bits("a.png", "b.png") == expected
+
+
+def test_each_frame_of_an_animation_is_measured(command):
+    blank, art = (Image.fromarray((shade * GRID).astype(np.uint8)) for shade in (0, 25))
+    blank.save("film.gif", save_all=True, append_images=[art])
+    results = map(json.loads, command("measure", "film.gif", "--json").out.splitlines())
+    assert [result["score"] for result in results] == [0, EXPECTED.score]

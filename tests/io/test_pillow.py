@@ -15,7 +15,7 @@ SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
 def read(data, size=None):
-    return Quantizer(size=size, intensities=256).of_file(data)
+    return next(Quantizer(size=size, intensities=256).of_file(data))
 
 
 def exif(orientation):
@@ -110,10 +110,11 @@ def test_a_colour_profile_is_applied():
 
 
 @pytest.mark.parametrize("kind", ["GIF", "PNG", "TIFF", "WEBP"])
-def test_an_animation_gives_its_first_frame(kind):
-    image = read(saved(RGB, kind, save_all=True, append_images=[Image.fromarray(~RGB)], lossless=True))
-    assert_array_equal(image.pixels, RGB)
-    assert image.notes == ("first of several frames",)
+def test_an_animation_gives_each_frame(kind):
+    data = saved(RGB, kind, save_all=True, append_images=[Image.fromarray(~RGB)], lossless=True)
+    frames = list(Quantizer(size=None, intensities=256).of_file(data))
+    assert_array_equal([frame.pixels for frame in frames], [RGB, ~RGB])
+    assert [frame.notes for frame in frames] == [("frame 1 of 2",), ("frame 2 of 2",)]
 
 
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "TIFF", "WEBP"])
