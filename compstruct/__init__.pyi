@@ -9,7 +9,8 @@ from .analysis.robustness import Robustness, robustness
 from .analysis.significance import Significance, significance
 from .analysis.windows import Windows, windows
 from .api import Objective, fit, join_bits, profile, profiles, score, shared_bits
-from .bench.compare_coders import CoderSummary, CoderTrial, Comparison, compare_coders
+from .bench.compare_coders import compare_coders
+from .bench.comparison import CoderSummary, CoderTrial, Comparison
 from .bench.predictions import Prediction
 from .coders.common.grammar import Grammar, GrammarStatistics
 from .coders.context import ContextCoder
@@ -29,6 +30,7 @@ from .core.tree import BalancedTree, Tree
 from .io.quantize import quantize
 from .io.read import read
 from .io.records import Record
+from .report.comparison import summary_table
 from .report.figures import (
     plot_brackets,
     plot_comparison,
@@ -128,6 +130,7 @@ __all__ = [
     "score",
     "shared_bits",
     "significance",
+    "summary_table",
     "windows",
     "write_tune",
 ]

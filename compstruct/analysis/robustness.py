@@ -82,7 +82,7 @@ def robustness(
     x = as_object(x)
     own = choose_coder(coder, shape_of(x))
     codes, known = encode(x, own), known_symbols(x, placeholders)
-    others = _default_coders(own, codes) if coders is None else named_coders(coders)
+    others = _default_coders(own, codes) if coders is None else named_coders(coders, codes.shape)
     shifts = default_offsets(codes.shape) if offsets is None else checked_offsets(offsets)
     reseeded = seeded(own, whole_number("seeds", seeds, least=1, most=1000))
     for each in *others.values(), own:  # refuse before any work

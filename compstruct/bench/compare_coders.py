@@ -1,22 +1,20 @@
-"""Run several coders on the same inputs, and compare them with each other and with zlib and lzma."""
+"""Run several coders on the same inputs, beside zlib and lzma. comparison.py holds what that finds."""
 
 import math
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 from itertools import takewhile
-from statistics import fmean
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._util.checks import Codes, Floats, frozen, whole_number
+from .._util.checks import Codes, whole_number
 from .._util.parallel import worker_count
 from .._util.progress import Advance, showing, task
-from .._util.units import plural
 from ..api import Objective, profiles
 from ..api.trees import build_tree
 from ..coders.registry import Coders, compared_names, named_coders
@@ -25,138 +23,16 @@ from ..core.capabilities import capabilities
 from ..core.coder import Coder, check_values
 from ..core.objects import IMAGE, SEQUENCE, ObjectKind, as_batch, as_object, encode, kind_of
 from ..core.profile import Profile
-from . import predictions
+from . import predictions as claims
+from .comparison import CoderTrial, Comparison
+from .contract import check_coder, samples
 from .picture_families import SIDE
 from .predictions import Claim, Prediction
-from .suites import RANDOM, Case, chance_bits, image_suite, sequence_suite
+from .suites import Case, image_suite, sequence_suite
 
 _Test: TypeAlias = tuple[Sequence[Claim], Mapping[str, Codes]]
 
 _MOST_PREDICTION_SECONDS = 600
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class CoderTrial:
-    """One coder on one input."""
-
-    coder: str
-    source: str
-    profile: Profile = field(repr=False)
-    seconds: float
-    """Of wall time. Inputs of one shape are measured together, and share their time equally."""
-    zlib_bits: int
-    lzma_bits: int
-    family: str | None
-    """This and the next two are None where they do not apply, as for an input of the user's."""
-    noise: float | None
-    planted_width: int | None
-    settings: dict[str, Any] = field(default_factory=dict, repr=False)
-    """Those of the measurement, as `Objective.settings` gives them."""
-
-    @property
-    def false_alarms(self) -> float | None:
-        """For a random input: the share of its joins that cost more than chance explains."""
-        if self.family != RANDOM:
-            return None
-        return float((self.profile.bits > chance_bits(self.profile.tree)).mean())
-
-    @property
-    def found(self) -> bool | None:
-        """For a planted input: whether the level of that width is higher than every other."""
-        if self.planted_width is None:
-            return None
-        levels, planted = self.profile.levels, self.profile.tree.level_widths == self.planted_width
-        return bool(levels[planted].max() > levels[~planted].max())
-
-
-@dataclass(frozen=True, kw_only=True)
-class CoderSummary:
-    """One coder on all inputs. A size is in symbols, or in pixels."""
-
-    speed: float
-    """Size profiled per second."""
-    code_length: float
-    """Model and data bits ÷ size."""
-    false_alarms: float | None
-    """The mean over the random inputs; None if there are none."""
-    found: float | None
-    """The share of planted inputs whose scale it finds; None if there are none."""
-
-    @classmethod
-    def _of(cls, trials: Sequence[CoderTrial]) -> "CoderSummary":
-        size = sum(trial.profile.size for trial in trials)
-        return cls(
-            speed=size / sum(trial.seconds for trial in trials),
-            code_length=sum(trial.profile.model_bits + trial.profile.data_bits for trial in trials) / size,
-            false_alarms=_mean([trial.false_alarms for trial in trials]),
-            found=_mean([trial.found for trial in trials]),
-        )
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """Several coders on the same inputs. `compare_coders` makes them."""
-
-    trials: dict[str, tuple[CoderTrial, ...]]
-    """By coder: a trial for each input, in the inputs' order."""
-    _predict: Callable[[], dict[str, tuple[Prediction, ...]]] = dict
-
-    @cached_property
-    def predictions(self) -> dict[str, tuple[Prediction, ...]]:
-        """By coder: which of the definition's predictions hold. The first use measures generated objects.
-
-        Of sequences there are ten on the balanced tree, then eleven with no options. A coder's list stops
-        at the first group whose objects it refuses, or would need over ten minutes for at its speed; with
-        none it is left out. A slow coder gets a smaller sample, and of images no automata.
-        """
-        return self._predict()
-
-    @cached_property
-    def summaries(self) -> dict[str, CoderSummary]:
-        return {coder: CoderSummary._of(trials) for coder, trials in self.trials.items()}
-
-    @cached_property
-    def baselines(self) -> dict[str, float]:
-        """The code lengths of "zlib" and "lzma", in the summaries' unit."""
-        size = sum(trial.profile.size for trial in inputs_of(self))
-        return {
-            "zlib": sum(trial.zlib_bits for trial in inputs_of(self)) / size,
-            "lzma": sum(trial.lzma_bits for trial in inputs_of(self)) / size,
-        }
-
-    @cached_property
-    def agreement(self) -> Floats:
-        """(coder, coder): Spearman's correlation of their scores over the inputs; NaN if undefined."""
-        return rank_agreement(_scores(self))
-
-    def __repr__(self) -> str:
-        return f"<Comparison of {', '.join(self.trials)} on {plural(len(inputs_of(self)), 'input')}>"
-
-
-def inputs_of(comparison: Comparison) -> tuple[CoderTrial, ...]:
-    """One trial for each input, for what is the same under every coder."""
-    return next(iter(comparison.trials.values()))
-
-
-def score_rows(comparison: Comparison) -> list[tuple[str, Floats]]:
-    """Each coder's score: of each input of the user's, or its mean per family and noise."""
-    inputs, scores = inputs_of(comparison), _scores(comparison)
-    if inputs[0].family is None:
-        return list(zip((trial.source for trial in inputs), scores.T, strict=True))
-    groups: dict[str, list[int]] = {}
-    for i, trial in enumerate(inputs):
-        noise = "" if trial.noise is None else f", {trial.noise:.0%} noise"
-        groups.setdefault(f"{trial.family}{noise}", []).append(i)
-    return [(name, scores[:, members].mean(axis=1)) for name, members in groups.items()]
-
-
-def _scores(comparison: Comparison) -> Floats:
-    return np.array([[trial.profile.score for trial in trials] for trials in comparison.trials.values()])
-
-
-def _mean(values: Sequence[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None
 
 
 def compare_coders(
@@ -165,29 +41,37 @@ def compare_coders(
     *,
     images: bool = False,
     seed: int = 0,
+    seeds: int = 1,
+    predictions: bool = True,
     workers: int | None = None,
     progress: bool = False,
 ) -> Comparison:
-    """Profile each object under each coder, and compare their speed, code lengths and rankings.
+    """Check each coder, test the definition's predictions, and compare code lengths, speeds and rankings.
 
     `coders` are names for `load_coder`, or a dict of coders; by default, the built-in ones that suit the
     objects. `objects` are a batch or a dict of sequences, or of images. Without them a suite with known
-    answers is generated from `seed`: of sequences, or with `images` of images. The objects on which
-    `Comparison.predictions` tests the definition come from `seed` too.
+    answers is generated from `seed`: of sequences, or with `images` of images. The objects that test the
+    predictions come from `seed` too, unless `predictions` is False. With several `seeds`, all is done again
+    under the next ones, and the summaries have intervals.
     """
-    if objects is None:
-        cases = suite(images=images, seed=seed)
-    elif images:
+    if objects is not None and images:
         raise ValueError("images=True chooses the built-in suite; leave it out, or leave out the objects")
-    else:
+    cases_for: Callable[[int], list[Case]] = partial(suite, images=images)
+    if objects is not None:
         named = objects.items() if isinstance(objects, Mapping) else enumerate(as_batch(objects))
-        cases = [case_of(str(name), x) for name, x in named]
-    chosen = named_coders(coders) if coders is not None else default_coders(cases)
-    return compare(chosen, cases, seed=seed, workers=workers, progress=progress)
+        own = [case_of(str(name), x) for name, x in named]
+        cases_for = lambda _: own  # noqa: E731
+    first = whole_number("seed", seed, least=0)
+    numbers = range(first, first + whole_number("seeds", seeds, least=1, most=1000))
+    cases, workers = cases_for(first), worker_count(workers)
+    kind_of_cases(cases)
+    chosen = default_coders(cases) if coders is None else named_coders(coders, cases[0].codes.shape)
+    runs = [_compare(chosen, cases_for(n), n, predictions, workers, progress) for n in numbers]
+    return replace(runs[0], replicates=tuple(runs[1:]))
 
 
-def suite(*, images: bool, seed: int) -> list[Case]:
-    return (image_suite if images else sequence_suite)(whole_number("seed", seed, least=0))
+def suite(seed: int, *, images: bool) -> list[Case]:
+    return (image_suite if images else sequence_suite)(seed)
 
 
 def case_of(source: str, x: object) -> Case:
@@ -235,12 +119,10 @@ def check_case(case: Case, coders: Coders) -> None:
         raise ValueError(f"{case.source}: {error}") from None
 
 
-def compare(
-    coders: Coders, cases: Sequence[Case], *, seed: int, workers: int | None, progress: bool
+def _compare(
+    coders: Coders, cases: Sequence[Case], seed: int, predictions: bool, workers: int, progress: bool
 ) -> Comparison:
-    """`compare_coders`, on inputs that are cases already."""
-    seed, workers = whole_number("seed", seed, least=0), worker_count(workers)
-    kind_of_cases(cases)
+    """The comparison under one seed."""
     for case in cases:
         check_case(case, coders)
     compressed = [compressed_bits(case.codes) for case in cases]
@@ -259,8 +141,26 @@ def compare(
         for name, coder in coders.items():
             timed = sorted(_timed_profiles(coder, cases, workers, advance), key=lambda row: row[0])
             trials[name] = tuple(trial(name, *row) for row in timed)
-    speeds = {name: summary.speed for name, summary in Comparison(trials).summaries.items()}
-    return Comparison(trials, partial(_predictions, coders, speeds, cases, seed, workers, progress))
+    size = sum(trial.profile.size for trial in next(iter(trials.values())))
+    speeds = {name: size / sum(trial.seconds for trial in own) for name, own in trials.items()}
+    predict = partial(_predictions, coders, speeds, cases, seed, workers, progress) if predictions else dict
+    return Comparison(trials, predict, partial(_failure, coders, cases))
+
+
+def _failure(coders: Coders, cases: Sequence[Case], name: str) -> str | None:
+    """What `check_coder` says. Images are slow, so a coder of those gets only two small ones."""
+    coder, first = coders[name], cases[0].codes_for(coders[name])
+    objects = [first[:32, :32], first[::-1][:32, :32]] if first.ndim > 1 else None
+    if objects is None:
+        try:
+            samples(coder)
+        except ValueError:  # it knows only the user's own symbols
+            objects = [first[:2_048], first[::-1][:2_048]]
+    try:
+        check_coder(coder, objects=objects)
+    except Exception as error:  # a user's coder may raise anything
+        return str(error) if isinstance(error, AssertionError) else f"{type(error).__name__}: {error}"
+    return None
 
 
 def _predictions(
@@ -268,30 +168,30 @@ def _predictions(
 ) -> dict[str, tuple[Prediction, ...]]:
     tests: Callable[[Coder[Any], float], Iterator[_Test]] = partial(_image_tests, seed=seed)
     if kind_of_cases(cases) is SEQUENCE:
-        texts = predictions.prose_among([case.original for case in cases])
-        makers = predictions.sequence_batches, predictions.uncut_batches
-        batches = [make(texts, seed, predictions.MOST_EACH) for make in makers]
+        texts = claims.prose_among([case.original for case in cases])
+        makers = claims.sequence_batches, claims.uncut_batches
+        batches = [make(texts, seed, claims.MOST_EACH) for make in makers]
         tests = partial(_sequence_tests, batches)
     found: dict[str, tuple[Prediction, ...]] = {}
     with showing("testing predictions", visible=progress), task(len(coders)) as advance:
         for name, coder in coders.items():
             with suppress(ValueError, LookupError):  # it knows only the user's own symbols or shapes
                 for test in takewhile(partial(_is_affordable, speeds[name]), tests(coder, speeds[name])):
-                    found[name] = found.get(name, ()) + predictions.tested(*test, coder, workers)
+                    found[name] = found.get(name, ()) + claims.tested(*test, coder, workers)
             advance(1)
     return found
 
 
 def _is_affordable(speed: float, test: _Test) -> bool:
     """A speed on a short input is mostly overhead, so it does not judge a quick coder's larger sample."""
-    size = sum(min(len(x), predictions.SEQUENCES_EACH) * math.prod(x.shape[1:3]) for x in test[1].values())
+    size = sum(min(len(x), claims.SEQUENCES_EACH) * math.prod(x.shape[1:3]) for x in test[1].values())
     return size <= speed * _MOST_PREDICTION_SECONDS
 
 
 def _sequence_tests(batches: Sequence[dict[str, Codes]], coder: Coder[Any], speed: float) -> Iterator[_Test]:
-    groups = predictions.SEQUENCE_CLAIMS, predictions.UNCUT_CLAIMS
-    for claims, own, count in zip(groups, batches, predictions.sequence_samples(coder), strict=True):
-        yield claims, {family: batch[:count] for family, batch in own.items()}
+    groups = claims.SEQUENCE_CLAIMS, claims.UNCUT_CLAIMS
+    for group, own, count in zip(groups, batches, claims.sequence_samples(coder), strict=True):
+        yield group, {family: batch[:count] for family, batch in own.items()}
 
 
 def _image_tests(coder: Any, speed: float, seed: int) -> Iterator[_Test]:
@@ -300,10 +200,10 @@ def _image_tests(coder: Any, speed: float, seed: int) -> Iterator[_Test]:
     seconds = SIDE**2 / speed
     if capabilities(coder).estimate_seconds:
         seconds = profile_seconds(coder, tree)
-    pictures, automata = predictions.picture_samples(seconds)
-    yield predictions.PICTURE_CLAIMS, predictions.picture_batches(pictures, seed)
+    pictures, automata = claims.picture_samples(seconds)
+    yield claims.PICTURE_CLAIMS, claims.picture_batches(pictures, seed)
     if automata:
-        yield predictions.AUTOMATON_CLAIMS, predictions.automaton_batches(automata, seed)
+        yield claims.AUTOMATON_CLAIMS, claims.automaton_batches(automata, seed)
 
 
 def _timed_profiles(
@@ -340,21 +240,3 @@ def compressed_bits(codes: Codes) -> Compressed:
         8 * len(zlib.compress(data, 9, wbits=-15)),
         8 * len(lzma.compress(data, lzma.FORMAT_RAW, filters=[options])),
     )
-
-
-def rank_agreement(scores: Floats) -> Floats:
-    """Spearman's correlation between rows. NaN for a row of equal scores, or under three columns."""
-    ranks = np.array([_ranks(row) for row in scores])
-    ranks -= ranks.mean(axis=1, keepdims=True)
-    products = ranks @ ranks.T
-    scale = np.sqrt(np.outer(products.diagonal(), products.diagonal()))
-    defined = (scale > 0) & (scores.shape[1] >= 3)
-    agreement: Floats = np.divide(products, scale, out=np.full_like(products, np.nan), where=defined)
-    return frozen(agreement)
-
-
-def _ranks(values: Floats) -> Floats:
-    """Equal values share the mean of their ranks."""
-    _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks: Floats = (np.cumsum(counts) - (counts - 1) / 2)[group]
-    return ranks

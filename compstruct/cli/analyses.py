@@ -21,7 +21,8 @@ from ..core.placeholders import known_symbols
 from ..core.tree import BalancedTree, Tree
 from ..io.options import ReadOptions
 from ..io.records import Failure, Input, Record
-from ..report.analysis_text import comparison_lines, decomposition_lines, pairwise_lines
+from ..report.analysis_text import decomposition_lines, pairwise_lines
+from ..report.comparison import comparison_lines, summary_table
 from ..report.figures.comparison import FIGURE_SUFFIXES, write_figure
 from ..report.json import comparison_fields, decomposition_fields, pairwise_fields
 from ..report.results import Decomposition
@@ -97,6 +98,12 @@ def run_coders(
     names: CoderNames = None,
     images: Annotated[bool, switch("--images", "Use the suite of images, not that of sequences.")] = False,
     seed: Annotated[int, value("N", "The seed of the generated objects.")] = 0,
+    seeds: Annotated[int, value("N", "Repeat under this many seeds, and give 95% intervals.")] = 1,
+    predictions: Annotated[
+        bool, switch("--predictions/--no-predictions", "Test the definition's predictions.")
+    ] = True,
+    as_csv: Annotated[bool, switch("--csv", "Print the summary alone, as CSV.")] = False,
+    as_markdown: Annotated[bool, switch("--markdown", "Print the summary alone, as Markdown.")] = False,
     figure: Annotated[Path | None, value("FILE", "Draw the results: .png, .svg or .pdf.")] = None,
     as_json: AsJson = False,
     workers: Workers = None,
@@ -106,10 +113,12 @@ def run_coders(
 ) -> None:
     """Compare coders on your files, or on a generated suite with known answers.
 
-    Shows which of the definition's predictions hold under each coder, its speed, its code length beside
-    zlib's and lzma's, its scores, and how far the coders agree on the ranking. The suite adds false
-    alarms on noise, and whether a planted scale is found.
+    Each coder gets a row: whether it passes check_coder, the predictions of the definition that it meets, its
+    code length beside zlib's and lzma's, and its speed. The suite adds false alarms on noise, and whether a
+    planted scale is found. The tables below show each prediction, the scores, and how far the coders agree.
     """
+    if as_json + as_csv + as_markdown > 1:
+        raise ValueError("--json, --csv and --markdown do not go together; give one")
     if files and images:
         raise ValueError("--images concerns the generated suite; leave it out, or name no files")
     if not files and (reading != ReadOptions() or size is not None):
@@ -119,28 +128,30 @@ def run_coders(
         if figure.suffix.lower() not in FIGURE_SUFFIXES:
             raise ValueError(f"cannot draw to {figure}; end its name in {', '.join(FIGURE_SUFFIXES)}")
         check_target(figure, sources.paths)
-    chosen = named_coders(names) if names else {}
+    chosen = named_coders(names, (0, 0, 3) if images else (0,)) if names else {}
 
-    cases = [] if files else compare_coders.suite(images=images, seed=seed)
-    quantizer = quantizer_for(list(chosen.values()), size)
+    quantizer, objects = quantizer_for(list(chosen.values()), size), dict[str, object]()
     for x in inputs.for_one_coder(list(sources.read(quantizer)), quantizer):
         try:
             if isinstance(x, Failure):
                 raise ValueError(x)
             case = compare_coders.case_of(x.label, content(x))
             compare_coders.check_case(case, chosen or compare_coders.default_coders([case]))
-            cases.append(case)
+            objects[x.label if x.label not in objects else f"{x.label} ({len(objects) + 1})"] = case.original
         except ValueError as error:
             complain(str(error))
             failed = True
 
-    if cases:
-        result = compare_coders.compare(
-            chosen or compare_coders.default_coders(cases), cases, seed=seed, workers=workers, progress=True
-        )
+    if objects or not files:
+        result = compare_coders.compare_coders(
+            chosen or None, objects or None, images=images, seed=seed, seeds=seeds, predictions=predictions,
+            workers=workers, progress=True,
+        )  # fmt: skip
         try:
             if as_json:
                 say_json(*comparison_fields(result))
+            elif as_csv or as_markdown:
+                say(*summary_table(result, "csv" if as_csv else "markdown").split("\n"))
             else:
                 say(*comparison_lines(result))
         finally:  # even if the pipe has closed

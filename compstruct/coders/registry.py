@@ -95,18 +95,19 @@ def compared_names(kind: ObjectKind) -> list[str]:
     return [full for name, e in entries.items() for full in (name, *(f"{name},{v}" for v in e.variants))]
 
 
-def named_coders(coders: Iterable[str] | Mapping[str, Coder[Any] | str]) -> Coders:
-    """Coders by name, from a list of names or a dict."""
+def named_coders(
+    coders: Iterable[str] | Mapping[str, Coder[Any] | str], shape: tuple[int, ...] = (0,)
+) -> Coders:
+    """Coders by name, from a list of names or a dict, for objects of this shape."""
     if isinstance(coders, str) or not isinstance(coders, Iterable):
         raise TypeError(f"coders must be a list of names or a dict of coders, not {coders!r}")
     if not isinstance(coders, Mapping):
-        coders = {name: load_coder(name) for name in coders}
+        coders = {name: name if name == PAPER else load_coder(name) for name in coders}
     if not coders:
         raise ValueError("there are no coders to compare; name one or more")
-    loaded = {str(name): load_coder(c) if isinstance(c, str) else c for name, c in coders.items()}
-    for coder in loaded.values():
-        check_is_coder(coder)
-    return loaded
+    if None in coders.values():
+        check_is_coder(None)
+    return {str(name): choose_coder(coder, shape) for name, coder in coders.items()}
 
 
 def load_coder(name: str) -> Coder[Any]:

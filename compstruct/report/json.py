@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # so that one command does not load what only the others need
     from ..analysis.pairwise import Pairwise
     from ..analysis.robustness import Robustness
     from ..analysis.significance import Significance
-    from ..bench.compare_coders import CoderTrial, Comparison
+    from ..bench.comparison import CoderTrial, Comparison
     from ..coders.common.grammar import Grammar
     from ..core.coder import Coder
     from ..core.patterns import Pattern
@@ -122,7 +122,7 @@ def _copy_fields(found: Curriculum | NextItem, place: int) -> Fields:
 
 
 def comparison_fields(comparison: Comparison) -> Iterator[Fields]:
-    """A record for each coder and input. Each has its coder's predictions."""
+    """For each coder, a record of its summary and then one for each input. All have its predictions."""
     for coder, trials in comparison.trials.items():
         predictions = {
             own.name: {
@@ -133,6 +133,8 @@ def comparison_fields(comparison: Comparison) -> Iterator[Fields]:
             }
             for own in comparison.predictions.get(coder, ())
         }
+        summary = {"format_version": FORMAT_VERSION, "kind": "summary", "coder": coder}
+        yield summary | asdict(comparison.summaries[coder]) | {"predictions": predictions}
         yield from (_trial_fields(trial) | {"predictions": predictions} for trial in trials)
 
 
@@ -140,6 +142,7 @@ def _trial_fields(trial: CoderTrial) -> Fields:
     own = ("seconds", "zlib_bits", "lzma_bits", "family", "noise", "planted_width", "found", "false_alarms")
     return {
         "format_version": FORMAT_VERSION,
+        "kind": "trial",
         "coder": trial.coder,
         "source": trial.source,
         "size": trial.profile.size,

@@ -1,12 +1,13 @@
 """Comparisons of coders, and their figure."""
 
+import csv
 import zlib
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.stats import spearmanr
+from scipy.stats import spearmanr, ttest_1samp
 
 import compstruct as cs
 from compstruct.bench.compare_coders import compressed_bits
@@ -30,7 +31,8 @@ class Jumpy(PairCoder):
 @pytest.fixture(scope="module")
 def comparison():
     return cs.compare_coders(
-        {"grammar": cs.GrammarCoder(), "context": cs.ContextCoder(), "blind": Blind(), "jumpy": Jumpy()}
+        {"grammar": cs.GrammarCoder(), "context": cs.ContextCoder(), "blind": Blind(), "jumpy": Jumpy()},
+        predictions=False,
     )
 
 
@@ -62,7 +64,7 @@ def test_agreement_is_spearmans(comparison):
 
 
 def test_own_objects_keep_their_order_and_their_numbers():
-    comparison = cs.compare_coders(["grammar"], TEXTS)
+    comparison = cs.compare_coders(["grammar"], TEXTS, predictions=False)
     trials, summary = comparison.trials["grammar"], comparison.summaries["grammar"]
     assert [trial.profile.score for trial in trials] == cs.score(TEXTS, coder="grammar").tolist()
     grammars = [cs.fit(text, coder="grammar") for text in TEXTS]
@@ -106,7 +108,10 @@ def test_bad_arguments_are_refused(arguments, message):
 def test_users_text_stays_text_in_the_figure(tmp_path):
     names = [r"$\nope$ <b>&", "_猫", "two\nlines\0\udcff"]
     coders = {"$x^2$": cs.GrammarCoder(), "_hidden": cs.ContextCoder()}
-    write_figure(cs.compare_coders(coders, dict(zip(names, TEXTS, strict=True))), tmp_path / "figure.svg")
+    write_figure(
+        cs.compare_coders(coders, dict(zip(names, TEXTS, strict=True)), predictions=False),
+        tmp_path / "figure.svg",
+    )
     shown = [text.text for text in ElementTree.parse(tmp_path / "figure.svg").iterfind(".//{*}text")]
     assert {*names[:2], r"two\nlines\x00\udcff"} < set(shown)
     assert shown.count("$x^2$") == shown.count("_hidden") == 4
@@ -115,7 +120,31 @@ def test_users_text_stays_text_in_the_figure(tmp_path):
 def test_an_image_coder_may_charge_for_chance_frequencies_but_no_more():
     pytest.importorskip("torch")
     coders = {"patch": cs.PatchCoder(width=4, layers=1, steps=5), "jumpy": Jumpy()}
-    found = cs.compare_coders(coders, images=True)
+    found = cs.compare_coders(coders, images=True, predictions=False)
     assert found.trials["patch"][0].profile.bits.min() > 1
     assert found.summaries["patch"].false_alarms < 0.2
     assert found.summaries["jumpy"].false_alarms == 1
+
+
+def test_a_summary_says_that_a_coder_fails_its_check_and_finds_structure_in_noise():
+    found = cs.compare_coders({"a|b": Jumpy(), "growth": "growth", "bytes": "decodable"}, TEXTS)
+    assert [summary.failure is None for summary in found.summaries.values()] == [False, True, True]
+    assert (found.summaries["growth"].predictions_met, found.summaries["growth"].intervals) == (21, {})
+    text, markdown = (cs.summary_table(found, format) for format in ("text", "markdown"))
+    assert "a|b fails check_coder: Jumpy.join charges" in text
+    assert "a|b gives noise" in text
+    assert "growth finds" not in text
+    assert markdown.splitlines()[2].startswith(r"| a\|b | FAILS |")
+
+
+def test_seeds_give_students_interval_of_each_mean():
+    found = cs.compare_coders(["growth"], seed=5, seeds=4, predictions=False)
+    alone = [cs.compare_coders(["growth"], seed=seed, predictions=False) for seed in range(5, 9)]
+    lengths, summary = [own.summaries["growth"].code_length for own in alone], found.summaries["growth"]
+    assert summary.code_length == pytest.approx(np.mean(lengths))
+    assert_allclose(
+        summary.intervals["code_length"], ttest_1samp(lengths, 0).confidence_interval(), rtol=1e-5
+    )
+    assert (found.predictions, summary.predictions_met) == ({}, None)
+    [row] = csv.DictReader(cs.summary_table(found, "csv").splitlines())
+    assert (float(row["code_length_low"]), row["passes_check"]) == (summary.intervals["code_length"][0], "1")

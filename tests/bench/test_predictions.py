@@ -9,7 +9,7 @@ import pytest
 import compstruct as cs
 from compstruct.bench.predictions import uncut_batches
 from compstruct.bench.sequence_families import reference_prose
-from compstruct.report.analysis_text import comparison_lines
+from compstruct.report.comparison import comparison_lines
 from tests.toy import PairCoder
 
 TEXT = ["the cat sat on the mat " * 3]

@@ -19,19 +19,19 @@ def small_samples(monkeypatch):
     monkeypatch.setattr("compstruct.bench.predictions.PICTURES_EACH", 1)
 
 
-def lines(outcome):
-    return [json.loads(line) for line in outcome.out.splitlines()]
+def lines(outcome, kind="trial"):
+    return [line for line in map(json.loads, outcome.out.splitlines()) if line["kind"] == kind]
 
 
 def test_the_suite_gives_tables_and_a_figure(command):
     outcome = command("coders", "--coder", "grammar", "--coder", "context,depth=2", "--figure", "a.png")
     summary, balanced, uncut, scores, agreement = (own.splitlines() for own in outcome.out.split("\n\n"))
     assert summary[0].endswith("false alarms  planted scale found")
-    assert [row.split()[0] for row in summary[1:]] == ["grammar", "context,depth=2", "zlib", "lzma"]
+    assert [row.split()[0] for row in summary[1:]] == ["grammar", "context,depth=2"]
     assert balanced[0].startswith("prediction, on the balanced tree")
     assert uncut[0].startswith("prediction, with no options")
     failures = sum(row.split()[-2].endswith("*") for row in balanced[1:11] + uncut[1:12])
-    assert summary[1].split()[1:4] == [str(21 - failures), "of", "21"]
+    assert summary[1].split()[1:5] == ["passes", str(21 - failures), "of", "21"]
     assert failures > 10
     assert (outcome.status, len(scores), agreement[1].split()[:2]) == (0, 14, ["grammar", "1.00"])
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
@@ -44,6 +44,9 @@ def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command
     assert (outcome.status, len(outcome.err.splitlines())) == (2, 2)
     assert "brief.txt: too short" in outcome.err
     assert len(lines(outcome)) == 6
+    assert [(line["failure"], line["predictions_tested"]) for line in lines(outcome, "summary")] == [
+        (None, 21)
+    ] * 6
     for line in lines(outcome):
         objective = cs.Objective.from_json(json.dumps(line["settings"]))
         assert objective.coder == cs.load_coder(line["coder"])
@@ -53,13 +56,23 @@ def test_json_has_a_line_per_coder_and_file_and_goes_on_after_a_bad_file(command
         assert line["score"] == objective([cs.read("a.txt", unit="word")[0].sequence])[0]
 
 
+def test_the_summary_comes_as_csv_and_markdown_with_intervals(command):
+    arguments = "coders", "--coder", "growth", "--coder", "paper", "--seeds", "2", "--no-predictions"
+    header, *rows = command(*arguments, "--csv").out.splitlines()
+    assert ([row.split(",")[0] for row in rows], "speed_high" in header) == (['"growth"', '"paper"'], True)
+    titles, _, growth, _ = command(*arguments, "--markdown").out.splitlines()
+    assert titles.startswith("| coder | check_coder | bits/symbol | zlib | lzma | symbols/s |")
+    assert growth.startswith("| growth | passes | 2.")
+    assert " to " in growth
+
+
 def test_images_come_from_the_suite_or_from_files(command, small_samples):
     suite = lines(command("coders", "--images", "--coder", TINY, "--json"))
     assert [(line["size"], line["found"]) for line in suite] == [(1024, None)] * 14
     assert suite[0]["predictions"]["nested outscores crowd"]["sample"] == 1
     Image.fromarray(np.arange(1024).reshape(32, 32).astype(np.uint8)).save("ramp.png")
     outcome = command("coders", "ramp.png", "--size", "16", "--coder", f"{TINY},intensities=2")
-    assert (outcome.status, outcome.out.split()[:3]) == (0, ["coder", "pixels/s", "bits/pixel"])
+    assert (outcome.status, outcome.out.split()[:3]) == (0, ["coder", "check_coder", "bits/pixel"])
     assert (outcome.out.count(TINY), outcome.out.count("(1)")) == (1, 2)  # a long name heads no column
 
 

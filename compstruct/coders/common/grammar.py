@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
@@ -19,9 +19,10 @@ from ..._util.units import plural
 from ...core.objects import Alphabet, Object
 from ...core.rules import RuleName
 from ...core.scales import RuleUses, grammar_uses
+from . import straight_line
 from .sequence import MAX_LENGTH
 
-Method: TypeAlias = Literal["exact", "fast", "growth"]
+Method: TypeAlias = Literal["exact", "fast", "growth", "given"]
 
 FORMAT_VERSION = 1
 
@@ -65,7 +66,7 @@ class GrammarStatistics(_Figures):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Grammar(Displayed):
-    """Rules and a residual that expand to one sequence. `fit` makes them."""
+    """Rules and a residual that expand to one sequence. `fit` and `from_rules` make them."""
 
     # Rule r owns _symbols[_starts[r]:_starts[r + 1]]. Terminals are codes from 0 up, and rule r is ~r.
     _starts: Codes
@@ -78,9 +79,39 @@ class Grammar(Displayed):
     data_bits: float
     """The bits of the residual."""
     method: Method
-    """How it was fitted: "exact", "fast" for the near-linear method of long sequences, or "growth"."""
+    """How it was made: "exact", "fast" for the paper's coder on long sequences, "growth" or "given"."""
     _alphabet: Alphabet | None = None
     _distinct: bool = True  # its coder's setting
+
+    @classmethod
+    def from_rules(
+        cls,
+        rules: Mapping[Any, Iterable[Any]] | Iterable[Iterable[Any]],
+        residual: Iterable[Any],
+        *,
+        prune: bool = True,
+    ) -> Grammar:
+        """Check any straight-line grammar, and price it under the paper's code.
+
+        `rules` has each body by its name, in any order. In a list, the names are `RuleName(0)` and so on.
+        Any other symbol is a terminal; a coder's are the integers that it was given. Unused rules are
+        dropped, and with `prune` those that do not pay for themselves are written out.
+        """
+        named = rules if isinstance(rules, Mapping) else {RuleName(i): body for i, body in enumerate(rules)}
+        lines, tokens = straight_line.ordered(named, residual)
+        if missing := [token for token in tokens if isinstance(token, RuleName)]:
+            raise ValueError(f"the grammar cites {missing[0]}, but has no such rule")
+        lines = straight_line.pruned(lines) if prune else lines
+        are_codes = all(type(token) is int and 0 <= token < 2**31 for token in tokens)
+        return cls(
+            np.cumsum([0, *map(len, lines.bodies)], dtype=np.int32),
+            np.fromiter(chain.from_iterable(lines.bodies), np.int32),
+            np.array(lines.residual, np.int32),
+            frozen(np.array(lines.gains(), np.float64)),
+            *lines.bits(),
+            "given",
+            Alphabet(np.array(tokens, np.int32) if are_codes else tokens),
+        )
 
     @cached_property
     def rules(self) -> tuple[tuple[Hashable, ...], ...]:

@@ -11,9 +11,9 @@ import numpy as np
 
 from ..._util.checks import Floats
 from ..._util.files import write_output
-from ...bench.compare_coders import Comparison, inputs_of, score_rows
+from ...bench.comparison import Comparison, inputs_of, score_rows
 from ...core.objects import kind_of
-from ..analysis_text import coder_labels, known_answers
+from ..comparison import coder_labels, known_answers
 from .style import BLUE, GREY, LITERAL, expect, name_label, saving
 
 if TYPE_CHECKING:

@@ -43,6 +43,8 @@ class DecodableCoder(DataclassParams):
 
     input_kind: ClassVar[str] = "sequence"
     model_type: ClassVar[type] = Grammar
+    overhead: ClassVar[float] = 3.5 * log2(MAX_LENGTH) + 5
+    """The most that a grammar costs given itself, as its message still has to name each rule."""
 
     def fit(
         self, objects: Sequence[Codes], /, *, boundaries: Sequence[ArrayLike] | None = None

@@ -1,6 +1,7 @@
 """The contract between the measure and a coder, as checks."""
 
 import math
+import reprlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from numbers import Real
@@ -9,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._util.checks import Codes, Floats
-from ..bench.suites import image_suite, sequence_suite
 from ..coders.registry import choose_coder
 from ..core.capabilities import capabilities
 from ..core.coder import Coder, Part, check_values, join_all
 from ..core.objects import IMAGE, as_batch, as_object, encode, shape_of, tree_shape
+from ..core.scales import lists_rules
 from ..core.tree import BalancedTree
-from .capabilities import check_capabilities
+from .capability_checks import check_capabilities
+from .suites import image_suite, sequence_suite
 
 _Places = list[tuple[slice, ...]]
 
@@ -29,7 +31,7 @@ def check_coder(
     coder: Coder[Any] | str,
     *,
     objects: Iterable[object] | None = None,
-    overhead: float = 0.0,
+    overhead: float | None = None,
     rtol: float = 0.0,
 ) -> None:
     """Raise an AssertionError that says how the coder breaks its contract, if it does.
@@ -37,7 +39,8 @@ def check_coder(
     - `fit`, and `join` if it has one, give one result each, in finite bits that are not negative, and change
       no input.
     - The same call gives the same bits, and so does any other batch, to within the share `rtol`.
-    - A model given itself costs at most `overhead` bits.
+    - A model given itself costs at most `overhead` bits. By default that is the coder's own `overhead`, or 0.
+    - Without a `join`, each model lists its rules, and expands to its input.
     - Each optional capability that the coder offers agrees with its `fit` and `join`.
 
     The checks run on your `objects` and their halves or quadrants, or else on those generated ones that the
@@ -45,14 +48,17 @@ def check_coder(
     """
     given = None if objects is None else list(map(as_object, as_batch(objects)))
     coder = choose_coder(coder, shape_of(given[0]) if given else (0,))
+    overhead = getattr(coder, "overhead", 0.0) if overhead is None else overhead
     if not (overhead >= 0 and rtol >= 0):
         raise ValueError(f"overhead and rtol must be 0 or more, not {overhead} and {rtol}")
-    wholes = _samples(coder) if given is None else [encode(x, coder) for x in given]
+    wholes = samples(coder) if given is None else [encode(x, coder) for x in given]
     if len(wholes) < 2:
         raise ValueError("give two objects or more, so that there are batches to compare")
     cases = [_Case(whole, _halves(whole)) for whole in wholes]
 
     checker = _Checker(coder, rtol)
+    if capabilities(coder).only_fits:
+        checker.check_rules(wholes)
     checker.check_batches(cases)
     checker.check_given_itself(wholes, overhead)
     if capabilities(coder).takes_boundaries and wholes[0].ndim == 1:
@@ -78,6 +84,18 @@ class _Checker:
             alone = np.concatenate([bits([case]) for case in cases])
             self.compare(together, alone, method, "on its own; no result may depend on its batch")
             self.compare(together, bits(cases[::-1])[::-1], method, "when the batch is reversed")
+
+    def check_rules(self, wholes: list[Codes]) -> None:
+        for i, (x, model) in enumerate(zip(wholes, self._fit(wholes), strict=True)):
+            if not (lists_rules(model) and hasattr(model, "expand")):
+                raise self._broken(
+                    "fit must give grammars, as cs.Grammar.from_rules does, unless there is a join"
+                )
+            if not np.array_equal(found := np.asarray(list(model.expand())), x):
+                raise self._broken(
+                    f"fit gives a grammar that expands to {reprlib.repr(found.tolist())}, and not to its "
+                    f"input {i}, {reprlib.repr(x.tolist())}"
+                )
 
     def check_given_itself(self, wholes: list[Codes], overhead: float) -> None:
         models = self._fit(wholes)
@@ -156,7 +174,7 @@ def _halves(whole: Codes) -> _Places:
     return [tuple(slice(*ends) for ends in span) for span in tree.layout.spans[:-1].tolist()]
 
 
-def _samples(coder: Any) -> list[Codes]:
+def samples(coder: Any) -> list[Codes]:
     """The generated objects that the coder does not refuse."""
     accepted = []
     for x in _images() if getattr(coder, "input_kind", None) == IMAGE.name else _sequences():

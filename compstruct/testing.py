@@ -1,5 +1,5 @@
 """For the test suites of other people's coders."""
 
-from .contract import check_coder
+from .bench.contract import check_coder
 
 __all__ = ["check_coder"]
