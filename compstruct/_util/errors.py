@@ -5,7 +5,12 @@ import warnings
 from functools import cache
 from importlib.util import find_spec
 
-_NEEDED_BY = {"cppn": "CPPNs", "image": "patch networks on this device", "cluster": "clusters"}
+_NEEDED_BY = {
+    "cppn": "CPPNs",
+    "image": "patch networks on this device",
+    "cluster": "clusters",
+    "code": "languages other than Python",
+}
 
 
 class ClusterError(ConnectionError):

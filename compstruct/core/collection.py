@@ -24,6 +24,7 @@ class Collection:
         named: dict[Hashable, Any] = dict(items.items() if isinstance(items, Mapping) else enumerate(items))
         self.names = list(named)
         self.items = [_sequence(name, item) for name, item in named.items()]
+        self.named = dict(zip(self.names, self.items, strict=True))
         filled = [i for i, item in enumerate(self.items) if len(item)]
         if not filled:
             raise ValueError("the collection has no symbols; give it one item or more that is not empty")

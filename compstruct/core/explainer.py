@@ -1,6 +1,6 @@
 """What a profile keeps of its input, so that it can name its patterns and its joins' rules when asked."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from .._util.checks import Indices
 from .._util.parallel import allowing_workers
 from .capabilities import capabilities
 from .coder import fit_all, is_distinct
+from .functions import Use
 from .patterns import Patterns
 from .rules import JoinedRule, PricedRule, RuleName
 from .scales import Discoveries, RuleUses, discoveries, lists_rules, rule_uses, witnesses
@@ -47,20 +48,24 @@ class Explainer:
         shortest, used = witnesses(rules, len(self.view.codes)).shortest(), np.diff(rules.first) > 0
         lengths = np.zeros(len(used), np.int64)
         lengths[used] = np.diff(rules.uses[rules.first[:-1][used], :2])[:, 0]
+        gains = np.asarray(self._model.gains)
         return Patterns(
             self,
             lengths=lengths,
             scales=shortest[:, 1] - shortest[:, 0],
             bits=np.bincount(found.rules, found.bits, len(used)).astype(np.float64),
-            saved_bits=np.asarray(self._model.gains),
+            saved_bits=gains,
+            merits=gains / np.diff(rules.first).clip(1) if self._has_parameters else gains,
         )
 
     def text(self, rule: int) -> Any:
+        if self._has_parameters:
+            return next(self._uses(rule)).function(repr(RuleName(rule)))
         start, stop = self.view.true_spans(self._rules.places(rule)[0]).tolist()
         return self.view.excerpt((slice(start, stop),))
 
     def body(self, rule: int) -> tuple[Hashable, ...]:
-        return tuple(s if isinstance(s, RuleName) else self.view.tokens[s] for s in self._model.rules[rule])
+        return self.view.decoded(self._model.rules[rule])
 
     def copies(self, rule: int) -> tuple[Indices, list[Hashable] | None]:
         places, collection = self.view.true_spans(self._rules.places(rule)), self.view.collection
@@ -69,6 +74,21 @@ class Explainer:
         items, places = collection.locate(places)
         order = np.argsort(items, kind="stable")
         return places[order], [collection.names[item] for item in items[order].tolist()]
+
+    def lines(self, rule: int) -> Indices | None:
+        return np.array([use.lines() for use in self._uses(rule)]) if self._has_parameters else None
+
+    @property
+    def _has_parameters(self) -> bool:
+        return capabilities(self.view.coder).takes_arities
+
+    def _uses(self, rule: int) -> Iterator[Use]:
+        """The uses of a rule with parameters, in the order of its `copies`."""
+        (places, names), collection = self.copies(rule), self.view.collection
+        expansion: Any = self.view.decoded(self._model.expansions[rule])
+        for i, start in enumerate(places[:, 0].tolist()):
+            program: Any = self.view.x if collection is None or names is None else collection.named[names[i]]
+            yield Use(program, start, expansion)
 
     def _explained(self, joins: list[int]) -> list[list[tuple[int, PricedRule]]]:
         coder: Any = self.view.coder

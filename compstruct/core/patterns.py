@@ -20,6 +20,7 @@ class PatternSource(Protocol):
     def text(self, rule: int) -> Any: ...
     def body(self, rule: int) -> tuple[Hashable, ...]: ...
     def copies(self, rule: int) -> tuple[Indices, list[Hashable] | None]: ...
+    def lines(self, rule: int) -> Indices | None: ...
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,7 +42,7 @@ class Pattern:
 
     @property
     def text(self) -> Any:
-        """A str, bytes, list or array, as the input was."""
+        """A str, bytes, list or array, as the input was. A rule with parameters is a function's code."""
         return self._source.text(self.index)
 
     @property
@@ -62,6 +63,11 @@ class Pattern:
         """In a collection, the name or number of the item that holds each copy."""
         return self._copies[1]
 
+    @property
+    def lines(self) -> Indices | None:
+        """(copy, 2): for a rule with parameters, the first and last line of each use in the source."""
+        return self._source.lines(self.index)
+
     @cached_property
     def _copies(self) -> tuple[Indices, list[Hashable] | None]:
         return self._source.copies(self.index)
@@ -74,14 +80,24 @@ class Pattern:
 
 
 class Patterns(Sequence[Pattern]):
-    """A profile's patterns, the one that saves most first. Each is made on demand."""
+    """A profile's patterns, the one that saves most first. Each is made on demand.
+
+    Rules with parameters are ranked by what they save per use, since totals favour idioms such as `self.p1`.
+    """
 
     def __init__(
-        self, source: PatternSource, *, lengths: Indices, scales: Indices, bits: Floats, saved_bits: Floats
+        self,
+        source: PatternSource,
+        *,
+        lengths: Indices,
+        scales: Indices,
+        bits: Floats,
+        saved_bits: Floats,
+        merits: Floats,
     ) -> None:
         self._source, self._lengths, self._scales = source, lengths, scales
         self._bits, self._saved_bits = bits, saved_bits
-        order = np.argsort(-saved_bits, kind="stable")
+        order = np.argsort(-merits, kind="stable")
         self._order = order[scales[order] > 0]  # a rule that is never used is no pattern
 
     def __len__(self) -> int:

@@ -89,7 +89,7 @@ class JoinedRule:
         if body is None:
             text = self.text
             return tuple(text.ravel().tolist() if isinstance(text, np.ndarray) else text)
-        return tuple(s if isinstance(s, RuleName) else self._view.tokens[s] for s in body)
+        return self._view.decoded(body)
 
     @property
     def edits(self) -> int:

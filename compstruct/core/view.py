@@ -44,6 +44,10 @@ class View:
         """A piece of `x`."""
         return self.x[place].copy() if isinstance(self.x, np.ndarray) else self.x[place[0]]
 
+    def decoded(self, body: Any) -> tuple[Hashable, ...]:
+        """A rule's body in the user's symbols. Names of rules stay, and so does ~k for parameter k."""
+        return tuple(self.tokens.get(symbol, symbol) for symbol in np.asarray(body, object).tolist())
+
     @cached_property
     def tokens(self) -> dict[int, Hashable]:
         """The user's symbol for each code."""

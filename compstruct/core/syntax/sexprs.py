@@ -85,6 +85,11 @@ def _atom(node: object) -> str:
     return str(node)
 
 
+def function(name: str, parameters: Sequence[str], symbols: Sequence[Symbol]) -> str:
+    """The definition of a function whose body is this tree. Its parameters are leaves there."""
+    return f"(define ({' '.join([name, *parameters])})\n  {write(symbols)})"
+
+
 def write(symbols: Sequence[Symbol]) -> str:
     """One tree as text. A sequence is `(do ...)`, and a parameter that is its rest follows a dot."""
     words, places = list[str](), ["item"]

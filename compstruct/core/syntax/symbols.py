@@ -41,12 +41,12 @@ def check_limit(size: int, unit: str) -> None:
         raise ValueError(f"the program has more than {LIMITS[unit]:,} {unit}; measure a part of it")
 
 
-def chain(items: Iterable[Any]) -> Iterator[Any]:
+def chain(items: Iterable[Any], end: object = NIL) -> Iterator[Any]:
     """The nodes of a sequence, side by side, so that a long sequence is not a deep one."""
     for item in items:
         yield SEQ
         yield item
-    yield NIL
+    yield end
 
 
 def preorder(trees: Iterable[Any], branch: Callable[[Any], Branch]) -> tuple[list[Symbol], Codes]:
