@@ -15,9 +15,8 @@ from ..core.objects import IMAGE, SEQUENCE
 from ..io.options import DecimalMark, Format, Missing, ReadOptions, Unit
 from ..io.pixel_art import in_common_colours
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
-from ..io.read import read_files, read_literals
+from ..io.read import files_in, read_files, read_literals
 from ..io.records import GRID, Failure, ImageRecord, Input, without_placeholders
-from ..io.sources import list_files
 from .options import CoderName, Exact, for_sequences, intensities_of, named_coder, switch, value, with_options
 from .output import BAD_INPUT, complain, muted_stderr, note
 
@@ -39,10 +38,10 @@ Intensities = Annotated[
 
 def read_options(
     unit: Annotated[
-        Unit | None, value("UNIT", "Cut text by char (the default), word, line, byte or token.")
+        Unit | None, value("UNIT", "Cut text by char (the default), word, line, byte, token or tree.")
     ] = None,
     language: Annotated[
-        str | None, value("NAME", "The language of --unit token.  [default: by file name]")
+        str | None, value("NAME", "The language of --unit token or tree.  [default: by file name]")
     ] = None,
     format: Annotated[
         Format | None,
@@ -85,7 +84,7 @@ class Sources:
     ) -> None:
         if required and not files and not literals:
             raise ValueError("there is no input; name a file, - for standard input, or --text TEXT")
-        self._listed = list_files(files or (), exclude=options.exclude, note=note)
+        self._listed = files_in(files or (), options, note)
         self._literals, self._options = literals or (), options
         self.paths = [file for file in self._listed if isinstance(file, str)]
 
@@ -153,7 +152,9 @@ class Coders:
         return cls(sequence, grid, picture, quantizer, sequence if named or exact else None)
 
     def of(self, x: Input) -> Coder[Any]:
-        return self.sequence if not isinstance(x, ImageRecord) else self.grid if _is_grid(x) else self.picture
+        if isinstance(x, ImageRecord):
+            return self.grid if _is_grid(x) else self.picture
+        return load_coder(DEFAULTS["program"]) if x.unit == "tree" and not self.named else self.sequence
 
 
 def coder_options(

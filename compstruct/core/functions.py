@@ -31,7 +31,8 @@ class Use:
             cuts = [(*self._bytes(hole.start), names[hole.parameter]) for hole in self._holes]
             return treesitter.function(name, names, program.source, self._bytes(self.start), cuts)
         symbols = [Symbol(names[~s], 0) if isinstance(s, int) else s for s in self.expansion]
-        return (python if program.language == "python" else sexprs).function(name, names, symbols)
+        write = python.function if program.language == "python" else sexprs.function
+        return write(name, names, symbols)
 
     def lines(self) -> tuple[int, int]:
         """Its first and last line, or zeros if the program has no source."""

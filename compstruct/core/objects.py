@@ -15,7 +15,7 @@ from . import _kernel
 from .capabilities import capabilities
 from .program import Program, codes_with_arities
 
-Object: TypeAlias = str | bytes | list[Hashable] | NDArray[Any]
+Object: TypeAlias = str | bytes | list[Any] | NDArray[Any]
 """A sequence or an image in the user's own symbols, reduced to a few container types."""
 
 _MOST_CHANNELS = 7  # a longer last axis is more likely the width of a frame

@@ -63,7 +63,7 @@ class Pattern:
         """In a collection, the name or number of the item that holds each copy."""
         return self._copies[1]
 
-    @property
+    @cached_property
     def lines(self) -> Indices | None:
         """(copy, 2): for a rule with parameters, the first and last line of each use in the source."""
         return self._source.lines(self.index)

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias, get_args
 from .._util.checks import whole_number
 from .tokens import lexer_named
 
-Unit: TypeAlias = Literal["char", "word", "line", "byte", "token"]
+Unit: TypeAlias = Literal["char", "word", "line", "byte", "token", "tree"]
 Format: TypeAlias = Literal["text", "fasta", "fastq", "genbank", "embl", "table", "numbers", "json", "npy"]
 Missing: TypeAlias = Literal["skip", "keep"]
 DecimalMark: TypeAlias = Literal["point", "comma"]
@@ -30,6 +30,7 @@ APPLIES_TO = {
 }
 """For each option, the values of `Record.format` to which it applies."""
 
+_UNIT_SCOPES = {"byte": {"bytes"}, "tree": {"text"}}
 _CHOICES = {"unit": Unit, "format": Format, "missing": Missing, "decimal": DecimalMark}
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -66,9 +67,12 @@ class ReadOptions:
         if self.encoding is not None:
             _check_encoding(self.encoding)
         if self.language is not None:
-            if self.unit != "token":
-                raise ValueError("--language does nothing without --unit token; give both, or neither")
-            lexer_named(self.language)
+            if self.unit not in ("token", "tree"):
+                raise ValueError(
+                    "--language does nothing without --unit token or tree; give both, or neither"
+                )
+            if self.unit == "token":
+                lexer_named(self.language)
         self._check_agreement()
 
     def _check_agreement(self) -> None:
@@ -76,7 +80,7 @@ class ReadOptions:
         scopes = {f"--{name}": scope for name, scope in APPLIES_TO.items() if getattr(self, name) is not None}
         if self.unit not in (None, "char"):
             del scopes["--unit"]
-            scopes[f"--unit {self.unit}"] = {"bytes"} if self.unit == "byte" else {"text", *_JSON}
+            scopes[f"--unit {self.unit}"] = _UNIT_SCOPES.get(self.unit, {"text", *_JSON})
         if self.unit is not None and self.bins is not None:
             raise ValueError("--unit and --bins do not go together; leave one out")
         if self.format is not None:

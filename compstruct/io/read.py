@@ -13,6 +13,7 @@ import numpy as np
 from . import biosequences, json, npy, tables
 from .numbers import NumberList, read_numbers
 from .options import DecimalMark, Format, Missing, ReadOptions, Unit
+from .programs import is_source, read_program
 from .quantize import Quantizer
 from .records import Failure, ImageRecord, Input, Named, Parsed, QuantizedFile, Record
 from .samples import LEAST_SIDE
@@ -53,6 +54,7 @@ def read(
     """The sequences in a file, a folder or a list of those: one for each file, or for each record in it.
 
     Text is cut by `unit`, into characters by default; for tokens, `language` names a Pygments lexer.
+    The unit "tree" gives each source file as a `Program`.
     FASTA, FASTQ, GenBank, EMBL and JSON Lines hold several records. A table gives its `column`, by name
     or by number from 1, and so does JSON; `bins` groups numbers into that many bins of equal count.
     Files may be packed by gzip, bzip2 or xz. Within folders, paths that match a glob in `exclude` are
@@ -72,7 +74,7 @@ def read(
         raise ValueError(_with_keywords(str(error))) from None
 
     records = []
-    for found in read_files(list_files(_paths(source), exclude=options.exclude), options, quantizer=None):
+    for found in read_files(files_in(_paths(source), options), options, quantizer=None):
         if isinstance(found, Record):
             records.append(found)
         elif isinstance(found, Failure):
@@ -97,6 +99,14 @@ def _with_keywords(message: str) -> str:
     message = message.replace("--header or --no-header", "header=True or header=False")
     message = message.replace("--no-header", "header=False")
     return _FLAG.sub(lambda flag: f"{flag[1]}={flag[2]!r}" if flag[2] else f"{flag[1]}=", message)
+
+
+def files_in(
+    sources: Iterable[str], options: ReadOptions, note: Callable[[str], object] | None = None
+) -> list[str | Failure]:
+    """`list_files`. For trees in no given language, a folder gives only the files that have a parser."""
+    wanted = is_source if options.unit == "tree" and options.language is None else None
+    return list_files(sources, exclude=options.exclude, note=note, wanted=wanted)
 
 
 def read_files(
@@ -181,8 +191,8 @@ def _records_in_literal(literal: str, options: ReadOptions) -> Iterator[Record |
 
 def _text_format(text: str, suffix: str, options: ReadOptions) -> str:
     """The value of `Record.format`. A format that is recognised but not read raises a ValueError."""
-    if options.format not in (None, "json"):
-        return options.format
+    if options.unit == "tree" or options.format not in (None, "json"):
+        return options.format or "text"
     listed = NumberList.of(text, options.skip) if options.column is None and options.unit is None else None
     if listed and listed.is_one_row and suffix not in json.LINE_SUFFIXES and not json.looks_like_json(text):
         return "numbers"
@@ -207,6 +217,8 @@ def _text_format(text: str, suffix: str, options: ReadOptions) -> str:
 
 def _parsed(text: str, name: PurePath, format: str, options: ReadOptions) -> Iterable[Named]:
     match format:
+        case "text" if options.unit == "tree":
+            return [(None, read_program(text, name, options.language))]
         case "text":
             if options.column is not None:
                 raise ValueError(

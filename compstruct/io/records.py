@@ -16,7 +16,7 @@ class Record:
     """One sequence, and how it was read."""
 
     sequence: Symbols = field(repr=False)
-    """Ready for `profile`: a str, bytes, a list of tokens or a 1-D integer array."""
+    """Ready for `profile`: a str, bytes, a list of tokens, a `Program` or a 1-D integer array."""
     source: str
     """The path of its file."""
     name: str
@@ -24,7 +24,7 @@ class Record:
     format: str
     """One of text, bytes, fasta, fastq, genbank, embl, table, numbers, json, jsonl and npy."""
     unit: str
-    """What one symbol is: char, word, line, byte, token, residue, value or bin."""
+    """What one symbol is: char, word, line, byte, token, tree (one of its nodes), residue, value or bin."""
     encoding: str | None
     """None if no bytes were decoded."""
     notes: tuple[str, ...]

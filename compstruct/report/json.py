@@ -209,7 +209,8 @@ def _null(tested: Significance) -> Fields:
 
 def _pattern(pattern: Pattern) -> Fields:
     numbers = {name: getattr(pattern, name) for name in ("length", "scale", "bits", "saved_bits")}
-    return {"text": _text(excerpt(pattern.text, None)), **numbers, "places": pattern.places.tolist()}
+    lines = {} if pattern.lines is None else {"lines": pattern.lines.tolist()}
+    return {"text": _text(excerpt(pattern.text, None)), **numbers, "places": pattern.places.tolist(), **lines}
 
 
 def _join(explained: ExplainedJoin) -> Fields:

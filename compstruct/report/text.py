@@ -28,9 +28,10 @@ _EIGHTHS = " ▏▎▍▌▋▊▉█"
 _LINE_WIDTH = 100
 _RULE_WIDTH = 72  # characters of a rule's text
 _RULE_POSITIONS = 4
+_FUNCTION_USES = 8
 _LEAST_RUN = 3  # symbols that a rule and its source must share in a row for the eye to notice
 
-_UNITS = {"char": "character", "bin": "binned value"}
+_UNITS = {"char": "character", "bin": "binned value", "tree": "node"}
 _FORMATS = {
     "fasta": "FASTA", "fastq": "FASTQ", "genbank": "GenBank", "embl": "EMBL", "json": "JSON",
     "jsonl": "JSON Lines", "table": "table", "numbers": "numbers", "npy": "a NumPy array",
@@ -163,9 +164,13 @@ def _pattern_lines(patterns: list[Pattern], count: int, record: Input) -> Iterat
     if not patterns:
         yield "  Nothing recurs enough to be worth a rule, so there is no pattern to show."
         return
+    which = "" if len(patterns) == count else f"; the first {len(patterns):,} follow, and --top lists more"
+    if patterns[0].lines is not None:
+        yield from ("", f"  {plural(count, 'rule')}, by the bits saved per use{which}.")
+        yield from (line for pattern in patterns for line in _function_lines(pattern))
+        return
     lines, texts = Lines.of(record), [excerpt(pattern.text, None) for pattern in patterns]
     wording, places = _Wording(record, lines, texts), " Places are line:column." if lines else ""
-    which = "" if len(patterns) == count else f"; the first {len(patterns):,} follow, and --top lists more"
     yield from ("", f"  {plural(count, 'pattern')}, by the bits saved{which}.{places}")
     header, *rows = table(
         Column("saved bits", [pattern.saved_bits for pattern in patterns], ",.1f"),
@@ -178,6 +183,18 @@ def _pattern_lines(patterns: list[Pattern], count: int, record: Input) -> Iterat
         starts = pattern.places[:, 0]
         yield f"{row}  {wording.of(text, starts[0])}"
         yield f"{'':{len(row)}}  {plural(len(starts), 'place')}: {_starts(starts, lines)}"
+
+
+def _function_lines(pattern: Pattern) -> Iterator[str]:
+    """A rule with parameters: what it saves, the lines of its first uses, and its code."""
+    lines: Any = pattern.lines
+    uses = f"{plural(len(lines), 'use')}, saving {pattern.saved_bits / len(lines):,.1f} bits each"
+    yield from ("", f"  R{pattern.index}: {uses}; scale {pattern.scale:,}")
+    for i, (first, last) in enumerate(lines[:_FUNCTION_USES].tolist()):
+        file = f"{pattern.items[i]}:" if pattern.items else "line " if first == last else "lines "
+        yield f"    {file}{first}" + f"-{last}" * (first < last)
+    yield from [f"    and {len(lines) - _FUNCTION_USES:,} more"] * (len(lines) > _FUNCTION_USES)
+    yield from (f"      {line}".rstrip() for line in pattern.text.expandtabs(4).split("\n"))
 
 
 def _explanation_lines(joins: Sequence[ExplainedJoin], record: Input) -> Iterator[str]:

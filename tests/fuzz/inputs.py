@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import lzma
+import re
 import textwrap
 import unicodedata
 import warnings
@@ -15,6 +16,8 @@ import numpy as np
 from PIL import Image, ImageCms
 
 import compstruct as cs
+from compstruct.core.program import codes_with_arities
+from compstruct.core.syntax.sexprs import write
 from tests.fuzz.contract import command
 from tests.fuzz.mutations import mutated_bytes
 from tests.io.files import GREY, RGB, saved
@@ -22,6 +25,7 @@ from tests.io.test_biosequences import EMBL, FASTQ, GENBANK
 
 PROSE = "Le café d'à côté, “Spaß” für 5 €.\nthe cat sat on the mat; the cat sat on the hat\n" * 2
 CODE = 'def f(x):\n    """Twice."""\n    return [x, "a\\n", 0x1F]  # done\nint g() { /* c */ return 1; }\n'
+SEXPRS = '(define (f x) ; twice\n  (do (g x "a (\\"b") () (h)))\n(+ 1 2 3 4 5 6 7 #\\() nil\n'
 FASTA = ">one first\nACGTACGTAC\nacgtnn-*\n;note\n>two\nMKVLAAGIVG LLLAQ\n"
 ROWS = [("2024-01-02", "open", "1.5", "7"), ("2024-01-03", "pay, late", "-2", "1"), ("", "close", "3e2", "7")]
 TABLE = "day,event,amount,n\n" + "".join('{},"{}",{},{}\n'.format(*row) for row in ROWS * 4)
@@ -190,6 +194,24 @@ def npy(rng, folder):
         assert found == [loaded.ravel().tolist()], "misread"
 
 
+def sexprs(rng, folder):
+    """A text is read as whole trees, which are written and read back as they were; or its line is named."""
+    written = mutated_bytes(rng, SEXPRS.encode(), STRETCH).decode(errors="ignore")
+    refusal = None
+    try:
+        program = cs.Program.from_sexprs(written)
+    except ValueError as error:
+        refusal = str(error)
+    if refusal:
+        assert re.match(r"(line \d+: |the program has more).*; ", refusal), f"no line or remedy: {refusal}"
+        return
+    assert len(codes_with_arities(program)) == len(program)
+    start = 0
+    while start < len(program) and not written.endswith("\\"):  # which would escape whatever is written next
+        tree = program[start : (start := program.subtree_ends[start])]
+        assert cs.Program.from_sexprs(write(tree)) == tree, "misread"
+
+
 @cache
 def _pictures():
     exif, colour = Image.Exif(), Image.fromarray(RGB)
@@ -233,5 +255,5 @@ def image(rng, folder):
         assert not data.startswith(b"\x89PNG") or np.array_equal(found, quantized(data)), "misread"
 
 
-CASES = [text, saved_text, packed, code, biosequences, saved_reads, json_records]
+CASES = [text, saved_text, packed, code, sexprs, biosequences, saved_reads, json_records]
 CASES += [table, saved_table, numbers, saved_numbers, npy, image]

@@ -77,7 +77,7 @@ def _is_prose(node: object) -> bool:
 
 
 def _branch(node: Any) -> Branch:
-    kind = type(node)
+    kind: Any = type(node)
     if kind is str:
         return _leaf(node), NOWHERE, None
     if kind is list:
@@ -95,7 +95,7 @@ def _branch(node: Any) -> Branch:
         return _leaf(_literal(node.value)), span, None
     forms, children = list[str](), list[Any]()
     for field in _fields(kind):
-        value = getattr(node, field, None)
+        value: Any = getattr(node, field, None)
         if field in ("op", "ops"):
             forms.append("=" + ",".join([type(op).__name__ for op in (value if field == "ops" else [value])]))
         elif value is None or isinstance(value, int):

@@ -81,7 +81,7 @@ def _branch(node: Any) -> Branch:
 
 def _atom(node: object) -> str:
     if not isinstance(node, str | Number):
-        raise TypeError(f"an atom of an s-expression is a str or a number, not a {type(node).__name__}")
+        raise TypeError(f"a {type(node).__name__} is no atom of an s-expression; give a str or a number")
     return str(node)
 
 

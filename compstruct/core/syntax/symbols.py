@@ -23,6 +23,9 @@ class Symbol(NamedTuple):
     arity: int
     """The number of subtrees that follow it."""
 
+    def __str__(self) -> str:
+        return self.label
+
 
 # A sequence is SEQ, its first item and the rest, and ends in NIL. No word of a source has these labels.
 SEQ, NIL = Symbol("<seq first rest>", 2), Symbol("<seq end>", 0)

@@ -26,12 +26,17 @@ def read(source: bytes, language: str) -> tuple[list[Symbol], Codes]:
     raise ValueError(f"line {_span(node)[0]}: this is not valid {language}; correct it, or leave it out")
 
 
+def has_grammar(language: str) -> bool:
+    name = language.replace("-", "_")
+    return name.isidentifier() and is_installed(f"tree_sitter_{name}")
+
+
 @cache
 def _grammar(language: str) -> Any:
     require_extra("code", "tree_sitter")
-    name = language.replace("-", "_")
-    if not name.isidentifier() or not is_installed(f"tree_sitter_{name}"):
+    if not has_grammar(language):
         raise ValueError(f"no parser for {language!r} is installed; try: pip install tree-sitter-{language}")
+    name = language.replace("-", "_")
     module = import_module(f"tree_sitter_{name}")
     # A wheel with several dialects, such as TypeScript's, has a function for each.
     pointer = (getattr(module, f"language_{name}", None) or module.language)()

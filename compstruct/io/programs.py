@@ -1,0 +1,63 @@
+"""Read source files, and JSON lists of s-expressions, as syntax trees."""
+
+import json
+from pathlib import PurePath
+
+from .._util.errors import MissingExtraError
+from ..core.program import Program
+from ..core.syntax import treesitter
+from ..core.syntax.symbols import check_limit
+from .records import Parsed
+
+_SUFFIXES = {
+    "python": "py pyi pyw", "sexpr": "cl el lisp lsp rkt scm sexp ss", "bash": "sh", "c": "h",
+    "c-sharp": "cs", "cpp": "cc cxx hh hpp", "haskell": "hs", "javascript": "cjs js jsx mjs", "julia": "jl",
+    "kotlin": "kt", "ruby": "rb", "rust": "rs", "typescript": "ts",
+}  # fmt: skip
+_LANGUAGES = {suffix: language for language, own in _SUFFIXES.items() for suffix in own.split()}
+
+
+def read_program(text: str, name: PurePath, language: str | None) -> Parsed:
+    """The trees of a text, in the given language or else the one that its file's name suggests."""
+    if not (language := (language or _language_of(name)).lower()):
+        raise ValueError(
+            "its name does not tell its language; give --language python, sexpr, json or another"
+        )
+    try:
+        if language in ("json", "sexpr"):
+            program = Program.from_sexprs(_entries(text) if language == "json" else text)
+        else:
+            program = Program.from_source(text, language)
+    except (MissingExtraError, TypeError) as error:
+        raise ValueError(str(error)) from None
+    how = (
+        "s-expressions, an entry a line" if language == "json" else language.replace("sexpr", "s-expressions")
+    )
+    return Parsed(program, "tree", (f"parsed as {how}",))
+
+
+def is_source(name: PurePath) -> bool:
+    """Whether a file in a folder is code that can be parsed. JSON there is more likely to be data."""
+    language = _language_of(name)
+    return language in ("python", "sexpr") or (language != "json" and treesitter.has_grammar(language))
+
+
+def _language_of(name: PurePath) -> str:
+    """Many suffixes, such as .go, are their language's name."""
+    suffix = name.suffix.lower().removeprefix(".")
+    return _LANGUAGES.get(suffix, suffix)
+
+
+def _entries(text: str) -> list[object]:
+    check_limit(len(text), "characters")
+    try:
+        entries = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(
+            f"line {error.lineno}: this is not valid JSON; correct it, or leave it out"
+        ) from None
+    except RecursionError:
+        raise ValueError("its lists are nested too deeply for JSON; write each tree as a string") from None
+    if not isinstance(entries, list):
+        raise ValueError('it is no list of s-expressions; give one such as ["(f a b)", "(g c)"]')
+    return entries
