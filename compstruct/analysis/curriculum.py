@@ -17,6 +17,7 @@ from ..core.budget import BUDGET_SECONDS, check_budget, step_seconds
 from ..core.capabilities import capabilities
 from ..core.coder import Coder
 from ..core.objects import SEQUENCE, ObjectKind, as_object, shape_of
+from ..core.program import Program
 from .history import Candidates, History
 from .ordering import KeptPast, OrderSearch, Past, RefittedPast, ranked
 
@@ -226,7 +227,8 @@ def _checked_count(count: int | None, items: int, *, least: int) -> int:
 
 def _coder_of(history: History | None, coder: CoderChoice, items: list[object]) -> Coder[Any]:
     if history is None:
-        return choose_coder(coder, shape_of(as_object(items[0])) if items else (0,))
+        first = as_object(items[0]) if items else ""
+        return choose_coder(coder, shape_of(first), isinstance(first, Program))
     if not isinstance(history, History):
         raise TypeError(f"history must be a cs.History, not a {type(history).__name__}")
     if coder is not None and type(sequence_coder(coder)) is not type(history.coder):

@@ -30,7 +30,7 @@ from ..report.results import ExplainedJoin, Measurement, Result, Track
 from . import printers
 from .inputs import Failures, Files, Literals, Sources, read_options
 from .measure_options import DEFAULT_JOINS, DEFAULT_PATTERNS, DEFAULT_RULES, MeasureOptions
-from .options import Cluster, Workers, grouping, switch, typed_options, value
+from .options import Cluster, Workers, grouping, switch, typed_options, unsupported_option, value
 from .output import complain, note, say_json
 
 _EXCLUSIVE = [
@@ -196,6 +196,8 @@ def _sequence(record: Record, options: MeasureOptions, call: dict[str, Any]) -> 
     done = tested or varied
     profile = api.profile(x, **call) if done is None else done.profile
     if options.grammar is not None:
+        if capabilities(coder).takes_arities:
+            raise unsupported_option("--grammar", "that fits grammars", coder)
         known = known_symbols(x, record.placeholders)
         gaps = None if known is None else gap_boundaries(known, coder)
         grammar = api.fit(without_placeholders(record), coder=coder, boundaries=gaps, progress=True)
@@ -243,7 +245,8 @@ def _image(record: ImageRecord, options: MeasureOptions, call: dict[str, Any]) -
 
 
 def _explanation(profile: Profile, options: MeasureOptions) -> list[ExplainedJoin] | None:
-    if not (options.explain and capabilities(profile.coder).explains and profile.tree.is_cut):
+    can = capabilities(profile.coder)
+    if not (options.explain and can.explains and profile.tree.is_cut) or can.takes_arities:
         return None
     joins, most = profile.joins.top(options.count or DEFAULT_JOINS), options.rules or DEFAULT_RULES
     return [ExplainedJoin.of(join, rules, most) for join, rules in zip(joins, rules_of(joins), strict=True)]

@@ -39,7 +39,8 @@ class Explainer:
         """The rules of each join, which is given by its place in `Profile.bits`."""
         only_fits = capabilities(self.view.coder).only_fits
         found = map(self._discovered, joins) if only_fits else self._explained(list(joins))
-        return [tuple(JoinedRule(i, self._moved(rule), self.view) for i, rule in own) for own in found]
+        code = self.text if self._has_parameters else None
+        return [tuple(JoinedRule(i, self._moved(rule), self.view, code) for i, rule in own) for own in found]
 
     def patterns(self) -> Patterns:
         if not lists_rules(self._model):
@@ -80,7 +81,7 @@ class Explainer:
 
     @property
     def _has_parameters(self) -> bool:
-        return capabilities(self.view.coder).takes_arities
+        return capabilities(self.view.coder).takes_arities and hasattr(self._model, "expansions")
 
     def _uses(self, rule: int) -> Iterator[Use]:
         """The uses of a rule with parameters, in the order of its `copies`."""

@@ -137,7 +137,7 @@ def as_batch(batch: object) -> NDArray[Any] | list[object]:
     """A stack of objects, or a list of things yet to be checked."""
     if type(batch) is list:
         return batch.copy()
-    if isinstance(batch, str | bytes | bytearray):
+    if isinstance(batch, str | bytes | bytearray | Program):
         raise TypeError(f"a batch cannot be one {type(batch).__name__}; pass a list, [x], or call cs.profile")
     if hasattr(batch, "__array__"):
         array = _array(batch)
@@ -238,8 +238,8 @@ def encode_stack(stack: NDArray[Any], coder: object) -> Codes:
 def _refuse_coder_of_programs(coder: object) -> None:
     if coder is not None and capabilities(coder).takes_arities:
         raise ValueError(
-            f"{type(coder).__name__} takes only whole syntax trees, neither rotated nor shuffled; "
-            "give a cs.Program (--unit tree), or choose another coder"
+            f"{type(coder).__name__} takes only whole syntax trees (a cs.Program, or --unit tree), so no "
+            "text, windows, offsets or shuffles; choose another coder, such as growth"
         )
 
 

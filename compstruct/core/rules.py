@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -71,6 +71,7 @@ class JoinedRule:
     """Among the whole's rules."""
     _priced: PricedRule
     _view: View
+    _code: Callable[[int], str] | None = None
 
     @property
     def status(self) -> Status:
@@ -79,8 +80,11 @@ class JoinedRule:
 
     @property
     def text(self) -> Any:
-        """Its expansion: a str, bytes, list or array, as the input was. For an image, its pixels."""
-        return self._view.excerpt(self._first_use)
+        """Its expansion: a str, bytes, list or array, as the input was. For an image, its pixels.
+
+        A rule with parameters is a function's code.
+        """
+        return self._view.excerpt(self._first_use) if self._code is None else self._code(self.index)
 
     @property
     def body(self) -> tuple[Hashable, ...]:

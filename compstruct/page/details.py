@@ -72,7 +72,7 @@ def page_details(
         place = {"index": join.index, "level": join.level, "parts": join.parts}
         joins.append(place | {"bits": round(join.bits, 1), "paid": len(paid)})
         rules |= {f"rule-{join.index}-{rank}": rule for rank, rule in enumerate(costliest(paid, _RULES))}
-    if kind_of(profile.tree.shape) is not SEQUENCE:
+    if kind_of(profile.tree.shape) is not SEQUENCE or can.takes_arities:
         return PageDetails(joins=joins, rules=rules)
 
     call = dict[str, Any](coder=coder, p=profile.p, placeholders=placeholders, workers=workers, progress=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..coders.common.grammar import Grammar
 from ..coders.common.sequence import MAX_LENGTH
 from ..core.objects import IMAGE, Object, describe_shape
 from ..core.profile import Join, Profile
+from ..core.program import Program
 from ..core.rules import JoinedRule
 from ..io.raster import image_png
 from ..report.tune import tune
@@ -23,6 +25,7 @@ from .summary import profile_summary, track_summary
 
 _LISTED_RULES = 12
 _MOST_TUNES = 4
+_CODE = 120  # characters of a function that name it
 _POSITIONS, _IMAGE_POSITIONS = 2**12, 256  # of one rule
 _SHORT = 256  # symbols, up to which a tune is brief
 
@@ -134,8 +137,9 @@ def _join_rows(profile: Profile, titles: Mapping[str, str]) -> list[tuple[Join, 
 
 
 def _rule(rule: JoinedRule, text: Text) -> Rule:
-    length, places = len(rule.text), np.sort(rule.positions[:_POSITIONS])
-    title = text.label(rule.positions[0], length)
+    length, places = int(np.ptp(rule.spans[0])), np.sort(rule.positions[:_POSITIONS])
+    is_code = isinstance(text.x, Program) and isinstance(rule.text, str)
+    title = shorten(rule.text, _CODE) if is_code else text.label(rule.positions[0], length)
     return Rule(title, rule.status, rule.bits, length, len(rule.positions), places)
 
 
