@@ -111,5 +111,5 @@ def test_a_coder_that_only_fits_is_checked_through_its_rules():
         check_coder(Unsteady())
     with pytest.raises(AssertionError, match=r"Hasty\.profile_batch gives other bits"):
         check_coder(Hasty())
-    with pytest.raises(AssertionError, match="fit must give grammars, .* unless there is a join"):
+    with pytest.raises(AssertionError, match=r"fit must give grammars, .* unless there is a join"):
         check_coder(SimpleNamespace(fit=PairCoder().fit))

@@ -46,7 +46,7 @@ def test_json_has_each_rule_s_code_and_lines(command, name, text, options, code,
     ("name", "text", "message"),
     [
         ("a.py", "x = 1\ny = = 2", "a.py: line 2: invalid syntax"),
-        ("a.c", "int a;\nint b c d = ;", "a.c: line 2: this is not valid c"),
+        ("a.c", "int a;\nint b c d = ;", "a.c: line 2: this does not parse as c"),
         ("a.lisp", "\n(a", "a.lisp: line 2: this ( is never closed"),
         ("a.json", '[\n"(a)",,]', "a.json: line 2: this is not valid JSON"),
         ("a.json", '["a", "(b"]', "a.json: entry 2, line 1"),

@@ -23,7 +23,7 @@ def read(source: bytes, language: str) -> tuple[list[Symbol], Codes]:
         return preorder([child for child in node.named_children if not child.is_extra], _branch)
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
-    raise ValueError(f"line {_span(node)[0]}: this is not valid {language}; correct it, or leave it out")
+    raise ValueError(f"line {_span(node)[0]}: this does not parse as {language}; correct it, or leave it out")
 
 
 def has_grammar(language: str) -> bool:
