@@ -9,7 +9,7 @@ import numpy as np
 
 from .._util.checks import Codes, whole_number
 from .._util.progress import showing, task
-from ..api.measure import profile
+from ..api.measure import announce_wait, profile
 from ..api.trees import AnyTree, choose_tree, tree_for_view
 from ..coders.registry import (
     CoderChoice,
@@ -20,7 +20,6 @@ from ..coders.registry import (
     named_coders,
     paper_coder,
 )
-from ..core.budget import check_budget, profile_seconds
 from ..core.capabilities import capabilities
 from ..core.coder import Coder, check_values, params_of, with_params
 from ..core.objects import (
@@ -90,11 +89,10 @@ def robustness(
         cuts = tree_for_view(choose_tree(tree), view)
         check_values(each, view.codes[None])
 
-    seconds = profile_seconds(own, cuts)
     options: dict[str, Any] = {"tree": tree, "p": p, "workers": workers}
     count = 1 + len(others) + len(shifts) + len(reseeded)
     with showing("measuring", visible=progress):
-        check_budget(f"{count:,} profiles", count * seconds, None, "give fewer coders, offsets or seeds")
+        announce_wait(own, cuts, count)
     with showing("measuring", visible=progress), task(count) as advance:
         unchanged = profile(x, coder=own, placeholders=placeholders, **options)
         advance(1)
@@ -187,9 +185,11 @@ class Repeats:
         self, image: Codes, *, tree: AnyTree | None = None, workers: int | None
     ) -> tuple[Profile, Spread | None]:
         """The mean of each number over the seeds, and its spread if there are several."""
-        runs = [
-            profile(image, coder=coder, tree=tree, workers=workers, progress=True) for coder in self.coders
-        ]
+        view = view_of(image, partial(choose_coder, self.coder))
+        check_values(self.coder, view.codes[None])
+        with showing("measuring"):
+            announce_wait(self.coder, tree_for_view(choose_tree(tree), view), self.count)
+            runs = [profile(image, coder=coder, tree=tree, workers=workers) for coder in self.coders]
         if len(runs) == 1:
             return runs[0], None
         numbers: dict[str, Any] = {

@@ -185,8 +185,9 @@ class _Checker:
                 alone = [getattr(model, name)([y])[0] for y in offered]
                 self._compare(found, alone, f"gives {name} that depend on their batch, or change the model")
                 self._compare(getattr(again, name)(offered), found, f"gives other {name} from a state")
-                other = getattr(renamed, name)([top - y for y in offered])
-                self._compare(other, found, f"gives {name} that depend on the symbols' codes")
+                if not capabilities(self._coder).original_symbols:
+                    other = getattr(renamed, name)([top - y for y in offered])
+                    self._compare(other, found, f"gives {name} that depend on the symbols' codes")
             [gain], rules = model.gains([x]), model.add(x)
             self._compare(sum(bits for *_, bits in rules), gain, "adds other bits than its gains foretold")
             _require(all(0 <= at < at + n <= len(x) for at, n, _ in rules), "places a rule outside its item")

@@ -62,7 +62,8 @@ def test_the_table_says_what_was_done_and_a_long_wait_is_announced(command):
     assert how == "  shrunk to 85×64, RGB with 4 intensities a channel; mean ± sd of 2 seeds"
     assert header.endswith("bits per pixel")
     assert all(" ± 0.000" in line for line in [summary, *rows])
-    assert err.startswith("measuring 85×64 pixels will take roughly ")
+    assert err.startswith("measuring 85×64 pixels 2 times will take roughly ")
+    assert err.count("will take") == 1
 
 
 @needs_torch
