@@ -25,6 +25,10 @@ class RunWarning(UserWarning):
     """The run goes on, but not quite as it would have."""
 
 
+class LongTokensWarning(RunWarning):
+    """Long strings, all different, were each taken for one symbol."""
+
+
 class MissingExtraError(ModuleNotFoundError):
     """A library that comes with one of the package's extras is not installed."""
 

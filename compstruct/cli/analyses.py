@@ -1,5 +1,6 @@
 """The commands `decompose`, `pairwise` and `coders`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,14 +14,15 @@ from ..analysis.maximal_tree import Grain, maximal_tree
 from ..analysis.pairwise import pairwise
 from ..api import profile
 from ..bench import compare_coders
-from ..coders.registry import named_coders
+from ..coders.registry import PAPER, named_coders, paper_coder
 from ..core.budget import BUDGET_SECONDS
 from ..core.capabilities import capabilities
 from ..core.coder import Coder, is_distinct, params_of, with_params
+from ..core.objects import SEQUENCE
 from ..core.placeholders import known_symbols
 from ..core.tree import BalancedTree, Tree
 from ..io.options import ReadOptions
-from ..io.records import Failure, Input, Record
+from ..io.records import Failure, ImageRecord, Input, Record
 from ..report.analysis_text import decomposition_lines, pairwise_lines
 from ..report.comparison import comparison_lines, summary_table
 from ..report.figures.comparison import FIGURE_SUFFIXES, write_figure
@@ -128,10 +130,15 @@ def run_coders(
         if figure.suffix.lower() not in FIGURE_SUFFIXES:
             raise ValueError(f"cannot draw to {figure}; end its name in {', '.join(FIGURE_SUFFIXES)}")
         check_target(figure, sources.paths)
-    chosen = named_coders(names, (0, 0, 3) if images else (0,)) if names else {}
-
+    # Pictures are read as the paper's coder takes them, and then the inputs say which of its two is meant.
+    chosen = named_coders(names, (0, 0, 3)) if names else {}
     quantizer, objects = quantizer_for(list(chosen.values()), size), dict[str, object]()
-    for x in inputs.for_one_coder(list(sources.read(quantizer)), quantizer):
+    if PAPER in chosen:
+        quantizer = replace(quantizer, grids=None)
+    read = inputs.for_one_coder(list(sources.read(quantizer)), quantizer)
+    if PAPER in chosen and not (images or any(isinstance(x, ImageRecord) for x in read)):
+        chosen[PAPER] = paper_coder(SEQUENCE)
+    for x in read:
         try:
             if isinstance(x, Failure):
                 raise ValueError(x)

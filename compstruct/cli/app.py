@@ -5,14 +5,15 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 
-from .._util.errors import ClusterError, MissingExtraError, RunWarning, TooLittleTimeError
+from .._util.errors import ClusterError, LongTokensWarning, MissingExtraError, RunWarning, TooLittleTimeError
 from .._version import __version__
-from .output import BAD_INPUT, complain, say
+from .output import BAD_INPUT, complain, note, say
 
 # Each command's module, function and summary.
 COMMANDS = {
@@ -107,10 +108,15 @@ def _quiet_dask(arguments: Sequence[str]) -> Iterator[None]:
 def _plain_warnings() -> Iterator[None]:
     """Print a run's warnings as lines of their own, without Python's file and source line."""
     with warnings.catch_warnings(action="always", category=RunWarning):
-        usual = warnings.showwarning
+        usual, note_once = warnings.showwarning, cache(note)
 
         def show(message: Warning | str, *details: Any) -> None:
-            if isinstance(message, RunWarning):
+            if isinstance(message, LongTokensWarning):
+                note_once(
+                    "Each long line or value counts as one symbol, and no two are equal. To find what they "
+                    "share, measure by --unit word or char, and give --together if they are separate inputs."
+                )
+            elif isinstance(message, RunWarning):
                 complain(str(message))
             else:
                 usual(message, *details)

@@ -11,8 +11,9 @@ from .. import runs
 from .._util.units import Deadline
 from ..api import Objective
 from ..cluster import connected
-from ..coders.registry import coder_from_json, load_coder
+from ..coders.registry import checked_choice, coder_from_json
 from ..core.coder import Coder, check_kind
+from ..core.objects import IMAGE
 from ..io.npy import read_grid
 from ..io.options import ReadOptions
 from ..io.sources import read_bytes
@@ -191,7 +192,7 @@ def images(
 ) -> None:
     """Evolve images, and save the winners with their genomes."""
     sizes, given = IMAGE_PRESETS[preset], [CPPN.load(path) for path in start or ()]
-    chosen = sizes.coder if coder_name is None else load_coder(coder_name)
+    chosen = named_coder(coder_name, IMAGE) or sizes.coder
     check_kind(chosen, "image")
 
     def for_seed(seed: int) -> tuple[ImageSearch, Objective]:
@@ -229,7 +230,7 @@ def grids(
     launcher: Launcher,
 ) -> None:
     """Evolve grids of a few colours into motifs made of motifs. It needs no extra."""
-    chosen, given = load_coder(coder_name), [_starting_grid(path) for path in start or ()]
+    chosen, given = named_coder(coder_name, IMAGE), [_starting_grid(path) for path in start or ()]
     check_kind(chosen, "image")
 
     def for_seed(seed: int) -> tuple[GridSearch, Objective]:
@@ -269,8 +270,8 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Continue a run or its replicates as if never stopped, or extend them."""
-    coder = named_coder(coder_name)
-    if coder_name is not None and coder is not None:
+    coder = checked_choice(coder_name)
+    if coder_name is not None and not isinstance(coder, str | None):
         typed = [setting.partition("=")[0].strip() for setting in coder_name.split(",")[1:]]
         check_given_params(saved_objective(folder), coder, typed)
     if holds_replicates(folder):

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from ..coders.registry import DEFAULTS, load_coder, paper_coder
+from ..coders.registry import DEFAULTS, PAPER, load_coder, paper_coder
 from ..core.capabilities import capabilities
 from ..core.coder import Coder, check_kind
 from ..core.objects import IMAGE, SEQUENCE
@@ -134,14 +134,16 @@ class Coders:
 
     @classmethod
     def chosen(
-        cls, named: Coder[Any] | None, *, exact: bool, size: int | None, intensities: int | None,
+        cls, name: str | None, *, exact: bool, size: int | None, intensities: int | None,
         paper: bool = False, patch: bool = False, grids: bool = False, **settings: object,
     ) -> "Coders":  # fmt: skip
-        """A `named` coder takes all inputs. Otherwise each kind gets its default.
+        """The coder of this `name` takes all inputs. Otherwise each kind gets its default.
 
         `paper` selects the paper's coder of sequences, and `patch` or `intensities` its coder of images.
         `settings` are the options that set a parameter of the coder of images.
         """
+        named = None if name == PAPER else named_coder(name)
+        paper, patch = paper or name == PAPER, patch or name == PAPER
         sequence = for_sequences(paper_coder(SEQUENCE) if paper else named, exact=exact)
         picture = with_options(named or paper_coder(IMAGE), intensities=intensities, **settings)
         by_default = named is None and not patch and intensities is None
@@ -149,7 +151,7 @@ class Coders:
         if grids or named is None:
             quantizer = replace(quantizer, grids=grids or None)
         grid = load_coder(DEFAULTS["grid"]) if by_default else picture
-        return cls(sequence, grid, picture, quantizer, sequence if named or exact else None)
+        return cls(sequence, grid, picture, quantizer, sequence if name or exact else None)
 
     def of(self, x: Input) -> Coder[Any]:
         if isinstance(x, ImageRecord):
@@ -160,7 +162,7 @@ class Coders:
 def coder_options(
     coder_name: CoderName = None, exact: Exact = False, size: Size = None, intensities: Intensities = None
 ) -> Coders:
-    return Coders.chosen(named_coder(coder_name), exact=exact, size=size, intensities=intensities)
+    return Coders.chosen(coder_name, exact=exact, size=size, intensities=intensities)
 
 
 def quantizer_for(

@@ -2,8 +2,9 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -23,6 +24,7 @@ from ..core.coder import check_kind, check_shape, params_of
 from ..core.objects import IMAGE, SEQUENCE
 from ..core.placeholders import gap_boundaries, known_symbols
 from ..core.profile import Profile, rules_of
+from ..io.collections import together
 from ..io.options import APPLIES_TO, ReadOptions
 from ..io.records import GRID, Failure, ImageRecord, Input, Record, without_placeholders
 from ..report.json import is_graph, result_fields, write_grammar
@@ -39,6 +41,9 @@ _EXCLUSIVE = [
     ("--preset", "--coder"),
     ("--workers", "--cluster"),
     *(("--window", whole) for whole in ["--null", "--explain", "--grammar", "--cut-before", "--robustness"]),
+    *product(
+        ["--together", "--group"], ["--window", "--grammar", "--cut-before", "--robustness", "--report"]
+    ),
 ]
 _NEEDS = {
     "--step": ["--window"],
@@ -71,6 +76,10 @@ def measure(
     literals: Literals = None,
     *,
     reading: ReadOptions,
+    as_one: Annotated[bool, switch("--together", "Measure all inputs as one collection.")] = False,
+    group: Annotated[
+        str | None, value("NAME|N", "Measure a log as a collection of the cases that this column names.")
+    ] = None,
     options: MeasureOptions,
     as_csv: Annotated[bool, switch("--csv", "Print a table with a row per input or window.")] = False,
     as_bedgraph: Annotated[bool, switch("--bedgraph", "Print windows as a bedGraph track.")] = False,
@@ -92,7 +101,7 @@ def measure(
     """
     typed, workers = typed_options(context), worker_count(workers)
     _check_together(typed)
-    sources, page = Sources(files, literals, reading), None
+    sources, page = Sources(files, literals, replace(reading, group=group)), None
     inputs = sources.read(options.coders.quantizer)
     if report is not None:
         from ..page.measurements import MeasurementPage  # only now, since it adds a quarter to the start-up
@@ -104,6 +113,9 @@ def measure(
         inputs = _only_one(inputs)
 
     failures, formats = Failures(), set[str]()
+    if as_one:
+        records = list(failures.left_out(map(_as_item, inputs)))
+        inputs = iter([together(records)] if records else [])
 
     def recorded(results: Iterable[Result | Failure]) -> Iterator[Result]:
         for result in failures.left_out(printers.without_overlaps(results) if as_bedgraph else results):
@@ -112,7 +124,7 @@ def measure(
                 write_grammar(result.grammar, options.grammar, rules=options.rules)
             if page is not None:
                 page.add(result)
-            formats.add(_format(result.record))
+            formats.update(_formats(result.record))
             yield result
 
     closed = None
@@ -181,11 +193,11 @@ def measure_one(
 def _sequence(record: Record, options: MeasureOptions, call: dict[str, Any]) -> Result:
     x, coder, tree = record.sequence, call["coder"], options.tree_over(record.sequence)
     call |= {"tree": tree, "placeholders": record.placeholders}
-    objective = api.Objective(coder=coder, tree=tree)
+    settings = api.Objective(coder=coder, tree=tree).settings(record.symbols[:1])
     if options.window is not None:
         step = options.step or options.window
         found = windows(x, options.window, step=step, budget=options.seconds, **call)
-        return Track(record=record, windows=found, step=step, settings=objective.settings(x[:1]))
+        return Track(record=record, windows=found, step=step, settings=settings)
 
     tested = grammar = None
     if options.null is not None:
@@ -205,7 +217,7 @@ def _sequence(record: Record, options: MeasureOptions, call: dict[str, Any]) -> 
     return Measurement(
         record=record,
         profile=profile,
-        settings=objective.settings(x[:1]),
+        settings=settings,
         patterns=profile.patterns[: options.count or DEFAULT_PATTERNS] if has_patterns else None,
         explanation=_explanation(profile, options),
         robustness=varied,
@@ -258,8 +270,8 @@ def _work(x: Input | Failure, options: MeasureOptions) -> int:
         return 0 if isinstance(x, Failure) else _GROUP_WORK
     overlap = options.window // options.step if options.window and options.step else 0
     profiles = 1 + overlap + (options.null or 0) + _ROBUSTNESS_PROFILES * options.robustness
-    prefixes = len(x.sequence) // SEQUENCE.chain_leaf if options.tree == "chain" else 1
-    work = len(x.sequence) * profiles * max(prefixes, 1)
+    prefixes = len(x.symbols) // SEQUENCE.chain_leaf if options.tree == "chain" else 1
+    work = len(x.symbols) * profiles * max(prefixes, 1)
     return work if work <= _SMALL_WORK else _GROUP_WORK
 
 
@@ -286,5 +298,13 @@ def _only_one(inputs: Iterator[Input | Failure]) -> Iterator[Input | Failure]:
     return iter(first)
 
 
-def _format(x: Input) -> str:
-    return x.format if isinstance(x, Record) else GRID if x.image.format == GRID else "picture"
+def _as_item(x: Input | Failure) -> Record | Failure:
+    if isinstance(x, ImageRecord):
+        return Failure(x.label, "this is an image, and a collection holds sequences; leave it out")
+    return x
+
+
+def _formats(x: Input) -> set[str]:
+    if isinstance(x, ImageRecord):
+        return {GRID if x.image.format == GRID else "picture"}
+    return {item.format for item in x.items.values() or [x]}

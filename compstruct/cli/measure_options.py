@@ -29,7 +29,6 @@ from .options import (
     Leaf,
     TreeName,
     TreeOptions,
-    named_coder,
     offsets_in,
     switch,
     unsupported_option,
@@ -109,7 +108,7 @@ class MeasureOptions:
             _check_pattern(self.cut_before, self.cuts)
         of_patches = [self.preset, self.repeats, self.device, None if self.null else self.seed]
         self.coders = Coders.chosen(
-            named_coder(self.coder_name), exact=self.exact, size=self.size, intensities=self.intensities,
+            self.coder_name, exact=self.exact, size=self.size, intensities=self.intensities,
             paper=self.preset == "paper", patch=any(option is not None for option in of_patches),
             grids=self.grid, seed=self.seed, device=self.device,
         )  # fmt: skip

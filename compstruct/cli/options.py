@@ -12,11 +12,11 @@ from typing import Annotated, Any, TypeAlias
 import typer
 
 from ..api.trees import AnyTree
-from ..coders.registry import BUILT_IN, DEFAULTS, load_coder, paper_coder
+from ..coders.registry import BUILT_IN, DEFAULTS, PAPER, load_coder, paper_coder
 from ..core.budget import BUDGET_SECONDS
 from ..core.chain import ChainTree
 from ..core.coder import Coder, check_kind, params_of, with_params
-from ..core.objects import IMAGE, SEQUENCE
+from ..core.objects import IMAGE, SEQUENCE, ObjectKind
 from ..core.tree import BalancedTree, Tree
 from ..io.sources import read_bytes
 
@@ -59,7 +59,7 @@ CheckpointEvery = Annotated[str, value("TIME", "The time between saves: the most
 
 
 _NAMES = (
-    f"{', '.join(BUILT_IN)}, an installed coder's name, or module:Class. "
+    f"{', '.join(BUILT_IN)}, {PAPER}, an installed coder's name, or module:Class. "
     "Settings follow after commas: context,depth=4."
 )
 
@@ -150,9 +150,9 @@ def offsets_in(text: str | None) -> tuple[int, ...] | None:
     return None if text is None else tuple(numbers_in("--offsets", text, most=_MOST_OFFSETS))
 
 
-def named_coder(name: str | None) -> Coder[Any] | None:
+def named_coder(name: str | None, kind: ObjectKind = SEQUENCE) -> Coder[Any] | None:
     """A name may import code, so pass only one that the user typed."""
-    return None if name is None else load_coder(name)
+    return None if name is None else paper_coder(kind) if name == PAPER else load_coder(name)
 
 
 def sequence_coder(coder_name: CoderName = None, exact: Exact = False) -> Coder[Any]:

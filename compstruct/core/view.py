@@ -1,5 +1,6 @@
 """What a coder sees of one object: its codes and boundaries, without its placeholders."""
 
+import warnings
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._util.checks import Codes, Indices, boundary_positions
-from .._util.errors import warn
+from .._util.errors import LongTokensWarning
 from .coder import Coder
 from .collection import Collection
 from .objects import Alphabet, Object, as_object, encode, shape_of
@@ -88,7 +89,9 @@ def _warn_of_a_missed_collection(x: Object, codes: Codes) -> None:
     if isinstance(x, list) and len(x) > 1 and codes[-1] == len(x) - 1:
         lengths = [len(token) if isinstance(token, str | bytes | tuple) else 0 for token in x]
         if min(lengths) and sum(lengths) >= _LONG_TOKEN * len(x):
-            warn(
+            warnings.warn(
                 f"each of these {len(x):,} strings counts as one symbol, and no two are equal, so nothing "
-                "repeats; to find what they share, measure cs.Collection(strings)"
+                "repeats; to find what they share, measure cs.Collection(strings)",
+                LongTokensWarning,
+                stacklevel=2,
             )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from .numbers import Cells, NotANumberError, as_numbers, pack
+from .numbers import Cells, NotANumberError, as_events, as_numbers, as_symbols, pack
 from .options import ReadOptions
 from .records import Named, Parsed, quoted
 from .tables import column_index
@@ -40,8 +40,7 @@ def has_a_value_per_line(text: str, suffix: str) -> bool:
 def read_json(text: str, options: ReadOptions, *, per_line: bool) -> Iterator[Named]:
     """Records that are named by their line or their place in an array, or one sequence without a name."""
     if per_line:
-        numbered = enumerate(chain.from_iterable(lines(text)), 1)
-        return _records(((n, _loaded(line, n)) for n, line in numbered if line.strip(" \t\x1a")), options)
+        return _records(_line_values(text), options)
     value = _loaded(text, 1)
     if isinstance(value, ValueError):
         raise value
@@ -68,6 +67,45 @@ def read_json(text: str, options: ReadOptions, *, per_line: bool) -> Iterator[Na
             raise ValueError(f"its {notes[0]} holds objects; save them as JSON Lines, and give --column")
         return _records(enumerate(value, 1), options)
     return iter([(None, _sequence(value, options).after(*notes))])
+
+
+def read_events(text: str, options: ReadOptions, *, per_line: bool) -> Parsed:
+    """The objects as a table's rows, so that each value of a field is one symbol."""
+    whole: Any = None if per_line else _loaded(text, 1)
+    rows = dict(
+        _line_values(text) if per_line else enumerate(whole if isinstance(whole, list) else [whole], 1)
+    )
+    noun = "line" if per_line else "item"
+    for number, row in rows.items():
+        if not isinstance(row, dict):
+            problem = f"{noun} {number:,} is no object; give an object for each event"
+            raise row if isinstance(row, ValueError) else ValueError(problem)
+
+    def cells(column: str | int | None, option: str) -> tuple[Cells, str]:
+        name = _field_name(list(rows.values()), column, option)
+        own = {number: _cell(row.get(name)) for number, row in rows.items()}
+
+        def where(wanted: str) -> str:
+            return next(f"{noun} {number:,}" for number, cell in own.items() if cell == wanted)
+
+        return Cells(pack([list(own.values())]), where, "point"), f"field {quoted(name)}"
+
+    events, note = cells(options.column, "--column")
+    if options.group is None:
+        return as_symbols(events, options).after(note)
+    cases, title = cells(options.group, "--group")
+    return as_events(events, cases, options).after(note, f"grouped by {title}")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return normalized(value) if value.strip("\ufeff\r\n") else ""
+    return "" if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def _line_values(text: str) -> Iterator[tuple[int, Any]]:
+    numbered = enumerate(chain.from_iterable(lines(text)), 1)
+    return ((n, _loaded(line, n)) for n, line in numbered if line.strip(" \t\x1a"))
 
 
 def _records(values: Iterable[tuple[int, Any]], options: ReadOptions) -> Iterator[Named]:
@@ -113,11 +151,13 @@ def _loaded(text: str, first_line: int) -> Any:
         return ValueError("its JSON is nested too deeply, or holds an enormous number; simplify it")
 
 
-def _field_name(objects: list[dict[str, Any]], column: str | int | None) -> str:
+def _field_name(objects: list[dict[str, Any]], column: str | int | None, option: str = "--column") -> str:
     names = list(dict.fromkeys(chain.from_iterable(objects)))
     if not names:
         raise ValueError("its JSON holds no field; check the file")
-    return column if column in names else names[column_index(column, names, len(names), noun="field")]
+    if column in names:
+        return str(column)
+    return names[column_index(column, names, len(names), noun="field", option=option)]
 
 
 def _sequence(value: Any, options: ReadOptions) -> Parsed:

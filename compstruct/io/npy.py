@@ -104,13 +104,13 @@ def _loaded(data: bytes, options: ReadOptions) -> NDArray[Any]:
 
 
 def _strings(array: NDArray[Any]) -> list[Any]:
-    """NumPy would make a broken str of a number that is no character."""
+    """Byte strings become text too. NumPy would make a broken str of a number that is no character."""
     if (
         array.dtype.kind == "U"
         and np.frombuffer(array.tobytes(), f"{array.dtype.byteorder}u4").max() > sys.maxunicode
     ):
         raise ValueError(f"its strings are damaged; {_REMEDY}")
-    return list(array.tolist())
+    return [s.decode(errors="backslashreplace") if isinstance(s, bytes) else s for s in array.tolist()]
 
 
 def _sequence(array: NDArray[Any], column: str | int | None) -> tuple[NDArray[Any], tuple[str, ...]]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
-from itertools import filterfalse, islice
+from itertools import compress, filterfalse, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -205,6 +206,23 @@ def as_symbols(cells: Cells, options: ReadOptions) -> Parsed:
     parsed = _as_tokens(cells, options)
     expected = mostly_numbers(next(cells.batches())[:200])
     return parsed.after(f"compared as text, since {reason}") if expected else parsed
+
+
+def as_events(cells: Cells, cases: Cells, options: ReadOptions) -> Parsed:
+    """A column as `as_symbols` gives it, with the case of each symbol."""
+    names = interned(cases.batches())
+    if "" in names and options.missing is None:
+        raise ValueError(f"{cases.place('')} for its case; {MISSING_REMEDY}")
+    if options.missing != "skip":
+        return as_symbols(cells, options)._replace(cases=names)
+    parsed = as_symbols(cells, replace(options, missing="keep"))
+    kept = [
+        name != "" and event not in (None, "") for name, event in zip(names, parsed.sequence, strict=True)
+    ]
+    notes = [note for note in parsed.notes if not note.endswith("kept as a symbol")]
+    notes += [_missing_note(kept.count(False), "skip")] * (not all(kept))
+    events = parsed.sequence.tolist() if isinstance(parsed.sequence, np.ndarray) else parsed.sequence
+    return Parsed(list(compress(events, kept)), parsed.unit, tuple(notes), cases=list(compress(names, kept)))
 
 
 def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:

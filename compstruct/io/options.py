@@ -21,6 +21,7 @@ APPLIES_TO = {
     "language": {"text", *_JSON},
     "encoding": {"text", "table", "numbers", *_RESIDUES, *_JSON},
     "column": {"table", "npy", *_JSON},
+    "group": {"table", *_JSON},
     "bins": {"table", "numbers", "npy", *_JSON},
     "missing": {"table", "numbers", "npy", *_RESIDUES, *_JSON},
     "decimal": {"table", "numbers"},
@@ -41,6 +42,7 @@ class ReadOptions:
 
     unit: Unit | None = None
     column: str | int | None = None
+    group: str | int | None = None
     bins: int | None = None
     format: Format | None = None
     encoding: str | None = None
@@ -83,6 +85,8 @@ class ReadOptions:
             scopes[f"--unit {self.unit}"] = _UNIT_SCOPES.get(self.unit, {"text", *_JSON})
         if self.unit is not None and self.bins is not None:
             raise ValueError("--unit and --bins do not go together; leave one out")
+        if self.group is not None and (self.column is None or self.unit is not None):
+            raise ValueError("--group needs --column, which names the events, and takes no --unit")
         if self.format is not None:
             del scopes["--format"]
             scopes[f"--format {self.format}"] = {self.format}

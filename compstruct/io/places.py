@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 
@@ -67,6 +68,45 @@ class Lines:
     def _place(self, offset: int) -> str:
         line = np.searchsorted(self._starts, offset, side="right")
         return f"{line}:{offset - self._starts[line - 1] + 1}"
+
+
+class ItemPlaces:
+    """The places of a collection's symbols: the item's name, then line:column or else a position in it."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self.lines = cache(self._lines)
+
+    def locate(self, symbols: Indices) -> tuple[list[str], Indices]:
+        """For positions in `Record.symbols`, their items and their positions within those."""
+        collection = self._record.sequence
+        items, places = collection.locate(np.column_stack([symbols, symbols]))
+        return [collection.names[item] for item in items.tolist()], places[:, 0]
+
+    def within(self, item: str, symbol: int) -> str:
+        return f"{item}:{lines.start(symbol)}" if (lines := self.lines(item)) else f"{item} at {symbol:,}"
+
+    def start(self, symbol: int) -> str:
+        [item], [place] = self.locate(np.array([symbol]))
+        return self.within(item, place)
+
+    def span(self, start: int, stop: int) -> str:
+        return f"{self.start(start)} to {self.start(stop - 1)}"
+
+    def quote(self, start: int, stop: int) -> str:
+        """As `Lines.quote`; it is empty unless one item's text holds them all."""
+        [item], [place] = self.locate(np.array([start]))
+        lines, size = self.lines(item), len(self._record.items[item].sequence)
+        return lines.quote(place, place + stop - start) if lines and place + stop - start <= size else ""
+
+    def _lines(self, item: str) -> Lines | None:
+        record = self._record.items[item]
+        return None if record.text is None else Lines(record.text, symbol_spans(record))
+
+
+def places_of(record: object) -> Lines | ItemPlaces | None:
+    """What names the places of an input, if its plain positions are not the best names."""
+    return ItemPlaces(record) if isinstance(record, Record) and record.items else Lines.of(record)
 
 
 def _line_starts(text: str) -> Indices:

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias, get_args
 import numpy as np
 
 from . import biosequences, json, npy, tables
+from .collections import by_case
 from .numbers import NumberList, read_numbers
 from .options import DecimalMark, Format, Missing, ReadOptions, Unit
 from .programs import is_source, read_program
@@ -39,6 +40,7 @@ def read(
     *,
     unit: Unit | None = None,
     column: str | int | None = None,
+    group: str | int | None = None,
     bins: int | None = None,
     format: Format | None = None,
     encoding: str | None = None,
@@ -57,6 +59,7 @@ def read(
     The unit "tree" gives each source file as a `Program`.
     FASTA, FASTQ, GenBank, EMBL and JSON Lines hold several records. A table gives its `column`, by name
     or by number from 1, and so does JSON; `bins` groups numbers into that many bins of equal count.
+    With `group`, the column that names each row's case, a log's sequence is a `Collection` of its cases.
     Files may be packed by gzip, bzip2 or xz. Within folders, paths that match a glob in `exclude` are
     skipped. The other options settle what a file leaves open, and an error names the one that is needed;
     docs/inputs.md has them all.
@@ -68,7 +71,7 @@ def read(
         options = ReadOptions(
             unit=unit, column=column, bins=bins, format=format, encoding=encoding, language=language,
             delimiter=delimiter, header=header, skip=skip, missing=missing, decimal=decimal,
-            exclude=(exclude,) if isinstance(exclude, str) else tuple(exclude),
+            group=group, exclude=(exclude,) if isinstance(exclude, str) else tuple(exclude),
         )  # fmt: skip
     except ValueError as error:
         raise ValueError(_with_keywords(str(error))) from None
@@ -135,6 +138,8 @@ def read_literals(literals: Iterable[str], options: ReadOptions) -> Iterator[Rec
 def _read_file(source: str, options: ReadOptions, quantizer: Quantizer | None) -> Iterable[Input | Failure]:
     data, notes = unpacked(read_bytes(source))
     is_array = options.format == "npy" or (options.format is None and npy.is_npy(data, inner_name(source)))
+    if is_array and options.group is not None:
+        raise ValueError("an array has no cases; save it as a table, or leave out --group")
     grids = is_array and quantizer is not None and quantizer.grids
     if grids or (grids is None and npy.holds_grid(data, options)):
         return [ImageRecord(source, npy.read_grid(data, options))]
@@ -229,6 +234,8 @@ def _parsed(text: str, name: PurePath, format: str, options: ReadOptions) -> Ite
             return [(None, tables.read_column(text, name.suffix.lower(), options))]
         case "numbers":
             return [(None, read_numbers(text, options))]
+        case "json" | "jsonl" if options.group is not None:
+            return [(None, json.read_events(text, options, per_line=format == "jsonl"))]
         case "json" | "jsonl":
             return json.read_json(text, options, per_line=format == "jsonl")
     return biosequences.read_records(text, format, options.missing)
@@ -240,8 +247,8 @@ def _records(
     for name, parsed in found:
         if isinstance(parsed, ValueError):
             yield Failure(f"{source}, record {name}", str(parsed))
-        else:
-            yield Record(
-                source=source, name=name or inner_name(source).name, format=format, encoding=encoding,
-                **parsed.after(*notes)._asdict(),
-            )  # fmt: skip
+            continue
+        own = parsed.after(*notes)._asdict()
+        cases, name = own.pop("cases"), name or inner_name(source).name
+        record = Record(source=source, name=name, format=format, encoding=encoding, **own)
+        yield record if cases is None else by_case(record, cases)

@@ -1,5 +1,6 @@
 """What reading gives: a record for each sequence or image, or a failure in its place."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -13,10 +14,10 @@ GRID = "grid"
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Record:
-    """One sequence, and how it was read."""
+    """One sequence or one collection, and how it was read."""
 
-    sequence: Symbols = field(repr=False)
-    """Ready for `profile`: a str, bytes, a list of tokens, a `Program` or a 1-D integer array."""
+    sequence: Any = field(repr=False)
+    """Ready for `profile`: a str, bytes, a list of tokens, an array, a `Program` or a `Collection`."""
     source: str
     """The path of its file."""
     name: str
@@ -33,18 +34,26 @@ class Record:
     """Its unknown residues and gaps, such as "N-". Pass them on to `profile`."""
     text: str | None = field(default=None, repr=False)
     """The text that was cut into characters, words, lines or tokens, if there was one."""
+    items: Mapping[str, "Record"] = field(default_factory=dict, repr=False)
+    """In a collection, the record of each item, by the name that `Pattern.items` gives it."""
+
+    @property
+    def symbols(self) -> Symbols:
+        """The sequence, or a collection's items end to end, as they are measured."""
+        symbols: Symbols = self.sequence.symbols if self.items else self.sequence
+        return symbols
 
     @property
     def label(self) -> str:
         """A name that tells this record from the others of a batch."""
         several = self.unit == "residue" or (self.format.startswith("json") and self.name.isdecimal())
-        return f"{self.source}, record {self.name}" if several else self.source
+        return f"{self.source}, record {self.name}" if several and not self.items else self.source
 
 
 def without_placeholders(record: Record) -> Symbols:
     """The record's sequence, for a result that holds no positions."""
     if not (record.placeholders and isinstance(record.sequence, str)):
-        return record.sequence
+        return record.symbols
     return record.sequence.translate(dict.fromkeys(map(ord, record.placeholders)))
 
 
@@ -95,6 +104,8 @@ class Parsed(NamedTuple):
     notes: tuple[str, ...] = ()
     placeholders: str = ""
     text: str | None = None
+    cases: list[str] | None = None
+    """In a log that is grouped, the case of each symbol."""
 
     def after(self, *notes: str) -> "Parsed":
         """A copy with the notes of an earlier step in front of its own."""

@@ -20,7 +20,7 @@ from statistics import fmean, mode
 from typing import Any
 
 from .._util.units import plural
-from .numbers import MISSING, Cells, as_symbols, is_number, mostly_numbers, pack, parse_number
+from .numbers import MISSING, Cells, as_events, as_symbols, is_number, mostly_numbers, pack, parse_number
 from .options import ReadOptions
 from .records import Parsed, quoted
 from .tokens import lines
@@ -232,7 +232,7 @@ def _read_column(table: _Table, suffix: str, options: ReadOptions) -> Parsed:
     start = titles + has_header
     totals = _line_of_totals(table, start)
 
-    def values() -> Iterator[tuple[int, str]]:
+    def values(index: int) -> Iterator[tuple[int, str]]:
         """Each row's line and cell. A short row has empty cells at its end."""
         most = min(width, len(first)) if names and _is_name(options.column, width) else width
         for line, row in islice(table.rows(), start, None):
@@ -244,21 +244,30 @@ def _read_column(table: _Table, suffix: str, options: ReadOptions) -> Parsed:
             if line != totals:
                 yield line, row[index].strip() if index < len(row) else ""
 
-    column = (cell for _, cell in values())
-    cells = Cells(
-        packed=pack(iter(lambda: list(islice(column, _BATCH)), [])),
-        where=lambda wanted: next(f"line {line:,}" for line, cell in values() if cell == wanted),
-        usual_decimal=None if table.delimiter == ";" else "point",
-    )
-    name = names[index] if names and index < len(names) else ""
+    def cells(index: int) -> Cells:
+        column = (cell for _, cell in values(index))
+        return Cells(
+            packed=pack(iter(lambda: list(islice(column, _BATCH)), [])),
+            where=lambda wanted: next(f"line {line:,}" for line, cell in values(index) if cell == wanted),
+            usual_decimal=None if table.delimiter == ";" else "point",
+        )
+
+    def title(index: int) -> str:
+        return f"column {quoted(names[index]) if names and any(names[index : index + 1]) else index + 1}"
+
+    if options.group is None:
+        parsed = as_symbols(cells(index), options)
+    else:
+        group = column_index(options.group, names, width, option="--group")
+        parsed = as_events(cells(index), cells(group), options).after(f"grouped by {title(group)}")
     notes = {
-        f"column {quoted(name) if name else index + 1}": True,
+        title(index): True,
         f"separated by {_DELIMITERS.get(table.delimiter or '', repr(table.delimiter))}": table.delimiter,
         "no header": not has_header,
         f"{plural(titles, 'title row')} skipped": titles,
         "last row, of totals, skipped": totals,
     }
-    return as_symbols(cells, options).after(*(note for note, applies in notes.items() if applies))
+    return parsed.after(*(note for note, applies in notes.items() if applies))
 
 
 def _with_commented_header(table: _Table, options: ReadOptions) -> _Table:
@@ -344,9 +353,11 @@ def _which_column(table: _Table, suffix: str) -> str:
     return f"{message}; if it is no table, give {listed}--format text"
 
 
-def column_index(column: str | int | None, names: Row | None, width: int, *, noun: str = "column") -> int:
+def column_index(
+    column: str | int | None, names: Row | None, width: int, *, noun: str = "column", option: str = "--column"
+) -> int:
     """The column's index from 0. Digits are a number if there are that many columns; "#2" always is."""
-    choices = _column_choices(names, width)
+    choices = _column_choices(names, width, option)
     if column is None:
         if width == 1:
             return 0
@@ -356,13 +367,13 @@ def column_index(column: str | int | None, names: Row | None, width: int, *, nou
     if digits and 1 <= (number := int(digits[1])) <= width:
         if named and named != [number - 1] and not str(column).startswith("#"):
             raise ValueError(
-                f"column {named[0] + 1} is named {column!r}; give --column '#{named[0] + 1}' for that one, "
+                f"column {named[0] + 1} is named {column!r}; give {option} '#{named[0] + 1}' for that one, "
                 f"or '#{number}' for column {number}"
             )
         return number - 1
     if len(named) > 1:
         numbers = " and ".join(str(index + 1) for index in named)
-        raise ValueError(f"columns {numbers} are named {column!r}; give --column the number of one")
+        raise ValueError(f"columns {numbers} are named {column!r}; give {option} the number of one")
     if not named:
         layout = "give --delimiter or --skip if it is cut wrongly, or " * (noun == "column")
         raise ValueError(f"it has no {noun} {column!r}; {layout}{choices}")
@@ -374,8 +385,8 @@ def _is_name(column: str | int | None, width: int) -> bool:
     return isinstance(column, str) and (not number or int(number[1]) > width)
 
 
-def _column_choices(names: Row | None, width: int) -> str:
-    by_number = f"pick one with --column by number, 1 to {width:,}"
+def _column_choices(names: Row | None, width: int, option: str = "--column") -> str:
+    by_number = f"pick one with {option} by number, 1 to {width:,}"
     if not names:
         return by_number
     listed = ", ".join(map(quoted, names[:_SHOWN_NAMES])) + ", ..." * (len(names) > _SHOWN_NAMES)

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from .._util.files import write_output
 from .._util.parallel import chunks
 from ..coders.registry import coder_to_json
-from ..io.records import ImageRecord, Input
+from ..io.places import ItemPlaces
+from ..io.records import ImageRecord, Input, Record
 from ..io.sources import inner_name
 from .names import coder_name
 from .results import Decomposition, ExplainedJoin, Measurement, Result, Track, excerpt
@@ -58,7 +59,7 @@ def reading_fields(record: Input) -> Fields:
     """What the input is, and how it was read."""
     if not isinstance(record, ImageRecord):
         names = ("source", "name", "format", "unit", "encoding", "notes")
-        return {name: getattr(record, name) for name in names} | {"size": len(record.sequence)}
+        return {name: getattr(record, name) for name in names} | {"size": len(record.symbols)}
     source, image = record
     return {
         "source": source,
@@ -181,18 +182,26 @@ def _profile_fields(profile: Profile) -> Fields:
 
 
 def _measurement(result: Measurement) -> Fields:
-    fields = _profile_fields(result.profile)
+    fields, places = _profile_fields(result.profile), None
     if isinstance(result.record, ImageRecord):
         fields |= {"seeds": result.seeds, "sd": result.spread and asdict(result.spread)}
+    elif result.record.items:
+        fields["items"], places = _items(result.record), ItemPlaces(result.record)
     if result.significance is not None:
         fields["null"] = _null(result.significance)
     if result.patterns is not None:
         fields |= {"pattern_count": len(result.profile.patterns), "patterns": map(_pattern, result.patterns)}
     if result.explanation is not None:
-        fields["joins"] = list(map(_join, result.explanation))
+        fields["joins"] = [_join(join, places) for join in result.explanation]
     if result.robustness is not None:
         fields["robustness"] = robustness_fields(result.robustness)
     return fields
+
+
+def _items(record: Record) -> Iterator[Fields]:
+    """A collection's items in the order in which they are measured, so that their sizes place the joins."""
+    for name in ItemPlaces(record).locate(record.sequence.edges[:-1])[0]:
+        yield {"item": name, **reading_fields(record.items[name])}
 
 
 def _null(tested: Significance) -> Fields:
@@ -209,25 +218,29 @@ def _null(tested: Significance) -> Fields:
 
 def _pattern(pattern: Pattern) -> Fields:
     numbers = {name: getattr(pattern, name) for name in ("length", "scale", "bits", "saved_bits")}
+    places = {"places": pattern.places.tolist()} | ({"items": pattern.items} if pattern.items else {})
     lines = {} if pattern.lines is None else {"lines": pattern.lines.tolist()}
-    return {"text": _text(excerpt(pattern.text, None)), **numbers, "places": pattern.places.tolist(), **lines}
+    return {"text": _text(excerpt(pattern.text, None)), **numbers, **places, **lines}
 
 
-def _join(explained: ExplainedJoin) -> Fields:
+def _join(explained: ExplainedJoin, places: ItemPlaces | None) -> Fields:
     own = {name: getattr(explained.join, name) for name in ("level", "span", "parts", "bits", "share")}
-    return own | {"counts": explained.counts, "rules": list(map(_rule, explained.rules))}
+    return own | {"counts": explained.counts, "rules": [_rule(rule, places) for rule in explained.rules]}
 
 
-def _rule(rule: JoinedRule) -> Fields:
+def _rule(rule: JoinedRule, places: ItemPlaces | None) -> Fields:
     """A rule of an image has no texts, and says more of each use."""
     text, source, is_motif = rule.text, rule.source_text, rule.positions.ndim == 2
     per_use = ("spans", "orientations", "mismatches") if is_motif else ()
+    first = rule.positions[:_POSITIONS]
+    items, positions = (None, first) if places is None else places.locate(first)
     return {
         **{name: getattr(rule, name) for name in ("index", "status", "bits", "edits")},
         "text": None if is_motif else _text(excerpt(text)),
         "length": text.shape[:2] if is_motif else len(text),
         "uses": len(rule.positions),
-        "positions": rule.positions[:_POSITIONS].tolist(),
+        "positions": positions.tolist(),
+        **({"items": items} if items else {}),
         "source_part": rule.source_part,
         "source_text": None if is_motif or source is None else _text(excerpt(source)),
         **{name: getattr(rule, name)[:_POSITIONS].tolist() for name in per_use},

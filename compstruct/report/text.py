@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
 from textwrap import wrap
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from .._util.checks import Floats
 from .._util.units import plural
@@ -16,11 +16,13 @@ from ..core.patterns import Pattern
 from ..core.profile import Profile, Span
 from ..core.rules import JoinedRule
 from ..core.tree import Tree
-from ..io.places import Lines
+from ..io.places import ItemPlaces, Lines, places_of
 from ..io.records import GRID, Input, Record
 from .json import STATISTICS, robustness_fields
 from .names import coder_name
 from .results import SHOWN_SYMBOLS, Excerpt, ExplainedJoin, Measurement, Result, Track, excerpt
+
+Places: TypeAlias = Lines | ItemPlaces | None
 
 _BAR_CELLS = 40
 _FULL_UNCUT = 0.1  # bits a symbol; a rule counts once, so levels are far below a tree's
@@ -87,7 +89,9 @@ def _track_lines(track: Track, encoding: str) -> Iterator[str]:
 def heading(record: Record) -> str:
     """What a sequence is, and how it was read."""
     how = " ".join(filter(None, [record.encoding, _FORMATS.get(record.format)]))
-    size = _symbols(len(record.sequence), record)
+    size = _symbols(len(record.symbols), record)
+    if record.items:
+        size = f"a collection of {plural(len(record.items), 'item')}, {size}"
     return ", ".join([f"{record.label}: {size}", *([f"read as {how}"] if how else []), *record.notes])
 
 
@@ -169,8 +173,8 @@ def _pattern_lines(patterns: list[Pattern], count: int, record: Input) -> Iterat
         yield from ("", f"  {plural(count, 'rule')}, by the bits saved per use{which}.")
         yield from (line for pattern in patterns for line in _function_lines(pattern))
         return
-    lines, texts = Lines.of(record), [excerpt(pattern.text, None) for pattern in patterns]
-    wording, places = _Wording(record, lines, texts), " Places are line:column." if lines else ""
+    lines, texts = places_of(record), [excerpt(pattern.text, None) for pattern in patterns]
+    wording, places = _Wording(record, lines, texts), _places_are(record, lines)
     yield from ("", f"  {plural(count, 'pattern')}, by the bits saved{which}.{places}")
     header, *rows = table(
         Column("saved bits", [pattern.saved_bits for pattern in patterns], ",.1f"),
@@ -181,8 +185,15 @@ def _pattern_lines(patterns: list[Pattern], count: int, record: Input) -> Iterat
     yield f"{header}  text"
     for row, pattern, text in zip(rows, patterns, texts, strict=True):
         starts = pattern.places[:, 0]
-        yield f"{row}  {wording.of(text, starts[0])}"
-        yield f"{'':{len(row)}}  {plural(len(starts), 'place')}: {_starts(starts, lines)}"
+        yield f"{row}  {wording.of(text, None if pattern.items else starts[0])}"
+        yield f"{'':{len(row)}}  {plural(len(starts), 'place')}: {_starts(starts, lines, pattern.items)}"
+
+
+def _places_are(record: Input, lines: Places) -> str:
+    if isinstance(record, Record) and record.items:
+        has_text = any(item.text is not None for item in record.items.values())
+        return " Places are item:line:column." if has_text else " Places count from 0 within each item."
+    return " Places are line:column." if lines else ""
 
 
 def _function_lines(pattern: Pattern) -> Iterator[str]:
@@ -198,13 +209,13 @@ def _function_lines(pattern: Pattern) -> Iterator[str]:
 
 
 def _explanation_lines(joins: Sequence[ExplainedJoin], record: Input) -> Iterator[str]:
-    lines, of_sequence = Lines.of(record), isinstance(record, Record)
+    lines, of_sequence = places_of(record), isinstance(record, Record)
     texts = (text for join in joins for rule in join.rules for text in (rule.text, rule.source_text))
     wording = _Wording(record, lines, [excerpt(text) for text in texts if of_sequence and text is not None])
     if not joins:
         yield "  No join adds structure, so there is nothing to explain."
     elif lines:
-        yield from ("", "  The joins with most of the score. Places are line:column.")
+        yield from ("", f"  The joins with most of the score.{_places_are(record, lines)}")
     for join, counts, rules in joins:
         parts = join.parts if of_sequence else [join.span]  # the parts of an image are too many to list
         place = " + ".join(lines.span(*part) if lines else _span(part) for part in parts)
@@ -220,13 +231,17 @@ def _span(span: Span) -> str:
     return ", ".join(f"{start:,}:{stop:,}" for start, stop in zip(span[::2], span[1::2], strict=True))
 
 
-def _starts(starts: Any, lines: Lines | None) -> str:
-    """The first few places in a sequence."""
-    shown = " ".join(map(lines.start if lines else "{:,}".format, starts[:_RULE_POSITIONS]))
+def _starts(starts: Any, lines: Places, items: list[Any] | None = None) -> str:
+    """The first few places. With `items`, each counts within its item."""
+    first = starts[:_RULE_POSITIONS]
+    if isinstance(lines, ItemPlaces):
+        shown = "; ".join(map(lines.within, items, first) if items else map(lines.start, first))
+    else:
+        shown = " ".join(map(lines.start if lines else "{:,}".format, first))
     return shown + " ..." * (len(starts) > _RULE_POSITIONS)
 
 
-def _rule_lines(rule: JoinedRule, lines: Lines | None, wording: "_Wording") -> Iterator[str]:
+def _rule_lines(rule: JoinedRule, lines: Places, wording: "_Wording") -> Iterator[str]:
     text, starts = excerpt(rule.text), rule.positions
     source = None if rule.source_text is None else excerpt(rule.source_text)
     source = source if _resembles(text, source) else None
@@ -262,10 +277,10 @@ def _resembles(text: Excerpt, source: Excerpt | None) -> bool:
 class _Wording:
     """Shows all the rules of one explanation in one way: code as in its file, and other tokens apart."""
 
-    def __init__(self, record: Input, lines: Lines | None, texts: Sequence[Excerpt]) -> None:
+    def __init__(self, record: Input, lines: Places, texts: Sequence[Excerpt]) -> None:
         self._lines = lines
         self._code = (
-            record.sequence if lines and isinstance(record, Record) and record.unit == "token" else None
+            record.symbols if lines and isinstance(record, Record) and record.unit == "token" else None
         )
         words = {str(token) for text in texts if isinstance(text, list) for token in text}
         self._between = " " if all(word.split() == [word] for word in words) else " | "
@@ -281,13 +296,14 @@ class _Wording:
         return f"{shown[:half]} ... {shown[-half:]}"
 
     def _tokens(self, tokens: list[Any], start: int | None) -> str:
+        plain = self._between.join(map(str, tokens))
         if self._lines is None or not isinstance(code := self._code, list):
-            return self._between.join(map(str, tokens))
+            return plain
         if start is None:
             start = code.index(tokens[0])
             while code[start : start + len(tokens)] != tokens:
                 start = code.index(tokens[0], start + 1)
-        return self._lines.quote(start, start + len(tokens))
+        return self._lines.quote(start, start + len(tokens)) or plain
 
 
 def _robustness_lines(found: Robustness) -> Iterator[str]:
