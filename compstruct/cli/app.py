@@ -5,11 +5,12 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from importlib import import_module
+from itertools import count
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
 from .._util.errors import ClusterError, LongTokensWarning, MissingExtraError, RunWarning, TooLittleTimeError
 from .._version import __version__
@@ -27,6 +28,10 @@ COMMANDS = {
     "coders": ("analyses", "run_coders", "Compare coders on your files or on a generated suite."),
     "demo": ("report", "demo", "Take a short tour."),
 }
+_LONG_TOKENS = (
+    "Each long line or value counts as one symbol, and no two are equal. To find what they share, "
+    "measure by --unit word or char, and give --together if they are separate inputs."
+)
 
 
 def _print_version(asked: bool) -> None:
@@ -42,6 +47,16 @@ def _root(
     ] = False,
 ) -> None:
     """Measure and generate compositional structure."""
+
+
+class _Command(TyperCommand):
+    def get_help(self, ctx: Any) -> str:
+        """An argument is listed as FILE..., where Typer would add its Python type."""
+        for argument in self.params:
+            if isinstance(argument, TyperArgument):
+                row = f"{argument.metavar}{'...' * (argument.nargs != 1)}", argument.help
+                argument.get_help_record = lambda ctx, row=row: row  # type: ignore[method-assign,misc]
+        return super().get_help(ctx)
 
 
 def _app(arguments: Sequence[str]) -> typer.Typer:
@@ -60,7 +75,7 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
         elif isinstance(command := getattr(import_module(f".{module}", __package__), function), typer.Typer):
             app.add_typer(command, name=name, short_help=summary)
         else:
-            app.command(name, short_help=summary)(command)
+            app.command(name, cls=_Command, short_help=summary)(command)
     return app
 
 
@@ -108,14 +123,12 @@ def _quiet_dask(arguments: Sequence[str]) -> Iterator[None]:
 def _plain_warnings() -> Iterator[None]:
     """Print a run's warnings as lines of their own, without Python's file and source line."""
     with warnings.catch_warnings(action="always", category=RunWarning):
-        usual, note_once = warnings.showwarning, cache(note)
+        usual, turns = warnings.showwarning, count()
 
         def show(message: Warning | str, *details: Any) -> None:
             if isinstance(message, LongTokensWarning):
-                note_once(
-                    "Each long line or value counts as one symbol, and no two are equal. To find what they "
-                    "share, measure by --unit word or char, and give --together if they are separate inputs."
-                )
+                if not next(turns):
+                    note(_LONG_TOKENS)
             elif isinstance(message, RunWarning):
                 complain(str(message))
             else:

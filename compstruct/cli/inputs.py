@@ -243,6 +243,6 @@ def _is_grid(x: ImageRecord) -> bool:
 def _kind(x: Input) -> str:
     if isinstance(x, ImageRecord):
         return "pixels"
-    if isinstance(x.sequence, list) and not all(isinstance(token, int | float) for token in x.sequence):
-        return "tokens"
-    return "characters" if isinstance(x.sequence, str) else "numbers or bytes"
+    if x.unit in ("value", "bin", "byte"):
+        return "values"
+    return "characters" if isinstance(x.sequence, str) else "tokens"

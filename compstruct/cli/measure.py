@@ -1,6 +1,6 @@
 """The command `measure`: each input is read, measured and printed in turn."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -63,6 +63,8 @@ _SCOPES = {
     **{f"--{name}": {*APPLIES_TO[name], GRID} for name in ["encoding", "delimiter", "header", "skip"]},
 }
 
+_EVENT = 80  # characters, at most, in the name of an event
+
 # Work is counted in symbols to profile.
 _SMALL_WORK = 2**14  # an input with more keeps all threads busy on its own
 _GROUP_WORK = 2**17  # small inputs are measured in groups of this much, so that results keep coming
@@ -113,6 +115,7 @@ def measure(
         inputs = _only_one(inputs)
 
     failures, formats = Failures(), set[str]()
+    inputs = _noting_events(inputs)
     if as_one:
         records = list(failures.left_out(map(_as_item, inputs)))
         inputs = iter([together(records)] if records else [])
@@ -296,6 +299,17 @@ def _only_one(inputs: Iterator[Input | Failure]) -> Iterator[Input | Failure]:
     if len(first) > 1:
         raise ValueError("--grammar writes one sequence's grammar, but there are several inputs; give one")
     return iter(first)
+
+
+def _noting_events(inputs: Iterator[Input | Failure]) -> Iterator[Input | Failure]:
+    """Where most texts of a JSON field are short and recur, a note names the way to read them as a log."""
+    short = Counter[str]()
+    for x in inputs:
+        if isinstance(x, Record) and x.format.startswith("json") and x.text and len(x.text) <= _EVENT:
+            short[x.text] += 1
+        yield x
+    if short.total() > 2 * len(short) > 2:
+        note("The field's texts recur. To read them as one sequence of events, give --format table.")
 
 
 def _as_item(x: Input | Failure) -> Record | Failure:

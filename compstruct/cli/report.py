@@ -33,7 +33,7 @@ _DEMO_LOOP = "the name is bound in the block and "
 
 def report(
     folders: Annotated[
-        list[Path], typer.Argument(metavar="DIR...", help="Run folders, or folders that hold some.")
+        list[Path], typer.Argument(metavar="DIR", help="Run folders, or folders that hold some.")
     ],
     out: Annotated[Path, value("PAGE.html", "The page to write.")] = Path("report.html"),
     workers: Workers = None,

@@ -9,8 +9,9 @@ from .options import Missing
 from .records import Named, Parsed
 from .tokens import lines
 
+_IS_PROTEIN = dict.fromkeys([".faa", ".pep", ".mpfa"], True) | dict.fromkeys([".fna", ".ffn", ".frn"], False)
 SUFFIXES = {
-    **dict.fromkeys([".fa", ".fasta", ".fas", ".fna", ".faa", ".ffn", ".frn", ".fsa", ".mfa"], "fasta"),
+    **dict.fromkeys([".fa", ".fasta", ".fas", ".fsa", ".mfa", *_IS_PROTEIN], "fasta"),
     **dict.fromkeys([".fq", ".fastq"], "fastq"),
     **dict.fromkeys([".gb", ".gbk", ".gbff", ".genbank"], "genbank"),
     ".embl": "embl",
@@ -27,10 +28,11 @@ _RESIDUE_LINE = re.compile(r"[A-Za-z*.-]+|[ACGTUNacgtun ]+|(?:[A-Z]{10} )+[A-Z]*
 _BLANKS = " \t\ufeff\x1a\xa0"  # the last three are left by joining files, by DOS and by pasting
 _FOLD = {code: chr(code).upper() for code in range(128)} | dict.fromkeys(map(ord, _BLANKS + "\n"))
 _FASTQ = re.compile(r"(?:.*+\n){0,9}?\s*+@.*+\s++(?:[A-Za-z.-]++\s++)++\+.*+\s++[!-~]++[^\S\n]*(?:\n|$)")
-# For each flat file format: the line that opens a record, and the line after which its residues stand.
+# For each flat file format: the line that opens a record, with its name and any length and unit, and the
+# line after which its residues stand.
 _FLAT_FILES = {
-    "genbank": (r"LOCUS(?=  | \S+ +\d+ ) +(\S+) *(\d*)", r"\nORIGIN\b.*"),
-    "embl": (r"ID   ([^\s;]+)[ ;].*?(\d+) (?:BP|AA)\.", r"\nSQ   .*"),
+    "genbank": (r"LOCUS(?=  | \S+ +\d+ ) +(\S+)(?: +(\d+) *(aa|bp)?)?", r"\nORIGIN\b.*"),
+    "embl": (r"ID   ([^\s;]+)(?:[ ;].*?(\d+) (BP|AA)\.|.*;)", r"\nSQ   .*"),
 }
 
 
@@ -48,27 +50,30 @@ def format_by_content(text: str) -> str | None:
     return "fasta" if _mostly_residues([line for line in top[first:] if line[0] != ">"]) else None
 
 
-def read_records(text: str, format: str, missing: Missing | None = None) -> Iterator[Named]:
+def read_records(text: str, format: str, suffix: str, missing: Missing | None) -> Iterator[Named]:
     """Each record's id, with its residues in capitals or with what is wrong with it."""
     if format in _FLAT_FILES:
         records = _flat_file_records(text, format)
     else:
-        records = _fasta_records(text) if format == "fasta" else _fastq_records(text)
-    for name, found in records:
+        plain = _fasta_records(text) if format == "fasta" else _fastq_records(text)
+        records = ((*record, _IS_PROTEIN.get(suffix)) for record in plain)
+    for name, found, is_protein in records:
         if isinstance(found, Parsed) and missing != "keep":
-            found = _with_placeholders(str(found.sequence), missing)
+            found = _with_placeholders(str(found.sequence), is_protein, missing)
         yield name, found
 
 
-def _with_placeholders(residues: str, missing: Missing | None) -> Parsed:
-    """N is an unknown base, but in a protein it is asparagine."""
+def _with_placeholders(residues: str, is_protein: bool | None, missing: Missing | None) -> Parsed:
+    """N is an unknown base, but in a protein it is asparagine. Unless the file says, the other letters do."""
     counts = {symbol: residues.count(symbol) for symbol in "NX-."}
-    if counts["N"]:
-        letters = len(residues) - counts["X"] - counts["-"] - counts["."]
-        bases = sum(map(residues.count, "ACGTUN")) / letters
-        has_amino_acids = any(letter in residues for letter in "EFILPQ")  # no base has these codes
-        if bases < (0.9 if has_amino_acids else 0.6):
-            counts["N"] = 0
+    if counts["N"] and is_protein is None:
+        bases, others = sum(map(residues.count, "ACGTU")), len(residues) - sum(counts.values())
+        if any(letter in residues for letter in "EFILPQ"):  # no base has these codes
+            is_protein = bases < 0.9 * others
+        else:
+            is_protein = bases + counts["N"] < 0.6 * (others + counts["N"])
+    if is_protein:
+        counts["N"] = 0
     found = "".join(symbol for symbol, count in counts.items() if count)
     if not found:
         return Parsed(residues, "residue")
@@ -103,7 +108,7 @@ def _fastq_records(text: str) -> Iterator[Named]:
     count = 0
     for first, header in rows:
         if header[0] != "@":
-            if count:
+            if count or header[0] == "+":
                 raise ValueError(f"line {first:,} should start a FASTQ record with '@'; correct the file")
             continue  # a title
         count += 1
@@ -126,7 +131,8 @@ def _fastq_records(text: str) -> Iterator[Named]:
         raise ValueError("it has no FASTQ record, which starts with '@'; name its format with --format")
 
 
-def _flat_file_records(text: str, format: str) -> Iterator[Named]:
+def _flat_file_records(text: str, format: str) -> Iterator[tuple[*Named, bool | None]]:
+    """Each record, and whether its first line calls it a protein."""
     opening, origin = _FLAT_FILES[format]
     text = text.replace("\xa0", " ")
     starts = list(re.finditer(rf"^[{_BLANKS}]*+(?=.{{0,200}}$){opening}", text, re.MULTILINE))
@@ -134,7 +140,7 @@ def _flat_file_records(text: str, format: str) -> Iterator[Named]:
     if not starts:
         raise ValueError(f"it has no {word} line; name its format with --format")
     if re.search(origin, text[: starts[0].start()]):
-        yield "0", ValueError(f"there is a sequence before the first {word} line; give it one")
+        yield "0", ValueError(f"there is a sequence before the first {word} line; give it one"), None
     line = 1 + text.count("\n", 0, starts[0].start())
     for start, stop in zip(starts, [*(each.start() for each in starts[1:]), len(text)], strict=True):
         entry = text[start.start() : stop]
@@ -144,11 +150,15 @@ def _flat_file_records(text: str, format: str) -> Iterator[Named]:
             body, closed, rest = entry[above.end() :].partition("//")
             body = body.translate(dict.fromkeys(b"0123456789"))
             found = _residues(body, line + entry.count("\n", 0, above.end()))
-            if not closed and isinstance(found, Parsed) and str(len(found.sequence)) != start[2]:
-                found = ValueError("it is cut short, with no closing '//'; get it again")
-        yield (version or start)[1], found
+            if isinstance(found, Parsed) and str(size := len(found.sequence)) != start[2]:
+                if not closed:
+                    found = ValueError("it is cut short, with no closing '//'; get it again")
+                elif start[2]:
+                    problem = f"it has {plural(size, 'residue')}, but its {word} line says {start[2]}"
+                    found = ValueError(f"{problem}; get it again, or correct that line")
+        yield (version or start)[1], found, start[3].lower() == "aa" if start[3] else None
         if above and re.search(origin, rest):
-            yield f"after {(version or start)[1]}", ValueError(f"it has no {word} line; give it one")
+            yield f"after {(version or start)[1]}", ValueError(f"it has no {word} line; give it one"), None
         line += entry.count("\n")
 
 

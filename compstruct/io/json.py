@@ -4,13 +4,14 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from types import UnionType
 from typing import Any
 
 from .numbers import Cells, NotANumberError, as_events, as_numbers, as_symbols, pack
 from .options import ReadOptions
 from .records import Named, Parsed, quoted
 from .tables import column_index
-from .text import normalized
+from .text import composed, normalized
 from .tokens import interned, lines, split_text
 
 LINE_SUFFIXES = frozenset({".jsonl", ".ndjson"})
@@ -50,10 +51,9 @@ def read_json(text: str, options: ReadOptions, *, per_line: bool) -> Iterator[Na
         value, notes, column = value[name], [f"field {quoted(name)}"], None
     else:
         column = options.column
-    while isinstance(value, list) and len(value) == 1 and isinstance(value[0], list):
-        [value] = value  # a batch of one, as tokenizers give
+    value = _unwrapped(value)
     if isinstance(value, list) and value and all(isinstance(item, list) for item in value):
-        if notes or len(widths := set(map(len, value))) > 1:
+        if notes or len(widths := set(map(len, value))) > 1 or (options.unit and column is None):
             return _records(enumerate(value, 1), options)
         if column is None:
             raise ValueError(
@@ -66,6 +66,8 @@ def read_json(text: str, options: ReadOptions, *, per_line: bool) -> Iterator[Na
         if notes:
             raise ValueError(f"its {notes[0]} holds objects; save them as JSON Lines, and give --column")
         return _records(enumerate(value, 1), options)
+    if isinstance(value, list) and value and options.unit and isinstance(value[0], str):
+        return _records(enumerate(value, 1), options, notes)
     return iter([(None, _sequence(value, options).after(*notes))])
 
 
@@ -99,7 +101,7 @@ def read_events(text: str, options: ReadOptions, *, per_line: bool) -> Parsed:
 
 def _cell(value: Any) -> str:
     if isinstance(value, str):
-        return normalized(value) if value.strip("\ufeff\r\n") else ""
+        return composed(value).replace("\r", "\n")
     return "" if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
@@ -108,13 +110,20 @@ def _line_values(text: str) -> Iterator[tuple[int, Any]]:
     return ((n, _loaded(line, n)) for n, line in numbered if line.strip(" \t\x1a"))
 
 
-def _records(values: Iterable[tuple[int, Any]], options: ReadOptions) -> Iterator[Named]:
-    """A record for each text or array. Single numbers form one sequence, as a table's column does."""
+def _records(
+    values: Iterable[tuple[int, Any]], options: ReadOptions, above: Iterable[str] = ()
+) -> Iterator[Named]:
+    """A record for each text or array. Single numbers form one sequence, as a table's column does.
+
+    Strings in an array are symbols, unless there is a unit to cut them by, or no array holds more than one.
+    """
     values = iter(values)
     first = list(islice(values, _SAMPLE))
     objects = [value for _, value in first if isinstance(value, dict)]
     name = _field_name(objects, options.column) if objects else None
-    notes, others, count = [] if name is None else [f"field {quoted(name)}"], [], 0
+    notes, others, count = list(above) if name is None else [f"field {quoted(name)}"], [], 0
+    arrays = [value for value in [each.get(name) for each in objects] or dict(first).values() if value]
+    are_texts = options.unit is not None or all(isinstance(_unwrapped(array), str) for array in arrays)
     for number, value in chain(first, values):
         if isinstance(value, dict):
             value = value.get(name)
@@ -122,18 +131,31 @@ def _records(values: Iterable[tuple[int, Any]], options: ReadOptions) -> Iterato
             others.append((number, value))
             continue
         count += not isinstance(value, ValueError)
-        try:
-            if isinstance(value, ValueError):
-                raise value
-            found: Parsed | ValueError = _sequence(value, options).after(*notes)
-        except ValueError as error:
-            found = error
-        yield str(number), found
+        for place, own in _texts(str(number), value) if are_texts else [(str(number), value)]:
+            try:
+                yield place, own if isinstance(own, ValueError) else _sequence(own, options).after(*notes)
+            except ValueError as error:
+                yield place, error
     if others and not count:
         yield None, _sequence([value for _, value in others], options).after(*notes)
     elif others:
         problem = ValueError(f"it has no text or array{''.join(f' in {note}' for note in notes)}; remove it")
         yield from ((str(number), problem) for number, _ in others)
+
+
+def _texts(name: str, value: Any) -> list[tuple[str, Any]]:
+    """The texts of an array, named as 3.1 and 3.2; or else the value itself."""
+    value = _unwrapped(value)
+    if isinstance(value, list) and value and all(isinstance(_unwrapped(item), str) for item in value):
+        return [(f"{name}.{n}", _unwrapped(item)) for n, item in enumerate(value, 1)]
+    return [(name, value)]
+
+
+def _unwrapped(value: Any, kinds: type | UnionType = str | list) -> Any:
+    """The text or array that stands alone in a batch of one, as tokenizers and models give it."""
+    while isinstance(value, list) and len(value) == 1 and isinstance(value[0], kinds):
+        [value] = value
+    return value
 
 
 def _loaded(text: str, first_line: int) -> Any:
@@ -162,12 +184,11 @@ def _field_name(objects: list[dict[str, Any]], column: str | int | None, option:
 
 def _sequence(value: Any, options: ReadOptions) -> Parsed:
     if isinstance(value, str) and options.bins is None:
-        return split_text(normalized(value), "", options.unit, options.language)
-    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], list):
-        [value] = value
+        return split_text(composed(normalized(value)), "", options.unit, options.language)
+    value = _unwrapped(value, list)
     kinds = set(map(type, value)) if isinstance(value, list) else set()
     if kinds == {str} and options.bins is None:
-        return Parsed(interned([value]), "value")
+        return Parsed(interned([list(map(composed, value))]), "value")
     if not kinds or kinds & {str, list, dict}:
         wanted = "numbers" if options.bins else "text, an array of numbers or an array of strings"
         raise ValueError(f"it holds other things than {wanted}; pick another field with --column")

@@ -1,11 +1,12 @@
 """Numbers as people write them and as programs print lists of them; missing values; and bins."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
-from itertools import compress, filterfalse, islice
+from itertools import chain, compress, filterfalse, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,7 @@ _NEGATIVE = re.compile(r"-(.+)|(.+)-|\((.+)\)")  # the last two are accountants'
 _LONGEST = 400  # characters; no float has more, and int() refuses thousands
 
 _NOT_PLAIN = re.compile(r"[^0-9.eE+-]")
+_INTEGER = re.compile(rf"0|-?[1-9][0-9]{{0,{_LONGEST - 2}}}")
 _CODE = re.compile(r"\r(0\d+|\d+[eE]\d+)\r")  # programs write no number as 007 or 10E1
 
 _SAMPLE = 2**12  # characters
@@ -63,14 +65,12 @@ def parse_number(cell: str, decimal: DecimalMark) -> int | float | None:
     return int(plain) if plain.lstrip("+-").isdigit() and abs(float(plain)) < 2**62 else float(plain)
 
 
-def _exact_spelling(cell: str, decimal: DecimalMark) -> str | None:
-    """One text for all spellings of a number, with every digit kept."""
-    if (plain := _plain(cell, decimal)) is None:
+def _whole_number(cell: str, decimal: DecimalMark) -> int | None:
+    """The cell's value with every digit kept, if it is a whole number."""
+    plain = _plain(cell, decimal)
+    if plain is None or "inf" in plain.lower() or abs(int(plain.lower().partition("e")[2] or 0)) > _LONGEST:
         return None
-    if abs(int(plain.lower().partition("e")[2] or 0)) > _LONGEST:
-        return plain  # too long to write out
-    digits = f"{Decimal(plain) or 0:f}"
-    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return whole if (whole := int(value := Decimal(plain))) == value else None
 
 
 def _plain(cell: str, decimal: DecimalMark) -> str | None:
@@ -180,6 +180,9 @@ class Cells(NamedTuple):
         """The first cell like 007 or 10E1, whose spelling may count."""
         return next((found[1] for batch in self.packed if (found := _CODE.search(f"\r{batch}\r"))), None)
 
+    def units(self) -> list[str]:
+        return [unit for unit in _UNITS if any(unit in batch for batch in self.packed)]
+
     def place(self, cell: str) -> str:
         return f"{self.where(cell)} holds {quoted(cell) if cell else 'no value'}"
 
@@ -194,7 +197,7 @@ def pack(batches: Iterable[list[str]]) -> list[str]:
 
 
 def as_symbols(cells: Cells, options: ReadOptions) -> Parsed:
-    """A column as numbers, or as strings if some cell is no number or may be a code."""
+    """A column as numbers, or cell by cell if some are no numbers or may be codes."""
     try:
         if options.bins is not None or (code := cells.first_code()) is None:
             return as_numbers(cells, options)
@@ -203,9 +206,18 @@ def as_symbols(cells: Cells, options: ReadOptions) -> Parsed:
         if options.bins is not None:
             raise ValueError(f"{error}; correct it, or leave out --bins") from None
         reason = str(error)
-    parsed = _as_tokens(cells, options)
-    expected = mostly_numbers(next(cells.batches())[:200])
-    return parsed.after(f"compared as text, since {reason}") if expected else parsed
+    # A whole number is the symbol that it would be in a column of numbers, so that files agree.
+    distinct = set(chain.from_iterable(cells.batches()))
+    symbols: dict[str, int | None] = {"": None} | {c: int(c) for c in filter(_INTEGER.fullmatch, distinct)}
+    if not mostly_numbers(next(cells.batches())[:200]):
+        return _as_tokens(cells, symbols, options)
+    mark = options.decimal or cells.usual_decimal or "comma"
+    others = [cell for cell in distinct - symbols.keys() if not _CODE.match(f"\r{cell}\r")]
+    wholes = {cell: _whole_number(cell, mark) for cell in others} if len(cells.units()) < 2 else {}
+    spellings = Counter([*wholes.values(), *symbols.values()])  # two of them may be codes, as 250 and 250.0
+    symbols |= {cell: whole for cell, whole in wholes.items() if whole is not None and spellings[whole] == 1}
+    symbols |= {cell: None for cell in others if cell.lower() in MISSING}
+    return _as_tokens(cells, symbols, options).after(f"some cells compared as text, since {reason}")
 
 
 def as_events(cells: Cells, cases: Cells, options: ReadOptions) -> Parsed:
@@ -216,13 +228,15 @@ def as_events(cells: Cells, cases: Cells, options: ReadOptions) -> Parsed:
     if options.missing != "skip":
         return as_symbols(cells, options)._replace(cases=names)
     parsed = as_symbols(cells, replace(options, missing="keep"))
-    kept = [
-        name != "" and event not in (None, "") for name, event in zip(names, parsed.sequence, strict=True)
-    ]
+    kept = [name != "" and event is not None for name, event in zip(names, parsed.sequence, strict=True)]
     notes = [note for note in parsed.notes if not note.endswith("kept as a symbol")]
     notes += [_missing_note(kept.count(False), "skip")] * (not all(kept))
-    events = parsed.sequence.tolist() if isinstance(parsed.sequence, np.ndarray) else parsed.sequence
-    return Parsed(list(compress(events, kept)), parsed.unit, tuple(notes), cases=list(compress(names, kept)))
+    return Parsed(
+        np.array(parsed.sequence, object)[kept].tolist(),
+        parsed.unit,
+        tuple(notes),
+        cases=list(compress(names, kept)),
+    )
 
 
 def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
@@ -238,8 +252,7 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
         gaps.append(gap)
         if absent is None and gap.any():
             absent = batch[gap.argmax()]
-    units = [unit for unit in _UNITS if any(unit in batch for batch in cells.packed)]
-    if len(units) > 1:  # one currency or percent sign can be ignored, but $5 is not €5
+    if len(units := cells.units()) > 1:  # one currency or percent sign can be ignored, but $5 is not €5
         raise NotANumberError(f"its numbers have different units, {' and '.join(units)}")
     if doubtful is not None and ("," in doubtful or cells.usual_decimal is None):
         raise ValueError(
@@ -251,7 +264,9 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
     values = np.concatenate(parts)
     del parts
     if options.bins is None and values.dtype.kind == "f" and _beyond_floats(values):
-        parsed = _as_tokens(_spelled_alike(cells, decimal or "point"), options)
+        exact = {cell: _whole_number(cell, decimal or "point") for batch in cells.batches() for cell in batch}
+        known = {cell: whole for cell, whole in exact.items() if whole is not None or cell.lower() in MISSING}
+        parsed = _as_tokens(cells, known, options)
     else:
         parsed = symbols_of_numbers(values, np.concatenate(gaps), options)
     return parsed.after(
@@ -259,25 +274,16 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
     )
 
 
-def _as_tokens(cells: Cells, options: ReadOptions) -> Parsed:
-    """The cells as strings, compared by their spelling."""
-    tokens = interned(cells.batches())
-    if not (empty := tokens.count("")):
+def _as_tokens(cells: Cells, symbols: dict[str, int | None], options: ReadOptions) -> Parsed:
+    """Each cell as its entry in `symbols`, or else as its text. None stands for a missing value."""
+    tokens = [symbols.get(cell, cell) for cell in interned(cells.batches())]
+    if not (absent := tokens.count(None)):
         return Parsed(tokens, "value")
     if options.missing is None:
-        raise ValueError(f"{cells.place('')}; {MISSING_REMEDY}")
-    kept = tokens if options.missing == "keep" else list(filter(None, tokens))
-    return Parsed(kept, "value", (_missing_note(empty, options.missing),))
-
-
-def _spelled_alike(cells: Cells, decimal: DecimalMark) -> Cells:
-    """The cells rewritten so that equal numbers are equal text, and missing values are empty."""
-
-    def respelled(batch: list[str]) -> list[str]:
-        known = {cell: _exact_spelling(cell, decimal) or "" for cell in set(batch)}
-        return [known[cell] for cell in batch]
-
-    return cells._replace(packed=pack(map(respelled, cells.batches())))
+        first = next(islice(chain.from_iterable(cells.batches()), tokens.index(None), None))
+        raise ValueError(f"{cells.place(first)}; {MISSING_REMEDY}")
+    kept = tokens if options.missing == "keep" else [token for token in tokens if token is not None]
+    return Parsed(kept, "value", (_missing_note(absent, options.missing),))
 
 
 def _beyond_floats(values: NDArray[Any]) -> bool:

@@ -20,7 +20,7 @@ from .records import Failure, ImageRecord, Input, Named, Parsed, QuantizedFile, 
 from .samples import LEAST_SIDE
 from .signatures import IMAGE_FORMATS, IMAGE_SUFFIXES, image_format, refuse_binary_format, refuse_text_format
 from .sources import inner_name, list_files, read_bytes, unpacked
-from .text import decode_text, normalized
+from .text import composed, decode_text, normalized
 from .tokens import split_text
 
 AnyPath: TypeAlias = str | os.PathLike[str]
@@ -196,21 +196,25 @@ def _records_in_literal(literal: str, options: ReadOptions) -> Iterator[Record |
 
 def _text_format(text: str, suffix: str, options: ReadOptions) -> str:
     """The value of `Record.format`. A format that is recognised but not read raises a ValueError."""
-    if options.unit == "tree" or options.format not in (None, "json"):
+    if options.unit == "tree":
         return options.format or "text"
+    is_json = suffix in json.SUFFIXES or (suffix not in tables.SUFFIXES and json.looks_like_json(text))
+    if options.format not in (None, "json") and not (options.format == "table" and is_json):
+        return options.format
     listed = NumberList.of(text, options.skip) if options.column is None and options.unit is None else None
     if listed and listed.is_one_row and suffix not in json.LINE_SUFFIXES and not json.looks_like_json(text):
         return "numbers"
-    is_table = suffix in tables.SUFFIXES
-    is_json = options.format or suffix in json.SUFFIXES or (not is_table and json.looks_like_json(text))
     as_code = options.unit in ("line", "token") and options.column is None and options.format is None
-    if is_json and not as_code:
+    if (is_json or options.format) and not as_code:
         return "jsonl" if json.has_a_value_per_line(text, suffix) else "json"
     if options.unit not in (None, "char"):
         return "text"
-    if options.column is not None or (is_table and options.unit is None):
+    is_table = options.column is not None or (suffix in tables.SUFFIXES and options.unit is None)
+    if is_table and not text.startswith("<"):
         return "table"
     refuse_text_format(text)
+    if is_table:
+        return "table"
     if format := biosequences.format_by_content(text) or biosequences.SUFFIXES.get(suffix):
         return format
     if listed is None:
@@ -221,6 +225,11 @@ def _text_format(text: str, suffix: str, options: ReadOptions) -> str:
 
 
 def _parsed(text: str, name: PurePath, format: str, options: ReadOptions) -> Iterable[Named]:
+    if format in ("json", "jsonl"):
+        if options.group is None and options.format != "table":
+            return json.read_json(text, options, per_line=format == "jsonl")
+        return [(None, json.read_events(text, options, per_line=format == "jsonl"))]
+    text = composed(text)
     match format:
         case "text" if options.unit == "tree":
             return [(None, read_program(text, name, options.language))]
@@ -234,11 +243,7 @@ def _parsed(text: str, name: PurePath, format: str, options: ReadOptions) -> Ite
             return [(None, tables.read_column(text, name.suffix.lower(), options))]
         case "numbers":
             return [(None, read_numbers(text, options))]
-        case "json" | "jsonl" if options.group is not None:
-            return [(None, json.read_events(text, options, per_line=format == "jsonl"))]
-        case "json" | "jsonl":
-            return json.read_json(text, options, per_line=format == "jsonl")
-    return biosequences.read_records(text, format, options.missing)
+    return biosequences.read_records(text, format, name.suffix.lower(), options.missing)
 
 
 def _records(

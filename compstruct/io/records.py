@@ -46,7 +46,9 @@ class Record:
     @property
     def label(self) -> str:
         """A name that tells this record from the others of a batch."""
-        several = self.unit == "residue" or (self.format.startswith("json") and self.name.isdecimal())
+        several = self.unit == "residue" or (
+            self.format.startswith("json") and self.name.replace(".", "").isdecimal()
+        )
         return f"{self.source}, record {self.name}" if several and not self.items else self.source
 
 

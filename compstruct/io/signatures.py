@@ -37,6 +37,9 @@ _REMEDIES = {
     "bmp avif heic jpx jxr psd xcf ico cr2 dcm Netpbm": f"save it as {IMAGE_FORMATS}",
 }
 _ANNOTATION = "export its sequences as FASTA, or a column as CSV"
+_CELLS = "save its cells with numpy.save, or as a PNG image"
+_EVENTS = "export its events as CSV, and give --column and --group"
+_XML = r"(?:<!--[\s\S]*?-->\s*+|<[?!][^>]*+>\s*+)*+"  # what stands before the root
 _TEXT_FORMATS = {
     "SAM": (
         r"@(?:HD|SQ|RG|PG)\t[A-Z]{2}:|\S+\t\d+\t\S+\t\d+\t\d+\t(?:\*|(?:\d+[MIDNSHP=X])+)\t",
@@ -52,6 +55,14 @@ _TEXT_FORMATS = {
     "MSF": (r"!![AN]A_MULTIPLE_ALIGNMENT|PileUp\n", "save it as FASTA"),
     "PHYLIP": (r"\d+ +\d+ *\n\S+ +[A-Z?-]{10}", "save it as FASTA"),
     "Python literal": (r"[\[{]+'[^'\n]*'(?:, '|: )", "save it as JSON"),
+    "Life RLE": (
+        r"(?:#.*\n\s*+)*+x *= *\d+ *, *y *= *\d+(?: *, *rule.*)? *\n\s*+[\d.$a-yA-X]++ *(?:!|\n|$)",
+        _CELLS,
+    ),
+    "Life": (r"#Life 1\.0[56]|\[M2\]|!Name:.*\n(?:!.*\n|\n)*+[.O*]+\n", _CELLS),
+    "XES": (rf"{_XML}<log\b(?:[^>]*xes|[\s\S]*?<trace>)", _EVENTS),
+    "MXML": (rf"{_XML}<WorkflowLog\b", _EVENTS),
+    "MusicXML": (rf"{_XML}<score-(?:part|time)wise\b", _REMEDIES["midi"]),
     "PIR": (r">(?:P1|F1|DL|DC|RL|RC);", "save it as FASTA"),
 }
 
@@ -71,10 +82,10 @@ def refuse_binary_format(data: bytes) -> None:
 
 def refuse_text_format(text: str) -> None:
     """Raise if `text` is an alignment, an annotation or the like, whose layout would be measured."""
-    head = text[:1024].lstrip()
+    head = text[:_HEAD].lstrip()
     for name, (signature, remedy) in _TEXT_FORMATS.items():
         if re.match(signature, head):
-            raise ValueError(f"{name} files are not read; {remedy}")
+            raise ValueError(f"{name} files are not read; {remedy}; --format text measures their markup")
 
 
 def _binary_format(data: bytes) -> str | None:

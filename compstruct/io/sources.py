@@ -2,7 +2,6 @@
 
 import bz2
 import glob
-import gzip
 import io
 import lzma
 import os
@@ -21,11 +20,12 @@ from .records import Failure
 STDIN = "-"
 
 MOST_BYTES = 512 * 2**20  # so that no endless stream or packed file fills the memory
-_COMPRESSIONS: dict[str, tuple[bytes, Callable[[BinaryIO], Any]]] = {
-    "gzip": (rb"\x1f\x8b\x08", gzip.open),
-    "bzip2": (rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)", bz2.open),
-    "xz": (rb"\xfd7zXZ\0", lzma.open),
+_COMPRESSIONS: dict[str, tuple[bytes, Callable[[], Any]]] = {
+    "gzip": (rb"\x1f\x8b\x08", lambda: zlib.decompressobj(16 + zlib.MAX_WBITS)),
+    "bzip2": (rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)", bz2.BZ2Decompressor),
+    "xz": (rb"\xfd7zXZ\0", lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ)),
 }
+_PAST_PADDING = re.compile(rb"[^\0]")
 _COMPRESSED_SUFFIXES = (".gz", ".bgz", ".bz2", ".xz")
 _GENERATED = ("__pycache__", "node_modules", "__MACOSX", "*.egg-info", "*.py[co]", "Thumbs.db", "desktop.ini")
 _GENERATED_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")  # these mark virtual environments and caches
@@ -129,15 +129,18 @@ def unpacked(data: bytes) -> tuple[bytes, tuple[str, ...]]:
         return data, ()
     packed, content = io.BytesIO(data), io.BytesIO()
     try:
-        with _COMPRESSIONS[name][1](packed) as file:
-            while piece := file.read(2**20):
-                content.write(piece)
-                if content.tell() > MOST_BYTES:
+        # bz2.open and lzma.open would stop in silence at padding, or at a later stream that is damaged.
+        while start := _PAST_PADDING.search(data, packed.tell()):
+            packed.seek(start.start())
+            stream = _COMPRESSIONS[name][1]()
+            while not stream.eof:
+                if not (piece := packed.read(2**16)):
+                    raise ValueError(f"the {name} file is cut short; get it again")
+                room = MOST_BYTES - content.tell()
+                if len(piece := stream.decompress(piece, room + 1)) > room:
                     raise ValueError(f"it unpacks to more than {MOST_BYTES // 2**20} MiB; give an excerpt")
-        if packed.read().strip(b"\0"):  # bz2 and lzma stop in silence at a later stream that is damaged
-            raise OSError
-    except EOFError:
-        raise ValueError(f"the {name} file is cut short; get it again") from None
+                content.write(piece)
+            packed.seek(-len(stream.unused_data), io.SEEK_CUR)
     except (OSError, lzma.LZMAError, zlib.error):
         raise ValueError(f"the {name} file is damaged; get it again") from None
     return content.getvalue(), ("gzipped" if name == "gzip" else f"unpacked from {name}",)

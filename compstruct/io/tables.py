@@ -21,7 +21,7 @@ from typing import Any
 
 from .._util.units import plural
 from .numbers import MISSING, Cells, as_events, as_symbols, is_number, mostly_numbers, pack, parse_number
-from .options import ReadOptions
+from .options import DecimalMark, ReadOptions
 from .records import Parsed, quoted
 from .tokens import lines
 
@@ -325,17 +325,22 @@ def _count_titles(table: _Table) -> int:
 
 
 def _line_of_totals(table: _Table, start: int) -> int | None:
-    """The line of the last row, if that is called Total or Sum and holds the sum of a column."""
+    """The line of the last row, if that is called Total or Sum and its numbers are the columns' sums."""
+
+    def is_sum(index: int, cell: str, mark: DecimalMark) -> bool:
+        column = ("".join(row[index : index + 1]) for _, row in islice(table.rows(), start, None))
+        total, with_total = parse_number(cell, mark), sum(parse_number(each, mark) or 0 for each in column)
+        rounding = 0 if isinstance(with_total, int) else 1e-4
+        return total is not None and math.isclose(with_total, 2 * total, rel_tol=rounding)
+
     text = table.text.rstrip(f" \n{table.delimiter or ''}")
     for label, *cells in replace(table, text=text[text.rfind("\n") + 1 :], skip=0).sample:
-        if not _TOTAL.fullmatch(label) or table.columns[0].count(label) > 1:
-            return None
-        for index, cell in enumerate(cells, 1):
-            for mark in ("point", "comma") if is_number(cell) else ():
-                column = ("".join(row[index : index + 1]) for _, row in islice(table.rows(), start, None))
-                with_total = sum(parse_number(each, mark) or 0 for each in column)
-                if (total := parse_number(cell, mark)) and math.isclose(with_total, 2 * total, rel_tol=1e-4):
-                    return text.count("\n") + 1
+        numbers = [(index, cell) for index, cell in enumerate(cells, 1) if is_number(cell)]
+        is_called_so = (
+            _TOTAL.fullmatch(label) and table.columns[0].count(label) < 2 and "".join(cells).strip("0")
+        )
+        if is_called_so and numbers and all(is_sum(*n, "point") or is_sum(*n, "comma") for n in numbers):
+            return text.count("\n") + 1
     return None
 
 

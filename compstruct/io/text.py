@@ -7,7 +7,7 @@ MOST_BYTES = 256 * 2**20  # room for the longest human chromosome
 
 
 class Text(NamedTuple):
-    """Normalised characters, and the encoding they were read in."""
+    """Characters with LF line ends, and the encoding they were read in."""
 
     characters: str
     encoding: str
@@ -33,8 +33,13 @@ def decode_text(data: bytes, encoding: str | None = None) -> Text:
 
 
 def normalized(characters: str) -> str:
-    """Composed characters (NFC) and LF line ends, without a byte-order mark or final newlines."""
+    """The text with LF line ends, and without a byte-order mark or final newlines."""
     characters = characters.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
     if not characters:
         raise ValueError("it is empty; give some text")
+    return characters
+
+
+def composed(characters: str) -> str:
+    """Accents joined to their letters (NFC). JSON is parsed first, or a tilde would join the n of \\n."""
     return unicodedata.normalize("NFC", characters)

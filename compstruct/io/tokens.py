@@ -7,6 +7,7 @@ Pygments is slow to import, so it is imported only when source code is read.
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,9 @@ _PIECE = 2**18  # characters
 _SAMPLE = 2**12  # characters that decide between the languages that share a suffix
 _NEWLINE = re.compile("\n")
 _SPACE = re.compile(r"\s")
-_GENERIC = re.compile(r"\w+|\S")  # a word or a sign, in no particular language
+# Scripts with no spaces between words: Thai, Lao, Tibetan, Burmese, Khmer, kana and Chinese characters.
+_UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_MEAN_WORD = 4  # letters of those scripts; a text that was cut into words has fewer
 _OPERATORS = "== != <> <= >= <=> === !== && || ++ -- ** // << >> >>> -> => :: := ?. ?? += -= *= /= %= &= |="
 _OPERATORS += " ^= @= **= //= <<= >>= >>>= ??="
 _NO_OPERATORS = {  # signs that stand side by side without being one operator: x[::2], **pointer, List<>
@@ -33,7 +36,8 @@ _NO_OPERATORS = {  # signs that stand side by side without being one operator: x
 def split_text(text: str, filename: str, unit: str | None, language: str | None) -> Parsed:
     match unit:
         case "word":
-            return Parsed(interned(words(text)), "word", text=text)
+            _refuse_unspaced(text[:_SAMPLE].split())
+            return Parsed(interned(piece.split() for piece in pieces(text)), "word", text=text)
         case "line":
             return Parsed(interned(lines(text)), "line", text=text)
         case "token":
@@ -41,9 +45,17 @@ def split_text(text: str, filename: str, unit: str | None, language: str | None)
     return Parsed(text, "char", text=text)
 
 
-def words(text: str) -> Iterator[list[str]]:
-    """`text.split()`, in batches."""
-    return (piece.split() for piece in pieces(text))
+def _refuse_unspaced(words: list[str]) -> None:
+    letters = "".join(filter(str.isalpha, "".join(words)))
+    unspaced = len(re.findall(f"[{_UNSPACED}]", letters))
+    if 2 * unspaced > len(letters) and unspaced > _MEAN_WORD * sum(not word.isascii() for word in words):
+        raise ValueError("its script has no spaces between words; give --unit char, or put spaces in")
+
+
+def _word_or_sign(text: str) -> re.Pattern[str]:
+    """A token in no particular language. Marks, such as vowel signs, stay with what they follow."""
+    marks = "".join(sorted(c for c in set(text) if unicodedata.category(c)[0] == "M")) + "\u200c\u200d"
+    return re.compile(rf"(?:[^\W{_UNSPACED}]++[{marks}]*+)++|\S[{marks}]*+")
 
 
 def lines(text: str) -> Iterator[list[str]]:
@@ -78,7 +90,8 @@ def _tokenize(code: str, filename: str, language: str | None) -> Parsed:
     """The tokens without the space between them. In an unknown language, each word and each sign is one."""
     lexer = _lexer_for(filename, code) if language is None else lexer_named(language)
     if lexer is None or "text" in lexer.aliases:
-        return Parsed(interned(map(_GENERIC.findall, pieces(code))), "token", ("cut into words and signs",))
+        tokens = interned(map(_word_or_sign(code).findall, pieces(code)))
+        return Parsed(tokens, "token", ("cut into words and signs",))
     return Parsed(interned(_lexed(code, lexer)), "token", (f"lexed as {lexer.name}",))
 
 
@@ -108,6 +121,7 @@ def _lexed(code: str, lexer: Lexer) -> Iterator[list[str]]:
     from pygments.token import Comment, Generic, Operator, Other, Punctuation, String, Text
 
     operators = set(_OPERATORS.split()).difference(*(_NO_OPERATORS.get(alias, ()) for alias in lexer.aliases))
+    generic = _word_or_sign(code)
     operator = ""  # many lexers give an operator such as -> a character at a time
     for kind, text in lexer.get_tokens(code):
         is_sign = (kind in Operator or kind in Punctuation) and not any(map(str.isspace, text))
@@ -119,7 +133,7 @@ def _lexed(code: str, lexer: Lexer) -> Iterator[list[str]]:
         operator = text if is_sign else ""
         # Lexers pass prose and directives on in lumps, which would hide all that repeats within them.
         if kind in Comment or kind in String.Doc or kind in Text or kind in Other or kind in Generic:
-            yield _GENERIC.findall(text)
+            yield generic.findall(text)
         elif not is_sign:
             yield [text] if kind in String else text.split()
     if operator:

@@ -48,3 +48,10 @@ def test_bad_usage_is_one_line_and_status_2(command, tmp_path, arguments, cause)
     assert line.startswith("compstruct: ")
     assert cause in line
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "argument"), [("measure", "FILE..."), ("report", "DIR..."), ("resume", "DIR")]
+)
+def test_help_lists_arguments_without_their_python_types(command, name, argument):
+    assert f"Arguments:\n  {argument}  " in command(name, "--help").out

@@ -139,3 +139,25 @@ def test_long_lines_that_all_differ_get_one_plain_note(command):
     assert (status, err.count("\n")) == (0, 1)
     assert "--unit word" in err
     assert "cs." not in err
+
+
+def test_events_that_recur_get_a_note_on_how_to_read_them_as_one_sequence(command):
+    Path("log.jsonl").write_text("\n".join(json.dumps({"event": f"{step} ticket"}) for step in ROUTES[0] * 9))
+    assert "--format table" in command("measure", "log.jsonl", "--column", "event").err
+    status, out, err = command("measure", "log.jsonl", "--column", "event", "--format", "table", "--json")
+    assert (status, err, json.loads(out)["size"]) == (0, "", 54)
+
+
+def test_a_stray_cell_leaves_two_columns_alike_in_pairs_and_in_a_history(command):
+    cells = "\n".join(map(str, random.Random(0).choices(range(9), k=200)))
+    Path("a.csv").write_text(f"code\n{cells}\n99")
+    Path("b.csv").write_text(f"code\n{cells}\n?")
+    Path("c.csv").write_text(f"code\n{cells}\n98")
+
+    def last(field, *arguments):
+        return json.loads(command(*arguments, "--column", "code", "--json").out.splitlines()[-1])[field]
+
+    shared = [last("shared_bits", "pairwise", "a.csv", other)[0] for other in ("b.csv", "c.csv")]
+    assert shared[0] == shared[1] > 0
+    last("bits", "curriculum", "a.csv", "--history", "h")
+    assert last("copy_share", "curriculum", "--next", "b.csv", "--history", "h") > 0.9

@@ -39,7 +39,7 @@ def test_lines_are_counted_once_however_many_records_are_bad():
             return super().count(part, start, stop)
 
     text = Watched(">a\nAC?T\n" * 100)
-    assert [str(error).split()[1] for _, error in read_records(text, "fasta")] == [
+    assert [str(error).split()[1] for _, error in read_records(text, "fasta", "", None)] == [
         str(n) for n in range(2, 201, 2)
     ]
     assert text.scanned <= len(text)
@@ -131,10 +131,12 @@ def test_every_format_gives_the_residues_alone(saved_as, name, format, content, 
         (GENBANK[:-6], "record r2: it is cut short"),
         (GENBANK.replace("ggnta", "gg?ta"), "record r2: line 12 holds '?'"),
         (GENBANK.replace("ORIGIN      5", "CONTIG      5"), "record r2: it holds no sequence"),
+        (GENBANK.replace("ggnta", "ggn"), "record r2: it has 3 residues, but its LOCUS line says 5"),
+        (EMBL.replace("GGNTA", "GGNTAA"), "record r2: it has 6 residues, but its ID line says 5"),
         (EMBL[:-6], "record r2: it is cut short"),
         (EMBL.replace("ID   r2", "r2"), "record after r1: it has no ID line"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_damage_is_named_and_spares_the_records_before_it(saved_as, content, message):
     errors = []
@@ -162,3 +164,30 @@ def test_unknown_residues_and_gaps_are_placeholders(record, residues, placeholde
     assert (found.sequence, found.placeholders, found.notes) == (residues.upper(), placeholders, notes)
     assert (kept.sequence, kept.placeholders, kept.notes) == (residues.upper(), "", ())
     assert list(skipped.sequence) == [residue for residue in found.sequence if residue not in placeholders]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "placeholders"),
+    [
+        ("a.faa", ">p\nNNGNNTNNAN", ""),
+        ("a.PEP", ">p\nNNGNNTNNAN", ""),
+        ("a.fa", ">p\nNNGNNTNNAN", "N"),
+        ("a.fa", ">p\nNNQNNNGNNNSNNNNNNNNNNGNNNTNNNNNN", ""),
+        ("a.fna", ">p\nRYKMSWNRYK", "N"),
+        ("a.gb", "LOCUS       p   5 aa\nORIGIN\n 1 ggnta\n//", ""),
+        ("a.embl", "ID   p Reviewed; 5 AA.\nSQ   SEQUENCE\n GGNTA\n//", ""),
+    ],
+)
+def test_a_file_that_says_what_it_holds_settles_what_n_is(record, name, content, placeholders):
+    assert record(name, content).placeholders == placeholders
+
+
+@pytest.mark.parametrize("size", ["900 BP.", "12 SQ.", "XXX."])
+def test_an_embl_entry_without_a_sequence_says_so(record, size):
+    with pytest.raises(ValueError, match="record X1: it holds no sequence"):
+        record("a.embl", f"ID   X1; SV 1; linear; DNA; CON; PLN; {size}\nXX\nCO   join(A1:1..900)\n//")
+
+
+def test_a_first_read_without_its_header_is_no_title(record):
+    with pytest.raises(ValueError, match="should start a FASTQ record"):
+        record("a.fq", "ACGT\n+\nIIII\n@r2\nACGT\n+\nIIII")

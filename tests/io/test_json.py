@@ -109,3 +109,40 @@ def test_one_value_has_a_size_limit(record, monkeypatch):
     monkeypatch.setattr(reader, "MOST_CHARACTERS", 10)
     with pytest.raises(ValueError, match="JSON value of over"):
         record("a.json", '["a", "b", "c"]')
+
+
+def test_accents_are_composed_after_parsing(saved_as):
+    path = saved_as("a.jsonl", '{"t": "a\\n\u0303 e\\u0301", "w": ["e\u0301", "\\t\u0323"]}')
+    assert sequences(path, column="t") == ["a\n\u0303 é"]
+    assert sequences(path, column="w") == [["é", "\t\u0323"]]
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "expected"),
+    [
+        ([["a b", "c"], ["d e"]], {"unit": "word"}, {"1.1": ["a", "b"], "1.2": ["c"], "2": ["d", "e"]}),
+        ([[["a b"], ["c"]]], {"unit": "char"}, {"1.1": "a b", "1.2": "c"}),
+        ([["a b"], ["c d"]], {}, {"1": "a b", "2": "c d"}),
+        ([[["a b"]], [["c d"]]], {}, {"1": "a b", "2": "c d"}),
+        ([["open", "pay"], ["open"]], {}, {"1": ["open", "pay"], "2": ["open"]}),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+def test_an_arrays_texts_are_measured_by_a_unit_or_if_each_stands_alone(
+    saved_as, name, values, options, expected
+):
+    rows = [{"out": value} for value in values]
+    path = saved_as(name, json.dumps(rows) if name == "a.json" else "\n".join(map(json.dumps, rows)))
+    assert {each.name: each.sequence for each in cs.read(path, **options)} == expected
+
+
+@pytest.mark.parametrize("content", ['["a b", "c"]', '{"out": ["a b", "c"]}', '[["a b"], ["c"]]'])
+def test_so_are_the_texts_of_a_file_that_is_one_array(saved_as, content):
+    assert sequences(saved_as("a.json", content), unit="word") == [["a", "b"], ["c"]]
+
+
+def test_objects_are_rows_when_they_are_read_as_a_table(saved_as):
+    path = saved_as("a.jsonl", '{"e": "log in"}\n{"e": 7}\n{"e": "log in"}\n{"t": 1}')
+    assert sequences(path, column="e", format="table", missing="skip") == [["log in", 7, "log in"]]
+    with pytest.raises(ValueError, match="line 4 holds no value"):
+        cs.read(path, column="e", format="table")

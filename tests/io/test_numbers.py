@@ -38,7 +38,7 @@ def test_integers_too_long_for_floats_stay_apart(record):
 
 def test_spellings_stay_equal_beside_an_integer_too_long_for_floats(record):
     found = record("a", f"7 7.0 7e0 NA 0 -0.0 70 {2**64 - 1} {2**64 - 1}.0", missing="skip")
-    assert found.sequence == ["7", "7", "7", "0", "0", "70", str(2**64 - 1), str(2**64 - 1)]
+    assert found.sequence == [7, 7, 7, 0, 0, 70, 2**64 - 1, 2**64 - 1]
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ def recorded():
     return file.getvalue()
 
 
+XES = b'<?xml version="1.0"?>\n<!-- a > b -->\n<log xes.version="1.0">\n<trace><event/></trace>\n</log>'
 FLAT = np.full((64, 64, 3), 200, np.uint8)
 REFUSED = {
     "zip.*unpack": zipped("words.txt"),
@@ -61,6 +62,12 @@ REFUSED = {
     "VCF.*CSV": b"##fileformat=VCFv4.2\n#CHROM\tPOS\n1\t5",
     "Clustal.*FASTA": b"CLUSTAL W (1.83) multiple sequence alignment\n\na  ACGT\nb  AC-T",
     "Stockholm.*FASTA": b"# STOCKHOLM 1.0\na ACGT\n//",
+    "Life RLE.*numpy": b"#N Glider\n#C "
+    + WORDS.replace(b"\n", b" ")
+    + b"\nx = 3, y = 3, rule = B3/S23\nbob$2bo$3o!",
+    "Life files.*numpy": b"!Name: Glider\n.O.\n..O\nOOO",
+    "XES.*CSV": gzip.compress(XES),
+    "MusicXML.*notes": b'<?xml version="1.0"?>\n<!DOCTYPE score-partwise>\n<score-partwise version="4.0">',
     "Python.*JSON": repr(["to", "be"] * 9).encode(),
     "PHYLIP.*FASTA": b" 2 12\nhuman     ACGTACGTACGT\nmouse     ACGTAC-TACGT",
 }
@@ -86,3 +93,13 @@ def test_a_refused_format_can_still_be_measured_on_request(record):
 def test_words_that_begin_like_a_binary_format_are_text(record, start, encoding):
     text = f"{start} is how such a file begins"
     assert record("a", text.encode(encoding)).sequence == text
+
+
+def test_an_event_log_in_xml_is_no_table(record):
+    with pytest.raises(ValueError, match="XES files"):
+        record("a.xes", XES, column="activity")
+
+
+@pytest.mark.parametrize("text", ["x = 3, y = 4\nprint(x + y)", "<log>\n<line>started</line>\n</log>"])
+def test_what_only_resembles_a_refused_format_is_text(record, text):
+    assert record("a.txt", text).sequence == text

@@ -90,3 +90,16 @@ def test_reading_stops_at_the_size_limit(record, monkeypatch):
     assert record("a", b"a" * 10).sequence == "a" * 10
     with pytest.raises(ValueError, match="excerpt"):
         record("a", b"a" * 11)
+
+
+@pytest.mark.parametrize("place", [0, 3, 12, -6])
+def test_a_short_last_stream_that_is_damaged_is_refused(record, suffix, place):
+    last = bytearray(PACKERS[suffix](CONTENT))
+    last[place] ^= 0xF0
+    with pytest.raises(ValueError, match=r"damaged|cut short"):
+        record("a", PACKERS[suffix](CONTENT) + last)
+
+
+def test_padding_between_and_after_streams_is_passed_over(record, suffix):
+    streams = [PACKERS[suffix](part) for part in (b"one ", b"", b"two")]
+    assert record("a", bytes(8).join([*streams, b""]), unit="byte").sequence == b"one two"

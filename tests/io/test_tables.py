@@ -51,11 +51,15 @@ def test_the_notes_say_what_was_inferred(record):
         ("Title\nword\na\nb", {"column": "word"}, ["a", "b"]),
         ("n\n2,5\n1,5\n2,25", {"bins": 3}, [2, 0, 1]),
         ("2,5\n1,5\n2,25", {"bins": 3, "decimal": "comma"}, [2, 0, 1]),
-        ("code\n01\n001\n1", {}, ["01", "001", "1"]),
+        ("code\n01\n001\n1", {}, ["01", "001", 1]),
         ("n\n(5)\n6-\n\uff17", {}, [-5, -6, 7]),
         ("a,b\nx y,1\nx\xa0y,2", {"column": "a"}, ["x y", "x y"]),
         ("a,b\nsum,1\nmean,2\nsum,3", {"column": "b"}, [1, 2, 3]),
         ("op,n\nmin,1\nmax,2\nsum,7", {"column": "op"}, ["min", "max", "sum"]),
+        ("op,n,m\nmin,1,2\nmax,2,2\nsum,3,9", {"column": "op"}, ["min", "max", "sum"]),
+        ("op,n\nmin,50000\nmax,50000\nsum,100001", {"column": "op"}, ["min", "max", "sum"]),
+        ("op,n\nmin,0\nmax,0\nsum,0", {"column": "op"}, ["min", "max", "sum"]),
+        ("op,n,m\nmin,1,2\nmax,2,2\nsum,3,4", {"column": "op"}, ["min", "max"]),
         ("event,\nopen,\npay,", {"column": "event"}, ["open", "pay"]),
         (",n\n0,5\n1,6", {"column": "n"}, [5, 6]),
         ("id,2020\na,5\nb,6", {"column": "2020"}, [5, 6]),
@@ -77,11 +81,17 @@ def test_unusual_tables(record, content, options, symbols):
         ("a,a\n1,2\n3,4", {"column": "a"}, "columns 1 and 2", {"column": 2}, [2, 4]),
         ("x,1\na,2\nb,4", {"column": "1", "header": True}, "'#2'", {"column": "#2"}, [2, 4]),
         ("a,b\nc,d\ne,f", {"column": 1}, "header=False", {"header": False}, ["a", "c", "e"]),
-        ("a,b\n1,x\n\n2,\n3", {"column": "b"}, "line 4 holds no value", {"missing": "keep"}, ["x", "", ""]),
+        (
+            "a,b\n1,x\n\n2,\n3",
+            {"column": "b"},
+            "line 4 holds no value",
+            {"missing": "keep"},
+            ["x", None, None],
+        ),
         ("a,b\n1,5\n2,n/a\n3,6", {"column": "b"}, "line 3 holds 'n/a'", {"missing": "skip"}, [5, 6]),
         ("a;b\nx;1.500\ny;2", {"column": "b"}, "line 2 holds '1.500'", {"decimal": "comma"}, [1500, 2]),
         ("my,title\na,b\n1,2\n3,4", {"column": 2}, "skip=", {"skip": 1}, [2, 4]),
-        ("a,b\n1,2\n3,x", {"column": "b", "bins": 2}, "line 3 holds 'x'", {"bins": None}, ["2", "x"]),
+        ("a,b\n1,2\n3,x", {"column": "b", "bins": 2}, "line 3 holds 'x'", {"bins": None}, [2, "x"]),
     ],
 )
 def test_a_doubt_names_the_option_that_settles_it(record, content, given, message, remedy, symbols):
@@ -121,7 +131,7 @@ def test_a_long_cell_is_read_and_the_csv_module_is_left_as_it_was(record):
     [
         ("$5 €5 5%", ["$5", "€5", "5%"], "as text, since its numbers have different units, $ and € and %"),
         ("$5 5 -$6", [5, 5, -6], "$ signs ignored"),
-        ("1E1 10 1E2 100", ["1E1", "10", "1E2", "100"], "since line 2 holds '1E1', which may be a code"),
+        ("1E1 10 1E2 100", ["1E1", 10, "1E2", 100], "since line 2 holds '1E1', which may be a code"),
     ],
 )
 def test_spellings_are_never_merged_without_a_note(record, cells, symbols, note):
@@ -138,3 +148,23 @@ def test_different_units_are_not_binned_together(record):
 def test_a_long_column_loses_nothing_between_its_batches(record):
     content = "id,n\n" + "".join(f"a,{n}\n" for n in range(70_000))
     assert record("a.csv", content, column="n").sequence.tolist() == list(range(70_000))
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{}.0", "${}", "+{}"])
+@pytest.mark.parametrize("stray", ["?", "007", "1E1", "unknown"])
+def test_a_stray_cell_changes_no_other_symbol(record, spelling, stray):
+    content = "id,n\n" + "a,\na,NA\n" + "".join(f"a,{spelling.format(n % 7)}\n" for n in range(40))
+    clean = record("a.csv", content, column="n", missing="keep").sequence
+    assert record("b.csv", f"{content}a,{stray}", column="n", missing="keep").sequence == [*clean, stray]
+
+
+def test_codes_that_are_equal_only_as_numbers_stay_apart(record):
+    assert (
+        len(set(record("a.csv", "code\n" + "250\n250.0\n250.00\n" * 5 + "V01", column="code").sequence)) == 4
+    )
+
+
+def test_verse_that_counts_is_no_table(record):
+    verse = "{0} bottles of beer on the wall, {0} bottles of beer.\nTake one down, {1} bottles of beer.\n"
+    song = "\n".join(verse.format(n, n - 1) for n in range(99, 1, -1)).strip()
+    assert record("song.txt", song).sequence == song

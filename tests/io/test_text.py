@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 
 from compstruct.io import text as text_module
-from compstruct.io.text import decode_text, normalized
+from compstruct.io.text import composed, decode_text, normalized
 
 CONTENT = "“Café crème,” she said.\n\n\tNaïve — but only 5 €."
 
@@ -27,13 +27,13 @@ def test_content_reads_the_same_however_it_was_saved(mark, encoding, ending, new
     assert text.characters == normalized(saved.encode(encoding).decode(text.encoding)) == CONTENT
 
 
-def test_decomposed_accents_are_composed():
-    assert decode_text(unicodedata.normalize("NFD", CONTENT).encode()).characters == CONTENT
+def test_decomposed_accents_are_composed(record):
+    assert record("a.txt", unicodedata.normalize("NFD", CONTENT)).sequence == CONTENT
 
 
 def test_literal_text_is_normalised_like_a_file():
     typed = unicodedata.normalize("NFD", CONTENT).replace("\n", "\r\n") + "\r\n"
-    assert normalized(typed) == CONTENT
+    assert composed(normalized(typed)) == CONTENT
 
 
 @pytest.mark.parametrize(
@@ -66,6 +66,14 @@ def test_utf8_that_makes_sense_is_not_doubted(content):
 )
 def test_other_scripts_are_detected_and_named(content, encoding):
     assert decode_text(content.encode(encoding)) == (content, encoding)
+
+
+@pytest.mark.parametrize(
+    ("comment", "encoding"), [("计算两个整数的和并返回结果", "gbk"), ("сумма двух целых чисел", "cp1251")]
+)
+def test_a_legacy_comment_among_code_is_its_text(comment, encoding):
+    code = f"/* {comment} */\n" + "int twice(int n) { return 2 * n; }\n" * 4 + f"// {comment}"
+    assert decode_text(code.encode(encoding)).characters == code
 
 
 def test_the_end_of_a_long_file_counts():

@@ -55,3 +55,22 @@ def test_an_unknown_language_is_cut_into_words_and_signs(record, name):
 )
 def test_a_unit_makes_any_file_text(record, name, content):
     assert record(name, content, unit="line").sequence == content.split("\n")
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+@pytest.mark.parametrize("text", ["लड़की पानी पीती है", "நான் தமிழ் படிக்கிறேன்", "كَتَبَ الوَلَدُ", "می\u200cروم خانه"])
+def test_marks_stay_within_their_words(record, name, text):
+    assert record(name, text, unit="token").sequence == text.split()
+
+
+def test_each_letter_of_a_script_without_spaces_is_a_token(record):
+    assert record("a.txt", "用Python写 น้ำ", unit="token").sequence == ["用", "Python", "写", "น้", "ำ"]
+
+
+@pytest.mark.parametrize(
+    "words", ["我们 喜欢 读 书 和 音乐", "私 は 毎日 本 を 読み ます", "ฉัน ชอบ อ่าน หนังสือ"]
+)
+def test_a_script_without_spaces_has_words_only_once_it_is_cut(record, words):
+    assert record("a.txt", words, unit="word").sequence == words.split()
+    with pytest.raises(ValueError, match="unit='char'"):
+        record("a.txt", (words.replace(" ", "") + "\n") * 3, unit="word")
