@@ -101,7 +101,7 @@ def read_events(text: str, options: ReadOptions, *, per_line: bool) -> Parsed:
 
 def _cell(value: Any) -> str:
     if isinstance(value, str):
-        return composed(value).replace("\r", "\n")
+        return composed(value).strip().replace("\r", "\n")
     return "" if value is None else json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 

@@ -142,7 +142,7 @@ def test_so_are_the_texts_of_a_file_that_is_one_array(saved_as, content):
 
 
 def test_objects_are_rows_when_they_are_read_as_a_table(saved_as):
-    path = saved_as("a.jsonl", '{"e": "log in"}\n{"e": 7}\n{"e": "log in"}\n{"t": 1}')
+    path = saved_as("a.jsonl", '{"e": "log in"}\n{"e": 7}\n{"e": " log in "}\n{"t": 1}')
     assert sequences(path, column="e", format="table", missing="skip") == [["log in", 7, "log in"]]
     with pytest.raises(ValueError, match="line 4 holds no value"):
         cs.read(path, column="e", format="table")
