@@ -5,7 +5,7 @@ import pytest
 import compstruct as cs
 from compstruct.cli.measure import measure_one
 from compstruct.cli.measure_options import MeasureOptions
-from compstruct.core.rules import Source
+from compstruct.core.view import view_of
 from compstruct.io.options import ReadOptions
 from compstruct.io.read import read_literals
 from compstruct.report.text import profile_lines, result_lines
@@ -46,7 +46,7 @@ def test_a_source_is_shown_only_if_it_makes_up_half_of_the_rule(source, is_shown
     [record] = read_literals(["abcdabcd" * 4], ReadOptions())
     result = measure_one(record, MeasureOptions(coder_name="grammar", explain=True))
     priced = cs.PricedRule(1.0, [0], 12, status="modified", source_span=(12, 12 + len(source)))
-    rule = cs.JoinedRule(0, priced, Source("the old mill" + source, None))
+    rule = cs.JoinedRule(0, priced, view_of("the old mill" + source, lambda *_: result.coder))
     result = replace(result, explanation=[result.explanation[0]._replace(rules=[rule])])
     out = "\n".join(result_lines(result, encoding="utf-8"))
     assert (f"from  {source!r}" in out, "its source was" in out) == (is_shown, is_shown)
