@@ -151,7 +151,7 @@ class Coders:
         if grids or named is None:
             quantizer = replace(quantizer, grids=grids or None)
         grid = load_coder(DEFAULTS["grid"]) if by_default else picture
-        return cls(sequence, grid, picture, quantizer, sequence if name or exact else None)
+        return cls(sequence, grid, picture, quantizer, sequence if name or exact or paper else None)
 
     def of(self, x: Input) -> Coder[Any]:
         if isinstance(x, ImageRecord):

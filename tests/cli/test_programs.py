@@ -88,3 +88,27 @@ def test_a_program_gets_a_page_and_no_grammar(command):
     status, _, err = command("measure", "a.py", "--unit", "tree", "--grammar", "a.json")
     assert status == 2
     assert "--grammar needs a coder that fits grammars" in err
+
+
+def test_a_package_is_measured_together_without_the_file_that_does_not_parse(command):
+    files = {
+        "a.py": clone(PYTHON, 0),
+        "b.py": "\n" + clone(PYTHON, 1),
+        "bad.py": "def",
+        "doc.py": '"A package."',
+    }
+    for name, text in files.items():
+        write(f"src/{name}", text)
+    a, b = str(Path("src/a.py")), str(Path("src/b.py"))
+    status, out, err = command("measure", "src", "--unit", "tree", "--together", "--explain")
+    assert (status, err.count("\n")) == (2, 1)
+    assert "bad.py: line 1" in err
+    assert f"    {a}:2-8\n    {b}:3-9\n      def R0(p1, p2, p3):\n" in out
+    [rule] = json.loads(command("measure", "src", "--unit", "tree", "--together", "--json").out)["patterns"]
+    assert (rule["items"], rule["lines"]) == ([a, b], [[2, 8], [3, 9]])
+
+
+@pytest.mark.parametrize(("option", "coder"), [("--coder=growth", "growth"), ("--preset=paper", "grammar")])
+def test_another_coder_can_be_chosen(command, option, coder):
+    write("a.py", clone(PYTHON, 0) + clone(PYTHON, 1))
+    assert json.loads(command("measure", "a.py", "--unit", "tree", "--json", option).out)["coder"] == coder
