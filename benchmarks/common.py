@@ -21,6 +21,12 @@ def hardware() -> str:
     return f"{name}, {os.cpu_count()} cores, Python {platform.python_version()}"
 
 
+def print_table(header: list[str], rows: list[list[str]]) -> None:
+    print()
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
 def least_seconds(calls: dict[str, Callable[[], object]], repeats: int) -> dict[str, float]:
     """Each call's shortest wall time. The calls take turns, so that a noisy spell hits them alike."""
     best = dict.fromkeys(calls, float("inf"))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from common import print_table
 
 import compstruct as cs
 from compstruct.bench.predictions import (
@@ -22,12 +23,6 @@ CENTROMERES = {"centromere_chrX.txt": 12, "centromere_chr17.txt": 16, "centromer
 """Each file has a word for each monomer. Its number is the monomers in the repeat unit."""
 SEEDS = range(9_000, 9_010)
 """The growth coder's recipe was chosen on none of these."""
-
-
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    print()
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def predictions(books: dict[str, str], title: str, claims: tuple[Claim, ...], families: Callable) -> None:

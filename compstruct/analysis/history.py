@@ -50,7 +50,7 @@ class Gain(float):
 
 
 class History:
-    """The items that a learner has met, as one grammar that grows. docs/history.md has the method.
+    """The items that a learner has met, as one grammar that grows.
 
     Items are all text, all words, or all bytes and token ids, and may bring symbols that are new. The coder
     is the growth coder, or another that offers `start_history`.

@@ -1,4 +1,4 @@
-"""A history under the growth coder, written from docs/history.md. It has no index."""
+"""A history under the growth coder, written from the steps in coders/growth/history.py. It has no index."""
 
 from collections import Counter
 from itertools import groupby

@@ -19,7 +19,17 @@ _SEPARATOR, _BODY_END, _ITEM_END = 1, 2**30 + 1, 2**30 + 2
 
 
 class GrowthHistory:
-    """A `HistoryModel`. docs/history.md has the method."""
+    """A `HistoryModel`, which prices an item by the rules that it and the history reveal together.
+
+    1. Fit the item alone. Parse it again by its own and the history's rules, and prune its own.
+    2. For each run of 2 and of 12 symbols in that parse, fetch its latest 32 places in the history's bodies
+       and residuals. Do so for a run of 32 too, if its first 12 have at most three distinct symbols.
+    3. Grow one round of rules that have a copy in both. Gains are exact, by the whole history's counts.
+    4. Price the new rules as a profile does, with a witness as long as all the items together. A rule is free
+       if the history or the item alone has the sites that it needs.
+
+    The history is parsed again whenever it has grown by a quarter.
+    """
 
     max_size = MAX_LENGTH
 
