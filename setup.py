@@ -17,6 +17,7 @@ KERNELS = {
     "compstruct.coders.growth._kernel": Path("csrc/growth/growth.pyx"),
     "compstruct.coders.library._kernel": Path("csrc/library/library.pyx"),
     "compstruct.analysis._kernel": Path("csrc/analysis/shuffle.pyx"),
+    "compstruct.search._kernel": Path("csrc/search/mutations.pyx"),
 }
 
 # Free-threaded Python has no stable ABI, so there the kernels are built for that one version.

@@ -73,8 +73,8 @@ def varied_images(count: int) -> np.ndarray:
 
 
 def evolved_strings(count: int = 5_000, generations: int = 250) -> np.ndarray:
-    """Offspring from all stages of one small search."""
-    search, samples = cs.StringSearch(population=1_000, offspring=500, seed=0), []
+    """Offspring from all stages of one small run of the paper's search."""
+    search, samples = cs.StringSearch.paper(population=1_000, offspring=500, seed=0), []
     for _ in range(generations):
         batch = search.ask()
         search.tell(cs.score(batch, coder="grammar"))

@@ -17,7 +17,7 @@ STATISTICS = {
 
 def main() -> None:
     options = arguments(__doc__, seeds=10, generations=2_000).parse_args()
-    runs = finished_runs(options, cs.StringSearch, "grammar")
+    runs = finished_runs(options, cs.StringSearch.paper, "grammar")
     best = [[run.search.top(BEST) for run in own] for own in runs.values()]
 
     scores = {

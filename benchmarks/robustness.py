@@ -45,7 +45,7 @@ class Winners:
     def of(cls, objective: cs.Objective, sizes: argparse.Namespace) -> "Winners":
         found = []
         for seed in range(sizes.seeds):
-            search = cs.StringSearch(
+            search = cs.StringSearch.paper(
                 length=LENGTH, population=sizes.population, offspring=sizes.population // 2, seed=seed
             )
             cs.evolve(search, objective, generations=sizes.generations)

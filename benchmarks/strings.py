@@ -50,7 +50,7 @@ def time_scoring(strings: np.ndarray, baseline: ModuleType | None, threads: int)
 
 
 def time_search(generations: int, baseline: ModuleType | None, threads: int) -> None:
-    search, scoring, samples, scored = cs.StringSearch(seed=0), 0.0, [], 0
+    search, scoring, samples, scored = cs.StringSearch.paper(seed=0), 0.0, [], 0
 
     def objective(batch: np.ndarray) -> np.ndarray:
         nonlocal scoring, scored

@@ -19,7 +19,7 @@ from ..io.options import ReadOptions
 from ..io.sources import read_bytes
 from ..report.names import coder_label
 from ..runs import Run
-from ..runs.evolve import CHECKPOINT_EVERY, GRID_GENERATIONS, IMAGE_PRESETS, STRING_PRESETS
+from ..runs.evolve import CHECKPOINT_EVERY, GRID_GENERATIONS, IMAGE_PRESETS, STRING_CODER, STRING_PRESETS
 from ..runs.folder import (
     BEST_ARRAY,
     BEST_IMAGE,
@@ -112,15 +112,17 @@ def strings(
     coder_name: Annotated[
         str | None,
         value(
-            "NAME", "A coder of sequences, and its settings.  [default: growth, or the preset's]", "--coder"
+            "NAME",
+            f"A coder of sequences, and its settings.  [default: {STRING_CODER}, or the preset's]",
+            "--coder",
         ),
     ] = None,
     exact: Exact = False,
     preset: Annotated[
         Literal["quick", "paper"],
         typer.Option(
-            help="Sets the population, offspring and generations: for seconds, or for minutes with the "
-            "paper's coder."
+            help="quick copies blocks, for seconds. paper is the paper's search, with its population, "
+            "generations and coder, for minutes."
         ),
     ] = "quick",
     generations: Generations = None,
@@ -144,12 +146,12 @@ def strings(
 ) -> None:
     """Evolve strings, and save the winner with its history and dot plot."""
     sizes, notation = STRING_PRESETS[preset], Notation(alphabet, symbols)
-    coder = sequence_coder(sizes.coder_name if coder_name is None else coder_name, exact)
+    coder = sequence_coder(sizes.coder_name if coder_name is None and not exact else coder_name, exact)
     given = [notation.string(text) for text in start or ()]
     held = notation.fixed(fixed or (), given)
 
     def for_seed(seed: int) -> tuple[StringSearch, Objective]:
-        search = StringSearch(
+        search = sizes.search(
             length=length,
             symbols=symbols,
             alphabet=notation.alphabet,

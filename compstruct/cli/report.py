@@ -2,6 +2,8 @@
 
 import random
 import sys
+import textwrap
+from collections.abc import Hashable, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -9,17 +11,19 @@ import typer
 
 from .._util.errors import MissingExtraError, require_extra
 from .._util.parallel import worker_count
-from ..api import profile
+from ..api import fit, profile
 from ..bench.sequence_families import reference_prose
+from ..coders.common.grammar import Grammar
 from ..coders.patch import PatchCoder
 from ..core.objects import as_object
+from ..core.rules import RuleName
 from ..io.records import Failure
 from ..io.sources import expand_wildcards
 from ..page.files import check_page
 from ..page.runs import write_runs_page
 from ..report.text import profile_lines
 from ..runs import Run
-from ..runs.evolve import DEMO_GRID, DEMO_IMAGES
+from ..runs.evolve import DEMO_GRID, DEMO_IMAGES, DEMO_STRING
 from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
 from ..runs.replicates import run_folders
 from .evolve import grids, images, strings
@@ -91,16 +95,31 @@ def _demo_grid(folder: Path) -> None:
 
 
 def _demo_strings(folder: Path) -> None:
-    say(
-        "",
-        "3. A string evolved for compositionality, by the paper's search: new structure at every scale.",
-        "",
-    )
-    strings(folder / "compositionality", objective="compositionality")
-    say("", "4. A string evolved for structure, the control: only a large grammar.", "")
-    strings(folder / "structure", objective="structure")
+    titles = {
+        "compositionality": "3. A string evolved for compositionality. Look for [phrases] made of (words).",
+        "structure": "4. A string evolved for structure, the control: only a large grammar.",
+    }
+    for objective, title in titles.items():
+        say("", title, "")
+        strings(folder / objective, objective=objective, **DEMO_STRING)
+        say("", *_hierarchy_lines(fit(Run.load(folder / objective).best)))
     say("", "Compare the pictures. A repeat is a diagonal; pieces of a nested one recur on their own.")
     say(f"  {folder / 'compositionality' / DOTPLOT}", f"  {folder / 'structure' / DOTPLOT}")
+
+
+def _hierarchy_lines(grammar: Grammar) -> Iterator[str]:
+    """Each rule and then the whole string, with words in round brackets and phrases in square ones."""
+    shown: list[str] = []
+
+    def bracketed(symbol: Hashable) -> str:
+        return shown[symbol.index] if isinstance(symbol, RuleName) else str(symbol)
+
+    for rule, body in enumerate(grammar.rules):
+        kind, form = ("phrase", "[{}]") if grammar.depths[rule] else ("word", "({})")
+        shown.append(form.format("".join(map(bracketed, body))))
+        yield f"  {kind:6}  {len(grammar.positions(rule)):2} times  {shown[rule]}"
+    whole = " ".join(map(bracketed, grammar.residual))
+    yield from textwrap.wrap(whole, 100, initial_indent="  the whole string  ", subsequent_indent=" " * 20)
 
 
 def _demo_images(folder: Path) -> None:

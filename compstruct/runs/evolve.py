@@ -1,6 +1,7 @@
 """Start a run, or continue one."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from ..coders.registry import CoderChoice
 from ..core.coder import params_of, with_params
 from ..search.base import Search, candidate_shape, check_is_search
 from ..search.registry import SavedSearch
+from ..search.strings import StringSearch
 from .folder import RunFolder, check_holds_run, check_vacant, claim_folder, with_resume_hint
 from .loop import Callback, Loop, Rescoring, RunOptions, Scorer
 from .outdated import SCORE_VERSION, score_change, without_default_tree
@@ -26,12 +28,16 @@ from .state import RunState
 
 CHECKPOINT_EVERY = "60s"
 
+STRING_CODER = "growth,distinct=false"
+"""What strings are bred under. If each rule counted once, flat repeats would pay as well as nested ones."""
+
 
 class StringPreset(NamedTuple):
     population: int
     offspring: int
     generations: int
-    coder_name: str | None = None
+    coder_name: str = STRING_CODER
+    search: Callable[..., StringSearch] = StringSearch
 
 
 class ImagePreset(NamedTuple):
@@ -42,8 +48,10 @@ class ImagePreset(NamedTuple):
 
 
 STRING_PRESETS = {
-    "quick": StringPreset(population=500, offspring=250, generations=600),
-    "paper": StringPreset(population=10_000, offspring=5_000, generations=2_000, coder_name="grammar"),
+    "quick": StringPreset(population=100, offspring=100, generations=1_000),
+    "paper": StringPreset(
+        population=10_000, offspring=5_000, generations=2_000, coder_name="grammar", search=StringSearch.paper
+    ),
 }
 
 IMAGE_PRESETS = {
@@ -58,12 +66,13 @@ GRID_OBJECTIVE = {"p": 0.25, "per_bit": 0.75}
 """What `evolve grids` adds to the objective "compositionality". benchmarks/grids.py compares others."""
 
 DEMO_GRID = {"seed": 1}  # of seeds 0 to 4, the one whose motifs are easiest to see
+DEMO_STRING = {"seed": 7, "alphabet": "abcdefgh"}  # of seeds 0 to 9, the one whose phrases are clearest
 DEMO_IMAGES = IMAGE_PRESETS["quick"]._replace(population=16, generations=8)
 
 
 def evolve(
     search: Search,
-    objective: Reward,
+    objective: Reward | None = None,
     *,
     generations: int,
     out: str | os.PathLike[str] | None = None,
@@ -83,7 +92,8 @@ def evolve(
             place, from wherever it stands. Strings or grids that it has are first scored again, under an
             `Objective` without noise.
         objective: An `Objective`, which is reseeded with each generation's number, or any function
-            from a batch of candidates to one finite number each. Larger is better.
+            from a batch of candidates to one finite number each. Larger is better. A `StringSearch` needs
+            none: it is then bred for compositionality under ``GrowthCoder(distinct=False)``.
         generations: The generation to stop after. The starting population is generation 0.
         out: A new or empty folder for the run, which `resume` can continue. If Ctrl-C, SIGTERM or an
             error ends the run, the last whole generation is saved before the exception goes on.
@@ -98,6 +108,10 @@ def evolve(
     """
     options = RunOptions(deadline=Deadline(time_limit), callback=callback, progress=progress)
     check_is_search(search)
+    if objective is None:
+        if not isinstance(search, StringSearch):
+            raise TypeError("only a StringSearch has a default objective; pass one, such as cs.Objective()")
+        objective = Objective(coder=STRING_CODER)
     plan = Plan.of(search, objective, generations, checkpoint_every)
     if plan.generations <= search.generation:
         raise ValueError(

@@ -82,7 +82,9 @@ class Scorer:
         """Whether scores are known to vary with the draw."""
 
         # Most coders never see the names of symbols, and codes are quicker to make and to read.
-        blind = type(objective) is Objective and not capabilities(coder).original_symbols
+        # Placeholders are names, so an objective that has some gets the symbols.
+        unnamed = type(objective) is Objective and objective.placeholders is None
+        blind = unnamed and not capabilities(coder).original_symbols
         self.ask = search_capabilities(search).ask_codes if blind else search.ask
 
     def __call__(self, batch: Any, draw: int, occasion: str) -> Floats:

@@ -17,6 +17,7 @@ from .._util.files import locked, write_atomically
 from .._util.progress import announce
 from .._util.units import Duration
 from ..api import Objective, profiles
+from ..api.objective import tree_for
 from ..coders.registry import choose_coder
 from ..core.coder import Coder, params_of, with_params
 from ..core.objects import as_object, shape_of
@@ -259,4 +260,7 @@ def measure_winners(runs: Sequence[Run], *, workers: int | None) -> tuple[Profil
         drawn = runs[0].settings["search"].get("intensities") or 1 + max(int(run.best.max()) for run in runs)
         coder = with_params(coder, intensities=max(params["intensities"], drawn))
     p = saved["p"] if saved.get("name") == "compositionality" else DEFAULT_POWER
-    return profiles([run.best for run in runs], coder=coder, tree=objective.tree, p=p, workers=workers), coder
+    tree_for(objective, shape)  # refuses winners that are too short, which a batch would score 0
+    winners, skipped = [run.best for run in runs], objective.placeholders or ()
+    found = profiles(winners, coder=coder, tree=objective.tree, p=p, placeholders=skipped, workers=workers)
+    return found, coder

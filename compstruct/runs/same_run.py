@@ -148,7 +148,8 @@ def _comparable(objective: dict[str, Any]) -> dict[str, Any]:
     own = _without_module({name: value for name, value in coder.items() if name != "params"})
     settings = [*own.items(), *coder.get("params", {}).items()]
     flat = {name: value for name, value in objective.items() if name != "coder"}
-    flat |= {option: flat.get(option) for option in ("weights", "per_bit", "offsets")}  # saved only if set
+    optional = "weights", "per_bit", "offsets", "placeholders"  # saved only if set
+    flat |= {option: flat.get(option) for option in optional}
     return flat | {f"the coder's {name}": value for name, value in settings if name != "device"}
 
 

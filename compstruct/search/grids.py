@@ -43,7 +43,6 @@ class GridSearch(PopulationSearch):
     """
 
     kind = "grids"
-    _younger_wins_ties = True
 
     def __init__(
         self,

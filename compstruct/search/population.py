@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
@@ -35,8 +35,6 @@ class PopulationSearch(BaseSearch[_Batch, _Population]):
         start: The members to begin with, if any. Their shape and type are those of all members.
         values: Each place of a member holds one of the integers below this.
     """
-
-    _younger_wins_ties: ClassVar[bool]
 
     def __init__(self, shape: tuple[int, ...], settings: dict[str, Any], start: Members, values: int) -> None:
         super().__init__(shape, settings, starting=len(start))
@@ -86,6 +84,10 @@ class PopulationSearch(BaseSearch[_Batch, _Population]):
             random_state=_generator_at(state["random_state"]).bit_generator.state,
         )
         self._asked, self._told = None, told
+
+    @property
+    def _younger_wins_ties(self) -> bool:
+        return True
 
     @abstractmethod
     def _founders(self, rng: Generator, count: int) -> Members:

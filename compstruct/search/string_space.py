@@ -127,10 +127,12 @@ class Template:
                     )
             self.fixed[position] = code
         self.free = length - len(self.fixed)
+        self.is_free = np.ones(length, np.bool_)
+        self.is_free[list(self.fixed)] = False
 
     def strip(self, strings: Strings) -> Strings:
         """The free positions alone."""
-        return np.ascontiguousarray(np.delete(strings, list(self.fixed), axis=1))
+        return strings.compress(self.is_free, axis=1) if self.fixed else strings
 
     def fill(self, free: Strings) -> Strings:
         """Whole strings, given their free positions."""
@@ -138,7 +140,7 @@ class Template:
             return free
         strings = np.empty((len(free), self.length), free.dtype)
         strings[:, list(self.fixed)] = list(self.fixed.values())
-        strings[:, np.delete(np.arange(self.length), list(self.fixed))] = free
+        strings[:, self.is_free] = free
         return strings
 
 

@@ -1,4 +1,4 @@
-"""The genetic search over strings (§4.1)."""
+"""The search over strings: by copying blocks, or by the paper's genetic algorithm (§4.1)."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self, cast
@@ -7,7 +7,8 @@ import numpy as np
 from numpy.random import Generator
 
 from .._util.checks import real_number, whole_number
-from .population import PopulationSearch
+from ._kernel import MUTATIONS, mutate_blocks
+from .population import PopulationSearch, checked_shares
 from .string_space import (
     Decoded,
     Fixed,
@@ -25,10 +26,14 @@ from .string_space import (
 _BREEDING_ROUNDS = 24
 _LARGEST = 2**31 - 1
 _PAPER_LENGTH = 128
+_PAPER_CROSSOVER = 0.9
+_PAPER_SIZES = 10_000, 5_000  # the population and the offspring
+_DEFAULT_SIZES = 100, 100
+_DEFAULT_MUTATIONS = {"point": 2, "copy": 3, "repeat": 2, "replace": 3}
 
 
 class StringSearch(PopulationSearch):
-    """Evolve strings toward any reward. The defaults are the paper's settings.
+    """Evolve strings toward any reward, by copying blocks within them. `paper` gives the paper's search.
 
     The caller owns the loop, and larger rewards are better::
 
@@ -36,7 +41,8 @@ class StringSearch(PopulationSearch):
         for _ in range(100):
             search.tell(objective(search.ask()))
 
-    The strings of a batch differ from each other and from every member. The elder wins a tie.
+    The strings of a batch differ from each other and from every member. The younger wins a tie, so a
+    population can drift.
 
     Args:
         length: Symbols in each string; by default those of the starting strings, or else 128.
@@ -47,15 +53,16 @@ class StringSearch(PopulationSearch):
         start: Strings to begin with. Their mutants fill the rest of the starting population.
         fixed: Positions, counted from 0, that never change: ``{position: symbol}``, or just the
             positions, which then keep the symbols of `start`.
-        population: Strings that survive each generation, all different.
-        offspring: New strings in each generation after the first.
-        crossover: Probability that a child comes from two-point crossover, not from one parent.
-        mutation: Probability that each free symbol of a child is redrawn; None is 2 over their number.
+        population: Strings that survive each generation, all different; by default 100.
+        offspring: New strings in each generation after the first; by default 100.
+        mutations: How often each is chosen, by name: "point", "copy", "repeat" and "replace". Those left
+            out are never chosen. docs/evolving.md describes them.
+        crossover: A rate of the paper's search, which it selects. `paper` describes it.
+        mutation: Likewise.
         seed: Seed of the search's own random generator.
     """
 
     kind = "strings"
-    _younger_wins_ties = False
 
     def __init__(
         self,
@@ -65,9 +72,10 @@ class StringSearch(PopulationSearch):
         alphabet: str | Iterable[Symbol] | None = None,
         start: Iterable[Decoded] | None = None,
         fixed: Fixed | None = None,
-        population: int = 10_000,
-        offspring: int = 5_000,
-        crossover: float = 0.9,
+        population: int | None = None,
+        offspring: int | None = None,
+        mutations: Mapping[str, float] | None = None,
+        crossover: float | None = None,
         mutation: float | None = None,
         seed: int = 0,
     ) -> None:
@@ -77,9 +85,21 @@ class StringSearch(PopulationSearch):
             length = len(given[0]) if given else _PAPER_LENGTH
         length = whole_number("length", length, least=2, most=_LARGEST)
         self._template = template = Template(length, () if fixed is None else fixed, letters, given)
-        population = whole_number("population", population, least=1, most=_LARGEST)
-        offspring = whole_number("offspring", offspring, least=1, most=_LARGEST)
+        is_papers = crossover is not None or mutation is not None
+        if is_papers and mutations is not None:
+            raise ValueError("the paper's search, with crossover and mutation, takes no mutations; drop one")
+        sizes = _PAPER_SIZES if is_papers else _DEFAULT_SIZES
+        population = _size("population", population, sizes[0])
+        offspring = _size("offspring", offspring, sizes[1])
         _check_room(template.free, letters.symbols, population, offspring)
+
+        breeding: dict[str, Any] = {}
+        if is_papers:
+            breeding["crossover"] = _probability("crossover", crossover, _PAPER_CROSSOVER)
+            breeding["mutation"] = _probability("mutation", mutation, min(1, 2 / template.free))
+        else:
+            shares = _DEFAULT_MUTATIONS if mutations is None else mutations
+            breeding["mutations"] = checked_shares(shares, MUTATIONS)
 
         narrowest = np.min_scalar_type(letters.symbols - 1)
         distinct = np.array(list(dict.fromkeys(map(tuple, given))), narrowest).reshape(-1, length)
@@ -88,14 +108,32 @@ class StringSearch(PopulationSearch):
             "symbols": letters.symbols,
             "population": population,
             "offspring": offspring,
-            "crossover": _probability("crossover", crossover),
-            "mutation": _probability("mutation", min(1, 2 / template.free) if mutation is None else mutation),
+            **breeding,
             "seed": whole_number("seed", seed, least=0),
             "alphabet": letters.names,
             "start": distinct.tolist() if letters.names is None else letters.decode(distinct),
             "fixed": {position: letters.symbol(code) for position, code in sorted(template.fixed.items())},
         }
         super().__init__((length,), settings, template.strip(distinct), letters.symbols)
+
+    @property
+    def _younger_wins_ties(self) -> bool:
+        return "mutations" in self._settings
+
+    @classmethod
+    def paper(
+        cls, *, crossover: float = _PAPER_CROSSOVER, mutation: float | None = None, **options: Any
+    ) -> Self:
+        """The paper's genetic algorithm, which by default has a population of 10,000 and 5,000 offspring.
+
+        It redraws single symbols and copies no blocks, and the elder wins a tie.
+
+        Args:
+            crossover: Probability that a child comes from two-point crossover, not from one parent.
+            mutation: Probability that each free symbol of a child is redrawn; None is 2 over their number.
+            options: Any other arguments of the class, except `mutations`.
+        """
+        return cls(crossover=crossover, mutation=mutation, **options)
 
     @classmethod
     def from_settings(cls, settings: Mapping[str, Any]) -> Self:
@@ -126,12 +164,13 @@ class StringSearch(PopulationSearch):
         )
 
     def _children(self, rng: Generator, parents: Strings, count: int) -> Strings:
-        def crossed(count: int) -> Strings:
+        def chosen(count: int) -> Strings:
             strings = tournament(rng, parents, count)
-            cross(rng, strings, tournament(rng, parents, count), self._settings["crossover"])
+            if "crossover" in self._settings:
+                cross(rng, strings, tournament(rng, parents, count), self._settings["crossover"])
             return strings
 
-        return self._mutants(rng, crossed, count, parents)
+        return self._mutants(rng, chosen, count, parents)
 
     def _mutants(self, rng: Generator, draw: Callable[[int], Strings], count: int, taken: Strings) -> Strings:
         """`count` mutants of strings from `draw`, which equal neither a taken string nor each other."""
@@ -141,9 +180,12 @@ class StringSearch(PopulationSearch):
         def admit(strings: Strings) -> None:
             found.update((key, None) for key in _keys(strings) if key not in known)
 
-        for _ in range(_BREEDING_ROUNDS):
+        for failures in range(_BREEDING_ROUNDS):
             strings = draw(count - len(found))
-            mutate(rng, strings, self._values, self._settings["mutation"])
+            if "mutation" in self._settings:
+                mutate(rng, strings, self._values, self._settings["mutation"])
+            else:  # a string may have few near mutants, so later rounds go further
+                strings = self._with_blocks(rng, strings, times=1 + failures // 4)
             admit(strings)
             if len(found) == count:
                 break
@@ -151,6 +193,14 @@ class StringSearch(PopulationSearch):
             # Breeding is stuck. Of this many distinct strings, at least `count` are not known.
             admit(self._random(rng, len(known) + count))
         return np.frombuffer(b"".join(found), self._start.dtype).reshape(-1, self._template.free)[:count]
+
+    def _with_blocks(self, rng: Generator, strings: Strings, times: int) -> Strings:
+        """Mutants of whole strings, so that distances are true and fixed symbols can be copied."""
+        whole, is_free = self._template.fill(strings).astype(np.int32), self._template.is_free.view(np.uint8)
+        shares = np.array([self._settings["mutations"].get(name, 0.0) for name in MUTATIONS])
+        for _ in range(times):
+            mutate_blocks(whole, is_free, shares, self._values, rng.bit_generator.random_raw())
+        return self._template.strip(whole.astype(strings.dtype))
 
     def _random(self, rng: Generator, count: int) -> Strings:
         return distinct_strings(rng, count, self._template.free, self._values)
@@ -171,7 +221,11 @@ def _check_room(free: int, symbols: int, population: int, offspring: int) -> Non
         )
 
 
-def _probability(name: str, value: object) -> float:
-    if not 0 <= (number := real_number(name, value)) <= 1:
+def _size(name: str, value: int | None, default: int) -> int:
+    return whole_number(name, default if value is None else value, least=1, most=_LARGEST)
+
+
+def _probability(name: str, value: object, default: float) -> float:
+    if not 0 <= (number := real_number(name, default if value is None else value)) <= 1:
         raise ValueError(f"{name} is a probability, so it must be from 0 to 1, not {value}")
     return number

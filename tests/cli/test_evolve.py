@@ -11,7 +11,9 @@ def test_the_command_leaves_the_same_folder_as_the_library(command):
     options = "--length 32 --symbols 4 --population 30 --offspring 12 --seed 3 --generations 5 --p 0.5"
     status, out, err = command("evolve", "strings", *options.split(), "--workers", "1", "--out", "command")
     search = cs.StringSearch(length=32, symbols=4, population=30, offspring=12, seed=3)
-    run = cs.evolve(search, cs.Objective(p=0.5), generations=5, out="library")
+    run = cs.evolve(
+        search, cs.Objective(coder=cs.GrowthCoder(distinct=False), p=0.5), generations=5, out="library"
+    )
     assert status == 0
     assert contents("command") == contents("library")
     assert "".join(map(str, run.best)) in out.splitlines()
@@ -29,14 +31,14 @@ def test_the_paper_preset_has_the_papers_settings(command):
     out = command(
         "evolve", "strings", "--preset", "paper", "--generations", "0", "--json", "--out", "run"
     ).out
-    assert json.loads(out)["settings"]["search"] == cs.StringSearch().settings
+    assert json.loads(out)["settings"]["search"] == cs.StringSearch.paper().settings
 
 
 @pytest.mark.parametrize(
     ("options", "name", "tree"),
     [
-        ("", "growth", None),
-        ("--tree balanced", "growth", cs.BalancedTree()),
+        ("", "growth,distinct=false", None),
+        ("--tree balanced", "growth,distinct=false", cs.BalancedTree()),
         ("--coder grammar", "grammar", None),
         ("--preset paper", "grammar", None),
         ("--preset paper --coder growth", "growth", None),
@@ -48,9 +50,17 @@ def test_the_coder_is_the_default_or_the_presets_and_is_named(command, options, 
     objective = cs.Objective(coder=name, tree=tree)
     assert result["settings"]["objective"] == objective.settings(result["best"])
     assert [result["best_score"]] == objective([result["best"]]).tolist()
-    assert f"{name} coder" in out.splitlines()[0]
-    assert f"{name} coder" in command("evolve", "strings", *small, "--seeds", "0-1", "--out", "all").out
+    name, _, settings = name.partition(",")
+    label = f"{name} coder ({settings})" if settings else f"{name} coder"
+    assert out.splitlines()[0].endswith(label)
+    assert label in command("evolve", "strings", *small, "--seeds", "0-1", "--out", "all").out
     assert json.loads(Path("all/summary.json").read_text())["coder"]["name"] == name
+
+
+def test_exact_selects_the_papers_coder(command):
+    assert command("evolve", "strings", "--exact", "--out", "run").status == 0
+    coder = result_in("run")["settings"]["objective"]["coder"]
+    assert (coder["name"], coder["exact"]) == ("grammar", True)
 
 
 def test_a_generation_of_chains_is_budgeted_by_its_fits(command):

@@ -12,6 +12,7 @@ from PIL import Image
 
 import compstruct as cs
 from compstruct.page import data as packing
+from compstruct.runs.replicates import measure_winners
 
 TEXT = "the cat sat on the mat; the cat sat on the hat; a cat, a mat, a hat"
 FIXTURES = Path(__file__).parents[1] / "runs" / "format-1"
@@ -186,6 +187,13 @@ def test_runs_under_your_own_function_are_shown_too(command):
     assert "the profiles are under the growth coder" in words()
     assert "Its winners have no profile: too short" in words()
     assert "<b>" not in Path("page.html").read_text("utf-8").partition('<section id="terms">')[0]
+
+
+def test_a_winner_is_profiled_without_its_runs_placeholders(command):
+    search = cs.StringSearch(alphabet="ACG-", length=48, fixed=dict.fromkeys(range(12), "-"))
+    run = cs.evolve(search, cs.Objective(placeholders="-"), generations=9, out="gapped")
+    assert measure_winners([run], workers=1)[0][0].score == run.best_score > 0
+    assert command("report", "gapped", "--out", "page.html").status == 0
 
 
 def test_runs_of_the_first_format_are_reported_and_left_as_they_were(command):

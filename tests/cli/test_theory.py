@@ -1,6 +1,7 @@
 """Trees, prescribed objectives, decompose, pairwise and curriculum on the command line."""
 
 import json
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -96,7 +97,7 @@ def test_images_evolve_on_a_chain_and_are_measured_on_one(command):
 def test_evolve_takes_a_prescribed_profile_and_resumes(command, options, objective):
     assert command("evolve", "strings", "--symbols=3", "--out=run", *options.split()).status == 0
     assert command("resume", "run", "--generations=5").status == 0
-    run = cs.Run.load("run")
+    run, objective = cs.Run.load("run"), replace(objective, coder=cs.GrowthCoder(distinct=False))
     assert run.settings["objective"] == objective.settings(run.best)
     assert run.best_score == objective([run.best])[0]
 

@@ -20,6 +20,7 @@ from compstruct.coders.tiles import _kernel as tiles
 from compstruct.core import _kernel as core
 from compstruct.core.layout import CutIndex
 from compstruct.core.scales import RuleUses
+from compstruct.search import _kernel as search
 
 NEVER = np.zeros(1, np.int32)
 SETTINGS = {
@@ -345,6 +346,16 @@ def random_trail(x):
     }
 
 
+def mutate_blocks(x):
+    return search.mutate_blocks, {
+        "strings": np.stack([x, x[::-1]] * 4),
+        "free": np.ones(len(x), np.uint8),
+        "shares": np.ones(4),
+        "symbols": int(x.max()) + 1,
+        "seed": 0,
+    }
+
+
 _NETWORK = {
     "width": 4,
     "channels": 1,
@@ -397,6 +408,6 @@ CALLS = [
     *[library_fit, library_profile, library_profile_on_a_tree],
     *[grammar_uses, shortest_witnesses, discoveries, discoveries_on_a_tree, price_splits],
     *[grammar_message_join, grammar_message_bits],
-    *[number_symbols, summarise, power_means, random_trail],
+    *[number_symbols, summarise, power_means, random_trail, mutate_blocks],
     *([patch_advance, patch_predict] if patch.PATHS else []),
 ]

@@ -13,9 +13,11 @@ import numpy as np
 import pytest
 
 import compstruct as cs
+from compstruct.search._kernel import mutate_blocks
 from compstruct.testing import check_coder
 from tests.coders.grammar import texts
 from tests.coders.tiles import grids
+from tests.naive.string_mutations import mutants
 
 from . import kernel_calls
 from . import kernel_inputs as draw
@@ -159,6 +161,18 @@ def shuffles(rng):
     assert seen == [seen[0]] * 4
 
 
+def block_mutations(rng):
+    size = rng.choice([rng.randint(2, 18), draw.length(rng, least=2, most=1_100)])
+    strings = np.array([draw.text(rng, size) for _ in range(rng.randrange(12))], np.int32).reshape(-1, size)
+    share_free, shares = rng.choice([0, 0.1, 0.9, 1, 1]), [rng.choice([0, 0, 1e-9, 1, 3]) for _ in range(4)]
+    shares[rng.randrange(4)] = rng.choice([5e-324, 1, 1, 1e100])
+    free = [rng.random() < share_free for _ in range(size)]
+    symbols, seed = rng.choice([1, 2, 8, 2**31 - 1]), rng.randrange(2**64)
+    expected = mutants(strings.tolist(), free, shares, symbols, seed)
+    mutate_blocks(strings, np.array(free, np.uint8), np.array(shares, np.float64), symbols, seed)
+    assert strings.tolist() == expected
+
+
 def image(rng):
     coder = draw.patch_coder(rng)
     height, width = rng.choice([(1, 32), (33, 1), (6, 6), (12, 12), (12, 13), (17, 17), (24, 25), (13, 45)])
@@ -297,6 +311,7 @@ WEIGHTS = {
     unrelated_join: 16,
     maximal_tree: 6,
     shuffles: 6,
+    block_mutations: 12,
     image: 5,
     mismatched_patches: 2,
     tiles: 12,

@@ -78,6 +78,8 @@ def test_a_run_is_frozen_and_readable():
             ValueError,
             "too long",
         ),
+        ({"search": cs.StringSearch(length=6), "objective": None}, ValueError, "too short"),
+        ({"search": cs.GridSearch(), "objective": None}, TypeError, "pass one"),
         ({"callback": "print"}, TypeError, "callback"),
         ({"time_limit": 0}, ValueError, "time_limit"),
         ({"checkpoint_every": -1}, ValueError, "checkpoint_every"),
@@ -147,6 +149,31 @@ def test_an_alphabet_renames_a_run_and_changes_no_score(alphabet):
     named, plain = (cs.evolve(own, cs.Objective(), generations=4) for own in (search, small_search()))
     assert list(named.best) == [alphabet[code] for code in plain.best]
     assert named.best_score == plain.best_score == cs.score([named.best])[0]
+
+
+def test_strings_are_bred_for_every_discovery_by_default():
+    named = cs.Objective(coder=cs.GrowthCoder(distinct=False))
+    run = cs.evolve(small_search(), generations=4)
+    assert run.settings["objective"] == named.settings(run.best)
+    assert_array_equal(run.history, cs.evolve(small_search(), named, generations=4).history)
+
+
+@pytest.mark.parametrize(("alphabet", "placeholders"), [("-ACG", "-"), ([3, 0, 1, 2], [3])])
+def test_placeholders_are_symbols_of_the_alphabet(tmp_path, alphabet, placeholders):
+    search = cs.StringSearch(length=48, alphabet=alphabet, population=20, offspring=10)
+    objective = cs.Objective(placeholders=placeholders)
+    run = cs.evolve(search, objective, generations=9, out=tmp_path)
+    assert run.best_score > 0
+    assert_array_equal(search.state()["rewards"], objective(search.top(20)))
+    assert cs.resume(tmp_path, generations=10).settings["objective"] == run.settings["objective"]
+    with pytest.raises(ValueError, match="it used placeholders"):
+        cs.resume(tmp_path, objective=cs.Objective())
+
+
+def test_placeholders_are_another_objective_than_none(tmp_path):
+    cs.evolve(small_search(), cs.Objective(), generations=1, out=tmp_path)
+    with pytest.raises(ValueError, match="it used placeholders None"):
+        cs.resume(tmp_path, objective=cs.Objective(placeholders=[0]))
 
 
 def test_a_coder_that_wants_original_symbols_gets_those_of_the_alphabet():

@@ -27,6 +27,8 @@ def steered():
     [
         (small_search, cs.Objective(), {}, 12),
         (steered, cs.Objective("structure", p=0.5, coder=cs.GrammarCoder(slide=3)), {}, 12),
+        (lambda: cs.StringSearch.paper(length=16, population=20, offspring=10), cs.Objective(), {}, 12),
+        (lambda: cs.StringSearch(mutations={"replace": 0.1, "copy": 1}, population=9), None, {}, 12),
         (small_search, total, {"objective": total}, 12),
         (small_search, cs.Objective(coder=PairCoder()), {"coder": PairCoder()}, 12),
         (lambda: cs.ImageSearch(size=16, population=4), cs.Objective(coder=TINY), {"workers": 1}, 3),
@@ -39,7 +41,7 @@ def steered():
         ),
         (lambda: cs.GridSearch(size=32), cs.Objective(coder=cs.TileCoder(), per_bit=0.75), {}, 12),
     ],
-    ids=["strings", "steered", "function", "coder", "images", "species", "grids"],
+    ids=["strings", "steered", "paper", "shares", "function", "coder", "images", "species", "grids"],
 )
 def test_a_run_in_pieces_leaves_the_same_bytes(tmp_path, search, objective, own, last):
     whole = cs.evolve(search(), objective, generations=last, out=tmp_path / "whole")

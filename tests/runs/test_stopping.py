@@ -68,7 +68,12 @@ def test_a_forked_worker_does_not_keep_the_lock_of_a_killed_run(tmp_path):
 )
 @pytest.mark.parametrize(
     ("owner", "name", "saved"),
-    [(strings, "mutate", None), (cs.Objective, "__call__", 1), (RunState, "add", 2), (os, "replace", 0)],
+    [
+        (strings, "mutate_blocks", None),
+        (cs.Objective, "__call__", 1),
+        (RunState, "add", 2),
+        (os, "replace", 0),
+    ],
     ids=["breeding", "scoring", "recording", "saving"],
 )
 def test_a_signal_at_any_stage_loses_nothing(tmp_path, monkeypatch, capsys, number, stop, owner, name, saved):

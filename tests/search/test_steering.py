@@ -32,8 +32,9 @@ def test_a_search_starts_from_the_given_strings_and_their_mutants():
 @pytest.mark.parametrize(
     "steering", [{"fixed": {0: 1, 9: 0}}, {"fixed": [0, 9], "start": np.eye(1, 16, dtype=int)}]
 )
-def test_fixed_positions_hold_while_the_rest_evolves(steering):
-    search = small(**steering)
+@pytest.mark.parametrize("breeding", [{}, {"crossover": 0.9}])
+def test_fixed_positions_hold_while_the_rest_evolves(steering, breeding):
+    search = small(**steering, **breeding)
     for _ in range(120):
         assert (search.ask()[:, [0, 9]] == [1, 0]).all()
         advance(search, 1)
@@ -49,10 +50,11 @@ def test_the_search_space_counts_free_positions(free):
     assert len(set(rows(search.ask()) + rows(search.top(space)))) == space
 
 
-def test_settings_start_a_steered_search_again():
-    search = small(alphabet="ACGT", start=["ACGT" * 4], fixed=range(3))
+@pytest.mark.parametrize(("new", "rate"), [(cs.StringSearch, None), (cs.StringSearch.paper, 2 / 13)])
+def test_settings_start_a_steered_search_again(new, rate):
+    search = new(alphabet="ACGT", start=["ACGT" * 4], fixed=range(3), population=40)
     assert cs.StringSearch(**search.settings).ask() == search.ask()
-    assert search.settings["mutation"] == 2 / 13
+    assert search.settings.get("mutation") == rate
 
 
 @pytest.mark.parametrize(

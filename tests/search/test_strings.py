@@ -1,3 +1,4 @@
+import hashlib
 import itertools
 import pickle
 
@@ -22,8 +23,23 @@ def rows(strings):
     return [tuple(string) for string in strings.tolist()]
 
 
-def test_defaults_are_the_papers():
+def test_the_default_copies_blocks():
     assert StringSearch().settings == {
+        "length": 128,
+        "symbols": 8,
+        "population": 100,
+        "offspring": 100,
+        "mutations": {"point": 2, "copy": 3, "repeat": 2, "replace": 3},
+        "seed": 0,
+    }
+
+
+@pytest.mark.parametrize(
+    "search", [StringSearch.paper(), StringSearch(crossover=0.9), StringSearch(mutation=2 / 128)]
+)
+def test_the_papers_search_has_its_settings_and_the_batches_of_the_first_release(search):
+    assert hashlib.sha256(advance(search, 4).ask().tobytes()).hexdigest().startswith("4111bc234c14")
+    assert search.settings == {
         "length": 128,
         "symbols": 8,
         "population": 10_000,
@@ -95,6 +111,10 @@ def test_refused_rewards_change_nothing(rewards, error, message):
         ({"crossover": 1.5}, ValueError, "crossover"),
         ({"mutation": np.nan}, ValueError, "mutation"),
         ({"mutation": "often"}, TypeError, "mutation"),
+        ({"mutations": {"fold": 1}}, ValueError, "choose among point, copy, repeat, replace"),
+        ({"mutations": {"copy": 0}}, ValueError, "above 0"),
+        ({"mutations": 0.1}, TypeError, "must be a dict"),
+        ({"mutations": {"copy": 1}, "crossover": 0.5}, ValueError, "takes no mutations"),
         ({"length": 6, "symbols": 2, "offspring": 25}, ValueError, "only 64 strings"),
     ],
 )
@@ -109,6 +129,10 @@ def test_bad_settings_are_named(changes, error, message):
         {},
         {"length": 6, "symbols": 2, "offspring": 24},  # every string there is
         {"crossover": 0, "mutation": 0},  # breeding gives nothing but duplicates
+        {"start": [[0] * 16], "mutations": {"copy": 1}},  # likewise
+        {"crossover": 0.9},
+        {"crossover": 0.9, "length": 6, "symbols": 2, "offspring": 24},
+        {"crossover": 0.9, "length": 2, "symbols": 70_000},
         {"population": 1},
         {"population": 3, "offspring": 50},
         {"length": 2, "symbols": 70_000},
@@ -124,11 +148,11 @@ def test_the_best_of_parents_and_distinct_offspring_survive(changes):
         batch = search.ask()
         assert len(batch) == settings["offspring" if generation else "population"]
         assert 0 <= batch.min() <= batch.max() < settings["symbols"]
-        members += rows(batch)
+        members = members + rows(batch) if "crossover" in settings else rows(batch) + members
         assert len(set(members)) == len(members)
 
         search.tell(batch.sum(axis=1))
-        members = sorted(members, key=sum, reverse=True)[: settings["population"]]  # ties keep the elder
+        members = sorted(members, key=sum, reverse=True)[: settings["population"]]  # ties keep their order
         assert rows(search.top(1000)) == members
         assert (tuple(search.best), search.best_score) == (members[0], sum(members[0]))
 
