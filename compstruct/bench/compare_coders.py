@@ -33,6 +33,8 @@ from .suites import Case, image_suite, sequence_suite
 _Test: TypeAlias = tuple[Sequence[Claim], Mapping[str, Codes]]
 
 _MOST_PREDICTION_SECONDS = 600
+# A batch that takes less than a tenth of a second is timed again, and its best time counts.
+_TIMINGS, _STEADY_SECONDS = 5, 0.1
 
 
 def compare_coders(
@@ -218,9 +220,12 @@ def _timed_profiles(
         profiles([first[:16] if first.ndim == 1 else first[:16, :16]], coder=coder, workers=workers)
     for members in by_shape.values():
         stack = np.array([cases[i].codes_for(coder) for i in members])
-        started = time.perf_counter()
-        measured = profiles(stack, coder=coder, workers=workers)
-        seconds = (time.perf_counter() - started) / len(members)
+        times = list[float]()
+        while len(times) < _TIMINGS and sum(times) < _STEADY_SECONDS:
+            started = time.perf_counter()
+            measured = profiles(stack, coder=coder, workers=workers)
+            times.append(time.perf_counter() - started)
+        seconds = min(times) / len(members)
         advance(stack.size)
         yield from ((i, profile, seconds) for i, profile in zip(members, measured, strict=True))
 
