@@ -10,7 +10,7 @@ import compstruct as cs
 from compstruct.cli.app import COMMANDS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *sorted(ROOT.glob("csrc/*/README.md"))]
 
 
 def examples(page):

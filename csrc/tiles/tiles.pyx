@@ -1,6 +1,6 @@
 """The tile coder's kernel: flat buffers in and out, and no GIL while it works.
 
-Workspace checks its arguments, and the included files trust them. docs/method.md defines the method.
+Workspace checks its arguments, and the included files trust them. README.md defines the method.
 """
 
 cimport cython

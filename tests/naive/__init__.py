@@ -1,4 +1,4 @@
-"""A plain Python twin of the grammar kernels, written from the definitions in docs/method.md.
+"""A plain Python twin of the grammar kernels, written from docs/method.md and csrc/grammar/README.md.
 
 It imports nothing from compstruct, and recomputes everything that the kernels update or prune.
 """

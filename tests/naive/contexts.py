@@ -1,4 +1,4 @@
-"""The context coder, from its definition in docs/method.md. A context is a tuple in reading order."""
+"""The context coder, as csrc/context/README.md defines it. A context is a tuple in reading order."""
 
 from collections import Counter
 from math import comb, log2

@@ -1,4 +1,4 @@
-"""A plain twin of the tile coder, written from its definition in docs/method.md.
+"""A plain twin of the tile coder, written from its definition in csrc/tiles/README.md.
 
 It cuts each node out of the image and works on that alone, with sets of cells and no hash, index or early
 exit. Rectangles are (top, bottom, left, right), cells are (y, x), and costs are in sixteenths of a bit.
