@@ -16,6 +16,7 @@ from .coders.common.grammar import Grammar, GrammarStatistics
 from .coders.context import ContextCoder
 from .coders.grammar import DecodableCoder, GrammarCoder
 from .coders.growth import GrowthCoder
+from .coders.library import Library, LibraryCoder
 from .coders.patch import LearningCurve, PatchCoder, PatchJoin, PatchModel
 from .coders.registry import load_coder
 from .coders.tiles import TileCoder
@@ -73,6 +74,8 @@ __all__ = [
     "Join",
     "JoinedRule",
     "LearningCurve",
+    "Library",
+    "LibraryCoder",
     "Model",
     "NewRule",
     "NextItem",

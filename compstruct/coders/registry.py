@@ -14,6 +14,7 @@ from ..core.objects import SEQUENCE, ObjectKind
 from .context import ContextCoder
 from .grammar import DecodableCoder, GrammarCoder
 from .growth import GrowthCoder
+from .library import LibraryCoder
 from .patch import PatchCoder
 from .tiles import TileCoder
 
@@ -36,6 +37,7 @@ BUILT_IN = {
     "decodable": Entry(DecodableCoder),
     "context": Entry(ContextCoder),
     "growth": Entry(GrowthCoder),
+    "library": Entry(LibraryCoder),
     "patch": Entry(PatchCoder, variants=("seed=1", "width=32", "steps=50")),
     "tiles": Entry(TileCoder, variants=("distinct=false",)),
 }
@@ -92,6 +94,7 @@ def _built_in(name: str) -> Coder[Any]:
 def compared_names(kind: ObjectKind) -> list[str]:
     """The built-in coders and variants that take this kind of object, as `load_coder` names them."""
     entries = {name: entry for name, entry in BUILT_IN.items() if entry.cls.input_kind == kind.name}
+    entries.pop(DEFAULTS["program"], None)  # it takes no other sequence
     return [full for name, e in entries.items() for full in (name, *(f"{name},{v}" for v in e.variants))]
 
 
