@@ -83,13 +83,13 @@ def has_higher_root(higher: str, lower: str, least: float) -> Claim:
 
 def score_ratio(small: str, large: str, most: float, *, least: float = 0.0) -> Claim:
     """One family's mean score as a share of another's."""
-    return Claim(f"score of {small} / {large}", lambda f: _ratio(f[small].score, f[large].score), least, most)
+    return Claim(f"score of {small} / {large}", lambda f: ratio(f[small].score, f[large].score), least, most)
 
 
 def root_ratio(small: str, large: str, most: float) -> Claim:
     """One family's mean last join as a share of another's."""
     name = f"root of {small} / {large}"
-    return Claim(name, lambda f: _ratio(f[small].levels[:, -1], f[large].levels[:, -1]), most=most)
+    return Claim(name, lambda f: ratio(f[small].levels[:, -1], f[large].levels[:, -1]), most=most)
 
 
 def wide_share(family: str, width: int, most: float) -> Claim:
@@ -98,7 +98,7 @@ def wide_share(family: str, width: int, most: float) -> Claim:
     def statistic(found: _Found) -> float:
         own = found[family]
         assert own.tree is not None
-        return _ratio(own.levels[:, own.tree.level_widths >= width], own.levels)
+        return ratio(own.levels[:, own.tree.level_widths >= width], own.levels)
 
     return Claim(f"share of {family} at widths from {width}", statistic, most=most)
 
@@ -106,7 +106,7 @@ def wide_share(family: str, width: int, most: float) -> Claim:
 def peak_share(family: str, least: float) -> Claim:
     """The share of a family's levels that lies in each object's highest level."""
     name = f"share of {family} at its highest level"
-    return Claim(name, lambda f: _ratio(f[family].levels.max(axis=1), f[family].levels), least)
+    return Claim(name, lambda f: ratio(f[family].levels.max(axis=1), f[family].levels), least)
 
 
 def fills_every_level(family: str, least: float) -> Claim:
@@ -282,6 +282,7 @@ def _chance_above(a: Floats, b: Floats) -> float:
     return float(np.sign(a[:, None] - b).mean() + 1) / 2
 
 
-def _ratio(part: Floats, whole: Floats) -> float:
+def ratio(part: Floats, whole: Floats) -> float:
+    """Of their sums, and NaN for 0 ÷ 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return float(part.sum() / whole.sum())
