@@ -195,7 +195,8 @@ cdef void add_partings(
     cdef Py_ssize_t run
     cdef int64_t earliest, latest
     for run in range(cells - width + 1):
-        left, right = within(citing, cuts[run], cuts[run + width]), within(cited, cuts[run], cuts[run + width])
+        left = within(citing, cuts[run], cuts[run + width])
+        right = within(cited, cuts[run], cuts[run + width])
         if not (left.count and right.count):
             continue
         if right.at[0].stop < left.at[0].stop:

@@ -59,7 +59,7 @@ cdef inline Stretches within(Stretches own, int64_t start, int64_t stop) noexcep
 
 
 cdef Stretches joint_stretches(Stretches a, Stretches b, Witness* out) noexcept nogil:
-    """The least stretches that hold one of each. Each is found by bisection, since one rule may have far more."""
+    """The least stretches that hold one of each, by bisection, since one rule may have far more."""
     cdef int32_t i, j, stop, start = -1, count = 0
     while True:
         i, j = count_before(a, start + 1, False), count_before(b, start + 1, False)
@@ -71,7 +71,9 @@ cdef Stretches joint_stretches(Stretches a, Stretches b, Witness* out) noexcept 
         out[count], count = Witness(start, stop, 0, 0), count + 1
 
 
-cdef const Witness* narrowest(const Joins* joins, Stretches own, int64_t* depth, int64_t* join) noexcept nogil:
+cdef const Witness* narrowest(
+    const Joins* joins, Stretches own, int64_t* depth, int64_t* join
+) noexcept nogil:
     """The one that counts under `distinct`, with its level's depth and its join, which is -1 in a leaf."""
     cdef const Witness* best = shortest(own.at, own.count)
     cdef int32_t i, node

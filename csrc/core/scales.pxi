@@ -215,7 +215,8 @@ cdef int32_t lowest_node(const Joins* joins, const Witness* witness) noexcept no
     """The highest node that makes a cut within the witness, or else the leaf that holds it."""
     cdef int32_t first = piece_at(joins.cuts, joins.leaf_count, witness.start)
     cdef int64_t low = <int64_t>joins.leaf_count + first + 1, node = joins.leaves[first]
-    cdef int64_t high = <int64_t>joins.leaf_count + piece_at(joins.cuts, joins.leaf_count, witness.stop - 1) + 1
+    cdef int32_t last = piece_at(joins.cuts, joins.leaf_count, witness.stop - 1)
+    cdef int64_t high = <int64_t>joins.leaf_count + last + 1
     while low < high:
         if low & 1:
             node = max(node, joins.owners[low])
@@ -276,7 +277,9 @@ cdef class CheckedJoins:
         if index is None:
             while <int64_t>1 << joins.depth <= count:
                 joins.depth += 1
-            require(0 < count == (<int64_t>1 << joins.depth) - 1, "the joins are not those of a balanced tree")
+            require(
+                0 < count == (<int64_t>1 << joins.depth) - 1, "the joins are not those of a balanced tree"
+            )
             return
         self.cuts, self.leaves, self.owners, self.spans, self.depths, self.join_of = index
         leaves, nodes = len(index[1]), len(index[3])

@@ -110,6 +110,14 @@ cdef inline bint is_hole(const Forest* f, int32_t token) noexcept nogil:
     return f.first_hole <= token < f.first_rule
 
 
+cdef inline int32_t latest_rule(const Forest* f) noexcept nogil:
+    """The token of the last one that is live, or else a lower token."""
+    cdef int32_t token = f.token_count - 1
+    while not f.tokens[token].live:
+        token -= 1
+    return token
+
+
 cdef int check_forest(const int32_t* codes, Py_ssize_t length) except -1 nogil:
     cdef Py_ssize_t i
     cdef int64_t missing = 0
@@ -142,7 +150,7 @@ cdef int load(Forest* f, const int32_t* codes, int32_t length) except -1 nogil:
     f.node_count = f.solver_count = f.token_count = f.codes.size = f.order.size = f.matches.size = 0
     f.length, f.total = length, 0
     clear_table(&f.numbers, min(length, 31))
-    clear_table(&f.subtrees, length // 4)
+    clear_table(&f.subtrees, min(length, 1 << 14))
     terminal_of(f, SEQ_CODE)
     terminal_of(f, NIL_CODE)
     f.nodes = <Node*>room_for(&f.node_memory, length, sizeof(Node))

@@ -1,12 +1,13 @@
 # Grow: propose what groups of nodes have in common, and make rules of the best proposals.
 # Needs: forest.pxi, reuse.pxi.
 #
-# A site is a node at which a tile starts. A column is one place of a pattern, across all the sites of a group.
+# A site is a node at which a tile starts. A column is one place of a pattern, at all the sites of a group.
 
 cdef enum:
     MOST_HOLES = 64  # beyond either limit, every column is a hole
     MOST_COLUMNS = 1024
     OVERLAP_LIMIT = 16  # from so many shared columns on, a group forgets its overlapping sites
+    MOST_STEPS = 16  # per column, in matching a group's shared part all over its first site
     FIRST_HOLE = 5 * BIT  # what an estimate takes a parameter to cost
     LATER_HOLE = 7 * BIT
     TAKEN = 0x7FFFFFFF  # the mark of a node that a new rule covers. It is above every stamp.
@@ -79,6 +80,8 @@ cdef int grow_rules(Grower* g, Forest* f) except -1 nogil:
         g.groups.size -= 2
         start, count = g.groups.at[g.groups.size], g.groups.at[g.groups.size + 1]
         anti_unify(g, f, sites + start, count)
+        if g.column_count > MOST_STEPS and is_long_loop(g, f, sites[start]):
+            continue
         if trim(g, f, count) > 0:
             propose(g, f, sites + start, count)
         if count > 2:
@@ -90,12 +93,15 @@ cdef int grow_rules(Grower* g, Forest* f) except -1 nogil:
     return take_proposals(g, f)
 
 
-cdef int split_group(Grower* g, Forest* f, int32_t start, int32_t count, const int32_t* symbols) except -1 nogil:
+cdef int split_group(
+    Grower* g, Forest* f, int32_t start, int32_t count, const int32_t* symbols
+) except -1 nogil:
     """Queue the sites with each symbol that two or more have, but not all. A negative symbol is none."""
     cdef int32_t i, size, at = start
     cdef int32_t* sites = g.sites.at
-    cdef int32_t* before = <int32_t*>memcpy(emptied(&g.cursors, count), sites + start, count * sizeof(int32_t))
+    cdef int32_t* before = emptied(&g.cursors, count)
     cdef Token* token
+    memcpy(before, sites + start, count * sizeof(int32_t))
     make_room(&g.groups, count)
     for i in range(count):
         if symbols[i] >= 0:
@@ -154,8 +160,30 @@ cdef int anti_unify(Grower* g, const Forest* f, const int32_t* sites, int32_t co
     return 0
 
 
+cdef bint is_long_loop(const Grower* g, const Forest* f, int32_t v) noexcept nogil:
+    """Whether the shared part matches far at many of its own nodes in this site.
+
+    Such a rule would make matching slow, and a few turns of the loop serve nearly as well.
+    """
+    cdef int32_t i, j, u
+    cdef int64_t steps = <int64_t>MOST_STEPS * g.column_count
+    cdef const Column* columns = g.columns
+    cdef const Node* nodes = f.nodes
+    for i in range(g.column_count):
+        if columns[i].symbol < 0:
+            v = nodes[v].end
+            continue
+        u, j, v = v, 0, v + 1
+        while j < g.column_count and (columns[j].symbol < 0 or columns[j].symbol == nodes[u].symbol):
+            u, j = nodes[u].end if columns[j].symbol < 0 else u + 1, j + 1
+        steps -= j
+        if steps < 0:
+            return True
+    return False
+
+
 cdef inline Column* kin_of(Grower* g, int32_t i) except NULL nogil:
-    """The first column that was asked about with the subtrees of this one. A collision only spoils a proposal."""
+    """The first column in the table with the same subtrees. A collision would only spoil a proposal."""
     return g.columns + set_default(&g.kin, g.columns[i].digest, i)
 
 
@@ -247,7 +275,9 @@ cdef int64_t estimate_gain(Grower* g, Forest* f, Proposal* proposal) noexcept no
     return gain - body if kept > 1 else 0
 
 
-cdef inline void cover(Forest* f, const int32_t* pattern, int32_t size, int32_t v, int32_t mark) noexcept nogil:
+cdef inline void cover(
+    Forest* f, const int32_t* pattern, int32_t size, int32_t v, int32_t mark
+) noexcept nogil:
     """Mark the nodes under the pattern's terminals."""
     cdef int32_t j
     cdef Node* nodes = f.nodes
@@ -275,7 +305,7 @@ cdef int forget_overlaps(Grower* g, Forest* f, const int32_t* sites, int32_t cou
 
 
 cdef int32_t* most_agreeing_hole(Grower* g, Forest* f, int32_t count) noexcept nogil:
-    """The symbols in the hole whose agreeing pairs of sites weigh most, the first of equals. NULL if none agree."""
+    """The symbols in the first hole whose agreeing pairs of sites weigh most, or NULL if none agree."""
     cdef int32_t i, hole
     cdef int32_t* symbols
     cdef int32_t* best = NULL

@@ -60,7 +60,7 @@ cdef class Workspace:
         release_estimator(&self.estimator)
 
     def fit(self, const int32_t[::1] codes not None):
-        """A Library's bodies with its residual, expansions, the arrays of its RuleUses, gains, and two lengths."""
+        """A Library's lines, expansions, the arrays of its RuleUses, gains, model bits and data bits."""
         cdef Forest* f = &self.f
         cdef const Uses* uses = &self.listing.uses
         cdef const Citations* citations = &self.listing.citations
@@ -99,6 +99,7 @@ cdef class Workspace:
         cdef Py_ssize_t row, rows = codes.shape[0]
         cdef int32_t i
         cdef Estimator* e = &self.estimator
+        cdef const Uses* uses = &self.listing.uses
         require(0 < codes.shape[1] <= MOST_NODES, "the program is empty or too long")
         cdef CheckedJoins checked = CheckedJoins(codes.shape[1], bits.shape[1], index)
         require(0 < rows == bits.shape[0] == model_bits.shape[0] == data_bits.shape[0], "the rows differ")
@@ -111,14 +112,14 @@ cdef class Workspace:
                 code_length(&self.f, &model_bits[row], &data_bits[row])
                 if self.f.order.size and checked.joins.count:
                     list_library(&self.listing, &self.f)
-                    discover(e, &self.listing.uses, &checked.joins, distinct)
-                    discover_refactorings(e, &self.listing.uses, &self.listing.citations, &checked.joins, distinct)
+                    discover(e, uses, &checked.joins, distinct)
+                    discover_refactorings(e, uses, &self.listing.citations, &checked.joins, distinct)
                     for i in range(e.found_count):
                         bits[row, e.found[i].join] += in_bits(e.found[i].bits)
         self.busy = False
 
     cdef int fit_one(self, const int32_t* codes, int32_t length) except -1 nogil:
-        """Grow and reuse in turn."""
+        """Grow and reuse in turn, until a round keeps no new rule."""
         cdef Forest* f = &self.f
         cdef int32_t _round, first_new
         load(f, codes, length)
@@ -131,7 +132,7 @@ cdef class Workspace:
                 match_rules(&self.trie, f, first_new)
             if f.order.size:
                 reuse(f)
-            if f.token_count == first_new:
+            if latest_rule(f) < first_new:
                 break
         return 0
 

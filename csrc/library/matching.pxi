@@ -103,7 +103,7 @@ cdef inline int match_at(Trie* trie, const Forest* f, int32_t state, int32_t nod
 
 cdef int match_rules(Trie* trie, Forest* f, int32_t first_new) except -1 nogil:
     """Add the matches of the rules from this token on, and those of all rules within their expansions."""
-    cdef int32_t i, start = 0
+    cdef int32_t i, size, start = 0
     cdef Solver* solver
     trie.states, trie.size = <State*>memset(reserve(&trie.memory, 2 * sizeof(State)), 0, 2 * sizeof(State)), 2
     clear_table(&trie.edges, f.order.size)
@@ -115,8 +115,9 @@ cdef int match_rules(Trie* trie, Forest* f, int32_t first_new) except -1 nogil:
         check_cancelled(f.cancelled)
         solver = f.solvers + i
         if solver.stop > start:
-            memcpy(make_room(&trie.matches, solver.stop - start), f.matches.at + start, 4 * (solver.stop - start))
-            trie.matches.size += solver.stop - start
+            size = solver.stop - start
+            memcpy(make_room(&trie.matches, size), f.matches.at + start, size * sizeof(int32_t))
+            trie.matches.size += size
         if f.nodes[solver.node].end > solver.node + 1:
             match_at(trie, f, NEW_ROOT, solver.node)
             if solver.owner >= first_new:

@@ -12,7 +12,8 @@ cdef int reuse(Forest* f) except -1 nogil:
 
 
 cdef int by_falling_key(const void* a, const void* b) noexcept nogil:
-    return ((<const int64_t*>a)[0] < (<const int64_t*>b)[0]) - ((<const int64_t*>a)[0] > (<const int64_t*>b)[0])
+    cdef int64_t first = (<const int64_t*>a)[0], second = (<const int64_t*>b)[0]
+    return (first < second) - (first > second)
 
 
 cdef int sort_rules(Forest* f) except -1 nogil:
@@ -21,8 +22,8 @@ cdef int sort_rules(Forest* f) except -1 nogil:
     cdef int64_t* keys = <int64_t*>emptied(&f.scratch, 2 * <int64_t>f.order.size)
     for i in range(f.order.size):
         token = f.order.at[i]
-        keys[i] = <int64_t>(rule_of(f, token).terminals << ARITY_BITS | MOST_ARITY - f.tokens[token].arity) << 32
-        keys[i] |= token
+        keys[i] = rule_of(f, token).terminals << ARITY_BITS | (MOST_ARITY - f.tokens[token].arity)
+        keys[i] = keys[i] << 32 | token
     qsort(keys, f.order.size, sizeof(int64_t), by_falling_key)
     for i in range(f.order.size):
         f.order.at[i] = <int32_t>(keys[i] & INT32_MAX)
@@ -32,7 +33,7 @@ cdef int sort_rules(Forest* f) except -1 nogil:
 cdef int choose_tiles(Forest* f) except -1 nogil:
     """Give each solver its cheapest tile at the current counts, and forget what belongs to dropped rules.
 
-    A tie goes to the terminal, and then to the earliest rule. Both have the lower token.
+    A tie goes to the terminal, and else to the latest rule, which may yet gain calls.
     """
     cdef int32_t i, k, v, child, token, chosen, arity, at = 0, kept = 0, solvers = 0
     cdef int64_t cost, log_total = log_of(f.total + 1)
@@ -63,7 +64,7 @@ cdef int choose_tiles(Forest* f) except -1 nogil:
                 for k in range(1, arity + 1):
                     matches[kept + k] = matches[at + k]
                     cost += nodes[nodes[v + matches[kept + k]].solver].cost
-                if cost < node.cost or (cost == node.cost and token < chosen):
+                if cost < node.cost or (cost == node.cost and token > chosen >= f.first_rule):
                     node.cost, node.tile, chosen = cost, kept, token
                 kept += arity + 1
             at += arity + 1
@@ -73,7 +74,7 @@ cdef int choose_tiles(Forest* f) except -1 nogil:
 
 
 cdef int write_slots(Forest* f) except -1 nogil:
-    """Write the residual and the bodies by the chosen tiles, and count them. A rule with no call is dropped."""
+    """Write the residual and the bodies by the chosen tiles, and count. A rule with no call is dropped."""
     cdef int32_t i, token, v = 0, kept = 0
     f.slots, f.slot_count = <Slot*>room_for(&f.slot_memory, f.node_count, sizeof(Slot)), 0
     emptied(&f.stack, f.node_count)
@@ -141,7 +142,7 @@ cdef int link_slots(Forest* f) except -1 nogil:
 
 
 cdef int drop_rules(Forest* f) except -1 nogil:
-    """Whether any was dropped. Dropping a rule gives calls to those that it cites, so they wait for a recount."""
+    """Whether any was dropped. The rules that a dropped one cites gain calls, so they wait for a recount."""
     cdef int32_t i, slot, token
     cdef bint dropped = False
     cdef Rule* rule
@@ -203,9 +204,9 @@ cdef int measure_gain(Forest* f, int32_t token) except -1 nogil:
 
 
 cdef int32_t copy_arguments(Forest* f, int32_t token, const int32_t* times) except -1 nogil:
-    """Count the copies that writing a rule out makes of its repeated arguments, and give the calls among them.
+    """Count the copies that writing a rule out makes of repeated arguments, and give its calls among them.
 
-    A call within such an argument copies its own arguments again, and the copy of a parameter is a later use.
+    A call within such an argument copies its own arguments again, and a parameter's copy is a later use.
     The stack holds slots that are copied, each with the times that it would then be written.
     """
     cdef int32_t i, k, at, child, written, weight, depth, extra = 0, first = rule_of(f, token).calls

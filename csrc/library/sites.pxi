@@ -1,4 +1,4 @@
-# A finished library as the one-fit estimator reads it. Rules are numbered by rank, so each cites only earlier ones.
+# A finished library as the one-fit estimator reads it. A rule cites only those of lower rank.
 # Needs: forest.pxi, core/uses.pxi, core/refactoring.pxi.
 #
 # A use starts at its node, and is as long as its rule has terminals. Its arguments do not count, so all the
@@ -90,7 +90,7 @@ cdef int price_rule(Listing* out, Forest* f, int32_t rank) except -1 nogil:
 
 
 cdef int is_loop(Forest* f, int32_t root) except -1 nogil:
-    """Whether an expansion is periodic, without seq, nil and a last parameter, and with all parameters alike."""
+    """Whether an expansion is periodic, with all parameters alike, and without seq, nil and a last one."""
     cdef int32_t v, symbol, length = 0, end = f.nodes[root].end
     cdef int32_t* word = emptied(&f.scratch, 2 * (end - root))
     for v in range(root, end - (f.nodes[end - 1].symbol < 0)):
@@ -101,7 +101,7 @@ cdef int is_loop(Forest* f, int32_t root) except -1 nogil:
 
 
 cdef int32_t expand_library(Listing* out, Forest* f) except -1 nogil:
-    """Write a frame for each use in reading order, and give their number. The stack holds slots with frames."""
+    """Write a frame for each use in reading order, and count them. The stack holds slots with frames."""
     cdef int32_t k, slot, frame, token, arity, depth, root = 0, position = 0, count = 0
     cdef int32_t* stack = emptied(&f.stack, 2 * <int64_t>f.length)
     cdef const Slot* slots = f.slots
