@@ -6,6 +6,7 @@
 cdef enum:
     MOST_HOLES = 64  # beyond either limit, every column is a hole
     MOST_COLUMNS = 1024
+    LONGEST_RUN = 16  # of columns that are read at once
     OVERLAP_LIMIT = 16  # from so many shared columns on, a group forgets its overlapping sites
     MOST_STEPS = 16  # per column, in matching a group's shared part all over its first site
     FIRST_HOLE = 5 * BIT  # what an estimate takes a parameter to cost
@@ -129,35 +130,50 @@ cdef inline void clear_tallies(Forest* f, const int32_t* symbols, int32_t count)
 
 
 cdef int anti_unify(Grower* g, const Forest* f, const int32_t* sites, int32_t count) except -1 nogil:
-    """Walk all the sites together. Site i is at the node `cursors[i] + step`."""
-    cdef int32_t i, symbol, differs, step = 0, missing = 1
-    cdef uint64_t cost, digest
+    """Walk all the sites together, by runs of columns, so that a large group is seldom read from memory.
+
+    Site i is at the node `cursors[i] + step`. A run ends with the first column in which the sites differ.
+    """
+    cdef int32_t i, j, width, step = 0, missing = 1
     cdef int32_t* cursors = <int32_t*>memcpy(emptied(&g.cursors, count), sites, count * sizeof(int32_t))
     cdef int32_t* symbols
+    cdef Column* run
     cdef const Node* node
     cdef const Node* nodes = f.nodes
     g.column_count = g.hole_count = g.symbols.size = 0
     while missing:
-        symbol, cost, digest = nodes[cursors[0] + step].symbol, 0, 0
-        differs = symbol < 0 or g.hole_count >= MOST_HOLES or g.column_count >= MOST_COLUMNS
+        width = start_run(g, f, nodes + cursors[count - 1] + step, missing)
+        run = g.columns + g.column_count
         for i in range(count):
-            node = nodes + cursors[i] + step
-            differs |= node.symbol ^ symbol
-            cost, digest = cost + node.cost, extend_hash(digest, node.same)
-        if differs:
+            node, j = nodes + cursors[i] + step, 0
+            while j < width:
+                run[j].cost += node[j].cost
+                run[j].digest = extend_hash(run[j].digest, node[j].same)
+                if node[j].symbol != run[j].symbol:
+                    run[j].symbol, width = -1, j + 1
+                j += 1
+        for j in range(width):
+            missing += (f.tokens[run[j].symbol].arity if run[j].symbol >= 0 else 0) - 1
+        g.column_count, step = g.column_count + width, step + width
+        if run[width - 1].symbol < 0:
             symbols = make_room(&g.symbols, count)
             for i in range(count):
-                node = nodes + cursors[i] + step
+                node = nodes + cursors[i] + step - 1
                 symbols[i], cursors[i] = node.symbol, node.end
-            g.symbols.size += count
-            g.hole_count += 1
-            symbol, step, missing = -1, 0, missing - 1
-        else:
-            step, missing = step + 1, missing + f.tokens[symbol].arity - 1
-        g.columns = <Column*>room_for(&g.column_memory, g.column_count + 1, sizeof(Column))
-        g.columns[g.column_count] = Column(cost, -FIRST_HOLE, digest, symbol, g.column_count + 1, -1, False)
-        g.column_count += 1
+            g.symbols.size, g.hole_count, step = g.symbols.size + count, g.hole_count + 1, 0
     return 0
+
+
+cdef inline int32_t start_run(Grower* g, const Forest* f, const Node* node, int32_t missing) except -1 nogil:
+    """Write the next columns as one site would have them, and give their number."""
+    cdef int32_t symbol, i = g.column_count
+    g.columns = <Column*>room_for(&g.column_memory, i + LONGEST_RUN, sizeof(Column))
+    while missing and i < g.column_count + LONGEST_RUN:
+        symbol = max(node.symbol, -1) if g.hole_count < MOST_HOLES and i < MOST_COLUMNS else -1
+        g.columns[i] = Column(0, -FIRST_HOLE, 0, symbol, i + 1, -1, False)
+        missing = missing + f.tokens[symbol].arity - 1 if symbol >= 0 else 0
+        node, i = node + 1, i + 1
+    return i - g.column_count
 
 
 cdef bint is_long_loop(const Grower* g, const Forest* f, int32_t v) noexcept nogil:
