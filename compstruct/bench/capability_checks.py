@@ -126,7 +126,7 @@ class _Checker:
                 if distinct:
                     bits = self._walk(walk, self._coder, x, boundaries).bits
                     _require((bits <= expected.bits * (1 + self._rtol)).all(), "charges more if distinct")
-            stack = np.stack([np.flip(x, 0), x])
+            stack = np.stack([x & ~0xFF if capabilities(own).takes_arities else np.flip(x, 0), x])
             together = walk(self._coder, stack, _tree(x), None, 2)
             alone = self._walk(walk, self._coder, x)
             self._compare_walks(Walk(*(rows[1:] for rows in together)), alone, "depends on its batch")

@@ -17,6 +17,7 @@ from ..core.objects import IMAGE, as_batch, as_object, encode, shape_of, tree_sh
 from ..core.scales import lists_rules
 from ..core.tree import BalancedTree
 from .capability_checks import check_capabilities
+from .program_families import program_batches
 from .suites import image_suite, sequence_suite
 
 _Places = list[tuple[slice, ...]]
@@ -44,7 +45,7 @@ def check_coder(
     - Each optional capability that the coder offers agrees with its `fit` and `join`.
 
     The checks run on your `objects` and their halves or quadrants, or else on those generated ones that the
-    coder accepts: images if its `input_kind` says so, and otherwise sequences.
+    coder accepts: images if its `input_kind` says so, programs if it takes arities, and otherwise sequences.
     """
     given = None if objects is None else list(map(as_object, as_batch(objects)))
     coder = choose_coder(coder, shape_of(given[0]) if given else (0,))
@@ -152,7 +153,10 @@ class _Checker:
         return bits.astype(np.float64)
 
     def _join_halves(self, cases: list[_Case]) -> Floats:
-        models = iter(self._fit([case.whole[place] for case in cases for place in case.places]))
+        cut = not capabilities(self._coder).takes_arities  # half a tree is no program
+        models = iter(
+            self._fit([case.whole[place if cut else ()] for case in cases for place in case.places])
+        )
         parts = [[Part(next(models), place) for place in case.places] for case in cases]
         options = {"parts": parts} if capabilities(self._coder).takes_parts else {}
         wholes = self._fit([case.whole for case in cases], **options)
@@ -176,6 +180,8 @@ def _halves(whole: Codes) -> _Places:
 
 def samples(coder: Any) -> list[Codes]:
     """The generated objects that the coder does not refuse."""
+    if capabilities(coder).takes_arities:
+        return [encode(own.program, coder) for [own] in program_batches(1, 0).values()]
     accepted = []
     for x in _images() if getattr(coder, "input_kind", None) == IMAGE.name else _sequences():
         with suppress(ValueError):
