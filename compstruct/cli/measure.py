@@ -22,6 +22,7 @@ from ..cluster import Pool, connected
 from ..core.capabilities import capabilities
 from ..core.coder import check_kind, check_shape, params_of
 from ..core.objects import IMAGE, SEQUENCE
+from ..core.patterns import Pattern
 from ..core.placeholders import gap_boundaries, known_symbols
 from ..core.profile import Profile, rules_of
 from ..io.collections import together
@@ -216,12 +217,11 @@ def _sequence(record: Record, options: MeasureOptions, call: dict[str, Any]) -> 
         known = known_symbols(x, record.placeholders)
         gaps = None if known is None else gap_boundaries(known, coder)
         grammar = api.fit(without_placeholders(record), coder=coder, boundaries=gaps, progress=True)
-    has_patterns = (options.explain or options.as_json) and capabilities(coder).only_fits
     return Measurement(
         record=record,
         profile=profile,
         settings=settings,
-        patterns=profile.patterns[: options.count or DEFAULT_PATTERNS] if has_patterns else None,
+        patterns=_patterns(profile, options),
         explanation=_explanation(profile, options),
         robustness=varied,
         significance=tested,
@@ -251,12 +251,20 @@ def _image(record: ImageRecord, options: MeasureOptions, call: dict[str, Any]) -
         record=record,
         profile=profile,
         settings=api.Objective(coder=coder, tree=tree).settings(x),
+        patterns=_patterns(profile, options),
         explanation=_explanation(profile, options),
         robustness=varied,
         spread=spread,
         seeds=tuple(params_of(own).get("seed") for own in repeats.coders),
         intensities=max(least, int(x.max()) + 1),
     )
+
+
+def _patterns(profile: Profile, options: MeasureOptions) -> list[Pattern] | None:
+    can = capabilities(profile.coder)
+    if not ((options.explain or options.as_json) and (can.only_fits or can.lists_motifs)):
+        return None
+    return profile.patterns[: options.count or DEFAULT_PATTERNS]
 
 
 def _explanation(profile: Profile, options: MeasureOptions) -> list[ExplainedJoin] | None:

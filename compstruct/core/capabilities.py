@@ -40,6 +40,11 @@ class Capabilities:
         """Whether the rules of its joins can be named."""
         return self.only_fits or self.explain_joins
 
+    @property
+    def lists_motifs(self) -> bool:
+        """Whether its model of a grid gives that grid's patterns."""
+        return self.explains and hasattr(self.model_type, "motifs")
+
 
 _known: dict[int, Capabilities] = {}  # by a coder's id, for as long as it lives
 

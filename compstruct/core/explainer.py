@@ -12,7 +12,7 @@ from .._util.parallel import allowing_workers
 from .capabilities import capabilities
 from .coder import fit_all, is_distinct
 from .functions import Use
-from .patterns import Patterns
+from .patterns import Copies, Patterns
 from .rules import JoinedRule, PricedRule, RuleName
 from .scales import Discoveries, RuleUses, discoveries, lists_rules, rule_uses, witnesses
 from .tree import Tree
@@ -43,6 +43,9 @@ class Explainer:
         return [tuple(JoinedRule(i, self._moved(rule), self.view, code) for i, rule in own) for own in found]
 
     def patterns(self) -> Patterns:
+        if capabilities(self.view.coder).lists_motifs:
+            motifs: Patterns = self._model.motifs(self.view.excerpt)
+            return motifs
         if not lists_rules(self._model):
             raise TypeError(f"the models of {type(self.view.coder).__name__} list no patterns")
         rules, found = self._rules, self._discoveries
@@ -68,13 +71,13 @@ class Explainer:
     def body(self, rule: int) -> tuple[Hashable, ...]:
         return self.view.decoded(self._model.rules[rule])
 
-    def copies(self, rule: int) -> tuple[Indices, list[Hashable] | None]:
+    def copies(self, rule: int) -> Copies:
         places, collection = self.view.true_spans(self._rules.places(rule)), self.view.collection
         if collection is None:
-            return places, None
+            return Copies(places)
         items, places = collection.locate(places)
         order = np.argsort(items, kind="stable")
-        return places[order], [collection.names[item] for item in items[order].tolist()]
+        return Copies(places[order], [collection.names[item] for item in items[order].tolist()])
 
     def lines(self, rule: int) -> Indices | None:
         return np.array([use.lines() for use in self._uses(rule)]) if self._has_parameters else None
@@ -85,7 +88,7 @@ class Explainer:
 
     def _uses(self, rule: int) -> Iterator[Use]:
         """The uses of a rule with parameters, in the order of its `copies`."""
-        (places, names), collection = self.copies(rule), self.view.collection
+        (places, names, *_), collection = self.copies(rule), self.view.collection
         expansion: Any = self.view.decoded(self._model.expansions[rule])
         for i, start in enumerate(places[:, 0].tolist()):
             program: Any = self.view.x if collection is None or names is None else collection.named[names[i]]

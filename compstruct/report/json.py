@@ -220,7 +220,10 @@ def _pattern(pattern: Pattern) -> Fields:
     numbers = {name: getattr(pattern, name) for name in ("length", "scale", "bits", "saved_bits")}
     places = {"places": pattern.places.tolist()} | ({"items": pattern.items} if pattern.items else {})
     lines = {} if pattern.lines is None else {"lines": pattern.lines.tolist()}
-    return {"text": _text(excerpt(pattern.text, None)), **numbers, **places, **lines}
+    per_copy = () if pattern.symmetries is None else ("orientations", "mismatches", "axes")
+    motif = {name: getattr(pattern, name).tolist() for name in per_copy}
+    motif |= {"symmetries": pattern.symmetries} if motif else {}
+    return {"text": _text(excerpt(pattern.text, None)), **numbers, **places, **lines, **motif}
 
 
 def _join(explained: ExplainedJoin, places: ItemPlaces | None) -> Fields:

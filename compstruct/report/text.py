@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from textwrap import wrap
 from typing import Any, NamedTuple, TypeAlias
 
-from .._util.checks import Floats
+from .._util.checks import Floats, Indices
 from .._util.units import plural
 from ..analysis.robustness import Robustness, Spread
 from ..analysis.significance import Significance
@@ -173,24 +173,51 @@ def _pattern_lines(patterns: list[Pattern], count: int, record: Input) -> Iterat
         yield from ("", f"  {plural(count, 'rule')}, by the bits saved per use{which}.")
         yield from (line for pattern in patterns for line in _function_lines(pattern))
         return
-    lines, texts = places_of(record), [excerpt(pattern.text, None) for pattern in patterns]
-    wording, places = _Wording(record, lines, texts), _places_are(record, lines)
-    yield from ("", f"  {plural(count, 'pattern')}, by the bits saved{which}.{places}")
+    lines, of_sequence = places_of(record), isinstance(record, Record)
+    yield from ("", f"  {plural(count, 'pattern')}, by the bits saved{which}.{_places_are(record, lines)}")
     header, *rows = table(
         Column("saved bits", [pattern.saved_bits for pattern in patterns], ",.1f"),
         Column("bits", [pattern.bits for pattern in patterns], ",.1f"),
         Column("scale", [pattern.scale for pattern in patterns], ","),
         Column("length", [pattern.length for pattern in patterns], ","),
     )
-    yield f"{header}  text"
-    for row, pattern, text in zip(rows, patterns, texts, strict=True):
+    yield f"{header}  {'text' if of_sequence else 'motif'}"
+    described = _texts(patterns, record, lines) if of_sequence else map(_motif, patterns)
+    for row, pattern, (what, where) in zip(rows, patterns, described, strict=True):
+        yield from (f"{row}  {what}", f"{'':{len(row)}}  {plural(len(pattern.places), 'place')}: {where}")
+
+
+def _texts(patterns: list[Pattern], record: Input, lines: Places) -> Iterator[tuple[str, str]]:
+    """What each pattern of a sequence is, and where."""
+    texts = [excerpt(pattern.text, None) for pattern in patterns]
+    wording = _Wording(record, lines, texts)
+    for pattern, text in zip(patterns, texts, strict=True):
         starts = pattern.places[:, 0]
-        yield f"{row}  {wording.of(text, None if pattern.items else starts[0])}"
-        yield f"{'':{len(row)}}  {plural(len(starts), 'place')}: {_starts(starts, lines, pattern.items)}"
+        yield wording.of(text, None if pattern.items else starts[0]), _starts(starts, lines, pattern.items)
+
+
+def _motif(pattern: Pattern) -> tuple[str, str]:
+    """What a pattern of a grid is, and where."""
+    axes: Any = pattern.axes
+    what = describe_shape(pattern.text.shape[:2])
+    if named := [_axis(*ends) for ends in axes[0].tolist()]:
+        what += f", symmetric about {' and '.join(named)}" + " in its first copy" * (len(axes) > 1)
+    elif pattern.symmetries:
+        what += f", the same after a {'quarter' if 5 in pattern.symmetries else 'half'} turn"
+    return what, _uses(pattern.places[:, :2], pattern.orientations, pattern.mismatches)
+
+
+def _axis(top: float, left: float, bottom: float, right: float) -> str:
+    """An axis by the row or column that it runs through, which ends in .5 if it runs between two."""
+    if top == bottom or left == right:
+        return f"row {top - 0.5:g}" if top == bottom else f"column {left - 0.5:g}"
+    return f"the {'falling' if (top < bottom) == (left < right) else 'rising'} diagonal"
 
 
 def _places_are(record: Input, lines: Places) -> str:
-    if isinstance(record, Record) and record.items:
+    if not isinstance(record, Record):
+        return " Places are the (row, column) of the top left corner, from 0."
+    if record.items:
         has_text = any(item.text is not None for item in record.items.values())
         return " Places are item:line:column." if has_text else " Places count from 0 within each item."
     return " Places are line:column." if lines else ""
@@ -256,9 +283,13 @@ def _rule_lines(rule: JoinedRule, lines: Places, wording: "_Wording") -> Iterato
 
 
 def _motif_line(rule: JoinedRule) -> str:
-    uses = map(_use, rule.positions[:_RULE_POSITIONS].tolist(), rule.orientations, rule.mismatches.tolist())
-    places = ", ".join(uses) + " ..." * (len(rule.positions) > _RULE_POSITIONS)
+    places = _uses(rule.positions, rule.orientations, rule.mismatches)
     return f"{describe_shape(rule.text.shape[:2])}, {plural(len(rule.positions), 'use')} at {places}"
+
+
+def _uses(corners: Indices, orientations: Any, mismatches: Any) -> str:
+    first = map(_use, corners[:_RULE_POSITIONS].tolist(), orientations, mismatches.tolist())
+    return ", ".join(first) + " ..." * (len(corners) > _RULE_POSITIONS)
 
 
 def _use(position: list[int], orientation: int, wrong: int) -> str:

@@ -146,6 +146,24 @@ def test_an_explanation_and_the_page_name_the_motif_and_its_copy(command):
     assert [rule["spans"] for rule in facts["rules"].values()] == [join["rules"][0]["spans"]]
 
 
+def test_the_patterns_of_a_grid_are_listed(command):
+    half = np.random.default_rng(0).integers(1, 8, (7, 6))
+    sprite, grid = np.hstack([half, half[:, ::-1]]), np.zeros((64, 80), int)
+    grid[3:10, 4:16] = grid[21:28, 50:62] = sprite
+    grid[40:52, 30:37] = sprite.T
+    np.save("grid.npy", grid)
+    out = command("measure", "grid.npy", "--explain").out
+    assert "12×7 pixels, symmetric about column 9.5 in its first copy" in out
+    assert "3 places: (3, 4), (21, 50), (40, 30) " in out
+    found = measured(command, "grid.npy")
+    [pattern] = found["patterns"]
+    assert (found["pattern_count"], pattern["length"], pattern["symmetries"]) == (1, 84, [1])
+    assert pattern["text"] == sprite[..., None].tolist()
+    assert pattern["places"] == [[3, 4, 10, 16], [21, 50, 28, 62], [40, 30, 52, 37]]
+    assert pattern["axes"] == [[[3, 10, 10, 10]], [[21, 56, 28, 56]], [[46, 30, 46, 37]]]
+    assert (pattern["orientations"], pattern["mismatches"]) == ([0, 0, 4], [0, 0, 0])
+
+
 def enlarged(high, wide):
     return GRID.astype(np.uint8).repeat(high, 0).repeat(wide, 1)
 

@@ -11,6 +11,7 @@ import compstruct as cs
 from tests.api.test_objects import FORMS, TEXT
 from tests.coders.grammar import texts
 from tests.coders.grammar.test_long import prose
+from tests.toy import ExplainingPairCoder
 
 SAMPLES = [*texts.samples(texts.STRUCTURED, [200]), prose(6_000)]
 
@@ -115,7 +116,7 @@ def test_they_index_and_print_like_a_list():
 
 @pytest.mark.parametrize(
     ("x", "coder", "message"),
-    [(TEXT, "context", "no rules to show"), (np.zeros((16, 16), int), None, "TileCoder list no patterns")],
+    [(TEXT, "context", "no rules to show"), (TEXT, ExplainingPairCoder(), "PairCoder list no patterns")],
 )
 def test_a_coder_without_a_grammar_has_none(x, coder, message):
     with pytest.raises(TypeError, match=message):

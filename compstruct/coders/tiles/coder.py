@@ -1,7 +1,7 @@
 """The tile coder: its settings, its model, and the capabilities that it offers."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -14,10 +14,12 @@ from ..._util.progress import task
 from ..._util.units import plural
 from ...core.coder import DataclassParams, Part
 from ...core.objects import encode
+from ...core.patterns import Patterns
 from ...core.rules import PricedRule
 from ...core.tree import Tree
 from ...core.walk import Walk
 from ._kernel import MAX_PIXELS, MAX_SIDE, Workspace
+from .motifs import patterns_of
 
 _CHUNK = 2**18  # the most pixels in one task, unless one image has more
 _BRIEF = 2**13  # so few pixels take milliseconds at worst, and get no thread
@@ -37,6 +39,10 @@ class TileModel:
     """(top, bottom, left, right, weight) of each rule's source and then its copy. The parts' come first."""
     walk_needs: tuple[str, ...]
     """The capabilities without which a walk of such models would give other bits than their coder does."""
+
+    def motifs(self, excerpt: Callable[[tuple[slice, ...]], Any]) -> Patterns:
+        """`Profile.patterns`. `excerpt` gives a piece of the image in the user's own values."""
+        return patterns_of(self._pixels, excerpt)
 
     def __repr__(self) -> str:
         return (
