@@ -140,9 +140,7 @@ def _motifs(grid: Codes) -> Iterator[Motif]:
                     _mark_repeats(explained, motif)
                     yield motif
                     continue
-            marks = explained[source.slices].copy()  # the rule must go all the same, or it hides its pieces
-            explained[copy.slices] = True
-            explained[source.slices] = marks
+            _mark_copy(explained, source, copy, uses[1, 4])  # or the rule would go on hiding its pieces
         if (rest[explained] == ground).all():
             return
         rest[explained] = ground
@@ -225,6 +223,14 @@ def _mark_repeats(explained: NDArray[np.bool_], motif: Motif) -> None:
     for orientation in motif.symmetries:
         marks |= oriented(numbers, orientation) < numbers
     kept[:] = marks
+
+
+def _mark_copy(explained: NDArray[np.bool_], source: Box, copy: Box, orientation: int) -> None:
+    """Mark one rule's copy. Where the two overlap, the earlier of a cell and its source stays."""
+    width = explained.shape[1]
+    sources, cells = (np.add.outer(width * np.r_[b.slices[0]], np.r_[b.slices[1]]) for b in (source, copy))
+    overlaps = (np.maximum(source[:2], copy[:2]) < np.minimum(source[2:], copy[2:])).all()
+    explained.flat[np.maximum(cells, oriented(sources, orientation)) if overlaps else cells] = True
 
 
 def _maximal(motifs: list[Motif]) -> list[Motif]:
