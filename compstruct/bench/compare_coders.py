@@ -28,10 +28,12 @@ from .comparison import CoderTrial, Comparison
 from .contract import check_coder, samples
 from .picture_families import SIDE
 from .predictions import Claim, Prediction
-from .suites import Case, image_suite, sequence_suite
+from .program_families import PROGRAMS_EACH, program_batches, tested_on_programs
+from .suites import Case, image_suite, program_suite, sequence_suite
 
 _Test: TypeAlias = tuple[Sequence[Claim], Mapping[str, Codes]]
 
+_OF_PROGRAMS = ("library", "growth", "grammar")
 _MOST_PREDICTION_SECONDS = 600
 # A batch that takes less than a tenth of a second is timed again, and its best time counts.
 _TIMINGS, _STEADY_SECONDS = 5, 0.1
@@ -42,6 +44,7 @@ def compare_coders(
     objects: Iterable[object] | Mapping[str, object] | None = None,
     *,
     images: bool = False,
+    programs: bool = False,
     seed: int = 0,
     seeds: int = 1,
     predictions: bool = True,
@@ -51,14 +54,16 @@ def compare_coders(
     """Check each coder, test the definition's predictions, and compare code lengths, speeds and rankings.
 
     `coders` are names for `load_coder`, or a dict of coders; by default, the built-in ones that suit the
-    objects. `objects` are a batch or a dict of sequences, or of images. Without them a suite with known
-    answers is generated from `seed`: of sequences, or with `images` of images. The objects that test the
-    predictions come from `seed` too, unless `predictions` is False. With several `seeds`, all is done again
-    under the next ones, and the summaries have intervals.
+    objects. `objects` are a batch or a dict of sequences, of programs or of images. Without them a suite with
+    known answers is generated from `seed`: of sequences, or else of `images` or `programs`. The objects that
+    test the predictions come from `seed` too, unless `predictions` is False. With several `seeds`, all is
+    done again under the next ones, and the summaries have intervals.
     """
-    if objects is not None and images:
-        raise ValueError("images=True chooses the built-in suite; leave it out, or leave out the objects")
-    cases_for: Callable[[int], list[Case]] = partial(suite, images=images)
+    if images + programs + (objects is not None) > 1:
+        raise ValueError("images=True and programs=True each choose a built-in suite; give one, or objects")
+    cases_for: Callable[[int], list[Case]] = (
+        image_suite if images else program_suite if programs else sequence_suite
+    )
     if objects is not None:
         named = objects.items() if isinstance(objects, Mapping) else enumerate(as_batch(objects))
         own = [case_of(str(name), x) for name, x in named]
@@ -72,10 +77,6 @@ def compare_coders(
     return replace(runs[0], replicates=tuple(runs[1:]))
 
 
-def suite(seed: int, *, images: bool) -> list[Case]:
-    return (image_suite if images else sequence_suite)(seed)
-
-
 def case_of(source: str, x: object) -> Case:
     try:
         own = as_object(x)
@@ -86,7 +87,8 @@ def case_of(source: str, x: object) -> Case:
 
 def default_coders(cases: Sequence[Case]) -> Coders:
     """The built-in coders that take these inputs. If none does, all of their kind, which will say why."""
-    coders = named_coders(compared_names(kind_of_cases(cases)))
+    programs = all(case.is_program for case in cases)
+    coders = named_coders(_OF_PROGRAMS if programs else compared_names(kind_of_cases(cases)))
     return {name: coder for name, coder in coders.items() if _takes(coder, cases)} or coders
 
 
@@ -169,7 +171,8 @@ def _predictions(
     coders: Coders, speeds: dict[str, float], cases: Sequence[Case], seed: int, workers: int, progress: bool
 ) -> dict[str, tuple[Prediction, ...]]:
     tests: Callable[[Coder[Any], float], Iterator[_Test]] = partial(_image_tests, seed=seed)
-    if kind_of_cases(cases) is SEQUENCE:
+    programs = program_batches(PROGRAMS_EACH, seed) if all(case.is_program for case in cases) else None
+    if kind_of_cases(cases) is SEQUENCE and not programs:
         texts = claims.prose_among([case.original for case in cases])
         makers = claims.sequence_batches, claims.uncut_batches
         batches = [make(texts, seed, claims.MOST_EACH) for make in makers]
@@ -178,8 +181,11 @@ def _predictions(
     with showing("testing predictions", visible=progress), task(len(coders)) as advance:
         for name, coder in coders.items():
             with suppress(ValueError, LookupError):  # it knows only the user's own symbols or shapes
-                for test in takewhile(partial(_is_affordable, speeds[name]), tests(coder, speeds[name])):
-                    found[name] = found.get(name, ()) + claims.tested(*test, coder, workers)
+                if programs:
+                    found[name] = tested_on_programs(programs, coder)
+                else:
+                    for test in takewhile(partial(_is_affordable, speeds[name]), tests(coder, speeds[name])):
+                        found[name] = found.get(name, ()) + claims.tested(*test, coder, workers)
             advance(1)
     return found
 
@@ -220,10 +226,11 @@ def _timed_profiles(
         profiles([first[:16] if first.ndim == 1 else first[:16, :16]], coder=coder, workers=workers)
     for members in by_shape.values():
         stack = np.array([cases[i].codes_for(coder) for i in members])
+        batch = [cases[i].original for i in members] if capabilities(coder).takes_arities else stack
         times = list[float]()
         while len(times) < _TIMINGS and sum(times) < _STEADY_SECONDS:
             started = time.perf_counter()
-            measured = profiles(stack, coder=coder, workers=workers)
+            measured = profiles(batch, coder=coder, workers=workers)
             times.append(time.perf_counter() - started)
         seconds = min(times) / len(members)
         advance(stack.size)

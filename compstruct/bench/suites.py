@@ -10,9 +10,10 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from .._util.checks import Codes, Floats
-from ..core.capabilities import capabilities
 from ..core.objects import Object, encode
+from ..core.program import Program
 from ..core.tree import Tree
+from .program_families import program_batches
 
 RANDOM = "random"
 
@@ -38,11 +39,11 @@ class Case:
 
     def codes_for(self, coder: object) -> Codes:
         """The input as this coder takes it."""
-        return (
-            encode(self.original, coder)
-            if self.original is not None and capabilities(coder).original_symbols
-            else self.codes
-        )
+        return encode(self.codes if self.original is None else self.original, coder)
+
+    @property
+    def is_program(self) -> bool:
+        return isinstance(self.original, Program)
 
 
 def sequence_suite(seed: int) -> list[Case]:
@@ -91,6 +92,15 @@ def image_suite(seed: int) -> list[Case]:
             for noise in _IMAGE_NOISE
         ]
     return cases
+
+
+def program_suite(seed: int) -> list[Case]:
+    """Two programs of each family that the predictions are tested on."""
+    return [
+        Case(f"{family} #{copy}", encode(sample.program), family, original=sample.program)
+        for family, batch in program_batches(2, seed).items()
+        for copy, sample in enumerate(batch, 1)
+    ]
 
 
 def chance_bits(tree: Tree) -> Floats:

@@ -99,6 +99,7 @@ def run_coders(
     files: Files = None,
     names: CoderNames = None,
     images: Annotated[bool, switch("--images", "Use the suite of images, not that of sequences.")] = False,
+    programs: Annotated[bool, switch("--programs", "Use the suite of programs.")] = False,
     seed: Annotated[int, value("N", "The seed of the generated objects.")] = 0,
     seeds: Annotated[int, value("N", "Repeat under this many seeds, and give 95% intervals.")] = 1,
     predictions: Annotated[
@@ -121,8 +122,8 @@ def run_coders(
     """
     if as_json + as_csv + as_markdown > 1:
         raise ValueError("--json, --csv and --markdown do not go together; give one")
-    if files and images:
-        raise ValueError("--images concerns the generated suite; leave it out, or name no files")
+    if images + programs + bool(files) > 1:
+        raise ValueError("--images and --programs each choose a generated suite; give one, or name files")
     if not files and (reading != ReadOptions() or size is not None):
         raise ValueError("an option concerns the reading of files; name some, or leave it out")
     sources, failed = Sources(files, None, reading, required=False), False
@@ -151,8 +152,8 @@ def run_coders(
 
     if objects or not files:
         result = compare_coders.compare_coders(
-            chosen or None, objects or None, images=images, seed=seed, seeds=seeds, predictions=predictions,
-            workers=workers, progress=True,
+            chosen or None, objects or None, images=images, programs=programs, seed=seed, seeds=seeds,
+            predictions=predictions, workers=workers, progress=True,
         )  # fmt: skip
         try:
             if as_json:

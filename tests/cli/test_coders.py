@@ -23,6 +23,15 @@ def lines(outcome, kind="trial"):
     return [line for line in map(json.loads, outcome.out.splitlines()) if line["kind"] == kind]
 
 
+def test_programs_have_their_own_suite_coders_and_predictions(command, monkeypatch):
+    monkeypatch.setattr("compstruct.bench.compare_coders.PROGRAMS_EACH", 3)
+    library, growth, paper = lines(command("coders", "--programs", "--json"), "summary")
+    assert [own["coder"] for own in (library, growth, paper)] == ["library", "growth", "grammar"]
+    assert (library["failure"], library["predictions_tested"], growth["predictions_tested"]) == (None, 16, 14)
+    assert library["predictions_met"] > growth["predictions_met"]
+    assert library["code_length"] < min(growth["code_length"], paper["code_length"])
+
+
 def test_the_suite_gives_tables_and_a_figure(command):
     outcome = command("coders", "--coder", "grammar", "--coder", "context,depth=2", "--figure", "a.png")
     summary, balanced, uncut, scores, agreement = (own.splitlines() for own in outcome.out.split("\n\n"))
@@ -94,6 +103,8 @@ def test_pixel_art_and_grids_go_whole_to_the_coders_that_take_them(command, smal
         (["--figure", "absent/a.png"], "folder that exists"),
         (["a.svg", "--figure", "a.svg"], "overwritten"),
         (["a.svg", "--images"], "generated suite"),
+        (["--programs", "--images"], "generated suite"),
+        (["--coder", "library"], "only whole syntax trees"),
         (["--unit", "word"], "reading of files"),
         (["--seed", "-1"], "at least 0"),
         (["--images", "--coder", "context"], "takes sequences"),
