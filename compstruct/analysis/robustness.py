@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._util.checks import Codes, whole_number
+from .._util.checks import Codes, Floats, whole_number
 from .._util.progress import showing, task
 from ..api.measure import announce_wait, profile
 from ..api.trees import AnyTree, choose_tree, tree_for_view
@@ -163,6 +163,8 @@ class Spread:
     levels: list[float]
     model_bits: float
     data_bits: float
+    bits_by_seed: Floats = field(repr=False)
+    """(seed, join): the bits themselves."""
 
 
 @dataclass(frozen=True)
@@ -197,5 +199,6 @@ class Repeats:
             for name in ("bits", "levels", "score", "model_bits", "data_bits")
         }
         mean = replace(runs[0], **{name: values.mean(axis=0) for name, values in numbers.items()})
-        del numbers["bits"]
-        return mean, Spread(**{name: values.std(axis=0, ddof=1).tolist() for name, values in numbers.items()})
+        bits = numbers.pop("bits")
+        deviations = {name: values.std(axis=0, ddof=1).tolist() for name, values in numbers.items()}
+        return mean, Spread(**deviations, bits_by_seed=bits)

@@ -79,7 +79,8 @@ def _with_placeholders(residues: str, is_protein: bool | None, missing: Missing 
         return Parsed(residues, "residue")
     note = f"{plural(sum(counts.values()), 'placeholder')} ({' '.join(found)})"
     if missing == "skip":
-        return Parsed(residues.translate(dict.fromkeys(map(ord, found))), "residue", (f"{note} skipped",))
+        kept = residues.translate(dict.fromkeys(map(ord, found)))
+        return Parsed(kept, "residue", (f"{note} skipped",), text=residues)
     return Parsed(residues, "residue", (note,), found)
 
 

@@ -1,4 +1,4 @@
-"""Where the symbols of a text stand in it, as offsets and as lines and columns."""
+"""Where the symbols of a text stand in it, as lines and columns, or as positions of residues."""
 
 import re
 from collections.abc import Iterator
@@ -26,27 +26,27 @@ def token_spans(text: str, tokens: list[str]) -> Indices:
 
 
 def symbol_spans(record: Record) -> Indices | None:
-    """`token_spans` of a record of words, lines or tokens. It is None for any other."""
-    if record.text is None or not isinstance(record.sequence, list):
+    """`token_spans` of words, lines, tokens, or residues whose gaps were dropped. None for any other."""
+    if record.text is None or record.unit == "tree":
+        return None
+    if record.unit == "residue":
+        letters = np.frombuffer(record.text.encode(), np.uint8)
+        return np.flatnonzero(np.isin(letters, list(map(ord, set(record.sequence)))))[:, None] + np.arange(2)
+    if not isinstance(record.sequence, list):
         return None
     if record.unit != "line":
         return token_spans(record.text, record.sequence)
-    starts = _line_starts(record.text)
+    starts = line_starts(record.text)
     return np.column_stack([starts, np.append(starts[1:] - 1, len(record.text))])
 
 
 class Lines:
     """The lines and columns of a text file's symbols. Both count from 1, and a column is one character."""
 
-    def __init__(self, text: str, spans: Indices | None) -> None:
-        self._text, self._starts, self._spans = text, _line_starts(text), spans
+    legend = "Places are line:column."
 
-    @staticmethod
-    def of(record: object) -> "Lines | None":
-        """None unless the record is a whole text. A JSON field's lines, for one, are not its file's."""
-        if not isinstance(record, Record) or record.format != "text" or record.text is None:
-            return None
-        return Lines(record.text, symbol_spans(record))
+    def __init__(self, text: str, spans: Indices | None) -> None:
+        self._text, self._starts, self._spans = text, line_starts(text), spans
 
     def start(self, symbol: int) -> str:
         """The place of a symbol's first character, as line:column."""
@@ -70,12 +70,34 @@ class Lines:
         return f"{line}:{offset - self._starts[line - 1] + 1}"
 
 
+class Residues:
+    """The positions of residues, as in their file: from 1, with the end included and with gaps counted."""
+
+    legend = "Positions count from 1."
+
+    def __init__(self, record: Record) -> None:
+        self._spans = symbol_spans(record)
+
+    def start(self, symbol: int) -> str:
+        return f"{(symbol if self._spans is None else self._spans[symbol, 0]) + 1:,}"
+
+    def span(self, start: int, stop: int) -> str:
+        return f"{self.start(start)} to {self.start(stop - 1)}"
+
+
 class ItemPlaces:
     """The places of a collection's symbols: the item's name, then line:column or else a position in it."""
 
     def __init__(self, record: Record) -> None:
         self._record = record
-        self.lines = cache(self._lines)
+        self.places = cache(lambda item: _own_places(record.items[item]))
+
+    @property
+    def legend(self) -> str:
+        if self._record.unit == "residue":
+            return "Positions count from 1 within each item."
+        has_lines = any(isinstance(self.places(item), Lines) for item in self._record.items)
+        return "Places are item:line:column." if has_lines else "Places count from 0 within each item."
 
     def locate(self, symbols: Indices) -> tuple[list[str], Indices]:
         """For positions in `Record.symbols`, their items and their positions within those."""
@@ -84,7 +106,9 @@ class ItemPlaces:
         return [collection.names[item] for item in items.tolist()], places[:, 0]
 
     def within(self, item: str, symbol: int) -> str:
-        return f"{item}:{lines.start(symbol)}" if (lines := self.lines(item)) else f"{item} at {symbol:,}"
+        if isinstance(places := self.places(item), Lines):
+            return f"{item}:{places.start(symbol)}"
+        return f"{item} at {places.start(symbol) if places else f'{symbol:,}'}"
 
     def start(self, symbol: int) -> str:
         [item], [place] = self.locate(np.array([symbol]))
@@ -96,18 +120,28 @@ class ItemPlaces:
     def quote(self, start: int, stop: int) -> str:
         """As `Lines.quote`; it is empty unless one item's text holds them all."""
         [item], [place] = self.locate(np.array([start]))
-        lines, size = self.lines(item), len(self._record.items[item].sequence)
-        return lines.quote(place, place + stop - start) if lines and place + stop - start <= size else ""
-
-    def _lines(self, item: str) -> Lines | None:
-        record = self._record.items[item]
-        return None if record.text is None else Lines(record.text, symbol_spans(record))
+        lines, end = self.places(item), place + stop - start
+        is_held = end <= len(self._record.items[item].sequence)
+        return lines.quote(place, end) if isinstance(lines, Lines) and is_held else ""
 
 
-def places_of(record: object) -> Lines | ItemPlaces | None:
-    """What names the places of an input, if its plain positions are not the best names."""
-    return ItemPlaces(record) if isinstance(record, Record) and record.items else Lines.of(record)
+def places_of(record: object) -> Lines | Residues | ItemPlaces | None:
+    """What names the places of an input, if its plain positions are not the best names.
+
+    A JSON field gets none, since its lines are not its file's.
+    """
+    if not isinstance(record, Record):
+        return None
+    if record.items:
+        return ItemPlaces(record)
+    return _own_places(record) if record.format == "text" or record.unit == "residue" else None
 
 
-def _line_starts(text: str) -> Indices:
+def _own_places(record: Record) -> Lines | Residues | None:
+    if record.unit == "residue":
+        return Residues(record)
+    return None if record.text is None or record.unit == "tree" else Lines(record.text, symbol_spans(record))
+
+
+def line_starts(text: str) -> Indices:
     return np.array([0, *(newline.end() for newline in re.finditer("\n", text))], np.int64)

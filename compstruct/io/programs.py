@@ -24,8 +24,11 @@ def read_program(text: str, name: PurePath, language: str | None) -> Parsed:
             "its name does not tell its language; give --language python, sexpr, json or another"
         )
     try:
-        if language in ("json", "sexpr"):
-            program = Program.from_sexprs(_entries(text) if language == "json" else text)
+        if language == "json":
+            program = Program.from_sexprs(entries := _entries(text))
+            text = "\n".join(" ".join(str(entry).split()) for entry in entries)
+        elif language == "sexpr":
+            program = Program.from_sexprs(text)
         else:
             program = Program.from_source(text, language)
     except (MissingExtraError, TypeError) as error:
@@ -33,7 +36,7 @@ def read_program(text: str, name: PurePath, language: str | None) -> Parsed:
     how = (
         "s-expressions, an entry a line" if language == "json" else language.replace("sexpr", "s-expressions")
     )
-    return Parsed(program, "tree", (f"parsed as {how}",))
+    return Parsed(program, "tree", (f"parsed as {how}",), text=text)
 
 
 def is_source(name: PurePath) -> bool:

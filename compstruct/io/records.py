@@ -33,7 +33,7 @@ class Record:
     placeholders: str = ""
     """Its unknown residues and gaps, such as "N-". Pass them on to `profile`."""
     text: str | None = field(default=None, repr=False)
-    """The text that was cut into characters, words, lines or tokens, if there was one."""
+    """The text that was cut into symbols or parsed, if any. Residues have it if gaps were dropped."""
     items: Mapping[str, "Record"] = field(default_factory=dict, repr=False)
     """In a collection, the record of each item, by the name that `Pattern.items` gives it."""
 

@@ -184,7 +184,9 @@ def _profile_fields(profile: Profile) -> Fields:
 def _measurement(result: Measurement) -> Fields:
     fields, places = _profile_fields(result.profile), None
     if isinstance(result.record, ImageRecord):
-        fields |= {"seeds": result.seeds, "sd": result.spread and asdict(result.spread)}
+        names = "score", "levels", "model_bits", "data_bits"
+        deviations = result.spread and {name: getattr(result.spread, name) for name in names}
+        fields |= {"seeds": result.seeds, "sd": deviations}
     elif result.record.items:
         fields["items"], places = _items(result.record), ItemPlaces(result.record)
     if result.significance is not None:

@@ -16,13 +16,13 @@ from ..core.patterns import Pattern
 from ..core.profile import Profile, Span
 from ..core.rules import JoinedRule
 from ..core.tree import Tree
-from ..io.places import ItemPlaces, Lines, places_of
+from ..io.places import ItemPlaces, Lines, Residues, places_of
 from ..io.records import GRID, Input, Record
 from .json import STATISTICS, robustness_fields
 from .names import coder_name
 from .results import SHOWN_SYMBOLS, Excerpt, ExplainedJoin, Measurement, Result, Track, excerpt
 
-Places: TypeAlias = Lines | ItemPlaces | None
+Places: TypeAlias = Lines | Residues | ItemPlaces | None
 
 _BAR_CELLS = 40
 _FULL_UNCUT = 0.1  # bits a symbol; a rule counts once, so levels are far below a tree's
@@ -79,9 +79,12 @@ def _track_lines(track: Track, encoding: str) -> Iterator[str]:
     found = track.windows
     bars = _bars(found.score, found.tree, encoding)
     yield from (heading(track.record), f"  {coverage(track)}")
+    ends = [Column("start", found.starts, ",", 7), Column("stop", found.stops, ",", 7)]
+    if isinstance(places := places_of(track.record), Residues):
+        firsts, lasts = map(places.start, found.starts), map(places.start, found.stops - 1)
+        ends = [Column("first", firsts, width=7), Column("last", lasts, width=7)]
     yield from table(
-        Column("start", found.starts, ",", 7),
-        Column("stop", found.stops, ",", 7),
+        *ends,
         Column("score", map("{:.4f}  {}".format, found.score, bars), left=True),
     )
 
@@ -217,10 +220,7 @@ def _axis(top: float, left: float, bottom: float, right: float) -> str:
 def _places_are(record: Input, lines: Places) -> str:
     if not isinstance(record, Record):
         return " Places are the (row, column) of the top left corner, from 0."
-    if record.items:
-        has_text = any(item.text is not None for item in record.items.values())
-        return " Places are item:line:column." if has_text else " Places count from 0 within each item."
-    return " Places are line:column." if lines else ""
+    return f" {lines.legend}" if lines else ""
 
 
 def _function_lines(pattern: Pattern) -> Iterator[str]:
@@ -242,7 +242,7 @@ def _explanation_lines(joins: Sequence[ExplainedJoin], record: Input) -> Iterato
     if not joins:
         yield "  No join adds structure, so there is nothing to explain."
     elif lines:
-        yield from ("", f"  The joins with most of the score.{_places_are(record, lines)}")
+        yield from ("", f"  The joins with most of the score. {lines.legend}")
     for join, counts, rules in joins:
         parts = join.parts if of_sequence else [join.span]  # the parts of an image are too many to list
         place = " + ".join(lines.span(*part) if lines else _span(part) for part in parts)
@@ -309,7 +309,7 @@ class _Wording:
     """Shows all the rules of one explanation in one way: code as in its file, and other tokens apart."""
 
     def __init__(self, record: Input, lines: Places, texts: Sequence[Excerpt]) -> None:
-        self._lines = lines
+        self._lines = None if isinstance(lines, Residues) else lines
         self._code = (
             record.symbols if lines and isinstance(record, Record) and record.unit == "token" else None
         )

@@ -48,6 +48,7 @@ OUTLINED = 128
 
 _SURE_BITS = 16  # chance often gives a join fewer
 _MARKED = 40  # points, up to which each gets a marker
+_SHORT_LABEL = 18  # characters, up to which a legend has two columns
 _BAND = (0.025, 0.975)
 
 # So that the chance repeats of noise stay pale, the darkest colour takes at least so many bits in the
@@ -154,10 +155,15 @@ def _finish_axes(ax: Axes, line: Line2D, label: str | None) -> Axes:
 
 
 def _add_to_legend(ax: Axes, line: Line2D, label: str) -> None:
-    """Matplotlib leaves out of a legend any label that starts with _, so an invisible character leads it."""
+    """The legend stands below the axis, where it hides no curve.
+
+    Matplotlib leaves out of a legend any label that starts with _, so an invisible character leads it.
+    """
     text = name_label(label)
     line.set_label("\N{WORD JOINER}" * text.startswith("_") + text)
-    for entry in ax.legend(frameon=False, fontsize=9).get_texts():
+    columns = 2 if max(map(len, ax.get_legend_handles_labels()[1])) <= _SHORT_LABEL else 1
+    below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 3.8}
+    for entry in ax.legend(frameon=False, fontsize=9, ncols=columns, **below).get_texts():
         entry.set(**LITERAL)
 
 
