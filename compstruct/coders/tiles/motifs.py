@@ -133,7 +133,7 @@ def _motifs(grid: Codes) -> Iterator[Motif]:
         for uses in _rules(rest):
             source, copy = (Box(*place) for place in uses[:2, [0, 2, 1, 3]].tolist())
             box, wrong = _unit(rest, source, copy, *uses[1, 4:].tolist())
-            if (box := _without_margin(grid, box)) not in seen and grid[box.slices].size:
+            if (box := _without_margin(rest, box)) not in seen and grid[box.slices].size:
                 motif = _motif(grid, finder, box, wrong)
                 seen.update([box], map(tuple, motif.copies[:, :4].tolist()))
                 if len(motif.copies) > 1 or motif.symmetries:
