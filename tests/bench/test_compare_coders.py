@@ -96,7 +96,7 @@ def test_a_suite_follows_its_seed(suite):
         ({"objects": []}, "no inputs"),
         ({"objects": {"brief": "abc"}}, "brief: too short"),
         ({"objects": [TEXTS[0], np.zeros((16, 16, 3), int)]}, "each kind apart"),
-        ({"objects": TEXTS, "images": True}, "leave it out"),
+        ({"objects": TEXTS, "images": True}, "give one, or objects"),
         ({"coders": ["patch"]}, "PatchCoder takes"),
     ],
 )
