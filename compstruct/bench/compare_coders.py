@@ -74,7 +74,11 @@ def compare_coders(
     kind_of_cases(cases)
     chosen = default_coders(cases) if coders is None else named_coders(coders, cases[0].codes.shape)
     runs = [_compare(chosen, cases_for(n), n, predictions, workers, progress) for n in numbers]
-    return replace(runs[0], replicates=tuple(runs[1:]))
+    errors = {name: error for run in runs for name, error in run.errors.items()}
+    trials = {name: own for name, own in runs[0].trials.items() if name not in errors}
+    if not trials:
+        raise ValueError("; ".join(map("{}: {}".format, errors, errors.values())))
+    return replace(runs[0], trials=trials, errors=errors, replicates=tuple(runs[1:]))
 
 
 def case_of(source: str, x: object) -> Case:
@@ -139,16 +143,22 @@ def _compare(
             settings=Objective(coder=coders[name]).settings(case.codes),
         )  # fmt: skip
 
-    trials = {}
+    trials, errors = {}, {}
     work = len(coders) * sum(case.codes.size for case in cases)
     with showing("comparing", visible=progress), task(work) as advance:
         for name, coder in coders.items():
-            timed = sorted(_timed_profiles(coder, cases, workers, advance), key=lambda row: row[0])
-            trials[name] = tuple(trial(name, *row) for row in timed)
+            try:
+                timed = sorted(_timed_profiles(coder, cases, workers, advance), key=lambda row: row[0])
+                trials[name] = tuple(trial(name, *row) for row in timed)
+            except Exception as error:  # a user's coder may raise anything, and the others' rows still count
+                errors[name] = f"{type(error).__name__}: {error}"
+                if len(errors) == len(coders):
+                    raise
+    coders = {name: coders[name] for name in trials}
     size = sum(trial.profile.size for trial in next(iter(trials.values())))
     speeds = {name: size / sum(trial.seconds for trial in own) for name, own in trials.items()}
     predict = partial(_predictions, coders, speeds, cases, seed, workers, progress) if predictions else dict
-    return Comparison(trials, predict, partial(_failure, coders, cases))
+    return Comparison(trials, predict, partial(_failure, coders, cases), errors)
 
 
 def _failure(coders: Coders, cases: Sequence[Case], name: str) -> str | None:

@@ -83,6 +83,8 @@ class Comparison:
     """By coder: a trial for each input, in the inputs' order."""
     _predict: Callable[[], dict[str, tuple[Prediction, ...]]]
     _check: Callable[[str], str | None]
+    errors: dict[str, str]
+    """What each coder that could not measure the inputs has raised. It has no trials and no summary."""
     replicates: tuple["Comparison", ...] = ()
     """The same under each further seed. Only `summaries` covers them."""
 

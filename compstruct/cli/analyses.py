@@ -85,7 +85,7 @@ def run_pairwise(
     failures.exit_if_any()
     coder = coders.of(records[0])
     items = inputs.items_of(records, coder)
-    if separate and not capabilities(coder).takes_boundaries:
+    if separate and not capabilities(coder).keeps_apart:
         raise ValueError(f"--separate needs boundaries, which {type(coder).__name__} lacks; leave it out")
     found = pairwise(items, coder=coder, separate=separate, budget=budget, workers=workers, progress=True)
     if as_json:
@@ -155,6 +155,7 @@ def run_coders(
             chosen or None, objects or None, images=images, programs=programs, seed=seed, seeds=seeds,
             predictions=predictions, workers=workers, progress=True,
         )  # fmt: skip
+        failed = failed or bool(result.errors)
         try:
             if as_json:
                 say_json(*comparison_fields(result))

@@ -119,7 +119,7 @@ def measure(
     inputs = _noting_events(inputs)
     if as_one:
         records = list(failures.left_out(map(_as_item, inputs)))
-        inputs = iter([together(records)] if records else [])
+        inputs = iter([together(records, left_out=len(failures))] if records else [])
 
     def recorded(results: Iterable[Result | Failure]) -> Iterator[Result]:
         for result in failures.left_out(printers.without_overlaps(results) if as_bedgraph else results):
@@ -190,7 +190,7 @@ def measure_one(
         call = {"coder": coder, "workers": workers, "progress": progress}
         with allowing_workers(workers):
             return _image(x, options, call) if isinstance(x, ImageRecord) else _sequence(x, options, call)
-    except (MissingExtraError, ValueError) as error:
+    except (MissingExtraError, TypeError, ValueError) as error:
         return Failure(x.label, str(error))
 
 

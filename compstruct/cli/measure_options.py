@@ -141,7 +141,8 @@ class MeasureOptions:
         sequence, picture = self.coders.sequence, self.coders.picture
         if self.explain and not capabilities(sequence).explains:
             raise unsupported_option("--explain", "that names its rules", sequence)
-        if self.grammar is not None and not issubclass(capabilities(sequence).model_type, Grammar):
+        can = capabilities(sequence)
+        if self.grammar is not None and not (can.only_fits or issubclass(can.model_type, Grammar)):
             raise unsupported_option("--grammar", "that fits grammars", sequence)
         if self.window is not None:
             check_kind(sequence, "sequence")

@@ -41,6 +41,11 @@ class Capabilities:
         return self.only_fits or self.explain_joins
 
     @property
+    def keeps_apart(self) -> bool:
+        """Whether boundaries can be given to its `fit`, or else marked by symbols of their own."""
+        return self.takes_boundaries or (self.only_fits and not (self.original_symbols or self.takes_arities))
+
+    @property
     def lists_motifs(self) -> bool:
         """Whether its model of a grid gives that grid's patterns."""
         return self.explains and hasattr(self.model_type, "motifs")

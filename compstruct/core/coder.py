@@ -10,6 +10,7 @@ import numpy as np
 
 from .._util.checks import Codes, Floats, Indices, whole_number
 from .capabilities import capabilities
+from .objects import number_symbols
 from .scales import price_join
 
 
@@ -173,11 +174,33 @@ def check_values(coder: Any, objects: Codes) -> None:
 
 
 def check_takes_boundaries(coder: Coder[Any]) -> None:
-    if not capabilities(coder).takes_boundaries:
-        raise TypeError(
-            f"{type(coder).__name__}.fit takes no boundaries, so it cannot keep items apart; "
-            "leave them out, or choose another coder"
-        )
+    if not capabilities(coder).keeps_apart:
+        raise _no_boundaries(coder)
+
+
+def _no_boundaries(coder: Coder[Any]) -> TypeError:
+    return TypeError(
+        f"{type(coder).__name__}.fit takes no boundaries, so it cannot keep items apart; "
+        "leave them out, or choose another coder"
+    )
+
+
+def _is_given(model: object) -> bool:
+    """Whether `Grammar.from_rules` made it."""
+    return getattr(model, "method", None) == "given"
+
+
+def _fit_marked(coder: Coder[Any], objects: Sequence[Codes], boundaries: Sequence[Indices]) -> list[Any]:
+    """Put a new symbol at each boundary, which no repeat can hold, and take those out of the grammars."""
+    marked = [np.insert(x, at, ~np.arange(len(at))) for x, at in zip(objects, boundaries, strict=True)]
+    renumbered = [number_symbols(x[None])[0] for x in marked]
+    models = fit_all(coder, renumbered)
+    if not all(map(_is_given, models)):
+        raise _no_boundaries(coder)
+    return [
+        model._respelled(dict(zip(codes[x >= 0].tolist(), x[x >= 0].tolist(), strict=True)))
+        for model, codes, x in zip(models, renumbered, marked, strict=True)
+    ]
 
 
 def fit_all(
@@ -190,13 +213,17 @@ def fit_all(
     name, keywords = type(coder).__name__, dict[str, Any]()
     if boundaries is not None:
         check_takes_boundaries(coder)
+        if not capabilities(coder).takes_boundaries:
+            return _fit_marked(coder, objects, boundaries)
         keywords["boundaries"] = boundaries
     if parts is not None and capabilities(coder).takes_parts:
         keywords["parts"] = parts
     models = coder.fit(objects, **keywords)
     if len(models) != len(objects):
         raise ValueError(f"{name}.fit gave {len(models)} models for {len(objects)} objects")
-    for model in models:
+    for x, model in zip(objects, models, strict=True):
+        if _is_given(model) and not np.array_equal(model.expand(), x):  # type: ignore[attr-defined]
+            raise ValueError(f"{name}.fit gave a grammar that does not expand to its input")
         for field in ("model_bits", "data_bits"):
             try:
                 valid = 0 <= (bits := getattr(model, field, None)) < math.inf  # type: ignore[operator]

@@ -1,6 +1,7 @@
 """Things with no order, measured together: a soup of programs, a repository, a group of samples."""
 
 from collections.abc import Hashable, Iterable, Mapping
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from .._util.checks import Codes, Indices, frozen
 from .._util.units import plural
 from .objects import Object, as_object, concatenate, encode, number_symbols, shape_of
+from .placeholders import Placeholders, known_symbols, without
 from .program import Program
 
 
@@ -25,10 +27,21 @@ class Collection:
         self.names = list(named)
         self.items = [_sequence(name, item) for name, item in named.items()]
         self.named = dict(zip(self.names, self.items, strict=True))
-        filled = [i for i, item in enumerate(self.items) if len(item)]
+        self._arrange(self.items)
+
+    def _arranged_without(self, placeholders: Placeholders) -> "Collection":
+        """The same items, in the order that they would have without their placeholders."""
+        if (known := known_symbols(self.symbols, placeholders)) is None or not known.any():
+            return self
+        masks, other = [known_symbols(item, placeholders) for item in self.items], copy(self)
+        other._arrange([x if m is None else without(x, m) for x, m in zip(self.items, masks, strict=True)])
+        return other
+
+    def _arrange(self, bare: list[Object]) -> None:
+        filled = [i for i, item in enumerate(bare) if len(item)]
         if not filled:
             raise ValueError("the collection has no symbols; give it one item or more that is not empty")
-        self._order = np.array(filled)[_arrangement([self.items[i] for i in filled])]
+        self._order = np.array(filled)[_arrangement([bare[i] for i in filled])]
         arranged = [self.items[i] for i in self._order.tolist()]
         self.symbols = _end_to_end(arranged)
         """All its items end to end, as they are measured."""

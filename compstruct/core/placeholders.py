@@ -24,8 +24,12 @@ Mask: TypeAlias = NDArray[np.bool_]
 Placeholders: TypeAlias = Collection[Hashable]
 
 
-def listed_placeholders(placeholders: Placeholders) -> tuple[Hashable, ...]:
+def listed_placeholders(placeholders: Placeholders) -> Placeholders:
     """The symbols, in one order and as Python's own values, so that they can be compared and saved."""
+    if isinstance(placeholders, str) and len(placeholders) > 1:  # characters, or mistaken for one token
+        return placeholders
+    if hasattr(placeholders, "tolist"):
+        placeholders = placeholders.tolist()
     if not isinstance(placeholders, Collection):
         raise TypeError(f"placeholders must list symbols, such as 'N-' or [0], not {placeholders!r}")
     given: list[Any] = [s.item() if isinstance(s, np.generic) else s for s in placeholders]
@@ -42,6 +46,8 @@ def known_symbols(x: Object, placeholders: Placeholders) -> Mask | None:
     if len(shape_of(x)) != 1:
         raise ValueError("only sequences have placeholders; leave them out for an image")
     if isinstance(x, list):
+        if isinstance(placeholders, str) and len(placeholders) > 1:
+            raise TypeError(f"the placeholders of tokens are a list, such as [{placeholders!r}]")
         known = np.array([token not in symbols for token in x], bool)
     elif isinstance(x, str):
         if not all(isinstance(symbol, str) and len(symbol) == 1 for symbol in symbols):
@@ -71,7 +77,7 @@ def without(x: Object, known: Mask) -> Object:
 
 def gap_boundaries(known: Mask, coder: Coder[Any]) -> Indices:
     """Where placeholders stood among the known symbols, if the coder can keep rules from spanning them."""
-    return np.flatnonzero((np.diff(np.flatnonzero(known)) > 1) & capabilities(coder).takes_boundaries) + 1
+    return np.flatnonzero((np.diff(np.flatnonzero(known)) > 1) & capabilities(coder).keeps_apart) + 1
 
 
 class SpreadTree(Tree):

@@ -62,7 +62,7 @@ def view_of(
     given: object, coder_for: CoderFor, placeholders: Placeholders = (), boundaries: ArrayLike | None = None
 ) -> View:
     """Check and encode one object. The view keeps a copy of an array, since the caller may change that."""
-    collection = given if isinstance(given, Collection) else None
+    collection = given._arranged_without(placeholders) if isinstance(given, Collection) else None
     x = as_object(given) if collection is None else collection.symbols
     x = x.copy() if isinstance(x, np.ndarray) else x
     coder = coder_for(shape := shape_of(x), isinstance(x, Program))

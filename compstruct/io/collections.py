@@ -22,7 +22,7 @@ def by_case(log: Record, cases: list[str]) -> Record:
     return replace(log, sequence=Collection(events), items=items)
 
 
-def together(records: Sequence[Record]) -> Record:
+def together(records: Sequence[Record], left_out: int = 0) -> Record:
     """One collection of these records. A log's cases are items each, and a name that recurs is numbered."""
     items, seen = dict[str, Record](), Counter[str]()
     for record in records:
@@ -50,9 +50,10 @@ def together(records: Sequence[Record]) -> Record:
         return " and ".join(values) or None
 
     source = first.source if len(sources) == 1 else plural(len(sources), "input")
+    notes = [note for note in first.notes if all(note in record.notes for record in records)]
+    notes += [f"{plural(left_out, 'unreadable input')} left out"] * bool(left_out)
     return Record(
         sequence=Collection({name: item.sequence for name, item in items.items()}), items=items,
         source=source, name=source, format=shared("format"), unit=shared("unit"), encoding=shared("encoding"),
-        notes=tuple(note for note in first.notes if all(note in record.notes for record in records)),
-        placeholders=placeholders,
+        notes=tuple(notes), placeholders=placeholders,
     )  # fmt: skip

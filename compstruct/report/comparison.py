@@ -23,6 +23,9 @@ def summary_table(comparison: Comparison, format: Literal["text", "csv", "markdo
     """
     if format == "csv":
         rows = [_csv_row(coder, summary) for coder, summary in comparison.summaries.items()]
+        rows += [
+            {"coder": name, "passes_check": 0, "failure": why} for name, why in comparison.errors.items()
+        ]
         titles = list(dict.fromkeys(title for row in rows for title in row))
         return "\n".join([",".join(titles), *(csv_line(map(row.get, titles)) for row in rows)])
     if format not in ("text", "markdown"):
@@ -79,6 +82,8 @@ def _cell(summary: CoderSummary, name: str, spec: str) -> str:
 
 def _remarks(comparison: Comparison) -> Iterator[str]:
     """What makes a coder's other figures untrustworthy."""
+    for coder, error in comparison.errors.items():
+        yield f"{coder} has no row, since it raised {error}"
     for coder, summary in comparison.summaries.items():
         if summary.failure:
             yield f"{coder} fails check_coder: {summary.failure}"

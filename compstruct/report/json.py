@@ -124,6 +124,8 @@ def _copy_fields(found: Curriculum | NextItem, place: int) -> Fields:
 
 def comparison_fields(comparison: Comparison) -> Iterator[Fields]:
     """For each coder, a record of its summary and then one for each input. All have its predictions."""
+    for coder, error in comparison.errors.items():
+        yield {"format_version": FORMAT_VERSION, "kind": "summary", "coder": coder, "failure": error}
     for coder, trials in comparison.trials.items():
         predictions = {
             own.name: {

@@ -130,3 +130,19 @@ def test_a_list_of_long_strings_gets_a_warning_and_a_list_of_words_none():
     with pytest.warns(UserWarning, match=r"cs\.Collection"):
         cs.profile(tapes())
     assert cs.profile(["no", "two", "of", "these", "nine", "short", "words", "are", "equal"]).score == 0
+
+
+def test_padding_does_not_change_a_collection():
+    items = ["the cat sat on", "a dog ran", "the cat sat in", "a dog ran off", "zzz", ""]
+    bare = cs.profile(cs.Collection(items))
+    for pad in str.ljust, str.rjust:
+        padded = cs.profile(cs.Collection([pad(item, 16, "_") for item in items]), placeholders="_")
+        assert padded.score == bare.score > 0
+        assert [own.items for own in padded.patterns] == [own.items for own in bare.patterns]
+
+
+def test_a_padding_token_is_not_taken_for_its_characters():
+    words = ["a", "cat", "sat", "on", "a", "mat"] * 4
+    assert cs.score([words + ["<pad>"] * 20], placeholders=["<pad>"]) == cs.score([words]) > 0
+    with pytest.raises(TypeError, match=r"such as \['<pad>'\]"):
+        cs.score([words + ["<pad>"] * 20], placeholders="<pad>")

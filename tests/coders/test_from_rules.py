@@ -99,3 +99,34 @@ def test_check_coder_finds_a_grammar_that_loses_a_symbol():
 
     with pytest.raises(AssertionError, match=r"Lossy\.fit gives a grammar that expands to"):
         check_coder(Lossy())
+
+
+@pytest.mark.parametrize("prune", [True, False])
+def test_a_coder_that_knows_no_boundaries_still_keeps_items_and_gaps_apart(prune):
+    items = ["<copy me"] * 3 + [" to the right>"] * 3 + ["<copy me to the right>"]
+    found = cs.profile(cs.Collection(items), coder=Sequitur(prune))
+    assert found.patterns
+    for pattern in found.patterns:
+        for item, (start, stop) in zip(pattern.items, pattern.places, strict=True):
+            assert items[item][start:stop] == pattern.text
+
+    gapped = "abcdefgh" * 3 + "abcdNNNefgh" + "abcdefgh"
+    patterns = cs.profile(gapped, coder=Sequitur(prune), placeholders="N").patterns
+    assert {gapped[start:stop] for own in patterns for start, stop in own.places} == {
+        p.text for p in patterns
+    }
+    assert cs.fit(gapped, coder=Sequitur(prune), boundaries=[4, 20]).expand() == gapped
+
+
+def test_a_grammar_of_another_text_is_refused_and_costs_the_other_coders_nothing():
+    class Short(Sequitur):
+        def fit(self, objects):
+            return super().fit([codes[:-3] for codes in objects])
+
+    text = "the cat sat on the mat; " * 4
+    with pytest.raises(ValueError, match=r"Short\.fit gave a grammar that does not expand to its input"):
+        cs.profile(text, coder=Short())
+    found = cs.compare_coders({"short": Short(), "growth": "growth"}, [text], predictions=False)
+    assert (list(found.summaries), list(found.errors)) == (["growth"], ["short"])
+    assert "short has no row, since it raised ValueError" in cs.summary_table(found)
+    assert cs.summary_table(found, "csv").splitlines()[2].startswith("short,0,ValueError")

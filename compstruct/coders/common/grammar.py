@@ -113,6 +113,23 @@ class Grammar(Displayed):
             Alphabet(np.array(tokens, np.int32) if are_codes else tokens),
         )
 
+    def _respelled(self, terminals: Mapping[Any, Any]) -> Grammar:
+        """The grammar with its terminals renamed. One with no new name goes, with any rule that holds it."""
+
+        def spelled(line: Iterable[Hashable]) -> Iterator[Hashable]:
+            for symbol in line:
+                if symbol in dropped:
+                    yield from bodies[symbol]
+                elif isinstance(symbol, RuleName) or symbol in terminals:
+                    yield terminals.get(symbol, symbol)
+
+        bodies, dropped = dict[Hashable, list[Hashable]](), set[Hashable]()
+        for rule, body in enumerate(self.rules):
+            bodies[RuleName(rule)] = list(spelled(body))
+            if any(s in dropped or not (isinstance(s, RuleName) or s in terminals) for s in body):
+                dropped.add(RuleName(rule))
+        return self.from_rules(bodies, spelled(self.residual), prune=False)
+
     @cached_property
     def rules(self) -> tuple[tuple[Hashable, ...], ...]:
         """The bodies, in order of creation. Each holds tokens, and RuleNames of earlier rules."""
