@@ -14,8 +14,7 @@ from ..cluster import connected
 from ..coders.registry import checked_choice, coder_from_json
 from ..core.coder import Coder, check_kind
 from ..core.objects import IMAGE
-from ..io.npy import read_grid
-from ..io.options import ReadOptions
+from ..io.npy import array_in, grid_of
 from ..io.sources import read_bytes
 from ..report.names import coder_label
 from ..runs import Run
@@ -247,7 +246,7 @@ def grids(
 
 def _starting_grid(path: Path) -> Any:
     try:
-        return read_grid(read_bytes(str(path)), ReadOptions()).pixels
+        return grid_of(array_in(read_bytes(str(path)))).pixels
     except ValueError as error:
         raise ValueError(f"--start takes a .npy file of a grid; {path}: {error}") from None
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from typing import Annotated, Any, TypeVar
 
@@ -15,8 +15,9 @@ from ..core.objects import IMAGE, SEQUENCE
 from ..io.options import DecimalMark, Format, Missing, ReadOptions, Unit
 from ..io.pixel_art import in_common_colours
 from ..io.quantize import DEFAULT_INTENSITIES, DEFAULT_SIZE, Quantizer
-from ..io.read import files_in, read_files, read_literals
+from ..io.read import read_files, read_literals
 from ..io.records import GRID, Failure, ImageRecord, Input, without_placeholders
+from ..io.sources import list_files
 from .options import CoderName, Exact, for_sequences, intensities_of, named_coder, switch, value, with_options
 from .output import BAD_INPUT, complain, muted_stderr, note
 
@@ -84,7 +85,7 @@ class Sources:
     ) -> None:
         if required and not files and not literals:
             raise ValueError("there is no input; name a file, - for standard input, or --text TEXT")
-        self._listed = files_in(files or (), options, note)
+        self._listed = list_files(files or (), options, note)
         self._literals, self._options = literals or (), options
         self.paths = [file for file in self._listed if isinstance(file, str)]
 
@@ -121,22 +122,13 @@ class Failures(list[Failure]):
             raise typer.Exit(BAD_INPUT)
 
 
-@dataclass(frozen=True)
 class Coders:
     """The coder of each kind of input, and the quantizer that reads pictures for them."""
 
-    sequence: Coder[Any]
-    grid: Coder[Any]
-    picture: Coder[Any]
-    quantizer: Quantizer
-    named: Coder[Any] | None
-    """The coder of sequences, unless that is only the default."""
-
-    @classmethod
-    def chosen(
-        cls, name: str | None, *, exact: bool, size: int | None, intensities: int | None,
+    def __init__(
+        self, name: str | None, *, exact: bool, size: int | None, intensities: int | None,
         paper: bool = False, patch: bool = False, grids: bool = False, **settings: object,
-    ) -> "Coders":  # fmt: skip
+    ) -> None:  # fmt: skip
         """The coder of this `name` takes all inputs. Otherwise each kind gets its default.
 
         `paper` selects the paper's coder of sequences, and `patch` or `intensities` its coder of images.
@@ -144,14 +136,15 @@ class Coders:
         """
         named = None if name == PAPER else named_coder(name)
         paper, patch = paper or name == PAPER, patch or name == PAPER
-        sequence = for_sequences(paper_coder(SEQUENCE) if paper else named, exact=exact)
-        picture = with_options(named or paper_coder(IMAGE), intensities=intensities, **settings)
+        self.sequence = for_sequences(paper_coder(SEQUENCE) if paper else named, exact=exact)
+        self.named = self.sequence if name or exact or paper else None
+        """The coder of sequences, unless that is only the default."""
+        self.picture = with_options(named or paper_coder(IMAGE), intensities=intensities, **settings)
         by_default = named is None and not patch and intensities is None
-        quantizer = quantizer_for([] if by_default else [picture], size, intensities)
+        self.grid = load_coder(DEFAULTS["grid"]) if by_default else self.picture
+        self.quantizer = quantizer_for([] if by_default else [self.picture], size, intensities)
         if grids or named is None:
-            quantizer = replace(quantizer, grids=grids or None)
-        grid = load_coder(DEFAULTS["grid"]) if by_default else picture
-        return cls(sequence, grid, picture, quantizer, sequence if name or exact or paper else None)
+            self.quantizer = replace(self.quantizer, grids=grids or None)
 
     def of(self, x: Input) -> Coder[Any]:
         if isinstance(x, ImageRecord):
@@ -162,7 +155,7 @@ class Coders:
 def coder_options(
     coder_name: CoderName = None, exact: Exact = False, size: Size = None, intensities: Intensities = None
 ) -> Coders:
-    return Coders.chosen(coder_name, exact=exact, size=size, intensities=intensities)
+    return Coders(coder_name, exact=exact, size=size, intensities=intensities)
 
 
 def quantizer_for(
@@ -217,7 +210,8 @@ def joinable(inputs: list[Input | Failure], quantizer: Quantizer) -> list[Input 
 
 def items_of(inputs: list[Input], coder: Coder[Any]) -> list[Any]:
     """The contents of `joinable` inputs. If two images cannot be joined, the error names them."""
-    by_width = {x.image.pixels.shape[1]: x.label for x in inputs if isinstance(x, ImageRecord)}
+    images = [x for x in inputs if isinstance(x, ImageRecord)]
+    by_width = {x.image.pixels.shape[1]: x.label for x in images}
     check_kind(coder, IMAGE.name if by_width else SEQUENCE.name)
     if len(by_width) > 1:
         (narrow, first), (wide, second), *_ = sorted(by_width.items())
@@ -225,9 +219,7 @@ def items_of(inputs: list[Input], coder: Coder[Any]) -> list[Any]:
             f"images are put one above the other, but {first} is measured {narrow} pixels wide "
             f"and {second} {wide}; crop them to one shape"
         )
-    return in_common_colours([x.image for x in inputs if isinstance(x, ImageRecord)]) or list(
-        map(content, inputs)
-    )
+    return in_common_colours([x.image for x in images]) if images else list(map(content, inputs))
 
 
 def content(x: Input) -> Any:

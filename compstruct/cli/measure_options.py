@@ -20,20 +20,7 @@ from ..core.coder import check_kind, check_shape
 from ..core.tree import BalancedTree, Tree
 from ..io.records import Symbols
 from .inputs import Coders, Intensities, Size
-from .options import (
-    AsJson,
-    Branching,
-    ChainBudget,
-    CoderName,
-    Exact,
-    Leaf,
-    TreeName,
-    TreeOptions,
-    offsets_in,
-    switch,
-    unsupported_option,
-    value,
-)
+from .options import AsJson, CoderName, Exact, TreeOptions, offsets_in, switch, unsupported_option, value
 
 DEFAULT_PATTERNS = 10
 DEFAULT_JOINS = 5
@@ -41,7 +28,7 @@ DEFAULT_RULES = 3
 
 
 @dataclass(kw_only=True)
-class MeasureOptions:
+class MeasureOptions(TreeOptions):
     """The fields are the options as they were typed. They are checked once, for all inputs."""
 
     coder_name: CoderName = None
@@ -49,10 +36,6 @@ class MeasureOptions:
         Literal["paper"] | None, value("paper", "Use the paper's coders, grammar and patch, for all inputs.")
     ] = None
     exact: Exact = False
-    tree: TreeName = None
-    leaf: Leaf = None
-    branching: Branching = None
-    budget: ChainBudget = None
     cut_before: Annotated[
         str | None,
         value("REGEX", "Start a leaf at each match: ^ for lines, '\\|' for bars, '^def ' for functions."),
@@ -103,11 +86,11 @@ class MeasureOptions:
         self.rotations = offsets_in(self.offsets)
         # Windows and shuffles on a chain share its budget.
         self.seconds = self.budget or (BUDGET_SECONDS if self.tree == "chain" else DAY_SECONDS)
-        self.cuts = TreeOptions(self.tree, self.leaf, self.branching, self.budget).chosen()
+        self.cuts = self.chosen()
         if self.cut_before is not None:
             _check_pattern(self.cut_before, self.cuts)
         of_patches = [self.preset, self.repeats, self.device, None if self.null else self.seed]
-        self.coders = Coders.chosen(
+        self.coders = Coders(
             self.coder_name, exact=self.exact, size=self.size, intensities=self.intensities,
             paper=self.preset == "paper", patch=any(option is not None for option in of_patches),
             grids=self.grid, seed=self.seed, device=self.device,

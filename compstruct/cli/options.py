@@ -74,27 +74,6 @@ CoderNames = Annotated[
 ]
 Exact = Annotated[bool, switch("--exact", "Use the paper's coder, with its exact method at any length.")]
 
-TreeName = Annotated[
-    str | None,
-    value(
-        "TREE",
-        "balanced, chain, or nested cuts as JSON or in a file: [[0,8,20],[20,32]].  "
-        "[default: no cuts under the growth coder, else balanced]",
-    ),
-]
-Leaf = Annotated[
-    int | None, value("N", "The least size of a leaf.  [default: 4 symbols, 16 on a chain; 8 pixels]")
-]
-Branching = Annotated[int | None, value("N", "The parts along each axis of a balanced join.  [default: 2]")]
-ChainBudget = Annotated[
-    float | None,
-    value(
-        "SECONDS",
-        "Refuse a chain, shuffles or windows estimated at more CPU time.  "
-        f"[default: {BUDGET_SECONDS:g} on a chain, else a day]",
-    ),
-]
-
 
 def grouping(**groups: Callable[..., object]) -> Callable[[Command], Command]:
     """Let commands share a group of options, which are the parameters of a function or a class.
@@ -201,14 +180,32 @@ def unsupported_option(option: str, ability: str, coder: Coder[Any]) -> ValueErr
     )
 
 
-@dataclass(frozen=True)
+@dataclass
 class TreeOptions:
     """The tree's options, kept as they were typed because the default tree depends on the objective."""
 
-    tree: TreeName = None
-    leaf: Leaf = None
-    branching: Branching = None
-    budget: ChainBudget = None
+    tree: Annotated[
+        str | None,
+        value(
+            "TREE",
+            "balanced, chain, or nested cuts as JSON or in a file: [[0,8,20],[20,32]].  "
+            "[default: no cuts under the growth coder, else balanced]",
+        ),
+    ] = None
+    leaf: Annotated[
+        int | None, value("N", "The least size of a leaf.  [default: 4 symbols, 16 on a chain; 8 pixels]")
+    ] = None
+    branching: Annotated[
+        int | None, value("N", "The parts along each axis of a balanced join.  [default: 2]")
+    ] = None
+    budget: Annotated[
+        float | None,
+        value(
+            "SECONDS",
+            "Refuse a chain, shuffles or windows estimated at more CPU time.  "
+            f"[default: {BUDGET_SECONDS:g} on a chain, else a day]",
+        ),
+    ] = None
 
     def chosen(self, default: str | None = None) -> AnyTree | None:
         """None if no tree was asked for, which leaves it to the coder. --leaf or --branching asks for one."""

@@ -58,9 +58,7 @@ def read_records(text: str, format: str, suffix: str, missing: Missing | None) -
         plain = _fasta_records(text) if format == "fasta" else _fastq_records(text)
         records = ((*record, _IS_PROTEIN.get(suffix)) for record in plain)
     for name, found, is_protein in records:
-        if isinstance(found, Parsed) and missing != "keep":
-            found = _with_placeholders(str(found.sequence), is_protein, missing)
-        yield name, found
+        yield name, _with_placeholders(found, is_protein, missing) if isinstance(found, str) else found
 
 
 def _with_placeholders(residues: str, is_protein: bool | None, missing: Missing | None) -> Parsed:
@@ -75,7 +73,7 @@ def _with_placeholders(residues: str, is_protein: bool | None, missing: Missing 
     if is_protein:
         counts["N"] = 0
     found = "".join(symbol for symbol, count in counts.items() if count)
-    if not found:
+    if not found or missing == "keep":
         return Parsed(residues, "residue")
     note = f"{plural(sum(counts.values()), 'placeholder')} ({' '.join(found)})"
     if missing == "skip":
@@ -84,7 +82,7 @@ def _with_placeholders(residues: str, is_protein: bool | None, missing: Missing 
     return Parsed(residues, "residue", (note,), found)
 
 
-def _fasta_records(text: str) -> Iterator[Named]:
+def _fasta_records(text: str) -> Iterator[tuple[str, str | ValueError]]:
     headers = (header for header in _HEADER.finditer(text) if _starts_line(text, header.start()))
     header = next(headers, None)
     if header is None:
@@ -102,7 +100,7 @@ def _fasta_records(text: str) -> Iterator[Named]:
         header = following
 
 
-def _fastq_records(text: str) -> Iterator[Named]:
+def _fastq_records(text: str) -> Iterator[tuple[str, str | ValueError]]:
     """Qualities may start with "@" or "+" too, so only their number shows where a record ends."""
     stripped = (line.strip(_BLANKS) for line in chain.from_iterable(lines(text)))
     rows = ((n, line) for n, line in enumerate(stripped, 1) if line)
@@ -132,7 +130,7 @@ def _fastq_records(text: str) -> Iterator[Named]:
         raise ValueError("it has no FASTQ record, which starts with '@'; name its format with --format")
 
 
-def _flat_file_records(text: str, format: str) -> Iterator[tuple[*Named, bool | None]]:
+def _flat_file_records(text: str, format: str) -> Iterator[tuple[str, str | ValueError, bool | None]]:
     """Each record, and whether its first line calls it a protein."""
     opening, origin = _FLAT_FILES[format]
     text = text.replace("\xa0", " ")
@@ -146,12 +144,12 @@ def _flat_file_records(text: str, format: str) -> Iterator[tuple[*Named, bool | 
     for start, stop in zip(starts, [*(each.start() for each in starts[1:]), len(text)], strict=True):
         entry = text[start.start() : stop]
         version = re.search(r"\nVERSION +(\S+)", entry)  # NCBI names the FASTA record by this
-        found: Parsed | ValueError = ValueError("it holds no sequence; download it with its sequence")
+        found: str | ValueError = ValueError("it holds no sequence; download it with its sequence")
         if above := re.search(origin, entry):
             body, closed, rest = entry[above.end() :].partition("//")
             body = body.translate(dict.fromkeys(b"0123456789"))
             found = _residues(body, line + entry.count("\n", 0, above.end()))
-            if isinstance(found, Parsed) and str(size := len(found.sequence)) != start[2]:
+            if isinstance(found, str) and str(size := len(found)) != start[2]:
                 if not closed:
                     found = ValueError("it is cut short, with no closing '//'; get it again")
                 elif start[2]:
@@ -180,9 +178,8 @@ def _starts_line(text: str, position: int) -> bool:
     return not text[text.rfind("\n", 0, position) + 1 : position].strip(" \t\ufeff")
 
 
-def _residues(body: str, first_line: int) -> Parsed | ValueError:
+def _residues(body: str, first_line: int) -> str | ValueError:
     if stray := _STRAY.search(body):
         line = first_line + body.count("\n", 0, stray.start())
         return ValueError(f"line {line:,} holds {stray[0]!r}, which is no residue; correct it")
-    residues = body.translate(_FOLD)
-    return Parsed(residues, "residue") if residues else ValueError("it has no residues; remove its header")
+    return body.translate(_FOLD) or ValueError("it has no residues; remove its header")

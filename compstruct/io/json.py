@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from types import UnionType
 from typing import Any
@@ -33,24 +34,25 @@ def looks_like_json(text: str) -> bool:
 def has_a_value_per_line(text: str, suffix: str) -> bool:
     """Whether this is JSON Lines. A file so named may instead hold one value, spread over its lines."""
     first = _FIRST_LINE.match(text)
-    if first and not isinstance(_loaded(first[1], 1), ValueError):
-        return True
+    with suppress(ValueError):
+        if first:
+            parse_json(first[1])
+            return True
     return suffix in LINE_SUFFIXES and not re.match(r"\s*(?:\[|\{ *\n)", text)
 
 
 def read_json(text: str, options: ReadOptions, *, per_line: bool) -> Iterator[Named]:
     """Records that are named by their line or their place in an array, or one sequence without a name."""
+    value = None if per_line else parse_json(text)
+    if options.group is not None or options.format == "table":
+        rows = _line_values(text) if per_line else enumerate(value if isinstance(value, list) else [value], 1)
+        return iter([(None, _events(dict(rows), "line" if per_line else "item", options))])
     if per_line:
         return _records(_line_values(text), options)
-    value = _loaded(text, 1)
-    if isinstance(value, ValueError):
-        raise value
-    notes: list[str] = []
+    notes, column = list[str](), options.column
     if isinstance(value, dict):
-        name = _field_name([value], options.column)
+        name = _field_name([value], column)
         value, notes, column = value[name], [f"field {quoted(name)}"], None
-    else:
-        column = options.column
     value = _unwrapped(value)
     if isinstance(value, list) and value and all(isinstance(item, list) for item in value):
         if notes or len(widths := set(map(len, value))) > 1 or (options.unit and column is None):
@@ -71,13 +73,8 @@ def read_json(text: str, options: ReadOptions, *, per_line: bool) -> Iterator[Na
     return iter([(None, _sequence(value, options).after(*notes))])
 
 
-def read_events(text: str, options: ReadOptions, *, per_line: bool) -> Parsed:
+def _events(rows: dict[int, Any], noun: str, options: ReadOptions) -> Parsed:
     """The objects as a table's rows, so that each value of a field is one symbol."""
-    whole: Any = None if per_line else _loaded(text, 1)
-    rows = dict(
-        _line_values(text) if per_line else enumerate(whole if isinstance(whole, list) else [whole], 1)
-    )
-    noun = "line" if per_line else "item"
     for number, row in rows.items():
         if not isinstance(row, dict):
             problem = f"{noun} {number:,} is no object; give an object for each event"
@@ -106,8 +103,13 @@ def _cell(value: Any) -> str:
 
 
 def _line_values(text: str) -> Iterator[tuple[int, Any]]:
-    numbered = enumerate(chain.from_iterable(lines(text)), 1)
-    return ((n, _loaded(line, n)) for n, line in numbered if line.strip(" \t\x1a"))
+    """Each line's number, with its value or with what is wrong with it."""
+    for number, line in enumerate(chain.from_iterable(lines(text)), 1):
+        try:
+            if line.strip(" \t\x1a"):
+                yield number, parse_json(line, number)
+        except ValueError as error:
+            yield number, error
 
 
 def _records(
@@ -158,19 +160,18 @@ def _unwrapped(value: Any, kinds: type | UnionType = str | list) -> Any:
     return value
 
 
-def _loaded(text: str, first_line: int) -> Any:
-    """The value, or a ValueError in its place."""
+def parse_json(text: str, first_line: int = 1) -> Any:
     if len(text) > MOST_CHARACTERS:
-        return ValueError(
+        raise ValueError(
             f"it holds a JSON value of over {MOST_CHARACTERS // 2**20} MiB; save it as JSON Lines or .npy"
         )
     try:
         return json.loads(text.strip("\ufeff\x1a"), strict=False)
     except json.JSONDecodeError as error:
-        line = first_line + error.lineno - 1
-        return ValueError(f"line {line:,} is not valid JSON ({error.msg.removesuffix(' at')}); correct it")
+        line, cause = first_line + error.lineno - 1, error.msg.removesuffix(" at")
+        raise ValueError(f"line {line:,} is not valid JSON ({cause}); correct it") from None
     except (RecursionError, ValueError):
-        return ValueError("its JSON is nested too deeply, or holds an enormous number; simplify it")
+        raise ValueError("its JSON is nested too deeply, or holds an enormous number; simplify it") from None
 
 
 def _field_name(objects: list[dict[str, Any]], column: str | int | None, option: str = "--column") -> str:

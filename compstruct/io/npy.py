@@ -3,7 +3,6 @@
 import io
 import sys
 import warnings
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -34,12 +33,29 @@ def array_in(data: bytes) -> NDArray[Any]:
     return array
 
 
-def is_npy(data: bytes, name: PurePath) -> bool:
-    return data.startswith(np.lib.format.MAGIC_PREFIX) or name.suffix.lower() == ".npy"
+def is_npy(data: bytes, suffix: str) -> bool:
+    return data.startswith(np.lib.format.MAGIC_PREFIX) or suffix == ".npy"
 
 
-def read_array(data: bytes, options: ReadOptions) -> Parsed:
-    array, notes = _sequence(_loaded(data, options), options.column)
+def read_array(data: bytes, options: ReadOptions, grids: bool | None) -> Parsed | QuantizedFile:
+    """A sequence or a grid. If neither `grids` nor an option says which, a grid has many rows and columns."""
+    if options.group is not None:
+        raise ValueError("an array has no cases; save it as a table, or leave out --group")
+    if options.unit is not None:
+        raise ValueError("an array is not text; leave out --unit")
+    try:
+        array = array_in(data)
+    except ValueError as error:
+        raise ValueError(f"{error}; {_REMEDY}") from None
+    if not array.nbytes:
+        raise ValueError("the array is empty; give one with values")
+    if options.column is None and options.bins is None:
+        if grids or (grids is None and array.ndim > 1 and min(array.shape[:2]) >= LEAST_SIDE):
+            return grid_of(array)
+    elif grids:
+        raise ValueError("a grid is read whole and as it is; leave out --column and --bins")
+
+    array, notes = _sequence(array, options.column)
     if array.dtype.kind in "US" and options.bins is None:
         return Parsed(_strings(array), "value", notes)
     if array.dtype.kind not in "biuf":
@@ -50,19 +66,6 @@ def read_array(data: bytes, options: ReadOptions) -> Parsed:
             raise ValueError(f"the value at index {gaps.argmax():,} is NaN; {MISSING_REMEDY}")
         array = array[~gaps]
     return symbols_of_numbers(array, gaps, options).after(*notes)
-
-
-def holds_grid(data: bytes, options: ReadOptions) -> bool:
-    """Whether the array has rows and columns enough to measure, and no option asks for a sequence."""
-    shape = _loaded(data, options).shape
-    return len(shape) > 1 and min(shape[:2]) >= LEAST_SIDE and options.column is None and options.bins is None
-
-
-def read_grid(data: bytes, options: ReadOptions) -> QuantizedFile:
-    array = _loaded(data, options)
-    if options.column is not None or options.bins is not None:
-        raise ValueError("a grid is read whole and as it is; leave out --column and --bins")
-    return grid_of(array)
 
 
 def grid_of(array: NDArray[Any], notes: tuple[str, ...] = ()) -> QuantizedFile:
@@ -89,18 +92,6 @@ def grid_of(array: NDArray[Any], notes: tuple[str, ...] = ()) -> QuantizedFile:
     return QuantizedFile(
         pixels=pixels, format=GRID, width=array.shape[1], height=len(array), notes=notes, original=strings
     )
-
-
-def _loaded(data: bytes, options: ReadOptions) -> NDArray[Any]:
-    if options.unit is not None:
-        raise ValueError("an array is not text; leave out --unit")
-    try:
-        array = array_in(data)
-    except ValueError as error:
-        raise ValueError(f"{error}; {_REMEDY}") from None
-    if not array.nbytes:
-        raise ValueError("the array is empty; give one with values")
-    return array
 
 
 def _strings(array: NDArray[Any]) -> list[Any]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, compress, filterfalse, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from .._util.checks import Codes
 from .._util.units import plural
 from .options import DecimalMark, Missing, ReadOptions
 from .records import Parsed, quoted
-from .tokens import interned, line_at, lines, pieces
+from .tokens import interned, lines, pieces
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none"})
 """The words, in lower case, that stand for a missing value among numbers."""
@@ -183,6 +183,10 @@ class Cells(NamedTuple):
     def units(self) -> list[str]:
         return [unit for unit in _UNITS if any(unit in batch for batch in self.packed)]
 
+    def refuse_gap(self, index: int) -> NoReturn:
+        cell = next(islice(chain.from_iterable(self.batches()), index, None))
+        raise ValueError(f"{self.place(cell)}; {MISSING_REMEDY}")
+
     def place(self, cell: str) -> str:
         return f"{self.where(cell)} holds {quoted(cell) if cell else 'no value'}"
 
@@ -245,13 +249,8 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
         raise ValueError("it holds no values; check the file, and --skip if you gave it")
     marked = (batch.split("\r") for batch in cells.packed if "." in batch or "," in batch)
     decimal, doubtful = (options.decimal, None) if options.decimal else _infer_decimal(marked)
-    parts, gaps, absent = [], [], None
-    for batch in cells.batches():
-        numbers, gap = _parse(batch, decimal or "point", cells)
-        parts.append(numbers)
-        gaps.append(gap)
-        if absent is None and gap.any():
-            absent = batch[gap.argmax()]
+    parts = (_parse(batch, decimal or "point", cells) for batch in cells.batches())
+    values, gaps = map(np.concatenate, zip(*parts, strict=True))
     if len(units := cells.units()) > 1:  # one currency or percent sign can be ignored, but $5 is not €5
         raise NotANumberError(f"its numbers have different units, {' and '.join(units)}")
     if doubtful is not None and ("," in doubtful or cells.usual_decimal is None):
@@ -259,16 +258,14 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
             f"{cells.place(doubtful)}, which may be a fraction or thousands; "
             "give --decimal point or --decimal comma"
         )
-    if absent is not None and options.missing is None:
-        raise ValueError(f"{cells.place(absent)}; {MISSING_REMEDY}")
-    values = np.concatenate(parts)
-    del parts
+    if options.missing is None and gaps.any():
+        cells.refuse_gap(gaps.argmax())
     if options.bins is None and values.dtype.kind == "f" and _beyond_floats(values):
         exact = {cell: _whole_number(cell, decimal or "point") for batch in cells.batches() for cell in batch}
         known = {cell: whole for cell, whole in exact.items() if whole is not None or cell.lower() in MISSING}
         parsed = _as_tokens(cells, known, options)
     else:
-        parsed = symbols_of_numbers(values, np.concatenate(gaps), options)
+        parsed = symbols_of_numbers(values, gaps, options)
     return parsed.after(
         *(f"{unit} signs ignored" for unit in units), *["decimal commas"] * (decimal == "comma")
     )
@@ -280,8 +277,7 @@ def _as_tokens(cells: Cells, symbols: dict[str, int | None], options: ReadOption
     if not (absent := tokens.count(None)):
         return Parsed(tokens, "value")
     if options.missing is None:
-        first = next(islice(chain.from_iterable(cells.batches()), tokens.index(None), None))
-        raise ValueError(f"{cells.place(first)}; {MISSING_REMEDY}")
+        cells.refuse_gap(tokens.index(None))
     kept = tokens if options.missing == "keep" else [token for token in tokens if token is not None]
     return Parsed(kept, "value", (_missing_note(absent, options.missing),))
 
@@ -378,7 +374,8 @@ def read_numbers(text: str, options: ReadOptions) -> Parsed:
     def where(cell: str) -> str:
         word = rf"(?<![^{_PUNCTUATION}]){re.escape(cell)}(?![^{_PUNCTUATION}])"
         found = re.search(word if cell else r'[,;|][ "]*+[,;|]', body)
-        return f"line {len(above) + line_at(body, found.start() if found else 0):,}"
+        line = len(above) + 1 + body.count("\n", 0, found.start() if found else 0)
+        return f"line {line:,}"
 
     cells = Cells(pack(_split(body, separator or " ")), where, None if separator == ";" else "point")
     if options.format is None and options.bins is None and (code := cells.first_code()) and code[0] == "0":

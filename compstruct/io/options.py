@@ -1,6 +1,5 @@
 """The options that say how a sequence is read, and the checks on them."""
 
-import codecs
 from dataclasses import dataclass
 from itertools import product
 from typing import Literal, TypeAlias, get_args
@@ -104,6 +103,6 @@ def _delimiter(given: str) -> str:
 
 def _check_encoding(name: str) -> None:
     try:
-        "a".encode(codecs.lookup(name).name)  # base64 and its like are codecs, but not of text
+        "a".encode(name)  # base64 and its like are codecs, but not of text
     except (LookupError, UnicodeError):
         raise ValueError(f"unknown encoding {name!r}; name one such as utf-8, cp1251 or shift_jis") from None

@@ -12,7 +12,7 @@ from PIL import Image, ImageCms, ImageOps
 from PIL.ExifTags import Base as Tag
 
 from .samples import Samples, as_samples, has_alpha, white_of
-from .signatures import IMAGE_FORMATS, image_format, refuse_binary_format
+from .signatures import IMAGE_FORMATS, image_format
 
 _GREY_MODES = {"1", "L", "LA", "La"}
 _WHITE_IS_ZERO = 0  # a TIFF's photometric interpretation
@@ -39,7 +39,6 @@ def decode(data: bytes) -> Iterator[tuple[str, Picture]]:
     """Each frame of an image file, with the file's format. A JPEG's further pictures are only previews."""
     name = image_format(data)
     if name is None:
-        refuse_binary_format(data)
         raise ValueError(f"this is not an image; give a {IMAGE_FORMATS} file")
     with _decoding():
         Image.open(io.BytesIO(data), formats=[name.upper()]).verify()  # loading skips the checksums
@@ -115,10 +114,9 @@ def _in_srgb(image: Image.Image, samples: Samples) -> tuple[Samples, list[str]]:
     profile = image.info.get("icc_profile")
     if not profile:
         return samples, ["CMYK without a profile"] if image.mode == "CMYK" else []
-    if samples.dtype != np.uint8:  # Pillow manages colour at 8 bits
+    eight_bit = samples  # Pillow manages colour at 8 bits
+    if samples.dtype != np.uint8:
         eight_bit = np.rint(samples * np.float32(255 / white_of(samples))).astype(np.uint8)
-    else:
-        eight_bit = samples
     try:
         colour = _converted(image, eight_bit, ImageCms.ImageCmsProfile(io.BytesIO(profile)))
     except (OSError, TypeError, ValueError, ImageCms.PyCMSError):
@@ -129,16 +127,13 @@ def _in_srgb(image: Image.Image, samples: Samples) -> tuple[Samples, list[str]]:
 
 
 def _converted(image: Image.Image, samples: Samples, profile: ImageCms.ImageCmsProfile) -> Samples:
-    if image.mode == "CMYK":
-        source = image
-    elif samples.shape[2] >= 3:
-        source = Image.fromarray(samples[:, :, :3])
-    else:
-        source = Image.fromarray(samples[:, :, 0])
+    if image.mode != "CMYK":
+        image = Image.fromarray(samples[:, :, :3] if samples.shape[2] >= 3 else samples[:, :, 0])
         if profile.profile.xcolor_space == "RGB ":
-            source = source.convert("RGB")
-    transform = ImageCms.buildTransform(profile, ImageCms.createProfile("sRGB"), source.mode, "RGB")
-    return np.asarray(transform.apply(source))
+            image = image.convert("RGB")
+    return np.asarray(
+        ImageCms.profileToProfile(image, profile, ImageCms.createProfile("sRGB"), outputMode="RGB")
+    )
 
 
 def _deep_grey(image: Image.Image) -> Samples:

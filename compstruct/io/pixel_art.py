@@ -40,7 +40,7 @@ def has_few_colours(samples: Samples) -> bool:
 def in_common_colours(images: list[QuantizedFile]) -> list[NDArray[Any]]:
     """The images' pixels, such that equal colours and equal strings are equal in all of them."""
     strings = [x.original for x in images if x.format == GRID and x.original is not None]
-    if images and len(strings) == len(images):
+    if len(strings) == len(images):
         known = np.unique(np.concatenate([own.ravel() for own in strings]))
         return [np.searchsorted(known, own) for own in strings]
     alphas = [x.pixels[:, :, 3].max() for x in images if x.is_pixel_art and has_alpha(x.pixels)]

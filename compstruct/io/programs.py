@@ -1,12 +1,12 @@
 """Read source files, and JSON lists of s-expressions, as syntax trees."""
 
-import json
 from pathlib import PurePath
 
 from .._util.errors import MissingExtraError
 from ..core.program import Program
 from ..core.syntax import treesitter
 from ..core.syntax.symbols import check_limit
+from .json import parse_json
 from .records import Parsed
 
 _SUFFIXES = {
@@ -53,14 +53,6 @@ def _language_of(name: PurePath) -> str:
 
 def _entries(text: str) -> list[object]:
     check_limit(len(text), "characters")
-    try:
-        entries = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise ValueError(
-            f"line {error.lineno}: this is not valid JSON; correct it, or leave it out"
-        ) from None
-    except RecursionError:
-        raise ValueError("its lists are nested too deeply for JSON; write each tree as a string") from None
-    if not isinstance(entries, list):
+    if not isinstance(entries := parse_json(text), list):
         raise ValueError('it is no list of s-expressions; give one such as ["(f a b)", "(g c)"]')
     return entries

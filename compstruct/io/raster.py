@@ -3,20 +3,15 @@
 Pillow is slow to import, so it is imported only when a file is made.
 """
 
-from __future__ import annotations
-
 import io
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._util.checks import Codes, Floats, Indices
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 INKS = np.array([
     (31, 95, 170), (232, 122, 24), (24, 140, 92), (204, 45, 62), (122, 78, 178),
@@ -113,11 +108,8 @@ def _by_products(word: Indices, place: Indices, counts: Indices, bins: int) -> F
 
 def dotplot_png(string: NDArray[np.int64]) -> bytes:
     """The dot plot as a PNG file, each dot a square of whole pixels."""
-    from PIL import Image
-
     cells = dotplot(string)
-    side = len(cells) * max(1, round(_SIDE / len(cells)))
-    return _png(Image.fromarray(cells).resize((side, side), Image.Resampling.NEAREST))
+    return _png(cells, scale=round(_SIDE / len(cells)))
 
 
 def dotplot(string: NDArray[np.int64]) -> NDArray[np.uint8]:
@@ -164,16 +156,12 @@ def _on_diagonals(matches: NDArray[np.bool_], least: int) -> NDArray[np.bool_]:
 
 
 def image_png(image: NDArray[np.int64], intensities: int) -> bytes:
-    return _png(_picture(image, intensities))
+    return _png(colours_of(image, intensities))
 
 
 def grid_png(image: NDArray[np.int64]) -> bytes:
     """A small image, enlarged. Its largest value is the brightest."""
-    from PIL import Image
-
-    picture = _picture(image, max(2, int(image.max()) + 1))
-    scale = max(1, LARGE_SIDE // max(picture.size))
-    return _png(picture.resize((picture.width * scale, picture.height * scale), Image.Resampling.NEAREST))
+    return _png(colours_of(image), scale=LARGE_SIDE // max(image.shape[:2]))
 
 
 def contact_sheet_png(panels: Sequence[tuple[str, Sequence[NDArray[np.int64]]]], intensities: int) -> bytes:
@@ -191,14 +179,8 @@ def contact_sheet_png(panels: Sequence[tuple[str, Sequence[NDArray[np.int64]]]],
         for place, image in enumerate(images):
             row, column = divmod(place, _COLUMNS)
             corner = left + column * pitch, _MARGIN + _HEADING + row * pitch
-            sheet.paste(_picture(image, intensities), corner)
-    return _png(sheet)
-
-
-def _picture(image: NDArray[np.int64], intensities: int) -> Image:
-    from PIL import Image
-
-    return Image.fromarray(colours_of(image, intensities))
+            sheet.paste(Image.fromarray(colours_of(image, intensities)), corner)
+    return _png(np.asarray(sheet))
 
 
 def colours_of(image: NDArray[Any], intensities: int | None = None) -> NDArray[np.uint8]:
@@ -219,7 +201,9 @@ def colours_of(image: NDArray[Any], intensities: int | None = None) -> NDArray[n
     return np.concatenate([_GROUND, INKS, more]).take(labels.reshape(image.shape[:2]), axis=0)
 
 
-def _png(picture: Image) -> bytes:
-    file = io.BytesIO()
-    picture.save(file, format="PNG")
+def _png(colours: NDArray[np.uint8], scale: int = 1) -> bytes:
+    from PIL import Image
+
+    file, scale = io.BytesIO(), max(1, scale)
+    Image.fromarray(colours.repeat(scale, 0).repeat(scale, 1)).save(file, format="PNG")
     return file.getvalue()

@@ -8,17 +8,15 @@ from dataclasses import fields
 from pathlib import PurePath
 from typing import Any, TypeAlias, get_args
 
-import numpy as np
-
 from . import biosequences, json, npy, tables
 from .collections import by_case
 from .numbers import NumberList, read_numbers
 from .options import DecimalMark, Format, Missing, ReadOptions, Unit
-from .programs import is_source, read_program
+from .programs import read_program
 from .quantize import Quantizer
 from .records import Failure, ImageRecord, Input, Named, Parsed, QuantizedFile, Record
 from .samples import LEAST_SIDE
-from .signatures import IMAGE_FORMATS, IMAGE_SUFFIXES, image_format, refuse_binary_format, refuse_text_format
+from .signatures import IMAGE_FORMATS, IMAGE_SUFFIXES, image_format, refuse_text_format
 from .sources import inner_name, list_files, read_bytes, unpacked
 from .text import composed, decode_text, normalized
 from .tokens import split_text
@@ -77,7 +75,7 @@ def read(
         raise ValueError(_with_keywords(str(error))) from None
 
     records = []
-    for found in read_files(files_in(_paths(source), options), options, quantizer=None):
+    for found in read_files(list_files(_paths(source), options), options, quantizer=None):
         if isinstance(found, Record):
             records.append(found)
         elif isinstance(found, Failure):
@@ -104,14 +102,6 @@ def _with_keywords(message: str) -> str:
     return _FLAG.sub(lambda flag: f"{flag[1]}={flag[2]!r}" if flag[2] else f"{flag[1]}=", message)
 
 
-def files_in(
-    sources: Iterable[str], options: ReadOptions, note: Callable[[str], object] | None = None
-) -> list[str | Failure]:
-    """`list_files`. For trees in no given language, a folder gives only the files that have a parser."""
-    wanted = is_source if options.unit == "tree" and options.language is None else None
-    return list_files(sources, exclude=options.exclude, note=note, wanted=wanted)
-
-
 def read_files(
     files: Iterable[str | Failure], options: ReadOptions, quantizer: Quantizer | None
 ) -> Iterator[Input | Failure]:
@@ -121,42 +111,48 @@ def read_files(
             yield file
             continue
         try:
-            yield from _read_file(file, options, quantizer)
+            yield from _in_bytes(*unpacked(read_bytes(file)), file, options, quantizer)
         except ValueError as error:
             yield Failure(file, str(error))
 
 
-def read_literals(literals: Iterable[str], options: ReadOptions) -> Iterator[Record | Failure]:
-    """The inputs that were typed on the command line."""
+def read_literals(literals: Iterable[str], options: ReadOptions) -> Iterator[Input | Failure]:
+    """What was typed on the command line is text, whatever it looks like, unless an option says otherwise."""
     for literal in literals:
         try:
-            yield from _records_in_literal(literal, options)
+            if options.unit == "byte" or options.format == "npy":
+                yield from _in_bytes(literal.encode(errors="surrogateescape"), (), LITERAL, options, None)
+            else:
+                text, is_data = normalized(literal), options.format or options.column or options.bins
+                format = _text_format(text, "", options) if is_data else "text"
+                yield from _inputs(_parsed(text, PurePath(), format, options), LITERAL, format)
         except ValueError as error:
             yield Failure(LITERAL, str(error))
 
 
-def _read_file(source: str, options: ReadOptions, quantizer: Quantizer | None) -> Iterable[Input | Failure]:
-    data, notes = unpacked(read_bytes(source))
-    is_array = options.format == "npy" or (options.format is None and npy.is_npy(data, inner_name(source)))
-    if is_array and options.group is not None:
-        raise ValueError("an array has no cases; save it as a table, or leave out --group")
-    grids = is_array and quantizer is not None and quantizer.grids
-    if grids or (grids is None and npy.holds_grid(data, options)):
-        return [ImageRecord(source, npy.read_grid(data, options))]
-    if options.unit != "byte" and options.format is None:
-        if image_format(data):
-            return (ImageRecord(source, image) for image in _images(data, quantizer))
-        refuse_binary_format(data)
-        if inner_name(source).suffix.lower() in IMAGE_SUFFIXES:  # such as a failed download
-            raise ValueError(
-                f"despite its name it is no {IMAGE_FORMATS} image; get it again, or give --format text"
-            )
-    if quantizer and quantizer.grids and data and not (options.column or options.bins or options.unit):
-        text, suffix = decode_text(data, options.encoding)[0], inner_name(source).suffix.lower()
-        if _text_format(text, suffix, options) == "table":
-            rows, skipped = tables.read_cells(text, suffix, options)
-            return [ImageRecord(source, npy.grid_of(np.array(rows), skipped))]
-    return _records_in_bytes(data, source, options, notes)
+def _in_bytes(
+    data: bytes, notes: tuple[str, ...], source: str, options: ReadOptions, quantizer: Quantizer | None
+) -> Iterable[Input | Failure]:
+    """Bytes as they are, an array, a picture, or text in one of its formats."""
+    name, grids = inner_name(source), quantizer.grids if quantizer else False
+    suffix = name.suffix.lower()
+    if options.unit == "byte":
+        if not data:
+            raise ValueError("it is empty; give some text")
+        return _inputs([(None, Parsed(data, "byte"))], source, "bytes", notes)
+    if options.format == "npy" or (options.format is None and npy.is_npy(data, suffix)):
+        return _inputs([(None, npy.read_array(data, options, grids))], source, "npy", notes)
+    if options.format is None and image_format(data):
+        return (ImageRecord(source, image) for image in _images(data, quantizer))
+    if options.format is None and suffix in IMAGE_SUFFIXES:  # such as a failed download
+        raise ValueError(
+            f"despite its name it is no {IMAGE_FORMATS} image; get it again, or give --format text"
+        )
+    text, encoding = decode_text(data, options.encoding)
+    format = _text_format(text, suffix, options)
+    if format == "table" and grids and not (options.column or options.bins or options.unit):
+        return [ImageRecord(source, npy.grid_of(*tables.read_cells(text, suffix, options)))]
+    return _inputs(_parsed(text, name, format, options), source, format, notes, encoding)
 
 
 def _images(data: bytes, quantizer: Quantizer | None) -> Iterator[QuantizedFile]:
@@ -168,30 +164,6 @@ def _images(data: bytes, quantizer: Quantizer | None) -> Iterator[QuantizedFile]
                 f"it has only {image.width}×{image.height} pixels; give {LEAST_SIDE} or more on each side"
             )
         yield image
-
-
-def _records_in_bytes(
-    data: bytes, source: str, options: ReadOptions, notes: tuple[str, ...]
-) -> Iterator[Record | Failure]:
-    if not data:
-        raise ValueError("it is empty; give some text")
-    if options.unit == "byte":
-        return _records([(None, Parsed(data, "byte"))], source, "bytes", None, notes)
-    name = inner_name(source)
-    if options.format == "npy" or (options.format is None and npy.is_npy(data, name)):
-        return _records([(None, npy.read_array(data, options))], source, "npy", None, notes)
-    text, encoding = decode_text(data, options.encoding)
-    format = _text_format(text, name.suffix.lower(), options)
-    return _records(_parsed(text, name, format, options), source, format, encoding, notes)
-
-
-def _records_in_literal(literal: str, options: ReadOptions) -> Iterator[Record | Failure]:
-    """What was typed is text, whatever it looks like, unless an option says otherwise."""
-    if options.unit == "byte" or options.format == "npy":
-        return _records_in_bytes(literal.encode(errors="surrogateescape"), LITERAL, options, ())
-    text = normalized(literal)
-    format = _text_format(text, "", options) if options.format or options.column or options.bins else "text"
-    return _records(_parsed(text, PurePath(), format, options), LITERAL, format, None, ())
 
 
 def _text_format(text: str, suffix: str, options: ReadOptions) -> str:
@@ -210,9 +182,8 @@ def _text_format(text: str, suffix: str, options: ReadOptions) -> str:
     if options.unit not in (None, "char"):
         return "text"
     is_table = options.column is not None or (suffix in tables.SUFFIXES and options.unit is None)
-    if is_table and not text.startswith("<"):
-        return "table"
-    refuse_text_format(text)
+    if not is_table or text.startswith("<"):  # --column is often given for an XES log
+        refuse_text_format(text)
     if is_table:
         return "table"
     if format := biosequences.format_by_content(text) or biosequences.SUFFIXES.get(suffix):
@@ -226,9 +197,7 @@ def _text_format(text: str, suffix: str, options: ReadOptions) -> str:
 
 def _parsed(text: str, name: PurePath, format: str, options: ReadOptions) -> Iterable[Named]:
     if format in ("json", "jsonl"):
-        if options.group is None and options.format != "table":
-            return json.read_json(text, options, per_line=format == "jsonl")
-        return [(None, json.read_events(text, options, per_line=format == "jsonl"))]
+        return json.read_json(text, options, per_line=format == "jsonl")
     text = composed(text)
     match format:
         case "text" if options.unit == "tree":
@@ -246,14 +215,17 @@ def _parsed(text: str, name: PurePath, format: str, options: ReadOptions) -> Ite
     return biosequences.read_records(text, format, name.suffix.lower(), options.missing)
 
 
-def _records(
-    found: Iterable[Named], source: str, format: str, encoding: str | None, notes: tuple[str, ...]
-) -> Iterator[Record | Failure]:
+def _inputs(
+    found: Iterable[Named], source: str, format: str, notes: tuple[str, ...] = (), encoding: str | None = None
+) -> Iterator[Input | Failure]:
+    """What a reader found, with where it came from."""
     for name, parsed in found:
         if isinstance(parsed, ValueError):
             yield Failure(f"{source}, record {name}", str(parsed))
-            continue
-        own = parsed.after(*notes)._asdict()
-        cases, name = own.pop("cases"), name or inner_name(source).name
-        record = Record(source=source, name=name, format=format, encoding=encoding, **own)
-        yield record if cases is None else by_case(record, cases)
+        elif isinstance(parsed, QuantizedFile):
+            yield ImageRecord(source, parsed)
+        else:
+            own = parsed.after(*notes)._asdict()
+            cases, name = own.pop("cases"), name or inner_name(source).name
+            record = Record(source=source, name=name, format=format, encoding=encoding, **own)
+            yield record if cases is None else by_case(record, cases)

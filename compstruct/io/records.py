@@ -114,7 +114,7 @@ class Parsed(NamedTuple):
         return self._replace(notes=(*notes, *self.notes))
 
 
-Named: TypeAlias = tuple[str | None, Parsed | ValueError]
+Named: TypeAlias = tuple[str | None, Parsed | QuantizedFile | ValueError]
 """One of a file's records, or what is wrong with it. The name is None if it stands for the whole file."""
 
 

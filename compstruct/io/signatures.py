@@ -68,16 +68,16 @@ _TEXT_FORMATS = {
 
 
 def image_format(data: bytes) -> str | None:
-    """The name of the image format that `data` has, or None if it is no image that can be read."""
-    return _IMAGES.get(_binary_format(data) or "")
+    """The name of the image format that `data` has, or None if it has no known binary format.
 
-
-def refuse_binary_format(data: bytes) -> None:
-    """Raise if `data` is an archive, a document, a recording or the like, whose layout would be measured."""
-    if (kind := _binary_format(data)) is not None:
-        remedies = (remedy for kinds, remedy in _REMEDIES.items() if kind in kinds.split())
-        remedy = next(remedies, "export what it holds, or measure its bytes with --unit byte")
-        raise ValueError(f"{_NAMES.get(kind, kind)} files are not read; {remedy}")
+    An archive, a document, a recording or the like, whose layout would be measured, raises a ValueError.
+    """
+    kind = _binary_format(data)
+    if kind is None or kind in _IMAGES:
+        return kind and _IMAGES[kind]
+    remedies = (remedy for kinds, remedy in _REMEDIES.items() if kind in kinds.split())
+    remedy = next(remedies, "export what it holds, or measure its bytes with --unit byte")
+    raise ValueError(f"{_NAMES.get(kind, kind)} files are not read; {remedy}")
 
 
 def refuse_text_format(text: str) -> None:

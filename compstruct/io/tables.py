@@ -19,6 +19,9 @@ from itertools import chain, islice, pairwise, zip_longest
 from statistics import fmean, mode
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .._util.units import plural
 from .numbers import MISSING, Cells, as_events, as_symbols, is_number, mostly_numbers, pack, parse_number
 from .options import DecimalMark, ReadOptions
@@ -186,8 +189,8 @@ def looks_like_table(text: str, options: ReadOptions) -> bool:
     return len(columns) > 1 and not spaced and any(all(map(_PLAIN_WORD.fullmatch, each)) for each in columns)
 
 
-def read_cells(text: str, suffix: str, options: ReadOptions) -> tuple[list[list[Any]], tuple[str, ...]]:
-    """The rows of a table that is a grid, as numbers if all cells are, and notes on what was passed over."""
+def read_cells(text: str, suffix: str, options: ReadOptions) -> tuple[NDArray[Any], tuple[str, ...]]:
+    """A table that is a grid, as numbers if all its cells are, and notes on what was passed over."""
     table = _cut(text.replace("\xa0", " "), suffix, options)
     found = [(line, [cell.strip() for cell in row[: _filled_width(row)]]) for line, row in table.rows()]
     if len(found) < 2 or table.width < 2:
@@ -205,7 +208,8 @@ def read_cells(text: str, suffix: str, options: ReadOptions) -> tuple[list[list[
     rows = [row for _, row in found[titles + has_header :]]
     values = {cell: parse_number(cell, options.decimal or "point") for cell in set(chain(*rows))}
     notes = (f"{plural(titles + has_header, 'row')} above it skipped",) * bool(titles + has_header)
-    return rows if None in values.values() else [[values[cell] for cell in row] for row in rows], notes
+    cells = rows if None in values.values() else [[values[cell] for cell in row] for row in rows]
+    return np.array(cells), notes
 
 
 def read_column(text: str, suffix: str, options: ReadOptions) -> Parsed:

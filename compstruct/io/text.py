@@ -1,20 +1,12 @@
 """Turn a file's bytes into text. chardet is slow to import, so it is imported only when a file is decoded."""
 
 import unicodedata
-from typing import NamedTuple
 
 MOST_BYTES = 256 * 2**20  # room for the longest human chromosome
 
 
-class Text(NamedTuple):
-    """Characters with LF line ends, and the encoding they were read in."""
-
-    characters: str
-    encoding: str
-
-
-def decode_text(data: bytes, encoding: str | None = None) -> Text:
-    """The text in a file's bytes, in the given encoding or else the one that chardet detects."""
+def decode_text(data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The normalised text in a file's bytes, and its encoding, which is given or detected by chardet."""
     if len(data) > MOST_BYTES:
         raise ValueError(f"it is larger than {MOST_BYTES // 2**20} MiB; give an excerpt")
     remedy = "name its encoding with --encoding, or if it is not text, measure it with --unit byte"
@@ -27,7 +19,7 @@ def decode_text(data: bytes, encoding: str | None = None) -> Text:
             raise ValueError(f"this is binary data; {remedy}")
         encoding = "utf-8" if found in (None, "ascii") else str(found).lower()
     try:
-        return Text(normalized(data.decode(encoding)), encoding)
+        return normalized(data.decode(encoding)), encoding
     except UnicodeDecodeError as error:
         raise ValueError(f"byte {error.start:,} is not valid {encoding}; {remedy}") from None
 

@@ -81,11 +81,6 @@ def interned(batches: Iterable[list[str]]) -> list[str]:
     return tokens
 
 
-def line_at(text: str, position: int) -> int:
-    """The number, from 1, of the line that holds this position."""
-    return text.count("\n", 0, position) + 1
-
-
 def _tokenize(code: str, filename: str, language: str | None) -> Parsed:
     """The tokens without the space between them. In an unknown language, each word and each sign is one."""
     lexer = _lexer_for(filename, code) if language is None else lexer_named(language)

@@ -8,6 +8,7 @@ import pytest
 
 import compstruct as cs
 from compstruct.io import sources
+from compstruct.io.options import ReadOptions
 
 CONTENT = b"a text of some length " * 20
 PACKERS = {".gz": gzip.compress, ".bz2": bz2.compress, ".xz": lzma.compress}
@@ -59,7 +60,7 @@ def test_what_tools_leave_in_a_folder_is_skipped_with_one_note(saved_as, tmp_pat
     saved_as("src/__init__.py", "")
     saved_as("src/js/blank.js", "\r\n")
     notes = []
-    files = sources.list_files([str(tmp_path / "src")], note=notes.append)
+    files = sources.list_files([str(tmp_path / "src")], ReadOptions(), notes.append)
     assert [os.path.split(file)[1] for file in files] == ["a.py", "d.js"]
     assert [note.split(":")[0] for note in notes] == ["Skipped 6 empty, generated or excluded paths"]
     assert len(cs.read(tmp_path / "src/js/node_modules")) == 1

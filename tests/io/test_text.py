@@ -23,8 +23,8 @@ CONTENT = "“Café crème,” she said.\n\n\tNaïve — but only 5 €."
 )
 def test_content_reads_the_same_however_it_was_saved(mark, encoding, ending, newline):
     saved = (mark + CONTENT + ending).replace("\n", newline)
-    text = decode_text(saved.encode(encoding))
-    assert text.characters == normalized(saved.encode(encoding).decode(text.encoding)) == CONTENT
+    text, detected = decode_text(saved.encode(encoding))
+    assert text == normalized(saved.encode(encoding).decode(detected)) == CONTENT
 
 
 def test_decomposed_accents_are_composed(record):
@@ -40,7 +40,7 @@ def test_literal_text_is_normalised_like_a_file():
     "content", [CONTENT * 3 + "\0 and the end\x1a", "\x1b[31mred\x1b[0m\f", "日本語の文章"]
 )
 def test_unusual_text_is_still_text(content):
-    assert decode_text(content.encode()).characters == content
+    assert decode_text(content.encode())[0] == content
 
 
 def test_only_decoding_loads_chardet(tmp_path):
@@ -73,11 +73,11 @@ def test_other_scripts_are_detected_and_named(content, encoding):
 )
 def test_a_legacy_comment_among_code_is_its_text(comment, encoding):
     code = f"/* {comment} */\n" + "int twice(int n) { return 2 * n; }\n" * 4 + f"// {comment}"
-    assert decode_text(code.encode(encoding)).characters == code
+    assert decode_text(code.encode(encoding))[0] == code
 
 
 def test_the_end_of_a_long_file_counts():
-    assert decode_text(("plain " * 50_000 + CONTENT).encode("cp1252")).characters.endswith(CONTENT)
+    assert decode_text(("plain " * 50_000 + CONTENT).encode("cp1252"))[0].endswith(CONTENT)
 
 
 def test_a_given_encoding_overrides_detection():
@@ -104,6 +104,6 @@ def test_what_is_not_text_is_refused(data, message):
 
 def test_reading_stops_at_the_size_limit(monkeypatch):
     monkeypatch.setattr(text_module, "MOST_BYTES", 10)
-    assert decode_text(b"a" * 10).characters == "a" * 10
+    assert decode_text(b"a" * 10)[0] == "a" * 10
     with pytest.raises(ValueError, match="excerpt"):
         decode_text(b"a" * 11)
