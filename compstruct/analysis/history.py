@@ -111,6 +111,12 @@ class History:
         return self._model.size
 
     @property
+    def symbols(self) -> frozenset[Hashable]:
+        """The different symbols of its items. It is empty if the coder takes the caller's own ids."""
+        with self._held():
+            return frozenset(self._codes)
+
+    @property
     def coder(self) -> Coder[Any]:
         """The coder whose model it keeps."""
         return self._coder

@@ -1,9 +1,12 @@
 """The command `curriculum`."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
+
+import numpy as np
 
 from .._util.checks import whole_number
 from .._util.files import check_target, locked
@@ -88,7 +91,8 @@ def run_curriculum(
                 "or choose the first with --count 1"
             )
         coder = coders.of((records + others)[0]) if past is None else past.coder
-        items, seen = items_of(records + others, coder), len(records)
+        known = past.symbols if past else frozenset()
+        items, seen = items_of([_as_stored(x, known) for x in records + others], coder), len(records)
         call: dict[str, Any] = {
             "coder": coder, "max_copy": max_copy, "budget": budget, "workers": workers, "progress": True
         }  # fmt: skip
@@ -142,6 +146,16 @@ def _kept(path: Path, coder: Coder[Any] | None, added: list[Input], ranked: list
             if _stamp(path) == stamp:
                 save()
             raise
+
+
+def _as_stored(x: Input, known: frozenset[Hashable]) -> Input:
+    """An older history holds the cells of a mixed column as text, so a new 7 becomes its "7"."""
+    if not (known and isinstance(x, Record) and x.unit == "value"):
+        return x
+    cells = x.sequence.tolist() if isinstance(x.sequence, np.ndarray) else x.sequence
+    texts = {cell: "" if cell is None else str(cell) for cell in set(cells) - known}
+    stored = {cell: text for cell, text in texts.items() if text in known}
+    return replace(x, sequence=[stored.get(cell, cell) for cell in cells]) if stored else x
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

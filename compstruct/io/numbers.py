@@ -259,7 +259,7 @@ def as_numbers(cells: Cells, options: ReadOptions) -> Parsed:
             "give --decimal point or --decimal comma"
         )
     if options.missing is None and gaps.any():
-        cells.refuse_gap(gaps.argmax())
+        cells.refuse_gap(int(gaps.argmax()))
     if options.bins is None and values.dtype.kind == "f" and _beyond_floats(values):
         exact = {cell: _whole_number(cell, decimal or "point") for batch in cells.batches() for cell in batch}
         known = {cell: whole for cell, whole in exact.items() if whole is not None or cell.lower() in MISSING}

@@ -151,3 +151,16 @@ def test_a_history_refuses_another_unit(command, arguments):
     assert (status, Path("h").read_bytes()) == (2, before)
     assert "is read by line, but the items of h by word" in err
     assert command("curriculum", *arguments, "--history=h", "--unit=word").status == 0
+
+
+@pytest.mark.parametrize("stray", [[], ["n/k"], [""]])
+def test_cells_that_a_history_holds_as_text_still_match(command, stray):
+    cells = [str(ord(letter)) for letter in PAGES[0]]
+    cs.History([[*cells, "n/k", ""]]).save("h")  # as a mixed column was once read
+    Path("a.csv").write_text("code,n\n" + "".join(f"{cell},1\n" for cell in [*cells, *stray]))
+    reading = "--history=h", "--column=code", "--missing=keep", "--json"
+    before = cs.History.load("h").symbols
+    assert column(command("curriculum", "--next=a.csv", *reading), "copy_share")[0] > 0.99
+    for _ in range(2):  # also once the history has recorded its unit
+        assert command("curriculum", "a.csv", *reading).status == 0
+    assert cs.History.load("h").symbols == before == {*cells, "n/k", ""}

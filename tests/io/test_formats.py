@@ -8,7 +8,7 @@ from compstruct.io.quantize import Quantizer
 from compstruct.io.read import read_files
 from compstruct.io.records import Failure, ImageRecord
 
-from .files import RGB, saved
+from .files import RGB, npy, saved
 
 QUANTIZER = Quantizer(size=64, intensities=4)
 
@@ -63,3 +63,10 @@ def test_an_image_too_small_to_measure_is_refused(read):
 def test_what_is_not_a_file_is_refused(tmp_path, name, message):
     with pytest.raises(ValueError, match=message):
         read_input(str(tmp_path / name))
+
+
+@pytest.mark.parametrize("grids", [None, True, False])
+def test_an_array_can_be_measured_by_byte(saved_as, grids):
+    path, quantizer = saved_as("a.npy", npy(RGB)), Quantizer(size=64, intensities=4, grids=grids)
+    [found] = read_files([str(path)], ReadOptions(unit="byte"), quantizer)
+    assert found.sequence == npy(RGB)
