@@ -121,9 +121,9 @@ def test_the_coder_paper_is_the_papers_coder(command, texts, name):
 
 
 def test_the_coder_paper_is_compared_bred_for_and_resumed(command, texts):
-    first = command("coders", *texts, "--coder", "paper", "--json").out.splitlines()[0]
-    assert json.loads(first)["settings"]["coder"]["name"] == "grammar"
-    assert command("evolve", "strings", "--coder", "paper", "--out", "run").status == 0
+    trial = command("coders", *texts, "--coder", "paper", "--no-predictions", "--json").out.splitlines()[1]
+    assert json.loads(trial)["settings"]["coder"]["name"] == "grammar"
+    assert command("evolve", "strings", "--coder", "paper", "--generations", "2", "--out", "run").status == 0
     assert command("resume", "run", "--coder", "paper", "--generations", "4").status == 0
 
 

@@ -129,4 +129,4 @@ def test_a_grammar_of_another_text_is_refused_and_costs_the_other_coders_nothing
     found = cs.compare_coders({"short": Short(), "growth": "growth"}, [text], predictions=False)
     assert (list(found.summaries), list(found.errors)) == (["growth"], ["short"])
     assert "short has no row, since it raised ValueError" in cs.summary_table(found)
-    assert cs.summary_table(found, "csv").splitlines()[2].startswith("short,0,ValueError")
+    assert cs.summary_table(found, "csv").splitlines()[2].startswith('"short",0,"ValueError')
