@@ -1,21 +1,24 @@
-"""The page of `report`: groups of runs compared on the same quantities, and then each winner."""
+"""The page of `report`: groups of runs, compared where their scores can be, and then each winner."""
 
 from __future__ import annotations
 
+import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from pathlib import Path
 from statistics import fmean, stdev
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from .._util.progress import showing
 from ..api import profiles
 from ..api.trees import build_tree
-from ..core.objects import IMAGE, SEQUENCE, ObjectKind, as_object, kind_of, shape_of
+from ..coders.registry import coder_to_json
+from ..core.coder import Coder
+from ..core.objects import SEQUENCE, ObjectKind, as_object, describe_shape, kind_of, shape_of
 from ..core.profile import DEFAULT_POWER, Profile, Profiles
 from ..io.records import Failure
 from ..report import figures
@@ -27,7 +30,7 @@ from ..runs.replicates import measure_winners, replicates_of, shared_settings
 from . import drawings
 from .data import Text
 from .details import MOST_SECTIONS, page_details
-from .drawings import HALF, Drawn, draw
+from .drawings import HALF, MIDDLING, Drawn, draw
 from .files import settings_line, write_page
 from .sections import Heading, Section, image_section, sequence_section
 
@@ -35,6 +38,20 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_TILES = 12  # in the gallery of a group of runs
+_LABEL = 26  # characters in a line of an axis label
+_LEGEND_LINE = 0.2  # inches
+_COMPARED = ("score", "model_bits")
+_QUANTITIES = {
+    "structure": "structure, in bits",
+    "scale": "lead of one level",
+    "target": "−distance from target",
+}
+_OPTIONS = {
+    "per_bit": "per_bit = {:g}",
+    "width": "width {:,}",
+    "weights": "weighted levels",
+    "offsets": "mean over rotations",
+}
 
 
 @dataclass(eq=False)
@@ -43,15 +60,20 @@ class _Group:
 
     runs: list[Run]
     settings: dict[str, Any]
+    coder: Coder[Any] | None = None
     profiles: Profiles | None = None
     failure: str | None = None
     """Why the winners have no profiles."""
     common: Profiles | None = None
-    """The winners measured as those of all groups of this kind are: under the first group's coder."""
+    """The winners under their own coder, but on its default tree and with the default power."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return shape_of(as_object(self.runs[0].best))
 
     @property
     def kind(self) -> ObjectKind:
-        return kind_of(shape_of(as_object(self.runs[0].best)))
+        return kind_of(self.shape)
 
 
 class _Panel(NamedTuple):
@@ -65,10 +87,12 @@ class _Panel(NamedTuple):
 
 
 class _Comparison(NamedTuple):
-    """The groups of one kind of object."""
+    """The groups that share a coder and a size."""
 
     panels: list[_Panel]
-    coder: str
+    size: str
+    coder: str | None
+    """None if the winners have no profiles."""
     quantities: dict[str, list[str]]
     """By its name, each quantity's value for each group."""
     summary: str
@@ -77,15 +101,16 @@ class _Comparison(NamedTuple):
 
 def write_runs_page(path: Path, names: Mapping[Run, str], failures: Sequence[Failure], workers: int) -> None:
     with showing("measuring the winners"):
-        groups = _groups(names, workers)
+        groups = [_group(runs, workers) for runs in replicates_of(names)]
     winners = _winners(groups)
     titles = _titles(groups, names)
-    kinds = [[_panel(own, titles[own]) for own in groups if own.kind is kind] for kind in (SEQUENCE, IMAGE)]
     write_page(
         path,
         "runs.html",
         title=next(iter(names.values())) if len(names) == 1 else f"{len(names):,} runs",
-        comparisons=[_comparison(panels) for panels in kinds if panels],
+        comparisons=[
+            _comparison([_panel(own, titles[own]) for own in alike]) for alike in _comparable(groups)
+        ],
         names=names,
         chosen=[run for run, _, _ in winners],
         failures=failures,
@@ -96,31 +121,26 @@ def write_runs_page(path: Path, names: Mapping[Run, str], failures: Sequence[Fai
     )
 
 
-def _groups(runs: Iterable[Run], workers: int) -> list[_Group]:
-    groups = []
-    for own in replicates_of(runs):
-        settings = shared_settings(own[0])
-        try:
-            groups.append(_Group(own, settings, measure_winners(own, workers=workers)[0]))
-        except ValueError as error:
-            groups.append(_Group(own, settings, failure=str(error)))
-    for group in groups:
-        coder = next((own.profiles.coder for own in groups if own.profiles and own.kind is group.kind), None)
-        with suppress(ValueError):  # such as a winner that is too short
-            group.common = _measured_alike(group, coder, workers)
-    return groups
+def _group(runs: list[Run], workers: int) -> _Group:
+    group = _Group(runs, shared_settings(runs[0]))
+    try:
+        own, coder = measure_winners(runs, workers=workers)
+        usual = build_tree(None, coder, group.shape)  # unlike `profiles`, it refuses a very short string
+    except ValueError as error:
+        return replace(group, failure=str(error))
+    is_usual = (own.p, own.tree) == (DEFAULT_POWER, usual)
+    common = own if is_usual else profiles([run.best for run in runs], coder=coder, workers=workers)
+    return replace(group, coder=coder, profiles=own, common=common)
 
 
-def _measured_alike(group: _Group, coder: Any, workers: int) -> Profiles:
-    """The winners' profiles under this coder, on the default tree and with the default power."""
-    own, best = group.profiles, as_object(group.runs[0].best)
-    if own and (own.coder, own.p, own.tree) == (
-        coder,
-        DEFAULT_POWER,
-        build_tree(None, coder, shape_of(best)),
-    ):
-        return own
-    return profiles([run.best for run in group.runs], coder=coder, workers=workers)
+def _comparable(groups: list[_Group]) -> list[list[_Group]]:
+    """The groups that share a coder and a size, whatever its seed and device. Sequences come first."""
+    alike: dict[tuple[object, ...], list[_Group]] = {}
+    for group in sorted(groups, key=lambda group: group.kind is not SEQUENCE):
+        saved = {} if group.coder is None else coder_to_json(group.coder)
+        coder = json.dumps(saved | {"seed": None, "device": None}, sort_keys=True)
+        alike.setdefault((group.shape, coder), []).append(group)
+    return list(alike.values())
 
 
 def _winners(groups: list[_Group]) -> list[tuple[Run, _Group, Profile]]:
@@ -138,13 +158,30 @@ def _objective(group: _Group) -> str:
     return str(objective.get("function") or objective["name"])
 
 
+def _plotted(group: _Group) -> str:
+    """What the runs' histories hold: the objective, with the settings that make it differ from the table."""
+    saved = group.settings["objective"]
+    if "function" in saved:
+        return name_label(saved["function"])
+    name = _QUANTITIES.get(saved["name"], saved["name"]) + " per bit" * bool(saved.get("per_bit"))
+    details = (
+        [f"p = {saved['p']:g}"] if name != _QUANTITIES["structure"] and saved["p"] != DEFAULT_POWER else []
+    )
+    details += [words.format(saved[option]) for option, words in _OPTIONS.items() if saved.get(option)]
+    if group.profiles and group.common and group.profiles.tree != group.common.tree:
+        details.append("on its own tree")
+    details += ["earlier release"] * group.runs[0].outdated
+    return "\n".join([name, *wrap(", ".join(details), _LABEL)])
+
+
 def _titles(groups: Sequence[_Group], names: Mapping[Run, str]) -> dict[_Group, str]:
     """A group is named by its objective, and also by a folder if another group has the same objective."""
     titles = {group: f"{group.runs[0].search.kind} for {_objective(group)}" for group in groups}
     counts = Counter(titles.values())
     for group in groups:
-        if counts[titles[group]] > 1:
-            titles[group] += f" ({names[group.runs[0]]}{', …' * (len(group.runs) > 1)})"
+        asides = ["the control"] * (group.settings["objective"].get("name") == "structure")
+        asides += [names[group.runs[0]] + ", …" * (len(group.runs) > 1)] * (counts[titles[group]] > 1)
+        titles[group] += f" ({'; '.join(asides)})" if asides else ""
     return titles
 
 
@@ -160,6 +197,10 @@ def _panel(group: _Group, title: str) -> _Panel:
     elif missing_resume_argument(group.settings["objective"]):
         coder = coder_label(group.profiles[0].coder)
         notes.append(f"A folder stores no code of yours, so the profiles are under the {coder}.")
+    if group.profiles is not group.common:
+        notes.append(
+            "A winner's own section keeps the run's tree and p, so its score differs from the table's."
+        )
     objective = name_label(_objective(group))
     if runs[0].outdated:
         objective += " (earlier release)"
@@ -167,7 +208,8 @@ def _panel(group: _Group, title: str) -> _Panel:
             "Progress shows the scores that an earlier release stored. The table and the profiles are "
             "measured by this release, and may differ. compstruct resume brings a run up to date."
         )
-    progress = draw(lambda ax: figures.plot_progress(runs, ax=ax).set_ylabel(objective, **LITERAL), HALF, 2.4)
+    plotted = _plotted(group)
+    progress = draw(lambda ax: figures.plot_progress(runs, ax=ax).set_ylabel(plotted, **LITERAL), HALF, 2.4)
     return _Panel(group, title, notes, _gallery(runs[:_MOST_TILES], objective), progress)
 
 
@@ -188,30 +230,43 @@ def _gallery(runs: list[Run], objective: str) -> Drawn:
 
 
 def _comparison(panels: list[_Panel]) -> _Comparison:
-    groups = [panel.group for panel in panels]
-    curves = [(own.title, own.group.common) for own in panels if own.group.common is not None]
-    coder = next((coder_label(own.coder) for _, own in curves if own.coder), "default coder")
-    columns = {f"compositionality, {coder}": "score", f"structure in bits, {coder}": "model_bits"}
-    values: dict[str, list[list[float]]] = {
-        title: [[] if own.common is None else getattr(own.common, field).tolist() for own in groups]
-        for title, field in columns.items()
-    }
+    group = panels[0].group
+    size = describe_shape(group.shape[:2])
+    if group.coder is None:
+        return _Comparison(panels, size, None, {}, "", None)
+    coder, curves = (
+        coder_label(group.coder),
+        [(own.title, own.group.common) for own in panels if own.group.common],
+    )
+    scores, bits = ({title: getattr(own, name).tolist() for title, own in curves} for name in _COMPARED)
     summary = ""
     if len(curves) > 1:
-        score, best = max((own.score.mean(), title) for title, own in curves)
-        bits, largest = max((own.model_bits.mean(), title) for title, own in curves)
-        summary = (
-            f"Under the {coder}, the {best} have the highest compositionality ({rounded(score)}), and "
-            f"{'also' if best == largest else f'the {largest}'} the most structure ({bits:,.0f} bits)."
+        highest, most = (
+            _leaders(scores, "the highest compositionality"),
+            _leaders(bits, "the most structure", " bits"),
         )
-    levels = drawings.levels(curves) if sum(len(own) for _, own in curves) > 1 else None
-    return _Comparison(
-        panels, coder, {name: list(map(_mean, own)) for name, own in values.items()}, summary, levels
-    )
+        summary = f"{highest} {most}"
+    columns = {f"compositionality, {coder}": scores, f"structure in bits, {coder}": bits}
+    quantities = {name: [_mean(values[own.title]) for own in panels] for name, values in columns.items()}
+
+    def plot(ax: Axes) -> None:
+        for title, own in curves:
+            figures.plot_levels(own, label=title, ax=ax)
+
+    has_curves = sum(len(own) for _, own in curves) > 1
+    levels = draw(plot, MIDDLING, 2.4 + _LEGEND_LINE * len(curves)) if has_curves else None
+    return _Comparison(panels, size, coder, quantities, summary, levels)
+
+
+def _leaders(values: Mapping[str, list[float]], what: str, unit: str = "") -> str:
+    """A sentence on the groups with the largest mean. Those that the table cannot tell apart are tied."""
+    best = rounded(max(map(fmean, values.values())))
+    titles = sorted(title for title, own in values.items() if rounded(fmean(own)) == best)
+    return f"The {' and the '.join(titles)} {'tie for' if titles[1:] else 'have'} {what}, {best}{unit}."
 
 
 def _mean(values: list[float]) -> str:
-    return rounded(fmean(values), stdev(values) if len(values) > 1 else None) if values else "–"
+    return rounded(fmean(values), stdev(values) if len(values) > 1 else None)
 
 
 def _winner_section(

@@ -271,7 +271,7 @@ def test_runs_are_compared_on_the_same_quantities(visit, saved_runs, tmp_path):
     headings = page.locator(".group h2")
     assert headings.all_text_contents() == [
         "strings for compositionality",
-        "strings for structure",
+        "strings for structure (the control)",
         "images for compositionality",
     ]
     assert len({heading.bounding_box()["y"] for heading in headings.all()[:2]}) == 1
