@@ -16,6 +16,7 @@ import compstruct as cs
 from compstruct.search._kernel import mutate_blocks
 from compstruct.testing import check_coder
 from tests.coders.grammar import texts
+from tests.coders.library import forests
 from tests.coders.tiles import grids
 from tests.naive.string_mutations import mutants
 
@@ -303,7 +304,28 @@ def history(rng):
         assert restored.gains([codes])[0] == sum(bits for *_, bits in model.add(codes)) >= 0
 
 
+def library(rng):
+    """Programs of one kind or several, or any codes with the leaves that complete them."""
+    size = rng.choice([draw.length(rng)] * 9 + [9_000])
+    codes = [code for kind in rng.choices(forests.KINDS, k=rng.randint(1, 3)) for code in kind(rng, size)]
+    if rng.random() < 0.3:
+        arities = [rng.choice([0, 0, 0, 1, 2, 2, 3, 255]) for _ in range(9)]
+        codes, missing = [forests.symbol(s, arities[s % 9]) for s in draw.text(rng, min(size, 200))], 0
+        for code in codes:
+            missing += code % 256 - (missing > 0)
+        codes = (codes + [forests.symbol(rng.randrange(3)) for _ in range(missing)]) * rng.randint(1, 3)
+    coder = cs.LibraryCoder(distinct=rng.random() < 0.5)
+    [model] = coder.fit([draw.stored_oddly(rng, codes)])
+    assert model.expand().tolist() == codes
+    assert (model.gains > 0).all()
+    if 8 <= len(codes) < 3_000:
+        program, tree = forests.program(codes), rng.choice([None, draw.tree(rng, len(codes))])
+        together = cs.profiles([program] * 2, coder=coder, tree=tree)
+        np.testing.assert_array_equal(together.bits[1], cs.profile(program, coder=coder, tree=tree).bits)
+
+
 WEIGHTS = {
+    library: 12,
     history: 8,
     profile: 30,
     batch: 12,

@@ -2,13 +2,13 @@
 
 It takes any grammar: a list of bodies and a residual, in which a rule's name is anything with an `index`
 that is a number. Bits are whole numbers of 2⁻²⁰. A tree is a nested list of cuts: a leaf is [start, stop],
-and a join is the list of its parts.
+and a join is the list of its parts. library.py lists the rules of a library for it.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
+from itertools import count, product
 from math import log2
 from typing import NamedTuple
 
@@ -62,12 +62,20 @@ class Rule:
     name_bits: int
     cites: bool
     uses: list
+    gain: int | None = None
+    """Only in a library, as are the rules that it cites."""
+    cited: set = field(default_factory=set)
 
     @property
     def needed(self):
-        sites = len({use.site for use in self.uses})
-        pays = (k for k in count(2) if k >= sites or (k - 1) * self.body_bits > (k + 1) * self.name_bits)
-        return min(next(pays), sites)
+        sites, owed = len({use.site for use in self.uses}), self.body_bits + self.name_bits
+
+        def pays(k):
+            if self.gain is None:
+                return (k - 1) * self.body_bits > (k + 1) * self.name_bits
+            return k * (self.gain + owed) > owed * sites
+
+        return min(next(k for k in count(2) if k >= sites or pays(k)), sites)
 
     @cached_property
     def is_free(self):
@@ -130,16 +138,22 @@ def level_joins(length):
     return [2**depth for depth in reversed(range(length.bit_length())) if 2 * LEAF * 2**depth <= length]
 
 
+def level_of(witness, length):
+    return next(level for level, joins in enumerate(level_joins(length)) if witness.span * joins <= length)
+
+
+def uncut_join(witness, length):
+    levels, level, middle = (
+        level_joins(length),
+        level_of(witness, length),
+        (witness.start + witness.stop) // 2,
+    )
+    return sum(levels[:level]) + max(j for j in range(levels[level]) if j * length // levels[level] <= middle)
+
+
 def uncut_payments(rules, length, distinct):
-    levels = level_joins(length)
-
-    def level_of(witness):
-        return next(level for level, joins in enumerate(levels) if witness.span * joins <= length)
-
     def payment(index, witness):
-        level, middle = level_of(witness), (witness.start + witness.stop) // 2
-        within = max(j for j in range(levels[level]) if j * length // levels[level] <= middle)
-        return Payment(index, sum(levels[:level]) + within, rules[index].price(witness))
+        return Payment(index, uncut_join(witness, length), rules[index].price(witness))
 
     payments = []
     for index, rule in enumerate(rules):
@@ -147,8 +161,10 @@ def uncut_payments(rules, length, distinct):
             payments += [payment(index, witness) for witness in sorted(rule.witnesses)[:1]]
             continue
         taken = set()
-        for level in range(len(levels)):
-            for chain in chains([witness for witness in rule.witnesses if level_of(witness) == level]):
+        for level in range(len(level_joins(length))):
+            for chain in chains(
+                [witness for witness in rule.witnesses if level_of(witness, length) == level]
+            ):
                 uses = {use for witness in chain for use in witness.uses}
                 if not uses & taken:
                     payments.append(payment(index, min(chain)))
@@ -179,6 +195,11 @@ def joins_of(cuts):
     return sorted((node for node in nodes_of(cuts) if node.parts), key=lambda node: (-node.depth, node.start))
 
 
+def deepest(nodes, witnesses):
+    lowest = [(max((n for n in nodes if n.holds(w)), key=lambda n: n.depth), w) for w in witnesses]
+    return min(lowest, key=lambda pair: (-pair[0].depth, not pair[0].parts, pair[1]))
+
+
 def tree_payments(rules, cuts, distinct):
     nodes, joins, payments = nodes_of(cuts), joins_of(cuts), []
     for index, rule in enumerate(rules):
@@ -188,18 +209,48 @@ def tree_payments(rules, cuts, distinct):
                 if within and not any(part.holds(witness) for part in join.parts for witness in within):
                     payments.append(Payment(index, place, rule.price(min(within))))
         elif rule.witnesses:
-            lowest = [
-                (max((n for n in nodes if n.holds(w)), key=lambda n: n.depth), w) for w in rule.witnesses
-            ]
-            node, witness = min(lowest, key=lambda pair: (-pair[0].depth, not pair[0].parts, pair[1]))
+            node, witness = deepest(nodes, rule.witnesses)
             if node.parts:
                 payments.append(Payment(index, joins.index(node), rule.price(witness)))
     return payments
 
 
+def refactoring_joins(first, second, length, cuts, distinct):
+    """The joins that pay for a citation between two rules with these witnesses."""
+    ends = [(min(a.start, b.start), max(a.stop, b.stop)) for a, b in product(first, second)]
+    both = [Witness(stop - start, start, stop, ()) for start, stop in ends]
+    if cuts is None:
+        joint, *own = (level_of(min(witnesses), length) for witnesses in (both, first, second))
+        return [uncut_join(min(both), length)] if joint > max(own) else []
+    if distinct:
+        joint, *own = (deepest(nodes_of(cuts), witnesses)[0] for witnesses in (both, first, second))
+        return (
+            [joins_of(cuts).index(joint)] if joint.parts and all(joint.depth < n.depth for n in own) else []
+        )
+
+    def in_a_part(join, witnesses):
+        return any(part.holds(witness) for part in join.parts for witness in witnesses)
+
+    return [
+        place
+        for place, join in enumerate(joins_of(cuts))
+        if in_a_part(join, first) and in_a_part(join, second) and not in_a_part(join, both)
+    ]
+
+
+def refactorings(rules, length, cuts, distinct):
+    return [
+        Payment(index, join, rules[cited].name_bits)
+        for index, rule in enumerate(rules)
+        for cited in (() if rule.is_free else rule.cited)
+        for join in refactoring_joins(rule.witnesses, rules[cited].witnesses, length, cuts, distinct)
+    ]
+
+
 def payments(rules, length, cuts, distinct):
     """Each time that a join pays for a rule. With `cuts` as None, nothing is cut."""
-    return uncut_payments(rules, length, distinct) if cuts is None else tree_payments(rules, cuts, distinct)
+    own = uncut_payments(rules, length, distinct) if cuts is None else tree_payments(rules, cuts, distinct)
+    return own + refactorings(rules, length, cuts, distinct)
 
 
 def join_bits(rules, length, cuts, distinct):
