@@ -3,7 +3,6 @@
 import json
 import math
 import reprlib
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -57,11 +56,18 @@ def true_or_false(name: str, value: object) -> bool:
 def real_number(name: str, value: object) -> float:
     """`value` as a float, which may be infinite or NaN."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
+        raise TypeError(f"{name} must be a number, not {reprlib.repr(value)}")
     try:
         return float(value)
     except OverflowError:
         return math.inf
+
+
+def finite(name: str, value: object) -> float:
+    """`value` as a float, if it is neither infinite nor NaN."""
+    if not math.isfinite(number := real_number(name, value)):
+        raise ValueError(f"{name} must be a finite number, not {number}")
+    return number
 
 
 def positive(name: str, value: object) -> float:
@@ -105,13 +111,6 @@ def typed(name: str, value: object, kind: type[_Kind]) -> _Kind:
     if isinstance(value, bool) or not isinstance(value, kind):
         raise ValueError(f"{name} must be {_JSON_NAMES[kind]}, not {reprlib.repr(value)}")
     return value
-
-
-def finite(name: str, value: object) -> float:
-    """A field of stored JSON, if it is a finite number."""
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= sys.float_info.max:
-        raise ValueError(f"{name} must be a finite number, not {reprlib.repr(value)}")
-    return float(value)
 
 
 @contextmanager

@@ -241,7 +241,6 @@ def score(
     scorer._stacks(batch)  # so that a bad item is refused here
     with connected(executor) as pool:
         assert pool is not None
-        pool.check_sendable(scorer)
         return Spreader(pool)(scorer, batch)
 
 

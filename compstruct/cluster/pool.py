@@ -7,8 +7,8 @@ import os
 import pickle
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence, Sized
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Generator, Iterable, Sequence, Sized
+from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -52,33 +52,25 @@ class Pool:
             while waiting:
                 yield self._result(waiting[0])
                 waiting.popleft()
+        except concurrent.futures.BrokenExecutor as error:
+            raise ClusterError(
+                f"the executor has lost a worker for good ({error}); "
+                "start a new one, or use Dask, which recovers"
+            ) from None
         finally:
             self._cancel(list(waiting))
 
     def _submit(self, work: Callable[[_Item], _Result], item: _Item) -> Any:
         if isinstance(self._executor, concurrent.futures.ProcessPoolExecutor):
-            work = partial(_call_pickled, pickle.dumps(work))
-        with _reporting_lost_workers():
-            return self._executor.submit(run_task, __version__, work, item)
+            work = partial(_call_pickled, _pickled(work))
+        return self._executor.submit(run_task, __version__, work, item)
 
     def _result(self, future: Any) -> Any:
-        with _reporting_lost_workers():
-            return future.result()
+        return future.result()
 
     def _cancel(self, futures: list[Any]) -> None:
         for future in futures:
             future.cancel()
-
-    def check_sendable(self, work: object) -> None:
-        """Refuse at once work that cannot be pickled. A process pool would fail later, and less clearly."""
-        if isinstance(self._executor, concurrent.futures.ProcessPoolExecutor):
-            try:
-                pickle.dumps(work)
-            except (AttributeError, TypeError, pickle.PicklingError) as error:
-                raise TypeError(
-                    f"the objective cannot be sent to other processes ({error}); "
-                    "define it at the top level of a module, or use Dask"
-                ) from None
 
 
 def run_task(version: str, work: Callable[[_Item], _Result], item: _Item) -> _Result:
@@ -91,6 +83,16 @@ def run_task(version: str, work: Callable[[_Item], _Result], item: _Item) -> _Re
         return work(item)
 
 
+def _pickled(work: object) -> bytes:
+    try:
+        return pickle.dumps(work)
+    except (AttributeError, TypeError, pickle.PicklingError) as error:
+        raise TypeError(
+            f"the objective cannot be sent to other processes ({error}); "
+            "define it at the top level of a module, or use Dask"
+        ) from None
+
+
 def _call_pickled(work: bytes, item: Any) -> Any:
     """A worker would die if the pool itself unpickled a function that is not there."""
     try:
@@ -101,16 +103,6 @@ def _call_pickled(work: bytes, item: Any) -> Any:
             "from the notebook or the __main__ block into a module, or use Dask"
         ) from None
     return function(item)
-
-
-@contextmanager
-def _reporting_lost_workers() -> Iterator[None]:
-    try:
-        yield
-    except concurrent.futures.BrokenExecutor as error:
-        raise ClusterError(
-            f"the executor has lost a worker for good ({error}); start a new one, or use Dask, which recovers"
-        ) from None
 
 
 class _Packed(NamedTuple):

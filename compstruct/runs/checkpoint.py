@@ -105,17 +105,13 @@ def read_sealed_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray[A
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             values = _versioned(archive.read(_VALUES), path)
             names = [name for name in archive.namelist() if name.endswith(".npy")]
-            return values, {name.removesuffix(".npy"): read_array(archive.read(name)) for name in names}
+            return values, {name.removesuffix(".npy"): array_in(archive.read(name)) for name in names}
 
 
 def array_file(array: NDArray[Any]) -> bytes:
     file = io.BytesIO()
     np.save(file, array, allow_pickle=False)
     return file.getvalue()
-
-
-def read_array(content: bytes) -> NDArray[Any]:
-    return array_in(content)
 
 
 def _versioned(content: bytes, path: Path) -> dict[str, Any]:
@@ -183,7 +179,7 @@ class ScoreLogFiles:
             count = typed("a block's rows", block["rows"], int)
             try:
                 with reading(self._path(start)):
-                    rows = read_array(self._path(start).read_bytes())
+                    rows = array_in(self._path(start).read_bytes())
                     same_layout = rows.dtype == rest.dtype and rows.shape == (count,)
                     if not same_layout or _block_digest(rows) != block["sha256"]:
                         raise ValueError("its checksum does not match")

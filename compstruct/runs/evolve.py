@@ -17,7 +17,7 @@ from ..coders.registry import CoderChoice
 from ..core.coder import params_of, with_params
 from ..search.base import Search, candidate_shape, check_is_search
 from ..search.registry import SavedSearch
-from ..search.strings import StringSearch
+from ..search.strings import DEFAULT_SIZES, PAPER_SIZES, StringSearch
 from .folder import RunFolder, check_holds_run, check_vacant, claim_folder, with_resume_hint
 from .loop import Callback, Loop, Rescoring, RunOptions, Scorer
 from .outdated import SCORE_VERSION, score_change, without_default_tree
@@ -48,10 +48,8 @@ class ImagePreset(NamedTuple):
 
 
 STRING_PRESETS = {
-    "quick": StringPreset(population=100, offspring=100, generations=1_000),
-    "paper": StringPreset(
-        population=10_000, offspring=5_000, generations=2_000, coder_name="grammar", search=StringSearch.paper
-    ),
+    "quick": StringPreset(*DEFAULT_SIZES, generations=1_000),
+    "paper": StringPreset(*PAPER_SIZES, generations=2_000, coder_name="grammar", search=StringSearch.paper),
 }
 
 IMAGE_PRESETS = {

@@ -34,7 +34,7 @@ from .checkpoint import (
     sealed_archive,
     sealed_json,
 )
-from .plan import Plan
+from .plan import Plan, missing_resume_argument
 from .state import RunState, Winner
 
 PLAN = "run.json"
@@ -130,7 +130,9 @@ class RunFolder:
             saved = f"the settings are saved in {self.path}"
         else:
             return None
-        needed = self.state.plan.resume_arguments
+        plan = self.state.plan
+        own = ["search" if plan.kind == CUSTOM else None, missing_resume_argument(plan.objective)]
+        needed = [name for name in own if name]
         keywords = "".join(f", {name}=..." for name in needed)
         ways = [f"call cs.resume({str(self.path)!r}{keywords})"] if needed else []
         if needed in ([], ["coder"]):

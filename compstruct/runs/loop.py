@@ -9,7 +9,6 @@ from functools import cache, partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._util.checks import Floats
 from .._util.errors import TooLittleTimeError, warn
@@ -74,10 +73,8 @@ class Scorer:
         coder = coder_for(objective, candidate_shape(search)) if isinstance(objective, Objective) else None
         self.environment = environment_of(search, coder, remote=pool is not None)
         self._spreader = None if pool is None else Spreader(pool)
-        if pool is not None:
-            if isinstance(objective, Objective) and objective.workers is not None:
-                raise ValueError(WORKERS_OR_EXECUTOR)
-            pool.check_sendable(objective)
+        if pool is not None and isinstance(objective, Objective) and objective.workers is not None:
+            raise ValueError(WORKERS_OR_EXECUTOR)
         self.noisy = coder is not None and capabilities(coder).reseeded
         """Whether scores are known to vary with the draw."""
 
@@ -94,17 +91,13 @@ class Scorer:
             draw: Which of its other seeds an `Objective` uses.
             occasion: What errors call this batch, such as "generation 3".
         """
-        count, rewards = len(batch), self._score(batch, draw)
+        objective = self.objective.reseeded(draw) if isinstance(self.objective, Objective) else self.objective
+        count, spread = len(batch), self._spreader
+        rewards = objective(batch) if spread is None else spread(partial(_score_chunk, objective), batch)
         try:
             return checked_rewards(rewards, count, lambda n: _name(n, batch[n]))
         except (TypeError, ValueError) as error:
             raise type(error)(f"in {occasion}, {error}") from None
-
-    def _score(self, batch: Any, draw: int) -> ArrayLike:
-        objective = self.objective.reseeded(draw) if isinstance(self.objective, Objective) else self.objective
-        if self._spreader is None:
-            return objective(batch)
-        return self._spreader(partial(_score_chunk, objective), batch)
 
 
 class Loop:

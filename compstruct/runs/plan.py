@@ -86,12 +86,6 @@ class Plan:
         """The fields that decide the outcome."""
         return {"generations": self.generations, "search": self.search, "objective": self.objective}
 
-    @property
-    def resume_arguments(self) -> list[str]:
-        """The keywords by which `resume` needs the user's own code."""
-        names = ["search" if self.kind == CUSTOM else None, missing_resume_argument(self.objective)]
-        return [name for name in names if name]
-
     def amended(self, generations: int | None, checkpoint_every: Duration | None) -> Self:
         plan = self
         if generations is not None:

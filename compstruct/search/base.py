@@ -104,18 +104,8 @@ def string_codes(search: Search, string: object) -> Indices:
     return np.asarray(search_capabilities(search).codes_of(string), np.int64)
 
 
-class _HasCandidates(Protocol):
-    @property
-    def candidates(self) -> NDArray[Any]: ...
-
-
-class _HasGeneration(Protocol):
-    @property
-    def generation(self) -> int: ...
-
-
-_Asked = TypeVar("_Asked", bound=_HasCandidates)
-_Told = TypeVar("_Told", bound=_HasGeneration)
+_Asked = TypeVar("_Asked", bound=Any)  # a record with `candidates`
+_Told = TypeVar("_Told", bound=Any)  # a record with `generation`
 
 
 class BaseSearch(ABC, Generic[_Asked, _Told]):

@@ -160,29 +160,16 @@ def _statistics(wiring: Wiring, *, nodes: int, connections: int) -> CPPNStatisti
         nodes=nodes,
         connections=connections,
         active_hidden_nodes=len(hidden),
-        active_hidden_share=_share(len(hidden), nodes - len(OUTPUTS)),
+        active_hidden_share=len(hidden) / max(1, nodes - len(OUTPUTS)),
         active_connections=len(active),
         depth=max(depths.values()),
         log_paths=math.log10(1 + sum(paths.get(key, 0) for key in OUTPUTS)),
-        reuse=_share(sum(fan > 1 for fan in fan_outs), len(hidden)),
-        combining=_share(sum(fan > 1 for fan in fan_ins), len(hidden)),
+        reuse=sum(fan > 1 for fan in fan_outs) / max(1, len(hidden)),
+        combining=sum(fan > 1 for fan in fan_ins) / max(1, len(hidden)),
         fan_in=max(fan_ins, default=0),
         fan_out=max(fan_outs, default=0),
         activations=len({node.activation for node in hidden}),
     )
-
-
-def summarise(population: Sequence[CPPNStatistics]) -> dict[str, float]:
-    """``mean_X`` and ``max_X`` for each statistic X."""
-    summary = {}
-    for name, values in zip(CPPNStatistics._fields, zip(*population, strict=True), strict=True):
-        summary[f"mean_{name}"] = math.fsum(values) / len(values)
-        summary[f"max_{name}"] = float(max(values))
-    return summary
-
-
-def _share(part: int, whole: int) -> float:
-    return part / whole if whole else 0.0
 
 
 def _rows(saved: dict[str, Any], name: str, columns: Sequence[str]) -> list[list[Any]]:

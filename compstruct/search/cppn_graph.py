@@ -1,12 +1,11 @@
 """A CPPN's nodes and connections, and the checks that make them a feed-forward graph."""
 
-import math
 from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
-from .._util.checks import real_number, whole_number
+from .._util.checks import finite, whole_number
 
 INPUTS = (-1, -2)
 """The keys of x and y."""
@@ -94,8 +93,8 @@ def _checked_node(*values: Any) -> Node:
     return Node(
         key,
         activation,
-        _finite(f"the bias of node {key}", bias),
-        _finite(f"the response of node {key}", response),
+        finite(f"the bias of node {key}", bias),
+        finite(f"the response of node {key}", response),
     )
 
 
@@ -104,10 +103,4 @@ def _checked_connection(*values: Any) -> Connection:
         raise ValueError(f"a connection is (source, target, weight), not {values}")
     source = whole_number("a connection's source", values[0], least=min(INPUTS))
     target = whole_number("a connection's target", values[1], least=0)
-    return Connection(source, target, _finite(f"the weight of connection {source} -> {target}", values[2]))
-
-
-def _finite(name: str, value: Any) -> float:
-    if not math.isfinite(number := real_number(name, value)):
-        raise ValueError(f"{name} must be finite, not {value}")
-    return number
+    return Connection(source, target, finite(f"the weight of connection {source} -> {target}", values[2]))

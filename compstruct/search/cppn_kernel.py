@@ -6,35 +6,18 @@ file, because Numba's cache does not notice edits elsewhere.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 
 from .._util.checks import Floats, Indices
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
-
 _BLOCK = 256  # pixels; the registers of a usual network then stay in the processor's cache
 _IDENTITY, _SIGMOID, _TANH, _GAUSS = range(4)  # as in cppn_graph.ACTIVATIONS
 _HALVINGS = 6
 _TAYLOR = tuple(1 / math.factorial(n) for n in range(9, 0, -1))
 
-
-def _inlined(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(error_model="numpy", forceinline=True)(function))
-
-
-def _compiled(signature: str) -> Callable[[_Function], _Function]:
-    def compile_now(function: _Function) -> _Function:
-        options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-        try:
-            return cast(_Function, numba.njit(signature, cache=True, **options)(function))
-        except Exception:  # an unwritable, full or damaged cache; any other fault is raised again below
-            return cast(_Function, numba.njit(signature, **options)(function))
-
-    return compile_now
+_inlined = numba.njit(error_model="numpy", forceinline=True)
 
 
 @_inlined
@@ -72,10 +55,7 @@ def _activate(activation: int, z: Floats, value: Floats) -> None:
             value[p] = 1.0 + _expm1(-5.0 * z[p] * z[p])
 
 
-@_compiled(
-    "void(i8[::1], f8[::1], f8[::1], i8[::1], i8[::1], f8[::1], i8[::1], f8[::1], f8[::1], f8[:, ::1])"
-)
-def shade(
+def _shade(
     activations: Indices,
     biases: Floats,
     responses: Floats,
@@ -111,3 +91,10 @@ def shade(
             value, colour = registers[outputs[channel]], colours[block, channel]
             for p in range(len(z)):
                 colour[p] = (value[p] + 1.0) / 2.0
+
+
+_TYPES = "void(i8[::1], f8[::1], f8[::1], i8[::1], i8[::1], f8[::1], i8[::1], f8[::1], f8[::1], f8[:, ::1])"
+try:
+    shade = numba.njit(_TYPES, nogil=True, error_model="numpy", cache=True)(_shade)
+except Exception:  # an unwritable, full or damaged cache; any other fault is raised again here
+    shade = numba.njit(_TYPES, nogil=True, error_model="numpy")(_shade)

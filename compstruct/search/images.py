@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from .._util.checks import Floats, whole_number
 from .._util.errors import require_extra
 from .base import BaseSearch, checked_rewards, spread_out
-from .cppn import CPPN, MOST_INTENSITIES, as_rows, render_all, summarise
+from .cppn import CPPN, MOST_INTENSITIES, CPPNStatistics, as_rows, render_all
 from .cppn_render import LONGEST_SIDE
 
 if TYPE_CHECKING:
@@ -124,7 +125,11 @@ class ImageSearch(BaseSearch[_Asked, _Told]):
     @property
     def statistics(self) -> dict[str, float]:
         """``mean_X`` and ``max_X`` over the last generation told, for each field X of `CPPNStatistics`."""
-        return summarise([genome.statistics for genome in self._scored().genomes])
+        summary: dict[str, float] = {}
+        rows = [genome.statistics for genome in self._scored().genomes]
+        for name, values in zip(CPPNStatistics._fields, zip(*rows, strict=True), strict=True):
+            summary |= {f"mean_{name}": fmean(values), f"max_{name}": float(max(values))}
+        return summary
 
     def cppn_winners(self, k: int, *, varied: bool = True) -> list[tuple[NDArray[np.int64], CPPN, float]]:
         """The pixels, the CPPN and the largest reward of `k` winners.

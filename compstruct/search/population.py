@@ -36,6 +36,8 @@ class PopulationSearch(BaseSearch[_Batch, _Population]):
         values: Each place of a member holds one of the integers below this.
     """
 
+    _younger_wins_ties = True
+
     def __init__(self, shape: tuple[int, ...], settings: dict[str, Any], start: Members, values: int) -> None:
         super().__init__(shape, settings, starting=len(start))
         self._start, self._values = start, values
@@ -84,10 +86,6 @@ class PopulationSearch(BaseSearch[_Batch, _Population]):
             random_state=_generator_at(state["random_state"]).bit_generator.state,
         )
         self._asked, self._told = None, told
-
-    @property
-    def _younger_wins_ties(self) -> bool:
-        return True
 
     @abstractmethod
     def _founders(self, rng: Generator, count: int) -> Members:

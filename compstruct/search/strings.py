@@ -27,8 +27,8 @@ _BREEDING_ROUNDS = 24
 _LARGEST = 2**31 - 1
 _PAPER_LENGTH = 128
 _PAPER_CROSSOVER = 0.9
-_PAPER_SIZES = 10_000, 5_000  # the population and the offspring
-_DEFAULT_SIZES = 100, 100
+PAPER_SIZES = 10_000, 5_000  # the population and the offspring
+DEFAULT_SIZES = 100, 100
 _DEFAULT_MUTATIONS = {"point": 2, "copy": 3, "repeat": 2, "replace": 3}
 
 
@@ -88,11 +88,12 @@ class StringSearch(PopulationSearch):
         is_papers = crossover is not None or mutation is not None
         if is_papers and mutations is not None:
             raise ValueError("the paper's search, with crossover and mutation, takes no mutations; drop one")
-        sizes = _PAPER_SIZES if is_papers else _DEFAULT_SIZES
+        sizes = PAPER_SIZES if is_papers else DEFAULT_SIZES
         population = _size("population", population, sizes[0])
         offspring = _size("offspring", offspring, sizes[1])
         _check_room(template.free, letters.symbols, population, offspring)
 
+        self._younger_wins_ties = not is_papers
         breeding: dict[str, Any] = {}
         if is_papers:
             breeding["crossover"] = _probability("crossover", crossover, _PAPER_CROSSOVER)
@@ -115,10 +116,6 @@ class StringSearch(PopulationSearch):
             "fixed": {position: letters.symbol(code) for position, code in sorted(template.fixed.items())},
         }
         super().__init__((length,), settings, template.strip(distinct), letters.symbols)
-
-    @property
-    def _younger_wins_ties(self) -> bool:
-        return "mutations" in self._settings
 
     @classmethod
     def paper(

@@ -95,7 +95,7 @@ def test_unreadable_json_is_a_value_error(text, message):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": "1"}, "format_version must be a finite number"),
+        ({"format_version": "1"}, "format_version must be a number"),
         ({"coder": "grammar"}, "its coder must be an object"),
         ({"coder": {"name": "grammar", "slid": 3}}, "its coder has no setting 'slid'"),
         ({"tree": {"name": "explicit", "parts": [0, 2], "leaves": [4]}}, "do not match"),

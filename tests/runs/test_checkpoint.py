@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import compstruct as cs
+from compstruct.io.npy import array_in
 from compstruct.runs import checkpoint
 from tests.runs.helpers import contents, outcome, small_search, stop_at
 
@@ -135,7 +136,7 @@ def test_a_pickled_array_is_not_loaded():
     file = io.BytesIO()
     np.save(file, np.array([{}]), allow_pickle=True)
     with pytest.raises(ValueError, match="pickled"):
-        checkpoint.read_array(file.getvalue())
+        array_in(file.getvalue())
 
 
 def test_windows_line_ends_are_no_damage(folder, whole):
