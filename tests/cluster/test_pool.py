@@ -62,15 +62,16 @@ def crash(batch):
     os._exit(1)
 
 
-def test_bad_uses_are_clear(processes):
+def test_bad_uses_are_clear(processes, tmp_path):
     with pytest.raises(TypeError, match="executor must be"):
         cs.score(["abcdefgh"], executor=4)
-    with pytest.raises(ValueError, match="item 1"):
-        cs.score(["abcdefgh", "a"], executor=processes)
+    with pytest.raises(TypeError, match="item 1"):
+        cs.score(["abcdefgh", None], executor=processes)
     with pytest.raises(ValueError, match="exclude each other"):
         cs.evolve(small_search(), cs.Objective(workers=2), generations=1, executor=processes)
     with pytest.raises(TypeError, match="top level of a module"):
-        cs.evolve(small_search(), lambda batch: batch[:, 0], generations=1, executor=processes)
+        cs.evolve(small_search(), lambda batch: batch[:, 0], generations=1, out=tmp_path, executor=processes)
+    assert not list(tmp_path.iterdir())
     with pytest.raises(ConnectionError, match="lost a worker"):
         cs.evolve(small_search(), crash, generations=1, executor=processes)
     with pytest.raises(ConnectionError, match="use one on all"):
