@@ -16,7 +16,7 @@ TreeFor: TypeAlias = Callable[[View], Tree]
 
 
 class Stack(NamedTuple):
-    """The objects of a batch that a coder sees with one shape, one set of boundaries and one tree."""
+    """The objects of a batch that one coder sees with one shape, one set of boundaries and one tree."""
 
     rows: slice | list[int]
     codes: Codes
@@ -46,7 +46,8 @@ def stacks_of(
             raise type(error)(f"item {row} of the batch: {error}") from None
         cuts = None if view.boundaries is None else view.boundaries.tobytes()
         own_cuts = None if view.positions is None or type(tree) is not Tree else tree.layout.spans.tobytes()
-        groups.setdefault((view.codes.shape, cuts, own_cuts), (tree, []))[1].append(row)
+        # Programs and other sequences of one shape may have different default coders.
+        groups.setdefault((view.codes.shape, type(view.coder), cuts, own_cuts), (tree, []))[1].append(row)
     stacks = []
     for tree, rows in groups.values():
         first = views[rows[0]]

@@ -123,3 +123,12 @@ def test_the_library_coder_takes_only_whole_trees():
             call()
     for analysis in (cs.significance, cs.robustness):
         assert analysis(program).profile.coder == cs.GrowthCoder()
+
+
+def test_a_program_and_a_list_of_its_length_each_get_their_own_coder_in_one_batch():
+    program = sexprs(" ".join(f"(f (g x{i} (h y z)) (k (h y z) w))" for i in range(12)))
+    tokens = [i % 7 for i in range(len(program))]
+    alone = [cs.score([x])[0] for x in (program, tokens)]
+    assert min(alone) > 0
+    assert cs.score([program, tokens]).tolist() == cs.profiles([program, tokens]).score.tolist() == alone
+    assert cs.score([tokens, program]).tolist() == alone[::-1]
