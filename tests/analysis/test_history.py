@@ -222,11 +222,15 @@ def test_ctrl_c_leaves_the_history_as_it_was(history, tmp_path):
     history.gains(["a"])
     before, long = saved(history, tmp_path / "h"), "é" + noise(Random(0), 10_000) * 200
     usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+
+    def add_for(seconds):
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        history.add(long)
+
     try:
         for seconds in 0.001, 0.1:
-            signal.setitimer(signal.ITIMER_REAL, seconds)
             with pytest.raises(KeyboardInterrupt):
-                history.add(long)
+                add_for(seconds)
             assert saved(history, tmp_path / "h") == before
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
