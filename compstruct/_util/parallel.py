@@ -74,6 +74,21 @@ def callers_gpu() -> int | None:
     return int(cuda.current_device()) if cuda and started else None
 
 
+@contextmanager
+def refusing_forks(callers: list[int], doing: str) -> Iterator[None]:
+    """Guard work whose locks a fork would copy as held for ever. `callers` has each call's process."""
+    if set(callers) - {os.getpid()}:
+        raise RuntimeError(
+            f"this process was forked while another thread was {doing}, so it could hang; start it "
+            'with spawn: ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"))'
+        )
+    callers.append(os.getpid())
+    try:
+        yield
+    finally:
+        callers.pop()
+
+
 def chunks(count: int, size: float) -> list[slice]:
     """Slices that cover `count` items in order, each of `size` items (at least one) but for the last."""
     step = max(1, int(size))

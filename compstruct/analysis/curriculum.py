@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from .._util.checks import Floats, Indices, frozen, positive, whole_number
+from .._util.checks import Floats, Indices, frozen, positive, real_number, whole_number
 from .._util.parallel import allowing_workers, worker_count
 from .._util.progress import showing, task
 from ..api.joins import EncodedItems, listed
@@ -241,8 +240,6 @@ def _checked_max_copy(max_copy: float | None, coder: Coder[Any]) -> float:
         return MAX_COPY
     if not capabilities(coder).start_history:
         raise ValueError("only a coder that keeps a history measures copies; use the growth coder")
-    if isinstance(max_copy, bool) or not isinstance(max_copy, Real):
-        raise TypeError(f"max_copy must be a number, not {max_copy!r}")
-    if not 0 <= max_copy <= 1:
+    if not 0 <= real_number("max_copy", max_copy) <= 1:
         raise ValueError(f"max_copy is a share from 0 to 1, not {max_copy}")
     return float(max_copy)

@@ -15,7 +15,7 @@ import numpy as np
 
 from .._util.checks import Codes, Floats, load_versioned, typed, whole_number
 from .._util.files import write_output
-from .._util.parallel import allowing_workers, worker_count
+from .._util.parallel import allowing_workers, refusing_forks, worker_count
 from .._util.progress import showing, task
 from .._util.units import plural
 from ..api.joins import listed
@@ -82,17 +82,8 @@ class History:
     @contextmanager
     def _held(self) -> Iterator[None]:
         """A fork during a call copies the lock as held for ever, and the model as half changed."""
-        if set(self._callers) - {os.getpid()}:
-            raise RuntimeError(
-                "this process was forked while another thread was using the history; "
-                "fork between calls, or start the process with spawn"
-            )
-        self._callers.append(os.getpid())
-        try:
-            with self._lock:
-                yield
-        finally:
-            self._callers.pop()
+        with refusing_forks(self._callers, "using the history"), self._lock:
+            yield
 
     @property
     def _keeps_ids(self) -> bool:
@@ -240,10 +231,7 @@ class Candidates:
         own = encode(x)
         symbols = Alphabet.of(x, own).tokens()
         self._kind = _common_kind(self._kind, _kind_of(x, symbols))
-        if history._keeps_ids:
-            return encode(x, history.coder)
-        numbers = [self._numbers.setdefault(symbol, len(self._numbers)) for symbol in symbols]
-        return np.array(numbers, np.int32)[own]
+        return encode(x, history.coder) if history._keeps_ids else _numbered(symbols, self._numbers)[own]
 
     def gains(self, history: History, which: Sequence[int]) -> Floats:
         with self._coded(history, which) as codes:
@@ -263,19 +251,16 @@ class Candidates:
             _check_room(history, len(x))
             try:
                 history._kind = kind or _kind_of(x, symbols)
-                if history._keeps_ids:
-                    found = history._model.add(self.codes[i])
-                else:
-                    numbers = [history._codes.setdefault(symbol, len(history._codes)) for symbol in symbols]
-                    found = history._model.add(np.array(numbers, np.int32)[own])
+                codes = self.codes[i] if history._keeps_ids else _numbered(symbols, history._codes)[own]
+                found = history._model.add(codes)
             finally:
                 if len(history) == items:
                     history._kind = kind
                     while len(history._codes) > known:
                         history._codes.popitem()
         gain = Gain(sum(bits for _, _, bits in found))
-        dearest_first = sorted(found, key=lambda rule: -rule[2])
-        gain.rules = tuple(NewRule(x[at : at + size], at, bits) for at, size, bits in dearest_first)
+        costliest_first = sorted(found, key=lambda rule: -rule[2])
+        gain.rules = tuple(NewRule(x[at : at + size], at, bits) for at, size, bits in costliest_first)
         return gain
 
     @contextmanager
@@ -287,6 +272,11 @@ class Candidates:
             table = np.array([history._codes.get(symbol, -1) for symbol in self._numbers], np.int32)
             table[table < 0] = len(history._codes) + np.arange(np.count_nonzero(table < 0))
             yield [self.codes[i] if history._keeps_ids else table[self.codes[i]] for i in which]
+
+
+def _numbered(symbols: list[Hashable], numbers: dict[Hashable, int]) -> Codes:
+    """The number of each symbol. A new one is entered with the next."""
+    return np.array([numbers.setdefault(symbol, len(numbers)) for symbol in symbols], np.int32)
 
 
 def _check_room(history: History, symbols: int) -> None:

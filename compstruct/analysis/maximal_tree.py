@@ -55,11 +55,8 @@ def maximal_tree(
         grain = _affordable_grain(len(codes), grain, coder, budget)
     check_values(coder, codes[None])
     cuts = np.append(np.arange(0, len(codes), grain, dtype=np.int64), len(codes))
-    joins = (
-        pricer(codes, cuts, workers)
-        if (pricer := _pricer(coder, len(codes)))
-        else _ModelJoins(coder, codes, cuts)
-    )
+    pricer = _pricer(coder, len(codes))
+    joins = pricer(codes, cuts, workers) if pricer else _ModelJoins(coder, codes, cuts)
     cells = len(cuts) - 1
     shares = _width_seconds(len(codes), grain, np.arange(1, cells + 1), coder)
     totals, middles = np.zeros((cells + 1, cells + 1)), np.zeros((cells + 1, cells + 1), np.int64)

@@ -1,8 +1,7 @@
 """Novelty and mutual information between all the members of a collection (§3.4)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
@@ -51,7 +50,6 @@ def pairwise(
         step_seconds(collection.coder, collection.kind, size + distinct) @ counts for size in distinct
     ]
     novel, shared = np.empty((count, count)), np.empty((count, count))
-    pairs: Iterator[tuple[int, int]] = product(range(count), range(count))
     with showing("comparing", visible=progress):
         check_budget(f"all pairs of {count:,} items", float(seconds), budget, "give fewer or shorter items")
     with (
@@ -62,7 +60,7 @@ def pairwise(
         models = collection.fit_items()
         alone = np.array([code_length(model) for model in models])
         for batch, size in weighed_chunks(
-            pairs, lambda p: sizes[p[0]] + sizes[p[1]], STEP_SYMBOLS, least=workers
+            np.ndindex(count, count), lambda p: sizes[p[0]] + sizes[p[1]], STEP_SYMBOLS, least=workers
         ):
             parts = [collection.placed([models[i], models[j]], [[i], [j]]) for i, j in batch]
             wholes = collection.fit_wholes(batch, parts, separate=separate)

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .._util.checks import Codes, Floats, whole_number
 from .._util.progress import showing, task
-from ..api.measure import announce_wait, profile
-from ..api.trees import AnyTree, choose_tree, tree_for_view
+from ..api.measure import announce_wait, prepare, profile
+from ..api.trees import AnyTree
 from ..coders.registry import (
     CoderChoice,
     Coders,
@@ -21,10 +20,9 @@ from ..coders.registry import (
     paper_coder,
 )
 from ..core.capabilities import capabilities
-from ..core.coder import Coder, check_values, params_of, with_params
+from ..core.coder import Coder, params_of, with_params
 from ..core.objects import (
     SEQUENCE,
-    ObjectKind,
     as_object,
     checked_offsets,
     encode,
@@ -35,7 +33,6 @@ from ..core.objects import (
 )
 from ..core.placeholders import Placeholders, known_symbols
 from ..core.profile import DEFAULT_POWER, Profile
-from ..core.view import view_of
 
 DEFAULT_SEEDS = 4
 
@@ -85,9 +82,7 @@ def robustness(
     shifts = default_offsets(codes.shape) if offsets is None else checked_offsets(offsets)
     reseeded = seeded(own, whole_number("seeds", seeds, least=1, most=1000))
     for each in *others.values(), own:  # refuse before any work
-        view = view_of(x, partial(choose_coder, each), placeholders)
-        cuts = tree_for_view(choose_tree(tree), view)
-        check_values(each, view.codes[None])
+        _, cuts = prepare(x, each, tree, placeholders)
 
     options: dict[str, Any] = {"tree": tree, "p": p, "workers": workers}
     count = 1 + len(others) + len(shifts) + len(reseeded)
@@ -121,31 +116,23 @@ def default_offsets(shape: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(sorted({*range(small), *(size // fraction for fraction in fractions)}))
 
 
-def _other_coders(kind: ObjectKind, *, any_colours: bool = False) -> list[str]:
+def _default_coders(own: Coder[Any], codes: Codes) -> Coders:
     """Variants that differ only by their seed are left out, since seeds are varied anyway.
 
     Coders of images that read intensities see other things than those that do not, so the two do not mix.
     """
-    names = [name for name in compared_names(kind) if ",seed=" not in name]
-    return [name for name in names if capabilities(load_coder(name)).any_colours == any_colours]
-
-
-def _default_coders(own: Coder[Any], codes: Codes) -> Coders:
-    kind = kind_of(codes.shape)
-    coders = {
-        name: load_coder(name) for name in _other_coders(kind, any_colours=capabilities(own).any_colours)
-    }
+    kind, any_colours = kind_of(codes.shape), capabilities(own).any_colours
+    coders = {name: load_coder(name) for name in compared_names(kind) if ",seed=" not in name}
+    coders = {name: coder for name, coder in coders.items() if capabilities(coder).any_colours == any_colours}
     if kind is SEQUENCE:
         return coders
     settings = params_of(own)
     if not settings.keys() >= set(_SHARED):
-        settings = {
-            "intensities": max(params_of(paper_coder(kind))["intensities"], int(codes.max(initial=0)) + 1)
-        }
+        usual = params_of(paper_coder(kind))["intensities"]
+        settings = {"intensities": max(usual, int(codes.max(initial=0)) + 1)}
+    shared = settings.keys() & _SHARED
     return {
-        name: with_params(
-            coder, **{s: settings[s] for s in _SHARED if s in settings and s in params_of(coder)}
-        )
+        name: with_params(coder, **{s: settings[s] for s in shared & params_of(coder).keys()})
         for name, coder in coders.items()
     }
 
@@ -187,10 +174,9 @@ class Repeats:
         self, image: Codes, *, tree: AnyTree | None = None, workers: int | None
     ) -> tuple[Profile, Spread | None]:
         """The mean of each number over the seeds, and its spread if there are several."""
-        view = view_of(image, partial(choose_coder, self.coder))
-        check_values(self.coder, view.codes[None])
+        _, cuts = prepare(image, self.coder, tree)
         with showing("measuring"):
-            announce_wait(self.coder, tree_for_view(choose_tree(tree), view), self.count)
+            announce_wait(self.coder, cuts, self.count)
             runs = [profile(image, coder=coder, tree=tree, workers=workers) for coder in self.coders]
         if len(runs) == 1:
             return runs[0], None

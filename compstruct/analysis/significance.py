@@ -9,7 +9,7 @@ from .._util.parallel import allowed_workers, allowing_workers, run_chunks, work
 from .._util.progress import showing
 from .._util.units import plural
 from ..api.measure import profile
-from ..api.trees import AnyTree, choose_tree, tree_for_view
+from ..api.trees import AnyTree, check_is_tree, tree_for_view
 from ..coders.registry import CoderChoice, sequence_coder
 from ..core.budget import DAY_SECONDS, check_budget, profile_seconds
 from ..core.coder import other_seed
@@ -127,7 +127,8 @@ def significance(
         raise ValueError("significance takes a sequence, not an image")
     if k > len(view.codes) > 0:
         raise ValueError(f"k is {k}, but the sequence has only {len(view.codes)} symbols; choose a smaller k")
-    cuts = tree_for_view(choose_tree(tree), view)
+    check_is_tree(tree)
+    cuts = tree_for_view(tree, view)
     with showing("measuring", visible=progress):
         seconds = (1 + surrogates) * profile_seconds(view.coder, cuts)
         check_budget(plural(surrogates, "shuffle"), seconds, budget, "choose fewer surrogates")

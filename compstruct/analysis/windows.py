@@ -12,7 +12,7 @@ from .._util.parallel import chunks, worker_count
 from .._util.progress import showing, task
 from .._util.units import plural
 from ..api.measure import profiles
-from ..api.trees import AnyTree, build_tree, choose_tree
+from ..api.trees import AnyTree, build_tree, check_is_tree
 from ..coders.registry import CoderChoice, sequence_coder
 from ..core.budget import DAY_SECONDS, check_budget, profile_seconds
 from ..core.coder import Coder
@@ -73,13 +73,14 @@ def windows(
     width = whole_number("width", width, least=1)
     step = width if step is None else whole_number("step", step, least=1)
     p, workers, coder = positive("p", p), worker_count(workers), sequence_coder(coder)
+    check_is_tree(tree)
     codes = encode_sequence(x, coder, "windows")
     if width > len(codes):
         raise ValueError(
             f"a window of {width:,} symbols does not fit in {len(codes):,}; choose a narrower one"
         )
     try:
-        cuts = build_tree(choose_tree(tree), coder, (width,))
+        cuts = build_tree(tree, coder, (width,))
     except ValueError as error:
         raise ValueError(f"cannot measure windows of this width: {error}") from None
 

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from .._util.checks import Codes, is_listing
+from .._util.checks import Codes, is_listing, true_or_false
 from ..coders.registry import CoderChoice, choose_coder
 from ..core.capabilities import capabilities
 from ..core.coder import Model, Part, check_shape, check_values, fit_all, join_all
@@ -32,9 +32,8 @@ class EncodedItems:
             raise ValueError(f"{noun} {empty[0]} is empty; every {noun} needs at least one symbol")
         self.coder = coder = choose_coder(coder, shape_of(members[0]), isinstance(members[0], Program))
         if capabilities(coder).original_symbols:
-            codes = encode(concatenate([encode(x, coder) for x in members]), coder)
-        else:
-            codes = encode(concatenate(members), coder)
+            members = [encode(x, coder) for x in members]
+        codes = encode(concatenate(members), coder)
         self.items: list[Codes] = np.split(codes, list(accumulate(map(len, members[:-1]))))
         self.kind = kind_of(codes.shape)
         for item in self.items:
@@ -66,15 +65,11 @@ class EncodedItems:
         separate: bool,
     ) -> Sequence[Model]:
         """A model for each list of items, end to end. With `separate`, no rule spans two of them."""
-        if not isinstance(separate, bool | np.bool_):
-            raise TypeError(f"separate must be True or False, not {separate!r}")
-        if separate and self.kind is IMAGE:
+        if true_or_false("separate", separate) and self.kind is IMAGE:
             raise ValueError("only sequences have boundaries; leave out separate for images")
         members = [[self.items[i] for i in whole] for whole in wholes]
         cuts = [np.cumsum([len(item) for item in own[:-1]], dtype=np.int64) for own in members]
-        return fit_all(
-            self.coder, [np.concatenate(own) for own in members], cuts if separate else None, parts
-        )
+        return fit_all(self.coder, list(map(np.concatenate, members)), cuts if separate else None, parts)
 
     def placed(self, models: Sequence[Model], groups: Sequence[Sequence[int]]) -> list[Part[Model]]:
         """The parts of one join, from the model of each and the items in each."""

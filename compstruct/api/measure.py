@@ -15,19 +15,14 @@ from ..core.budget import check_budget, profile_seconds
 from ..core.capabilities import capabilities
 from ..core.coder import Coder, M, check_shape, check_values, fit_all
 from ..core.explainer import Explainer
-from ..core.objects import (
-    as_batch,
-    describe_shape,
-    encode,
-    shape_of,
-)
+from ..core.objects import as_batch, describe_shape, encode, shape_of
 from ..core.placeholders import Placeholders, SpreadTree
 from ..core.profile import DEFAULT_POWER, Profile, Profiles, gathered, summarise
 from ..core.tree import Tree
 from ..core.view import View, view_of
 from ..core.walk import walk
 from .batches import stacks_of
-from .trees import AnyTree, choose_tree, tree_for_view
+from .trees import AnyTree, check_is_tree, tree_for_view
 
 
 def profile(
@@ -50,14 +45,28 @@ def profile(
     nothing else. With `progress`, a call that lasts shows a bar on standard error.
     """
     p, workers = positive("p", p), worker_count(workers)
-    view = view_of(x, partial(choose_coder, coder), placeholders, boundaries)
-    explainer = Explainer(view, tree_for_view(choose_tree(tree), view), workers)
-    check_values(view.coder, view.codes[None])
+    view, cuts = prepare(x, coder, tree, placeholders, boundaries)
+    explainer = Explainer(view, cuts, workers)
     with showing("measuring", visible=progress):
         if progress:
-            announce_wait(view.coder, explainer.tree)
+            announce_wait(view.coder, cuts)
         walked = explainer.walk()
-    return _placed(summarise(walked, explainer.tree, p, view.coder)[0], explainer)
+    return _placed(summarise(walked, cuts, p, view.coder)[0], explainer)
+
+
+def prepare(
+    x: object,
+    coder: CoderChoice,
+    tree: AnyTree | None,
+    placeholders: Placeholders = (),
+    boundaries: ArrayLike | None = None,
+) -> tuple[View, Tree]:
+    """What the coder sees of one object, and the tree over that. Bad input is refused here."""
+    check_is_tree(tree)
+    view = view_of(x, partial(choose_coder, coder), placeholders, boundaries)
+    cuts = tree_for_view(tree, view)
+    check_values(view.coder, view.codes[None])
+    return view, cuts
 
 
 def announce_wait(coder: Coder[Any], tree: Tree, count: int = 1) -> None:
@@ -83,7 +92,8 @@ def profiles(
     hold a pattern has no levels, and scores 0.
     """
     p, workers, batch = positive("p", p), worker_count(workers), as_batch(batch)
-    tree_for = partial(tree_for_view, choose_tree(tree), in_batch=True)
+    check_is_tree(tree)
+    tree_for = partial(tree_for_view, tree, in_batch=True)
     stacks, views = stacks_of(batch, partial(choose_coder, checked_choice(coder)), tree_for, placeholders)
     if len(shapes := list(dict.fromkeys(shape_of(view.x) for view in views or ()))) > 1:
         raise ValueError(

@@ -15,6 +15,7 @@ from .._util.parallel import run_chunks, worker_count
 from ..cluster import WORKERS_OR_EXECUTOR, Executor, Spreader, connected
 from ..coders.registry import CoderChoice, checked_choice, choose_coder, coder_from_json, coder_to_json
 from ..core.capabilities import capabilities
+from ..core.chain import ChainTree
 from ..core.coder import Coder, other_seed, params_of, with_params
 from ..core.goals import Goal
 from ..core.objects import as_batch, as_object, checked_offsets, rotated, shape_of
@@ -26,7 +27,7 @@ from .batches import Stack, stacks_of
 from .trees import (
     AnyTree,
     build_tree,
-    choose_tree,
+    check_is_tree,
     tree_for_view,
     tree_from_json,
     tree_to_json,
@@ -83,7 +84,7 @@ class Objective:
         object.__setattr__(self, "coder", checked_choice(self.coder))
         if self.placeholders is not None:
             object.__setattr__(self, "placeholders", listed_placeholders(self.placeholders) or None)
-        choose_tree(self.tree)
+        check_is_tree(self.tree)
         if self.workers is not None:
             whole_number("workers", self.workers, least=1)
 
@@ -114,11 +115,15 @@ class Objective:
         shape = view.codes.shape
         is_kept = shape[0] <= _SMALL and (view.positions is None or not isinstance(self.tree, Tree))
         if not is_kept or (tree := self._trees.get(shape)) is None:
-            tree = tree_for_view(choose_tree(self.tree, self.name), view, in_batch=True)
+            tree = tree_for_view(self._chosen_tree, view, in_batch=True)
             self._goal.check(tree)
             if is_kept and len(self._trees) < _SHAPES:
                 self._trees[shape] = tree
         return tree
+
+    @property
+    def _chosen_tree(self) -> AnyTree | None:
+        return ChainTree() if self.tree is None and self.name == "accumulation" else self.tree
 
     @cached_property
     def _trees(self) -> dict[tuple[int, ...], Tree]:
@@ -178,7 +183,7 @@ class Objective:
         """`to_dict`, with the defaults that apply to the object `x` written out."""
         shape = shape_of(as_object(x))
         coder = self._coder_for(shape, isinstance(x, Program))
-        tree = with_defaults(choose_tree(self.tree, self.name), coder, shape)
+        tree = with_defaults(self._chosen_tree, coder, shape)
         return replace(self, coder=coder, tree=tree, _default_seed=0).to_dict()
 
     def to_json(self) -> str:
@@ -254,6 +259,6 @@ def coder_for(objective: Objective, shape: tuple[int, ...]) -> Coder[Any]:
 
 def tree_for(objective: Objective, shape: tuple[int, ...]) -> Tree:
     """The cuts on which it scores them. This raises whatever scoring objects of this shape would."""
-    tree = build_tree(choose_tree(objective.tree, objective.name), coder_for(objective, shape), shape)
+    tree = build_tree(objective._chosen_tree, coder_for(objective, shape), shape)
     objective._goal.check(tree)
     return tree

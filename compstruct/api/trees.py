@@ -20,18 +20,14 @@ from ..core.view import View
 AnyTree: TypeAlias = Tree | BalancedTree | ChainTree
 
 _PAPER_TREE = BalancedTree()
-_CHAIN = ChainTree()
 
 
-def choose_tree(tree: AnyTree | None, objective: str = "compositionality") -> AnyTree | None:
-    """The given tree, or else the chain for "accumulation". None leaves the choice to `build_tree`."""
-    if tree is None:
-        return _CHAIN if objective == "accumulation" else None
-    if not isinstance(tree, AnyTree):
+def check_is_tree(tree: object) -> None:
+    """Refuse what is neither a tree nor None, which leaves the choice to `build_tree`."""
+    if tree is not None and not isinstance(tree, AnyTree):
         raise TypeError(
             f"tree must be a cs.BalancedTree(), a cs.ChainTree() or a cs.Tree.from_cuts(...), not {tree!r}"
         )
-    return tree
 
 
 def build_tree(tree: AnyTree | None, coder: Coder[Any], shape: tuple[int, ...]) -> Tree:

@@ -43,7 +43,7 @@ class Collection:
             raise ValueError("the collection has no symbols; give it one item or more that is not empty")
         self._order = np.array(filled)[_arrangement([bare[i] for i in filled])]
         arranged = [self.items[i] for i in self._order.tolist()]
-        self.symbols = _end_to_end(arranged)
+        self.symbols = concatenate(arranged)
         """All its items end to end, as they are measured."""
         self.edges = frozen(np.cumsum([0, *map(len, arranged)]))
         """Where each starts in `symbols`, and then the length."""
@@ -70,19 +70,12 @@ def _sequence(name: Hashable, item: object) -> Object:
     return x
 
 
-def _end_to_end(items: list[Any]) -> Object:
-    kinds = {getattr(item, "dtype", type(item)) for item in items}
-    if len(kinds) > 1 or isinstance(items[0], list):
-        return concatenate(items)
-    return np.concatenate(items) if isinstance(items[0], np.ndarray) else items[0][:0].join(items)
-
-
 def _arrangement(items: list[Object]) -> Indices:
     """An order that depends only on the items: sorted by content, and then shuffled by a fixed seed.
 
     The sort goes first by what a renaming of the symbols would leave as it is.
     """
-    codes = encode(_end_to_end(items))
+    codes = encode(concatenate(items))
     counts = np.bincount(codes).astype(">i4")
 
     def key(item: Object, own: Codes) -> tuple[bytes, bytes, str]:

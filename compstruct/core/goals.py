@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .._util.checks import Codes, Floats, Indices, is_listing, positive, whole_number
+from .._util.checks import Codes, Floats, Indices, is_listing, positive, real_number, whole_number
 from .._util.units import plural
 from . import _kernel
 from .capabilities import capabilities
@@ -144,9 +144,7 @@ def _norms(values: Floats, power: float) -> Floats:
 
 
 def _checked_per_bit(power: Any, name: str) -> float | None:
-    if isinstance(power, bool) or not isinstance(power, Real):
-        raise TypeError(f"per_bit must be a number from 0 to 1, not {power!r}")
-    if not 0 <= float(power) <= 1:
+    if not 0 <= real_number("per_bit", power) <= 1:
         raise ValueError(f"per_bit must be from 0 to 1, not {power}")
     if power and name != "compositionality":
         raise ValueError(f"per_bit belongs to the objective 'compositionality', not {name!r}; leave it out")

@@ -118,11 +118,14 @@ def encode(x: Object, coder: object = None) -> Codes:
         if coder is None or not capabilities(coder).original_symbols:
             return _encode_tokens(x)
         x = _token_ids(x, coder)
+    return encode_stack(as_integers(x)[None], coder)[0]  # type: ignore[no-any-return]
+
+
+def as_integers(x: str | bytes | NDArray[Any]) -> NDArray[Any]:
+    """A text's code points, the values of bytes, or an array as it is."""
     if isinstance(x, str):
-        x = np.frombuffer(x.encode("utf-32-le", "surrogatepass"), "<u4")
-    elif isinstance(x, bytes):
-        x = np.frombuffer(x, np.uint8)
-    return encode_stack(x[None], coder)[0]  # type: ignore[no-any-return]
+        return np.frombuffer(x.encode("utf-32-le", "surrogatepass"), "<u4")
+    return np.frombuffer(x, np.uint8) if isinstance(x, bytes) else x
 
 
 def encode_sequence(x: object, coder: object, caller: str) -> Codes:
@@ -156,12 +159,14 @@ def as_batch(batch: object) -> NDArray[Any] | list[object]:
     return list(batch)
 
 
-def concatenate(parts: list[Object]) -> Object:
-    """Sequences of one kind, end to end; or images, one above the other."""
+def concatenate(parts: list[Any]) -> Object:
+    """Sequences of one kind, end to end; or images, one above the other. Parts of one type keep it."""
     if len({shape_of(part)[1:] for part in parts}) > 1:
         raise ValueError("the parts cannot be put together; give sequences, or images of one width and depth")
+    if len({getattr(part, "dtype", type(part)) for part in parts}) == 1 and not isinstance(parts[0], list):
+        return np.concatenate(parts) if isinstance(parts[0], np.ndarray) else parts[0][:0].join(parts)
     if len(shape_of(parts[0])) > 1:
-        whole = np.concatenate([np.asarray(part) for part in parts])
+        whole = np.concatenate(parts)
         # NumPy joins int64 and uint64 as floats.
         return np.concatenate([encode(part) for part in parts]) if whole.dtype.kind == "f" else whole
     if len({isinstance(part, str) for part in parts if not isinstance(part, list)}) > 1:

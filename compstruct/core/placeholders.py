@@ -17,7 +17,7 @@ from .._util.checks import Indices
 from .capabilities import capabilities
 from .coder import Coder
 from .layout import Layout
-from .objects import Object, shape_of
+from .objects import Object, as_integers, shape_of
 from .tree import Tree, tree_of
 
 Mask: TypeAlias = NDArray[np.bool_]
@@ -52,13 +52,11 @@ def known_symbols(x: Object, placeholders: Placeholders) -> Mask | None:
     elif isinstance(x, str):
         if not all(isinstance(symbol, str) and len(symbol) == 1 for symbol in symbols):
             raise TypeError(f"the placeholders of a str are single characters, not {placeholders!r}")
-        points = np.frombuffer(x.encode("utf-32-le", "surrogatepass"), "<u4")
-        known = np.isin(points, list(map(ord, symbols)), invert=True, kind="sort")
+        known = np.isin(as_integers(x), list(map(ord, symbols)), invert=True, kind="sort")
     else:
         if not all(isinstance(symbol, int | np.integer) for symbol in symbols):
             raise TypeError(f"the placeholders of bytes or an array are integers, not {placeholders!r}")
-        values = np.frombuffer(x, np.uint8) if isinstance(x, bytes) else x
-        known = np.isin(values, list(symbols), invert=True, kind="sort")
+        known = np.isin(as_integers(x), list(symbols), invert=True, kind="sort")
     return None if known.all() else known
 
 

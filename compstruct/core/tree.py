@@ -199,8 +199,8 @@ class BalancedTree:
 
 def uncut(length: int) -> Tree:
     """The levels and places of the default tree, for a profile that cuts nothing."""
-    build = _remembered_even if length <= _REMEMBERED else EvenTree
-    return build(length, 2, SEQUENCE.balanced_leaf, False)
+    build = _remembered_balanced if length <= _REMEMBERED else _balanced
+    return build((length,), 2, SEQUENCE.balanced_leaf, False)
 
 
 def tree_of(built: Layout) -> Tree:
@@ -225,13 +225,12 @@ def too_short(shape: tuple[int, ...], parts: int, least: tuple[int, ...]) -> Val
     )
 
 
-def _balanced(shape: tuple[int, ...], branching: int, leaf: int) -> Tree:
+def _balanced(shape: tuple[int, ...], branching: int, leaf: int, is_cut: bool = True) -> Tree:
     if len(shape) == 1:
-        return EvenTree(shape[0], branching, leaf)
+        return EvenTree(shape[0], branching, leaf, is_cut)
     if min(shape) < branching * leaf:
         raise too_short(shape, branching, (branching * leaf,) * len(shape))
     return tree_of(layout.grid(shape, branching, layout.grid_depth(min(shape), branching, leaf)))
 
 
-_remembered_even = lru_cache(maxsize=128)(EvenTree)
-_remembered_balanced = lru_cache(maxsize=128)(_balanced)
+_remembered_balanced = lru_cache(maxsize=256)(_balanced)

@@ -36,6 +36,10 @@ class Walk(NamedTuple):
     def empty(cls, objects: int, tree: Tree) -> "Walk":
         return cls(np.zeros((objects, tree.join_count)), np.zeros(objects), np.zeros(objects))
 
+    def rows(self, rows: slice) -> "Walk":
+        """Views, through which a part of the stack is filled in."""
+        return Walk(self.bits[rows], self.model_bits[rows], self.data_bits[rows])
+
 
 def walk(coder: Any, objects: Codes, tree: Tree, boundaries: Indices | None, workers: int) -> Walk:
     """Walk a stack of objects, by the coder's own `profile_batch` if it has one."""
@@ -58,14 +62,13 @@ def plain_walk(
     work = size if capabilities(coder).only_fits else tree.layout.work
     with allowing_workers(workers), task(len(objects) * work) as advance:
         for rows in chunks(len(objects), BATCH_SIZE // size):
-            out, stack = Walk(*(field[rows] for field in result)), objects[rows]
+            out, stack = result.rows(rows), objects[rows]
             if capabilities(coder).only_fits:
                 models = fit_all(
                     coder, list(stack), None if boundaries is None else [boundaries] * len(stack)
                 )
                 found = walk_models(models, tree, is_distinct(coder, models[0]), workers)
-                for field, values in zip(out, found, strict=True):
-                    field[:] = values
+                out.bits[:], out.model_bits[:], out.data_bits[:] = found
                 advance(stack.size)
             else:
                 _walk_levels(coder, stack, tree, boundaries, out, advance)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, groupby, pairwise
+from itertools import groupby, pairwise
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, get_args
 
 import numpy as np
@@ -19,8 +19,8 @@ from ..._util.units import plural
 from ...core.objects import Alphabet, Object
 from ...core.rules import RuleName
 from ...core.scales import RuleUses, grammar_uses
-from . import straight_line
 from .sequence import MAX_LENGTH
+from .straight_line import Lines, expanded_length, ordered, pruned
 
 Method: TypeAlias = Literal["exact", "fast", "growth", "given"]
 
@@ -98,20 +98,13 @@ class Grammar(Displayed):
         dropped, and with `prune` those that do not pay for themselves are written out.
         """
         named = rules if isinstance(rules, Mapping) else {RuleName(i): body for i, body in enumerate(rules)}
-        lines, tokens = straight_line.ordered(named, residual)
+        lines, tokens = ordered(named, residual)
         if missing := [token for token in tokens if isinstance(token, RuleName)]:
             raise ValueError(f"the grammar cites {missing[0]}, but has no such rule")
-        lines = straight_line.pruned(lines) if prune else lines
+        lines = pruned(lines) if prune else lines
         are_codes = all(type(token) is int and 0 <= token < 2**31 for token in tokens)
-        return cls(
-            np.cumsum([0, *map(len, lines.bodies)], dtype=np.int32),
-            np.fromiter(chain.from_iterable(lines.bodies), np.int32),
-            np.array(lines.residual, np.int32),
-            frozen(np.array(lines.gains(), np.float64)),
-            *lines.bits(),
-            "given",
-            Alphabet(np.array(tokens, np.int32) if are_codes else tokens),
-        )
+        alphabet = Alphabet(np.array(tokens, np.int32) if are_codes else tokens)
+        return cls(*lines.arrays(), lines.gains(), *lines.bits(), "given", alphabet)
 
     def _respelled(self, terminals: Mapping[Any, Any]) -> Grammar:
         """The grammar with its terminals renamed. One with no new name goes, with any rule that holds it."""
@@ -153,7 +146,7 @@ class Grammar(Displayed):
         """Per rule: the length of its expansion."""
         lengths: list[int] = []
         for body in self._bodies:
-            lengths.append(sum(lengths[~s] if s < 0 else 1 for s in body))
+            lengths.append(expanded_length(body, lengths))
         return frozen(np.array(lengths, np.int64))
 
     @property
@@ -167,13 +160,12 @@ class Grammar(Displayed):
     def expand(self, rule: int | RuleName | None = None) -> Any:
         """The whole sequence or one rule's text: a str, bytes, list or array, as the input was."""
         symbols = self._residual if rule is None else np.array([~self._index(rule)], np.int32)
-        codes = self._parser.terminals(symbols)
+        codes = self._terminals(symbols)
         return codes if self._alphabet is None else self._alphabet.decode(codes)
 
     def positions(self, rule: int | RuleName) -> Indices:
         """Where each use of a rule starts in the sequence, those within other rules included."""
-        index = self._index(rule)
-        return frozen(self._uses[index])
+        return frozen(self._rule_uses.places(self._index(rule))[:, 0].copy())
 
     def rule_uses(self) -> RuleUses:
         """The rules as the one-fit estimator reads them."""
@@ -181,7 +173,26 @@ class Grammar(Displayed):
 
     def to_json(self) -> str:
         """Tokens other than str, int, None and tuples of those are written as their repr."""
-        return json.dumps(_to_dict(self))
+        tokens = self._tokens
+        if tokens is None:  # a coder's own grammar, whose tokens are its codes
+            tokens = list(range(max(self._symbols.max(initial=0), self._residual.max()) + 1))
+        saved = {
+            "format_version": FORMAT_VERSION,
+            "kind": "grammar",
+            "sequence": _KINDS.get(type(self._alphabet and self._alphabet.symbols), "integers"),
+            "method": self.method,
+            "model_bits": self.model_bits,
+            "data_bits": self.data_bits,
+            "alphabet": list(map(_json_token, tokens)),
+            "rules": [
+                {"body": _json_symbols(body), "gain": gain, "length": length}
+                for body, gain, length in zip(
+                    self._bodies, self.gains.tolist(), self.lengths.tolist(), strict=True
+                )
+            ],
+            "residual": _json_symbols(self._residual.tolist()),
+        }
+        return json.dumps(saved)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Grammar:
@@ -191,7 +202,21 @@ class Grammar(Displayed):
 
     def to_dot(self, *, top: int | None = None) -> str:
         """A Graphviz graph of which rules use which: all, or the `top` by gain and those that they use."""
-        return _to_dot(self, None if top is None else whole_number("top", top, least=0))
+        most = None if top is None else whole_number("top", top, least=0)
+        shown = set(np.argsort(-self.gains, kind="stable")[:most].tolist())
+        for rule in reversed(range(len(self._bodies))):  # a body names only earlier rules
+            if rule in shown:
+                shown.update(~symbol for symbol in self._bodies[rule] if symbol < 0)
+        lines = ["digraph grammar {", '  node [shape=box, fontname="monospace"];']
+        for rule in sorted(shown):
+            text = self.expand(rule)
+            start = text[:_LABEL_SYMBOLS]
+            label = repr(start.tolist() if isinstance(start, np.ndarray) else start)
+            label = _escaped(label) + " ..." * (len(text) > len(start))
+            lines.append(f'  R{rule} [label="R{rule}: {len(self.positions(rule)):,} uses\\n{label}"];')
+            for used, count in Counter(~symbol for symbol in self._bodies[rule] if symbol < 0).items():
+                lines.append(f"  R{rule} -> R{used}" + (f' [label="{count}"];' if count > 1 else ";"))
+        return "\n".join([*lines, "}", ""])
 
     def __repr__(self) -> str:
         count = len(self.rules)
@@ -210,13 +235,28 @@ class Grammar(Displayed):
             raise ValueError(f"there is no rule {index} among this grammar's {len(self.gains)}")
         return index
 
-    @property
-    def _parser(self) -> _Parser:
-        return _Parser(self._starts, self._symbols, self.lengths)
+    def _terminals(self, symbols: Codes) -> Codes:
+        """The expansion of these symbols, without recursion: one layer of the parse tree at a time."""
+        sizes = self._sizes(symbols)
+        expansion, positions = np.empty(sizes.sum(), np.int32), _offsets(sizes)
+        while len(symbols):
+            expansion[positions[symbols >= 0]] = symbols[symbols >= 0]
+            rules, positions = ~symbols[symbols < 0], positions[symbols < 0]
+            starts = self._starts[rules].astype(np.int64)
+            counts = self._starts[rules + 1] - starts
+            symbols = self._symbols[np.repeat(starts - _offsets(counts), counts) + np.arange(counts.sum())]
+            gaps = positions - _offsets(self.lengths[rules])
+            positions = _offsets(self._sizes(symbols)) + np.repeat(gaps, counts)
+        return expansion
+
+    def _sizes(self, symbols: Codes) -> Indices:
+        sizes = np.ones(len(symbols), np.int64)
+        sizes[symbols < 0] = self.lengths[~symbols[symbols < 0]]
+        return sizes
 
     @cached_property
-    def _uses(self) -> list[Indices]:
-        return self._parser.uses(self._residual)
+    def _rule_uses(self) -> RuleUses:
+        return self.rule_uses()
 
     @cached_property
     def _bodies(self) -> list[list[int]]:
@@ -253,70 +293,8 @@ def are_coded(models: Iterable[object]) -> bool:
     return all(isinstance(model, Grammar) and model._alphabet is None for model in models)
 
 
-class _Parser(NamedTuple):
-    """Expands rules without recursion, one layer of the parse tree at a time."""
-
-    starts: Codes
-    symbols: Codes
-    lengths: Indices
-
-    def terminals(self, symbols: Codes) -> Codes:
-        """The expansion of these symbols."""
-        expansion = np.empty(int(self._sizes(symbols).sum()), np.int32)
-        for layer, positions in self._layers(symbols):
-            expansion[positions[layer >= 0]] = layer[layer >= 0]
-        return expansion
-
-    def uses(self, symbols: Codes) -> list[Indices]:
-        """Per rule: where in that expansion each of its uses starts, ascending."""
-        layers = [(~layer[layer < 0], positions[layer < 0]) for layer, positions in self._layers(symbols)]
-        rules, positions = map(np.concatenate, zip(*layers, strict=True))
-        ends = np.cumsum(np.bincount(rules, minlength=len(self.lengths)))
-        return np.split(positions[np.lexsort([positions, rules])], ends[:-1])
-
-    def _layers(self, symbols: Codes) -> Iterator[tuple[Codes, Indices]]:
-        """The symbols with their positions, then those in the bodies of the rules among them, and so on."""
-        positions = _offsets(self._sizes(symbols))
-        while len(symbols):
-            yield symbols, positions
-            rules, positions = ~symbols[symbols < 0], positions[symbols < 0]
-            counts = (self.starts[rules + 1] - self.starts[rules]).astype(np.int64)
-            symbols = self.symbols[
-                np.repeat(self.starts[rules] - _offsets(counts), counts) + np.arange(counts.sum())
-            ]
-            gaps = positions - _offsets(self.lengths[rules])
-            positions = _offsets(self._sizes(symbols)) + np.repeat(gaps, counts)
-
-    def _sizes(self, symbols: Codes) -> Indices:
-        sizes = np.ones(len(symbols), np.int64)
-        sizes[symbols < 0] = self.lengths[~symbols[symbols < 0]]
-        return sizes
-
-
 def _offsets(sizes: Indices) -> Indices:
     return np.cumsum(sizes) - sizes
-
-
-def _to_dict(grammar: Grammar) -> dict[str, Any]:
-    tokens = grammar._tokens
-    if tokens is None:  # a coder's own grammar, whose tokens are its codes
-        tokens = list(range(max(grammar._symbols.max(initial=0), grammar._residual.max()) + 1))
-    return {
-        "format_version": FORMAT_VERSION,
-        "kind": "grammar",
-        "sequence": _KINDS.get(type(grammar._alphabet and grammar._alphabet.symbols), "integers"),
-        "method": grammar.method,
-        "model_bits": grammar.model_bits,
-        "data_bits": grammar.data_bits,
-        "alphabet": list(map(_json_token, tokens)),
-        "rules": [
-            {"body": _json_symbols(body), "gain": gain, "length": length}
-            for body, gain, length in zip(
-                grammar._bodies, grammar.gains.tolist(), grammar.lengths.tolist(), strict=True
-            )
-        ],
-        "residual": _json_symbols(grammar._residual.tolist()),
-    }
 
 
 def _from_dict(saved: dict[str, Any]) -> Grammar:
@@ -336,40 +314,17 @@ def _from_dict(saved: dict[str, Any]) -> Grammar:
             if isinstance(symbol, bool | list | dict) or symbol not in known:
                 raise ValueError(f"{name} holds {symbol!r}, which is no terminal and no earlier rule")
         bodies.append([known[symbol] for symbol in body])
-        length = sum(lengths[~symbol] if symbol < 0 else 1 for symbol in bodies[-1])
+        length = expanded_length(bodies[-1], lengths)
         lengths.append(whole_number(f"the length of {name}", length, least=1, most=MAX_LENGTH))
         known[name] = ~index
-    residual = bodies.pop()
     return Grammar(
-        _starts=np.cumsum([0, *map(len, bodies)], dtype=np.int32),
-        _symbols=np.array([symbol for body in bodies for symbol in body], np.int32),
-        _residual=np.array(residual, np.int32),
+        *Lines(bodies[:-1], bodies[-1]).arrays(),
         gains=frozen(np.array([finite("a gain", rule["gain"]) for rule in rules])),
         model_bits=finite("model_bits", saved["model_bits"]),
         data_bits=finite("data_bits", saved["data_bits"]),
         method=saved["method"],
         _alphabet=alphabet,
     )
-
-
-def _to_dot(grammar: Grammar, most: int | None) -> str:
-    shown = set(np.argsort(-grammar.gains, kind="stable")[:most].tolist())
-    for rule in reversed(range(len(grammar._bodies))):  # a body names only earlier rules
-        if rule in shown:
-            shown.update(~symbol for symbol in grammar._bodies[rule] if symbol < 0)
-    lines = ["digraph grammar {", '  node [shape=box, fontname="monospace"];']
-    for rule in sorted(shown):
-        text = grammar.expand(rule)
-        start = text[:_LABEL_SYMBOLS]
-        label = repr(start.tolist() if isinstance(start, np.ndarray) else start) + " ..." * (
-            len(text) > len(start)
-        )
-        lines.append(
-            f'  R{rule} [label="R{rule}: {len(grammar.positions(rule)):,} uses\\n{_escaped(label)}"];'
-        )
-        for used, count in Counter(~symbol for symbol in grammar._bodies[rule] if symbol < 0).items():
-            lines.append(f"  R{rule} -> R{used}" + (f' [label="{count}"];' if count > 1 else ";"))
-    return "\n".join([*lines, "}", ""])
 
 
 def _escaped(text: str) -> str:

@@ -1,12 +1,13 @@
 """What the coders of sequences check before they call a kernel, and how they hand it boundaries."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..._util.checks import Codes, Indices, boundary_positions, packed
+from ...core.coder import DataclassParams
 
 Cuts: TypeAlias = NDArray[np.uint8] | None
 """Per symbol: whether a boundary stands before it."""
@@ -16,8 +17,27 @@ BRIEF = 2_048
 """Up to this many symbols take milliseconds at worst, and so need no thread to stay interruptible."""
 
 
+class SequenceCoder(DataclassParams):
+    """What the built-in coders of sequences have in common."""
+
+    input_kind: ClassVar[str] = "sequence"
+
+    def check_input_shape(self, shape: tuple[int, ...]) -> None:
+        """Refuse an image, an empty sequence, and one above `MAX_LENGTH`."""
+        name = type(self).__name__
+        if len(shape) != 1:
+            raise ValueError(f"{name} takes sequences, not objects of shape {shape}")
+        if shape[0] == 0:
+            raise ValueError(f"{name} cannot fit an empty sequence")
+        if shape[0] > MAX_LENGTH:
+            raise ValueError(
+                f"too long to measure: got {shape[0]:,} symbols, and {name} takes up to {MAX_LENGTH:,}; "
+                "measure windows or an excerpt"
+            )
+
+
 def checked_batch(
-    coder: Any, objects: Sequence[Codes], boundaries: Sequence[ArrayLike] | None
+    coder: SequenceCoder, objects: Sequence[Codes], boundaries: Sequence[ArrayLike] | None
 ) -> tuple[list[Codes], list[Cuts]]:
     """The arguments of a coder's `fit`, as kernels take them."""
     sequences = [_checked_codes(x, coder) for x in objects]
@@ -29,20 +49,6 @@ def checked_batch(
         raise ValueError(f"got boundaries for {len(boundaries)} of {len(sequences)} sequences")
     pairs = zip(boundaries, sequences, strict=True)
     return sequences, [cuts_at(boundary_positions(own, len(x)), len(x)) for own, x in pairs]
-
-
-def check_sequence_shape(shape: tuple[int, ...], coder: object) -> None:
-    """Refuse an image, an empty sequence, and one above `MAX_LENGTH`."""
-    name = type(coder).__name__
-    if len(shape) != 1:
-        raise ValueError(f"{name} takes sequences, not objects of shape {shape}")
-    if shape[0] == 0:
-        raise ValueError(f"{name} cannot fit an empty sequence")
-    if shape[0] > MAX_LENGTH:
-        raise ValueError(
-            f"too long to measure: got {shape[0]:,} symbols, and {name} takes up to {MAX_LENGTH:,}; "
-            "measure windows or an excerpt"
-        )
 
 
 def cuts_at(boundaries: Indices | None, length: int) -> Cuts:

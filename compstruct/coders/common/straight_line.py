@@ -1,13 +1,14 @@
-"""Someone else's straight-line grammar: checked, put in order, pruned and priced under the pooled code."""
+"""A straight-line grammar as lists: checked, put in order, pruned and priced under the pooled code."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from math import log2
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ..._util.checks import Codes, Floats, frozen
 from .sequence import MAX_LENGTH
 
 Line: TypeAlias = list[int]
@@ -22,6 +23,12 @@ class Lines(NamedTuple):
     bodies: list[Line]
     residual: Line
 
+    def arrays(self) -> tuple[Codes, Codes, Codes]:
+        """As a `Grammar` holds them: where each body starts, the bodies end to end, and the residual."""
+        starts = np.cumsum([0, *map(len, self.bodies)], dtype=np.int32)
+        symbols = np.fromiter(chain.from_iterable(self.bodies), np.int32)
+        return starts, symbols, np.array(self.residual, np.int32)
+
     def counts(self) -> Counter[int]:
         """The pool: every symbol of every line, and each rule's name."""
         return Counter(chain(self.residual, *self.bodies, range(-len(self.bodies), 0)))
@@ -34,10 +41,20 @@ class Lines(NamedTuple):
         model_bits, data_bits = (sum(n * costs[s] for s, n in own.items()) for own in (counts - data, data))
         return model_bits, data_bits
 
-    def gains(self) -> list[float]:
-        counts = self.counts()
+    def gains(self, *, when_made: bool = False) -> Floats:
+        """The bits that each rule saves now, or that it saved before the later rules were made."""
+        counts, gains = self.counts(), np.empty(len(self.bodies))
         total = counts.total()
-        return [_gain(counts, total, ~rule, body) for rule, body in enumerate(self.bodies)]
+        for rule, body in reversed(list(enumerate(self.bodies))):
+            gains[rule] = _gain(counts, total, ~rule, body)
+            if when_made:
+                total += _undo(counts, ~rule, body)
+        return frozen(gains)
+
+
+def expanded_length(line: Line, lengths: Sequence[int]) -> int:
+    """The length of a line's expansion, given that of each rule."""
+    return sum(lengths[~symbol] if symbol < 0 else 1 for symbol in line)
 
 
 def ordered(rules: Mapping[Any, Iterable[Any]], residual: Iterable[Any]) -> tuple[Lines, list[Hashable]]:
@@ -59,7 +76,7 @@ def ordered(rules: Mapping[Any, Iterable[Any]], residual: Iterable[Any]) -> tupl
                 terminals.append(key[1])
             line.append(numbers[key])
         else:
-            lengths.append(sum(lengths[~s] if s < 0 else 1 for s in line))
+            lengths.append(expanded_length(line, lengths))
             if not 0 < lengths[-1] <= MAX_LENGTH:
                 what = f"the rule {name[1]!r}" if len(path) > 1 else "the residual"
                 raise ValueError(f"{what} must expand to 1 to {MAX_LENGTH:,} symbols, not {lengths[-1]:,}")
@@ -84,14 +101,11 @@ def pruned(lines: Lines) -> Lines:
         lines = _keeping(lines, [rule for rule in range(len(lines.bodies)) if counts[~rule] > 2])
         counts, kept = lines.counts(), list[int]()
         total = counts.total()
-        for rule in reversed(range(len(lines.bodies))):
-            body, uses = lines.bodies[rule], counts[~rule] - 1
+        for rule, body in reversed(list(enumerate(lines.bodies))):
             if _gain(counts, total, ~rule, body) > _LEAST_GAIN:
                 kept.append(rule)
-                continue
-            total += (uses - 1) * len(body) - uses - 1
-            for symbol in body:
-                counts[symbol] += uses - 1
+            else:
+                total += _undo(counts, ~rule, body)
         if len(kept) == len(lines.bodies):
             return lines
         lines = _keeping(lines, kept[::-1])
@@ -116,6 +130,14 @@ def _gain(counts: Counter[int], total: int, name: int, body: Line) -> float:
     for symbol, count in Counter(body).items():
         bits += _x_log_x(counts[symbol]) - _x_log_x(counts[symbol] + (uses - 1) * count)
     return bits
+
+
+def _undo(counts: Counter[int], name: int, body: Line) -> int:
+    """Count the rule's body at each of its uses. Returns the growth of the pool."""
+    uses = counts[name] - 1
+    for symbol in body:
+        counts[symbol] += uses - 1
+    return (uses - 1) * len(body) - uses - 1
 
 
 def _written_out(line: Line, lines: Lines, names: dict[int, int]) -> Line:

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._util.checks import Codes, Floats, Indices, whole_number
-from ..._util.parallel import allowed_workers, chunks, run_chunks
+from ..._util.parallel import allowed_workers, chunks, parallel_map, run_chunks
 from ..._util.progress import task
 from ..._util.units import plural
-from ...core.coder import DataclassParams, Part
+from ...core.coder import Part
 from ...core.tree import Tree
 from ...core.walk import Walk, plain_walk
-from ..common.sequence import check_sequence_shape, checked_batch, cuts_at
+from ..common.sequence import SequenceCoder, checked_batch, cuts_at
 from ._kernel import Workspace
 
 _MAX_DEPTH = 255  # the kernel counts a position's history in a byte
@@ -62,14 +62,12 @@ class ContextTree:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ContextCoder(DataclassParams):
+class ContextCoder(SequenceCoder):
     """Codes a sequence by a context tree, pruned to the shortest two-part code, and a join by the contexts
     and probabilities that its parts' trees do not supply."""
 
     depth: int = 16
     """The longest context, in symbols."""
-
-    input_kind: ClassVar[str] = "sequence"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "depth", whole_number("depth", self.depth, least=1, most=_MAX_DEPTH))
@@ -80,16 +78,14 @@ class ContextCoder(DataclassParams):
         """A tree for each array of codes. No context reaches across a boundary."""
         sequences, cuts = checked_batch(self, objects, boundaries)
         alphabets, longest = [int(x.max()) + 1 for x in sequences], max(map(len, sequences), default=1)
-        trees: dict[int, ContextTree] = {}
 
-        def work(rows: slice, cancelled: Codes) -> None:
+        def work(rows: slice, cancelled: Codes) -> list[ContextTree]:
             workspace = Workspace(self.depth, max(map(len, sequences[rows])), max(alphabets[rows]), cancelled)
-            for i in range(len(sequences))[rows]:
-                trees[i] = ContextTree(*workspace.fit(sequences[i], cuts[i]), alphabets[i])
+            own = range(len(sequences))[rows]
+            return [ContextTree(*workspace.fit(sequences[i], cuts[i]), alphabets[i]) for i in own]
 
         workers = allowed_workers()
-        run_chunks(work, _shares(len(sequences), longest, workers), workers)
-        return [trees[i] for i in range(len(sequences))]
+        return list(chain(*parallel_map(work, _shares(len(sequences), longest, workers), workers)))
 
     def join(self, wholes: Sequence[ContextTree], parts: Sequence[Sequence[Part[ContextTree]]], /) -> Floats:
         """The bits of each whole's tree given its parts' trees. All must share their codes."""
@@ -111,10 +107,6 @@ class ContextCoder(DataclassParams):
         """The CPU seconds of a fit and of a join, as measured on English text."""
         return 1e-7 * sizes, 3e-8 * sizes
 
-    def check_input_shape(self, shape: tuple[int, ...]) -> None:
-        """Refuse all but sequences that it can fit."""
-        check_sequence_shape(shape, self)
-
     def profile_batch(self, objects: Codes, tree: Tree, *, boundaries: Indices | None, workers: int) -> Walk:
         """The bits that `fit` and `join` give on a whole tree, with no Python between them."""
         if len(tree.level_joins) > _DEEP:
@@ -126,7 +118,7 @@ class ContextCoder(DataclassParams):
             def work(rows: slice, cancelled: Codes) -> None:
                 stack = objects[rows]
                 Workspace(self.depth, length, int(stack.max()) + 1, cancelled).walk(
-                    stack, cuts, layout.spans, layout.first_part, layout.parts, *(a[rows] for a in result)
+                    stack, cuts, layout.spans, layout.first_part, layout.parts, *result.rows(rows)
                 )
                 advance(len(stack))
 

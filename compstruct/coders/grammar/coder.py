@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._util.checks import Codes, Floats, Indices, true_or_false, whole_number
-from ...core.coder import DataclassParams, Part
+from ...core.coder import Part
 from ...core.rules import PricedRule
 from ...core.tree import Tree
 from ...core.walk import Walk, boundaries_within
 from ..common.grammar import Grammar
-from ..common.sequence import check_sequence_shape, checked_batch, cuts_at
+from ..common.sequence import SequenceCoder, checked_batch, cuts_at
 from . import _kernel, fitting
 from .fitting import EXACT_UP_TO, Edits
 from .fused import SubstringJoins, walk
@@ -24,7 +24,7 @@ _EXACT_SECONDS = 16 / 150_000**2  # × length², as measured on a profile of Eng
 
 
 @dataclass(frozen=True, kw_only=True)
-class GrammarCoder(DataclassParams):
+class GrammarCoder(SequenceCoder):
     """Codes a sequence as rules and a residual, and a join as edits to its parts' rules (§4.1, §D.1).
 
     The defaults are the paper's.
@@ -51,7 +51,6 @@ class GrammarCoder(DataclassParams):
     refine: bool = False
     """Improve the alignment by swapping partners, for as long as that lowers the join's price."""
 
-    input_kind: ClassVar[str] = "sequence"
     model_type: ClassVar[type] = Grammar
 
     def __post_init__(self) -> None:
@@ -79,7 +78,7 @@ class GrammarCoder(DataclassParams):
 
     def check_input_shape(self, shape: tuple[int, ...]) -> None:
         """Refuse all but sequences that it can fit."""
-        check_sequence_shape(shape, self)
+        super().check_input_shape(shape)
         if self.exact and shape[0] > _MAX_EXACT:
             raise ValueError(
                 f"too long for the exact method: {shape[0]:,} symbols of text would take it "

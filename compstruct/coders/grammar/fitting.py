@@ -1,9 +1,7 @@
 """One fit or one join, by the exact method or the fast one."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 from importlib import import_module
-from types import ModuleType
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -144,7 +142,7 @@ def _stale_at(length: int) -> int:
 
 def _suffix_order(text: NDArray[np.uint8], positions: Codes) -> Codes:
     """The suffixes in order, given some bytes and the suffix that starts at each, or -1."""
-    sorter = _sorter()
+    sorter = import_module("pydivsufsort")  # only long sequences need it
     # Its OpenMP threads cost milliseconds a call and make forked children hang. This setting reaches
     # only the calling thread, and only the library's own copy of the runtime where wheels bundle one.
     library = sorter.dll.libdivsufsort
@@ -158,8 +156,3 @@ def _suffix_order(text: NDArray[np.uint8], positions: Codes) -> Codes:
             library.omp_set_num_threads(threads)
     order = positions.take(order)
     return order[order >= 0]
-
-
-@cache
-def _sorter() -> ModuleType:
-    return import_module("pydivsufsort")  # only long sequences need it

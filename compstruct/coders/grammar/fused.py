@@ -49,7 +49,7 @@ def walk(coder: Settings, objects: Codes, tree: Tree, cuts: Cuts, workers: int) 
     count, length = objects.shape
     result = Walk.empty(count, tree)
     if length > _longest_short(tree):
-        _walk_long(coder, objects, tree, cuts, result, workers)
+        _LongWalk(coder, objects, tree, cuts, result).run(workers)
     elif count * length > BRIEF or cuts is not None:
         _walk_in_chunks(coder, objects, tree, cuts, result, workers)
     else:
@@ -76,17 +76,9 @@ def _walk_in_chunks(coder: Settings, objects: Codes, tree: Tree, cuts: Cuts, out
     def work(rows: slice, cancelled: Codes) -> None:
         # Codes are numbered by first appearance, so they stay below the length.
         workspace = fitting.workspace_for(coder, length, length, cuts, cancelled)
-        _walk_short(workspace, objects[rows], tree, cuts, Walk(*(field[rows] for field in out)))
+        _walk_short(workspace, objects[rows], tree, cuts, out.rows(rows))
 
     run_chunks(work, _shrinking_chunks(count, length, workers), workers, brief=count * length <= BRIEF)
-
-
-def _walk_long(coder: Settings, objects: Codes, tree: Tree, cuts: Cuts, out: Walk, workers: int) -> None:
-    count, length = objects.shape
-    long = _LongWalk(coder, objects, tree, cuts, out)
-    with task(count * long.work) as advance:
-        for rows in chunks(count, _HELD // max(length, long.work // 16)):
-            long.run(range(count)[rows], workers, advance)
 
 
 def _shrinking_chunks(count: int, length: int, workers: int) -> Iterator[slice]:
@@ -115,9 +107,14 @@ class _LongWalk:
         self._joins = [node for node in long[::-1] if self._parts(node)]
         fits = [self._root, *(part for node in self._joins for part in self._parts(node))]
         self._fits = sorted(fits, key=self._length, reverse=True)  # so that threads end together
-        self.work = sum(map(self._length, fits))
 
-    def run(self, rows: range, workers: int, advance: Advance) -> None:
+    def run(self, workers: int) -> None:
+        (count, length), work = self._objects.shape, sum(map(self._length, self._fits))
+        with task(count * work) as advance:
+            for rows in chunks(count, _HELD // max(length, work // 16)):
+                self._walk(range(count)[rows], workers, advance)
+
+    def _walk(self, rows: range, workers: int, advance: Advance) -> None:
         grammars: dict[_Piece, Grammar] = {}
 
         def fit(piece: _Piece, cancelled: Codes) -> None:

@@ -7,14 +7,14 @@ from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
-from ..._util.checks import Codes, Floats, Indices, frozen
+from ..._util.checks import Codes, Floats, Indices, frozen, true_or_false
 from ..._util.parallel import allowed_workers, chunks, parallel_map, run_chunks
 from ..._util.progress import task
-from ...core.coder import DataclassParams, HistoryModel
+from ...core.coder import HistoryModel
 from ...core.tree import Tree
 from ...core.walk import Walk
 from ..common.grammar import Grammar
-from ..common.sequence import check_sequence_shape, checked_batch, cuts_at
+from ..common.sequence import SequenceCoder, checked_batch, cuts_at
 from ._kernel import Workspace
 from .history import GrowthHistory
 
@@ -23,7 +23,7 @@ _BRIEF = 2**13  # so few symbols take a millisecond or two, and get no thread
 
 
 @dataclass(frozen=True, kw_only=True)
-class GrowthCoder(DataclassParams):
+class GrowthCoder(SequenceCoder):
     """The default coder of sequences. It grows one grammar for the whole, under the paper's code length.
 
     It has no `join`: each rule counts at the scale of the shortest stretch that pays for it. So a loop is
@@ -33,12 +33,10 @@ class GrowthCoder(DataclassParams):
     distinct: bool = True
     """Count each rule once. Otherwise it counts wherever it is discovered anew, which suits a search."""
 
-    input_kind: ClassVar[str] = "sequence"
     model_type: ClassVar[type] = Grammar
 
     def __post_init__(self) -> None:
-        if not isinstance(self.distinct, bool):
-            raise TypeError(f"distinct must be True or False, not {self.distinct!r}")
+        object.__setattr__(self, "distinct", true_or_false("distinct", self.distinct))
 
     def fit(
         self, objects: Sequence[Codes], /, *, boundaries: Sequence[ArrayLike] | None = None
@@ -65,10 +63,6 @@ class GrowthCoder(DataclassParams):
         workers = allowed_workers() if size > 1024 * count else 1
         return parallel_map(fit_one, range(count), workers, brief=size <= _BRIEF)
 
-    def check_input_shape(self, shape: tuple[int, ...]) -> None:
-        """Refuse all but sequences that it can fit."""
-        check_sequence_shape(shape, self)
-
     def estimate_seconds(self, sizes: Floats) -> tuple[Floats, Floats]:
         """The CPU seconds of a fit and of placing its rules, as measured on English text."""
         return 1.5e-7 * sizes, 1e-8 * sizes
@@ -81,7 +75,7 @@ class GrowthCoder(DataclassParams):
         def work(rows: slice, cancelled: Codes) -> None:
             stack = objects[rows]
             workspace = Workspace(length, int(stack.max()) + 1, cancelled)
-            workspace.profile(stack, cuts, index, self.distinct, *(array[rows] for array in result))
+            workspace.profile(stack, cuts, index, self.distinct, *result.rows(rows))
             advance(len(stack))
 
         brief = objects.size <= _BRIEF

@@ -126,10 +126,8 @@ class PatchCoder(DataclassParams):
         for whole, own in zip(wholes, parts, strict=True):
             models, boxes = [part.model for part in own], self._boxes(whole, own, recipe)
             keys.append((whole, *models, boxes))  # equal patches of one `fit` are one model
-            alike[boxes, whole._log_probabilities.shape, whole._log_probabilities.dtype][keys[-1]] = (
-                whole,
-                models,
-            )
+            teacher = whole._log_probabilities
+            alike[boxes, teacher.shape, teacher.dtype][keys[-1]] = whole, models
         joins = dict[Hashable, Join]()
         for (boxes, *_), members in alike.items():
             teachers, students = zip(*members.values(), strict=True)
@@ -183,7 +181,7 @@ class PatchCoder(DataclassParams):
         if not all(isinstance(model, PatchModel) for model in (whole, *(part.model for part in parts))):
             raise TypeError("PatchCoder joins the models that PatchCoder.fit gives")
         height, width, channels, intensities = whole._log_probabilities.shape
-        parameters, boxes, is_strided = _parameters(recipe, channels * self.intensities), [], False
+        parameters, boxes, is_strided = recipe.parameters(channels * self.intensities), [], False
         for part in parts:
             model, place = part.model, part.place
             shape = model._log_probabilities.shape
@@ -203,15 +201,7 @@ class PatchCoder(DataclassParams):
         return tuple(boxes)
 
 
-# All joins of a level ask the next two the same.
-
-
-@lru_cache(16)
-def _parameters(recipe: Recipe, outputs: int) -> int:
-    return sum(a * b for a, b in recipe.layer_shapes(outputs))
-
-
-@lru_cache(64)
+@lru_cache(64)  # all joins of a level ask the same
 def _is_tiled(height: int, width: int, *boxes: Box) -> bool:
     covered = np.zeros((height, width), np.int64)
     for top, bottom, left, right in boxes:
@@ -221,4 +211,4 @@ def _is_tiled(height: int, width: int, *boxes: Box) -> bool:
 
 def _training_work(recipe: Recipe) -> int:
     """What one pixel costs at most, in multiplications by a weight."""
-    return recipe.steps * (_PIXEL_OVERHEAD + _parameters(recipe, 12))
+    return recipe.steps * (_PIXEL_OVERHEAD + recipe.parameters(12))

@@ -24,6 +24,8 @@ _OUT_OF_MEMORY = re.compile(
 )
 
 _faults: dict[torch.device, str | None] = {}  # what the last probe of each card found
+_restores: list[Callable[[], None]] = []  # one for each call under way; only the first has anything to undo
+_precision_lock = threading.Lock()
 
 
 def choose_gpu(name: str) -> torch.device | None:
@@ -120,31 +122,20 @@ def is_out_of_memory(error: Exception) -> bool:
     )
 
 
-class _FullPrecision:
-    """Keeps torch from rounding float32 products to TF32 or bf16, as the host program may have allowed.
+@contextmanager
+def full_precision() -> Iterator[None]:
+    """Keep torch from rounding float32 products to TF32 or bf16, as the host program may have allowed.
 
     The setting belongs to the process. So the first call under way changes it, if it must be changed, and
     the last one puts it back.
     """
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._calls = 0
-        self._restore: Callable[[], None] = lambda: None
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self._lock:
-            if not self._calls:
-                self._restore = _forbid_rounding()
-            self._calls += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._calls -= 1
-                if not self._calls:
-                    self._restore()
+    with _precision_lock:
+        _restores.append((lambda: None) if _restores else _forbid_rounding())
+    try:
+        yield
+    finally:
+        with _precision_lock:
+            _restores.pop()()
 
 
 def _forbid_rounding() -> Callable[[], None]:
@@ -165,6 +156,3 @@ def _forbid_rounding() -> Callable[[], None]:
                 backend.fp32_precision = precision
 
     return restore
-
-
-full_precision = _FullPrecision()

@@ -107,10 +107,8 @@ class Draws:
         """Flat weights and biases, uniform in ±1/√fan_in."""
         key = draw, outputs
         if key not in self._weights:
-            shapes = tuple(self._recipe.layer_shapes(outputs))
-            is_small = sum(rows * columns for rows, columns in shapes) <= _CACHED_WEIGHTS
-            make = _cached_weights if is_small else _weights
-            self._weights[key] = make(self._seed, draw, shapes, self._recipe.dtype)
+            make = _cached_weights if self._recipe.parameters(outputs) <= _CACHED_WEIGHTS else _weights
+            self._weights[key] = make(self._seed, draw, outputs, self._recipe)
         return self._weights[key]
 
 
@@ -118,10 +116,10 @@ def _generator(seed: int, *key: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=key))
 
 
-def _weights(seed: int, draw: int, shapes: tuple[tuple[int, int], ...], dtype: str) -> Reals:
-    rng = _generator(seed, _WEIGHTS, draw)
+def _weights(seed: int, draw: int, outputs: int, recipe: Recipe) -> Reals:
+    rng, shapes = _generator(seed, _WEIGHTS, draw), recipe.layer_shapes(outputs)
     layers = [rng.uniform(-1, 1, rows * columns) / np.sqrt(rows - 1) for rows, columns in shapes]
-    return frozen(np.concatenate(layers).astype(dtype))
+    return frozen(np.concatenate(layers).astype(recipe.dtype))
 
 
 _cached_weights = lru_cache(DRAWS)(_weights)  # every level of a tree draws the same ones

@@ -59,10 +59,6 @@ def is_hopeless(fallback: float) -> bool:
     return fallback < _MARGIN
 
 
-def recorded_steps(most: int) -> list[int]:
-    return [1, *range(RECORD_EVERY, most + 1, RECORD_EVERY)]
-
-
 class Records:
     """The curves of a batch of runs as they grow, and each run's own early stop."""
 
@@ -128,6 +124,10 @@ class Recipe:
         """Each layer's (inputs + 1, outputs): its last row is the bias. Flat weights hold them in turn."""
         sizes = [2, *[self.width] * self.layers, outputs]
         return [(sizes[i] + 1, sizes[i + 1]) for i in range(self.layers + 1)]
+
+    def parameters(self, outputs: int) -> int:
+        """The weights and biases of one network."""
+        return sum(map(math.prod, self.layer_shapes(outputs)))
 
     def rate(self, step: int) -> float:
         """A cosine from the full rate at step 1 down toward a tenth of it."""
@@ -289,7 +289,7 @@ class Batch:
         return of(TRAINING), of(HELD_OUT)
 
     def all_inputs(self, send: Send) -> Any:
-        """Those of every slot, padded."""
+        """The inputs of every slot, padded."""
         parts, rows = np.arange(len(self._layout.boxes)), np.arange(padded(self.slots)) % self.slots
         return send(self._inputs(parts, rows[None]))[send(self.parts)]
 

@@ -1,10 +1,9 @@
 """torch's side of the schedule: batches that fit the device, the choice of a trainer, and its threads."""
 
 import math
-import os
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ import torch
 
 from ..._util.checks import Codes
 from ..._util.errors import warn
-from ..._util.parallel import allowed_workers, run_chunks
+from ..._util.parallel import allowed_workers, refusing_forks, run_chunks
 from .gpu import free_bytes, full_precision, is_out_of_memory
 from .jit_trainer import JitTrainer, first_step_fault
 from .tasks import Batch, Outcome, Recipe, Task
@@ -49,7 +48,8 @@ def train_groups(
         with nullcontext() if gpu is None else torch.cuda.device(gpu):
             outcomes.update(zip(tasks, _train_halving(tasks, recipe, placement, cancelled), strict=True))
 
-    with _guarding_against_forks(), full_precision():
+    # A fork between calls is safe on the CPU, since each trains on new threads that use no OpenMP.
+    with refusing_forks(_training, "scoring images"), full_precision():
         run_chunks(work, batches, workers, initializer=_use_one_thread)
     return outcomes
 
@@ -78,9 +78,8 @@ def _gpu_batches(
     batches = []
     for group in groups:
         resting, working = _bytes_per_task(group[0], recipe)
-        size = max(
-            1, budget // (resting + 3 * working)
-        )  # the fast trainer keeps each layer's z, in two roles
+        # The fast trainer keeps each layer's z, in two roles.
+        size = max(1, budget // (resting + 3 * working))
         count = math.ceil(len(group) / size)
         batches += [(group[i::count], Placement(gpu, size, fitted <= budget // 2)) for i in range(count)]
     return batches
@@ -104,25 +103,6 @@ def _fusing_works(tasks: list[Task], recipe: Recipe, gpu: torch.device, cancelle
             warn(f"the fused kernels for {gpu} {fault}; training with torch's plain, slower ones instead")
         _checked.add(key)
     return gpu not in _failed
-
-
-@contextmanager
-def _guarding_against_forks() -> Iterator[None]:
-    """A fork during training copies the locks of torch and its BLAS as held, for ever.
-
-    Other forks are safe on the CPU, since each call trains on new threads that use no OpenMP. For CUDA,
-    torch itself asks for spawn.
-    """
-    if set(_training) - {os.getpid()}:
-        raise RuntimeError(
-            "this process was forked while another thread was scoring images, so torch could hang; start "
-            'it with spawn: ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"))'
-        )
-    _training.append(os.getpid())
-    try:
-        yield
-    finally:
-        _training.pop()
 
 
 def _train_halving(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..._util.checks import Codes, Floats, Indices
+from ..._util.parallel import chunks
 from .tasks import UPDATE, Batch, DeviceWeights, Reals, Weights
 
 # Stacked coordinate networks, with the backward pass written by hand.
@@ -175,8 +176,8 @@ class StackedTrainer:
         self.running: Indices = np.arange(len(batch.tasks), dtype=np.int64)
 
     def advance(self, taken: int, step: int) -> Floats:
-        tiles = [read_back(self._advance(tile, taken, step)) for tile in self._tiles(len(self.running))]
-        return -np.concatenate(tiles, dtype=np.float64)
+        tiles = [self._advance(tile, taken, step) for tile in chunks(len(self.running), self._tile)]
+        return -np.concatenate(list(map(read_back, tiles)), dtype=np.float64)
 
     def first_step(self) -> dict[str, Floats]:
         """Take one step, and give all that it computes, to compare with another trainer's."""
@@ -209,7 +210,7 @@ class StackedTrainer:
     def log_probabilities(self) -> Reals:
         batch, inputs, tiles = self._batch, self._batch.all_inputs(self._send), []
         self._passes.clear()
-        for tile in self._tiles(len(batch.tasks)):
+        for tile in chunks(len(batch.tasks), self._tile):
             own = inputs[tile].flatten(0, 1)
             logits = self._passes_for(tile, own).forward(self._layers(self._best, tile), own)
             tiles.append(torch.unflatten(logits, 1, (batch.channels, batch.intensities)).log_softmax(dim=2))
@@ -301,9 +302,6 @@ class StackedTrainer:
         clip(self._gradients, tile.stop - tile.start)
         layers = list(zip(weights, self._gradients, means, squares, strict=True))
         adamw(layers, step, self._batch.recipe.rate(step))
-
-    def _tiles(self, tasks: int) -> list[slice]:
-        return [slice(start, min(start + self._tile, tasks)) for start in range(0, tasks, self._tile)]
 
     def _send(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self._device)

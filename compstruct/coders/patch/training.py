@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from ..._util.checks import Floats, Indices
-from .tasks import TRAINING, Batch, Outcome, Reals, Records, Weights, recorded_steps
+from .tasks import RECORD_EVERY, TRAINING, Batch, Outcome, Reals, Records, Weights
 
 
 class Trainer(Protocol):
@@ -34,7 +34,7 @@ class Trainer(Protocol):
 
 
 def train(batch: Batch, trainer: Trainer) -> list[Outcome]:
-    steps, taken = recorded_steps(batch.recipe.steps), 0
+    steps, taken = [1, *range(RECORD_EVERY, batch.recipe.steps + 1, RECORD_EVERY)], 0
     records = Records(len(batch.tasks), steps, batch.recipe.patience)
     offsets = np.array([task.offsets for task in batch.tasks])
     for record, step in enumerate(steps):

@@ -1,6 +1,5 @@
 """The decodable coder: the paper's grammars, priced by the messages that carry them."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -10,18 +9,20 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...._util.checks import Codes, Floats, Indices, frozen
-from ....core.coder import DataclassParams, Part
+from ...._util.checks import Codes, Floats, Indices
+from ...._util.parallel import NEVER_CANCELLED
+from ....core.coder import Part
 from ....core.rules import RuleName
 from ....core.tree import Tree
 from ....core.walk import Walk
 from ...common.grammar import Grammar, are_coded
-from ...common.sequence import MAX_LENGTH, check_sequence_shape, checked_batch
+from ...common.sequence import MAX_LENGTH, SequenceCoder, checked_batch
+from ...common.straight_line import Line, Lines, expanded_length
 from ..coder import GrammarCoder
 from ..fitting import edit_all, fit_all, method_for, workspace_for
 from ..fused import SubstringJoins
 from .entropy import Kind, MalformedError, Writer, framed, reading
-from .messages import Body, Library, alphabet_of, read_grammar, read_rules, write_grammar, write_rules
+from .messages import Library, alphabet_of, read_grammar, read_rules, write_grammar, write_rules
 
 
 class _Settings(GrammarCoder):
@@ -34,14 +35,13 @@ _SETTINGS = _Settings(refine=True)
 
 
 @dataclass(frozen=True, kw_only=True)
-class DecodableCoder(DataclassParams):
+class DecodableCoder(SequenceCoder):
     """Finds the paper's grammars, and charges what it takes to write them so that they can be read back:
     where rules end, the symbols' frequencies and the alignment too.
 
     Its bytes exceed its bits ÷ 8 by a frame of at most 16.
     """
 
-    input_kind: ClassVar[str] = "sequence"
     model_type: ClassVar[type] = Grammar
     overhead: ClassVar[float] = 3.5 * log2(MAX_LENGTH) + 5
     """The most that a grammar costs given itself, as its message still has to name each rule."""
@@ -70,17 +70,14 @@ class DecodableCoder(DataclassParams):
         with reading(data, Kind.GRAMMAR) as reader:
             bodies, residual = read_grammar(reader)
             method = method_for(_SETTINGS, _expanded_length(bodies, residual))
-        arrays = (
-            np.cumsum([0, *map(len, bodies)], dtype=np.int32),
-            np.fromiter(chain.from_iterable(bodies), np.int32),
-            np.array(residual, np.int32),
-        )
-        workspace = workspace_for(_SETTINGS, 0, alphabet_of([*bodies, residual]), None, np.zeros(1, np.int32))
-        return Grammar(*arrays, frozen(_gains(bodies, residual)), *workspace.message_bits(*arrays), method)
+        lines = Lines(bodies, residual)
+        workspace = workspace_for(_SETTINGS, 0, alphabet_of([*bodies, residual]), None, NEVER_CANCELLED)
+        arrays = lines.arrays()
+        return Grammar(*arrays, lines.gains(when_made=True), *workspace.message_bits(*arrays), method)
 
     def encode_join(self, whole: Grammar, parts: Sequence[Grammar], /) -> bytes:
         """The whole's rules, for a reader who has the parts' rules."""
-        _check_grammars([whole])
+        _check_grammars([whole, *parts])
         writer = Writer()
         writer.number(int(bool(whole._bodies)))
         _write_join(writer, whole, parts)
@@ -102,10 +99,6 @@ class DecodableCoder(DataclassParams):
         fit, join = _SETTINGS.estimate_seconds(sizes)
         return fit, join + sizes * np.minimum(1e-10 * sizes, 6e-7)
 
-    def check_input_shape(self, shape: tuple[int, ...]) -> None:
-        """Refuse all but sequences that it can fit."""
-        check_sequence_shape(shape, self)
-
     def profile_batch(self, objects: Codes, tree: Tree, *, boundaries: Indices | None, workers: int) -> Walk:
         """The bits that `fit` and `join` give on a whole tree, with no Python between the small ones."""
         return _SETTINGS.profile_batch(objects, tree, boundaries=boundaries, workers=workers)
@@ -124,7 +117,6 @@ def _library(parts: Sequence[Grammar]) -> Library:
 
 
 def _write_join(writer: Writer, whole: Grammar, parts: Sequence[Grammar]) -> None:
-    _check_grammars([whole, *parts])
     if not whole._bodies:
         return
     library = _library(parts)
@@ -144,31 +136,10 @@ def _check_grammars(grammars: Sequence[Grammar]) -> None:
         )
 
 
-def _expanded_length(bodies: Sequence[Body], residual: Body) -> int:
+def _expanded_length(bodies: list[Line], residual: Line) -> int:
     lengths: list[int] = []
     for body in [*bodies, residual]:
-        lengths.append(sum(1 if s >= 0 else lengths[~s] for s in body))
+        lengths.append(expanded_length(body, lengths))
         if lengths[-1] > MAX_LENGTH:
             raise MalformedError
     return lengths[-1]
-
-
-def _gains(bodies: Sequence[Body], residual: Body) -> Floats:
-    """Each rule's gain under the paper's code length, found by undoing the rules from last to first."""
-    uses = Counter(residual)
-    pool = Counter(chain(residual, *bodies, range(-len(bodies), 0)))
-    total, gains = pool.total(), np.empty(len(bodies))
-    for rule in reversed(range(len(bodies))):
-        copies, body = uses[~rule], bodies[rule]
-        before = total + copies * (len(body) - 1) - len(body) - 1
-        gain = _xlogx(before) - _xlogx(total) + _xlogx(copies + 1)
-        for symbol, count in Counter(body).items():
-            gain += _xlogx(pool[symbol]) - _xlogx(pool[symbol] + count * (copies - 1))
-            pool[symbol] += count * (copies - 1)
-            uses[symbol] += count * copies
-        total, gains[rule] = before, gain
-    return gains
-
-
-def _xlogx(x: int) -> float:
-    return x * log2(x) if x > 0 else 0.0
