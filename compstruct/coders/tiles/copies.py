@@ -26,7 +26,7 @@ class CopyFinder:
     """
 
     def __init__(self, grid: Codes) -> None:
-        self._grid = grid
+        self._grid = grid.astype(np.min_scalar_type(grid.max()))
         self._indexes: dict[int, tuple[NDArray[np.uint32], Codes]] = {}
 
     def copies(self, motif: Codes, allowed: int) -> Indices:
@@ -48,17 +48,18 @@ class CopyFinder:
         return np.array(sorted(kept), np.int64)
 
     def _matches(self, motif: Codes, orientation: int, side: int, allowed: int) -> Indices:
-        cells = oriented(motif, orientation)
-        if np.greater(cells.shape, self._grid.shape).any():
+        cells = np.ascontiguousarray(oriented(motif, orientation), self._grid.dtype)
+        tops, lefts = self._candidates(cells, side, allowed)
+        if not len(tops):
             return np.empty((0, 6), np.int64)
         windows = sliding_window_view(self._grid, cells.shape)
-        tops, lefts = self._candidates(cells, side, allowed)
         wrong, step = np.empty(len(tops), np.int64), max(1, _COMPARED // cells.size)
         for start in range(0, len(tops), step):
             some = slice(start, start + step)
-            wrong[some] = np.count_nonzero(windows[tops[some], lefts[some]] != cells, axis=(1, 2))
+            wrong[some] = (windows[tops[some], lefts[some]] != cells).reshape(-1, cells.size).sum(1, np.int32)
+        tops, lefts, wrong = (own[wrong <= allowed] for own in (tops, lefts, wrong))
         ends = tops + cells.shape[0], lefts + cells.shape[1]
-        return np.column_stack([tops, lefts, *ends, np.full_like(tops, orientation), wrong])[wrong <= allowed]
+        return np.column_stack([tops, lefts, *ends, np.full_like(tops, orientation), wrong])
 
     def _candidates(self, cells: Codes, side: int, allowed: int) -> tuple[Indices, Indices]:
         """The corners at which enough of the motif's rarest blocks are found."""
@@ -67,10 +68,14 @@ class CopyFinder:
         starts, stops = (np.searchsorted(hashes, own.ravel(), end) for end in ("left", "right"))
         counts = stops - starts
         rarest = np.argsort(counts, kind="stable")[: 2 * allowed + 2]
+        if not counts[rarest[allowed]]:  # more blocks are missing than a copy may lack
+            return rarest[:0], rarest[:0]
         rarest = rarest[counts[rarest] <= 4 * counts[rarest[allowed]]]  # the spare ones only thin the result
 
-        hits = np.concatenate([order[starts[block] : stops[block]] for block in rarest]).astype(np.int64)
-        rows, columns = np.divmod(np.repeat(rarest, counts[rarest]), own.shape[1])
+        hits = np.concatenate([order[starts[block] : stops[block]] for block in rarest])
+        rows, columns = (
+            np.repeat(at, counts[rarest]) for at in np.divmod(rarest.astype(np.int32), own.shape[1])
+        )
         height, width = self._grid.shape
         tops, lefts = np.divmod(hits, width - side + 1)
         tops, lefts = tops - side * rows, lefts - side * columns
