@@ -53,9 +53,9 @@ class LibraryCoder(DataclassParams):
         programs = [self._checked(np.asarray(x)) for x in objects]
 
         def fit_one(codes: Codes, cancelled: Codes) -> Library:
-            lines, expansions, uses, gains, *bits = Workspace(cancelled).fit(codes)
-            rules = RuleUses(*map(frozen, uses))
-            return Library(lines, tuple(map(frozen, expansions)), rules, frozen(gains), *bits, self.distinct)
+            lines, expansions, uses, gains, model_bits, data_bits = Workspace(cancelled).fit(codes)
+            arrays = tuple(map(frozen, expansions)), RuleUses(*map(frozen, uses)), frozen(gains)
+            return Library(lines, *arrays, model_bits, data_bits, self.distinct)
 
         size = sum(map(len, programs))
         # Short fits spend their time in Python, where threads would only wait for each other.
