@@ -54,7 +54,7 @@ class Pattern:
     saved_bits: float
     """How much longer the code would be without it; under the paper's coder, at the time it was made. For a
     motif, what its copies and its symmetry would save if the grid had no other rule, so nested motifs claim
-    the same savings."""
+    the same savings. A small or damaged one may save less than nothing."""
     _source: PatternSource = field(repr=False)
 
     @property

@@ -1,8 +1,9 @@
 """The patterns of a grid: the motifs of its model, each with all its copies. No score depends on them."""
 
+import itertools
 import math
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,6 +44,10 @@ class Motif:
     @property
     def area(self) -> int:
         return (self.box.bottom - self.box.top) * (self.box.right - self.box.left)
+
+    @property
+    def recurs(self) -> bool:
+        return len(self.copies) > 1 or bool(self.symmetries)
 
     @property
     def bits(self) -> float:
@@ -129,17 +134,19 @@ def _motifs(grid: Codes) -> Iterator[Motif]:
     """
     finder, rest, ground = CopyFinder(grid), grid.copy(), np.bincount(grid.ravel()).argmax()
     seen, explained = set[tuple[int, ...]](), np.zeros(grid.shape, bool)
-    while True:
+    for fit in itertools.count():
         for uses in _rules(rest):
             source, copy = (Box(*place) for place in uses[:2, [0, 2, 1, 3]].tolist())
             box, wrong = _unit(rest, source, copy, *uses[1, 4:].tolist())
             if (box := _without_margin(rest, box)) not in seen and grid[box.slices].size:
                 motif = _motif(grid, finder, box, wrong)
                 seen.update([box], map(tuple, motif.copies[:, :4].tolist()))
-                if len(motif.copies) > 1 or motif.symmetries:
+                if motif.recurs:
                     _mark_repeats(explained, motif)
                     yield motif
                     continue
+                if fit == 0:
+                    yield _as_fitted(grid, finder, uses)
             _mark_copy(explained, source, copy, uses[1, 4])  # or the rule would go on hiding its pieces
         if (rest[explained] == ground).all():
             return
@@ -150,6 +157,13 @@ def _motif(grid: Codes, finder: CopyFinder, box: Box, wrong: int) -> Motif:
     cells, weight = grid[box.slices], _weight(grid, box)
     allowed = min(max(wrong, int(weight * _ERROR_SHARE / _ERROR)), cells.size // 2)
     return Motif(box, finder.copies(cells, allowed), _symmetries(cells, allowed), weight)
+
+
+def _as_fitted(grid: Codes, finder: CopyFinder, uses: Indices) -> Motif:
+    """A rule of the model whose period or symmetry is too damaged to stand alone keeps its own source."""
+    pair = uses[:2, [0, 2, 1, 3, 4, 5]]
+    motif = _motif(grid, finder, Box(*pair[0, :4].tolist()), int(pair[1, 5]))
+    return motif if motif.recurs else replace(motif, copies=np.array(sorted(pair.tolist())))
 
 
 def _rules(grid: Codes) -> list[Indices]:

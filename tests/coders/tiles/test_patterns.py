@@ -81,10 +81,11 @@ def test_eight_sprites_have_eight_places_however_they_are_arranged(name):
     assert pattern.axes.shape == (8, 0, 4)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(80))
 def test_every_place_is_a_copy_and_no_copy_is_missed(seed):
     image = grids.grid(np.random.default_rng(seed), 48, 56)
     grid, patterns = image @ 100 ** np.arange(image.shape[2]), cs.profile(image, coder="tiles").patterns
+    assert len(patterns) or not cs.fit(image, coder="tiles").model_bits
     assert (np.diff([pattern.saved_bits for pattern in patterns]) <= 0).all()
     for pattern in patterns:
         text, covered = pattern.text, np.zeros(grid.shape, bool)
@@ -143,6 +144,12 @@ def test_each_copy_is_its_own_mirror_image_in_its_axis(cells, orientation):
         along = (axis[2:] - axis[:2]) / np.linalg.norm(axis[2:] - axis[:2])
         mirrored = np.floor(2 * np.outer(centres @ along, along) - centres + axis[:2]).astype(int)
         assert (grid[tuple(mirrored.T)] == grid[Box(*place).slices].ravel()).all()
+
+
+def test_a_damaged_periodic_texture_is_a_pattern():
+    rng = np.random.default_rng(1263)
+    image = grids.grid(rng, *rng.integers(16, 70, 2))
+    assert [(0, 0, 47, 27), (0, 6, 47, 33)] in map(places, cs.profile(image, coder="tiles").patterns)
 
 
 def test_the_numbers_and_the_text_of_a_motif():
