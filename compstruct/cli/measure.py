@@ -42,9 +42,7 @@ _EXCLUSIVE = [
     ("--preset", "--coder"),
     ("--workers", "--cluster"),
     *(("--window", whole) for whole in ["--null", "--explain", "--grammar", "--cut-before", "--robustness"]),
-    *product(
-        ["--together", "--group"], ["--window", "--grammar", "--cut-before", "--robustness", "--report"]
-    ),
+    *product(["--together", "--group"], ["--window", "--grammar", "--cut-before", "--robustness"]),
 ]
 _NEEDS = {
     "--step": ["--window"],
@@ -90,7 +88,7 @@ def measure(
         str | None, value("NAME", "Start the bedGraph with a track line, as the UCSC browser needs.")
     ] = None,
     report: Annotated[
-        Path | None, value("PAGE.html", "Also write a page of figures that works offline.")
+        Path | None, value("PAGE.html", "Also write a page of the patterns that works offline.")
     ] = None,
     workers: Workers = None,
     cluster: Cluster = None,

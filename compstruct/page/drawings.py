@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import io
 from base64 import b64encode
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._util.errors import MissingExtraError
-from ..analysis.significance import Significance
 from ..analysis.windows import Windows
 from ..coders.common.grammar import Grammar
-from ..core.objects import SEQUENCE, Object, kind_of
+from ..core.objects import Object
 from ..core.profile import Profile, Profiles, measured_object
 from ..report import figures
-from ..report.figures.grammar import brackets_inches, rules_inches
+from ..report.figures.grammar import brackets_inches
 from ..report.figures.profile import profile_inches
 from ..report.figures.runs import network_inches
 from ..report.figures.style import saving
@@ -23,9 +22,9 @@ from ..search import CPPN
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.transforms import Bbox
 
 WIDE, MIDDLING, HALF = 8.0, 4.5, 4.0  # inches; on a phone, the labels of a middling figure can still be read
+_LEGEND_LINE = 0.18
 
 
 class Spot(NamedTuple):
@@ -49,24 +48,17 @@ def data_uri(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{b64encode(content).decode()}"
 
 
-def draw(
-    plot: Callable[[Axes], object], width: float, height: float, area: tuple[str, float, float] | None = None
-) -> Drawn:
-    """Plot on a new figure. Each artist with a gid is a spot, and so is `area`: (name, right, top) from 0."""
+def draw(plot: Callable[[Axes], object], width: float, height: float) -> Drawn:
+    """Plot on a new figure. Each patch with a gid is a spot."""
     from matplotlib import style
     from matplotlib.figure import Figure
-    from matplotlib.transforms import Bbox
 
     file = io.BytesIO()
     with style.context("default"), saving():  # a page looks the same whatever its maker's settings
         figure = Figure(figsize=(width, height), layout="constrained")
         plot(ax := figure.add_subplot())
         figure.savefig(file, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
-        boxes = list(_named_boxes(ax))
-        if area is not None:
-            name, right, top = area
-            corners = [(0, 0), (right, min(top, ax.get_ylim()[1]))]
-            boxes.append((name, Bbox(ax.transData.transform(corners))))
+        boxes = [(name, patch.get_window_extent()) for patch in ax.patches if (name := patch.get_gid())]
     spots = []
     for name, box in boxes:
         share = box.transformed(figure.transFigure.inverted())
@@ -75,73 +67,36 @@ def draw(
     return Drawn(data_uri("image/svg+xml", file.getvalue()), spots)
 
 
-def draw_twice(
-    plot: Callable[[Axes], object],
-    height: float,
-    area: tuple[str, float, float] | None = None,
-    *,
-    narrow_height: float | None = None,
-) -> Drawn:
+def draw_twice(plot: Callable[[Axes], object], height: float, narrow_height: float) -> Drawn:
     """A wide figure with its narrow version."""
-    return draw(plot, WIDE, height, area)._replace(narrow=draw(plot, HALF, narrow_height or height, area))
+    return draw(plot, WIDE, height)._replace(narrow=draw(plot, HALF, narrow_height))
 
 
-def _named_boxes(ax: Axes) -> Iterator[tuple[str, Bbox]]:
-    for line in ax.lines:
-        if name := line.get_gid():
-            yield name, line.get_path().get_extents(line.get_transform()).padded(1, 4)
-    for patch in ax.patches:
-        if name := patch.get_gid():
-            yield name, patch.get_window_extent()
-
-
-def profile(measured: Profile, x: Object) -> Drawn:
-    """The page shows a sequence's symbols beside the figure, so only an image is drawn in it."""
-    height = profile_inches(measured, x)
-    if kind_of(measured.tree.shape) is not SEQUENCE:
-        (rows, columns), pairs = measured.tree.shape, len(measured.levels) // 2 + 1
-        in_pairs = min(pairs * (1.6 * rows / columns + 0.3), 6)
-        return draw_twice(
-            lambda ax: figures.plot_profile(measured, x, ax=ax), height, narrow_height=max(in_pairs, 1.8)
-        )
-    area = "icicle", measured.size, len(measured.levels)
+def heat_maps(measured: Profile, x: Object) -> Drawn:
+    (rows, columns), pairs = measured.tree.shape, len(measured.levels) // 2 + 1
+    in_pairs = max(min(pairs * (1.6 * rows / columns + 0.3), 6), 1.8)
     return draw_twice(
-        lambda ax: figures.plot_profile(measured, ax=ax), height, area, narrow_height=min(height, 3.4)
+        lambda ax: figures.plot_profile(measured, x, ax=ax), profile_inches(measured, x), in_pairs
     )
 
 
-def dots(x: Object, placeholders: str) -> Drawn:
-    def plot(ax: Axes) -> None:
-        figures.plot_dots(x, placeholders=placeholders, ax=ax)
-        ax.images[0].set_interpolation("none")  # resampled, its cells would take ten times the bytes
-
-    return draw(plot, MIDDLING, 3.1)
-
-
-def levels(results: Sequence[tuple[str | None, Profile | Significance | Profiles]]) -> Drawn:
-    """Each result comes with its label, if it needs one."""
+def levels(results: Sequence[tuple[str, Profile | Profiles]]) -> Drawn:
+    """Each result comes with its label."""
+    height = 2.5 + _LEGEND_LINE * len(results)
     return draw(
-        lambda ax: [figures.plot_levels(own, label=name, ax=ax) for name, own in results], MIDDLING, 2.5
+        lambda ax: [figures.plot_levels(own, label=name, ax=ax) for name, own in results], MIDDLING, height
     )
 
 
-def track(tracks: Sequence[tuple[str | None, Windows]], *, pointable: bool = True) -> Drawn:
-    area = ("track", int(tracks[0][1].stops[-1]), float("inf")) if pointable else None
+def track(tracks: Sequence[tuple[str, Windows]]) -> Drawn:
+    height = 2.4 + _LEGEND_LINE * len(tracks)
     return draw_twice(
-        lambda ax: [figures.plot_windows(own, label=name, ax=ax) for name, own in tracks], 2.4, area
+        lambda ax: [figures.plot_windows(own, label=name, ax=ax) for name, own in tracks], height, height
     )
 
 
 def brackets(grammar: Grammar) -> Drawn:
     return draw(lambda ax: figures.plot_brackets(grammar, ax=ax), WIDE, brackets_inches(grammar, WIDE))
-
-
-def rule_graph(grammar: Grammar) -> Drawn:
-    return draw(lambda ax: figures.plot_rules(grammar, ax=ax), WIDE, rules_inches(grammar))
-
-
-def motifs(measured: Profile) -> Drawn:
-    return draw_twice(lambda ax: figures.plot_motifs(measured, ax=ax), 4.8, narrow_height=6)
 
 
 def network(genome: CPPN, intensities: int | None) -> Drawn:

@@ -13,9 +13,10 @@ from typing import Any
 from .._util.files import check_target, write_output
 from .._version import __version__
 from ..report.figures.style import name_label, printable, rounded
+from .summary import apart
 
 _MARK = b'<meta name="generator" content="compstruct'
-_SCRIPTS = ("common.js", "sequence.js", "image.js", "page.js")
+_SCRIPTS = ("common.js", "list.js", "map.js", "sequence.js", "image.js", "page.js")
 
 
 def check_page(path: Path, sources: Iterable[str] = ()) -> None:
@@ -46,6 +47,7 @@ def write_page(path: Path, template: str, **values: Any) -> None:
         "settings_line": settings_line,
         "whole": "{:,.0f}".format,
     }
+    environment.globals["apart"] = apart
     folder = files(__package__) / "templates"
     style, *scripts = ((folder / name).read_text(encoding="utf-8") for name in ("page.css", *_SCRIPTS))
     script = "\n".join(scripts)

@@ -13,11 +13,12 @@ from ..report.names import coder_label, coder_name
 from ..report.results import Measurement, Result, Track
 from ..report.text import coverage, heading, heading_lines, unit_of
 from . import drawings
-from .data import Text
-from .details import MOST_SECTIONS, PageDetails, page_details
+from .details import MOST_SECTIONS, PageDetails, bits_by_seed, page_details
 from .drawings import Drawn
 from .files import check_page, write_page
 from .sections import Heading, Section, image_section, sequence_section, track_section
+from .source import Source
+from .summary import Verdict, apart, verdict
 
 _MOST_ROWS = 2000
 
@@ -31,6 +32,8 @@ class _Row(NamedTuple):
     coder: str
     score: float
     model_bits: float
+    verdict: Verdict | None = None
+    """Against the shuffles that the user asked for."""
 
 
 class MeasurementPage:
@@ -71,10 +74,12 @@ def _row(result: Result) -> _Row:
     unit = unit_of(result.record) if isinstance(result.record, Record) else IMAGE.unit
     if isinstance(result, Track):
         found = result.windows
-        means = (float(column.mean()) for column in (found.score, found.model_bits))
-        return _Row(label, len(result.record.sequence), unit, coder_name(result.coder), *means)
-    profile = result.profile
-    return _Row(label, profile.size, unit, coder_name(result.coder), profile.score, profile.model_bits)
+        score, bits = float(found.score.mean()), float(found.model_bits.mean())
+        return _Row(label, len(result.record.sequence), unit, coder_name(result.coder), score, bits)
+    profile, tested = result.profile, verdict(result.significance) if result.significance else None
+    return _Row(
+        label, profile.size, unit, coder_name(result.coder), profile.score, profile.model_bits, tested
+    )
 
 
 def _ranking(rows: list[_Row]) -> str | None:
@@ -83,15 +88,16 @@ def _ranking(rows: list[_Row]) -> str | None:
         return None
     scores = [(row.score, row.label) for row in rows]
     (low, lowest), (high, highest) = min(scores), max(scores)
-    if low == high:
-        return f"All score {high:.4f}."
-    return f"The highest score is {high:.4f}, for {highest}. The lowest is {low:.4f}, for {lowest}."
+    most, least = apart(high, low)
+    if most == least:
+        return f"All score {most}."
+    return f"The highest score is {most}, for {highest}. The lowest is {least}, for {lowest}."
 
 
 def _overlays(results: list[Result]) -> list[Drawn]:
     """A figure for each kind of result that one coder gave several of."""
     tracks = [(own.record.label, own.windows) for own in results if isinstance(own, Track)]
-    drawn = [drawings.track(tracks, pointable=False)] if len(tracks) > 1 else []
+    drawn = [drawings.track(tracks)] if len(tracks) > 1 else []
     groups: dict[tuple[type, str], list[tuple[str, Profile]]] = {}
     for own in results:
         if isinstance(own, Measurement):
@@ -107,22 +113,24 @@ def _section(result: Result, number: int, share: float, **options: Any) -> Secti
     if isinstance(result, Track):
         notes = [heading(result.record).removeprefix(f"{record.label}: "), coverage(result)]
         head = Heading(record.label, notes, coder, result.settings)
-        return track_section(head, _text(result.record), result.windows, share=share)
+        return track_section(head, _source(result.record), result.windows, share=share)
     notes = [line.removeprefix(f"{record.label}:").strip() for line in heading_lines(result)]
     head, profile = Heading(record.label, notes + _spreads(result), coder, result.settings), result.profile
     if not isinstance(record, Record):
         x = as_object(record.image.pixels)
         details = PageDetails() if result.spread else page_details(x, profile, **options)
-        return image_section(head, x, profile, details, result.intensities)
-    text = _text(record)
+        by_seed = (
+            result.spread.bits_by_seed if result.spread else bits_by_seed(x, profile, options["workers"])
+        )
+        return image_section(head, x, profile, details, result.intensities, by_seed)
     details = page_details(
-        text.x, profile, tested=result.significance, placeholders=record.placeholders, **options
+        record.sequence, profile, tested=result.significance, placeholders=record.placeholders, **options
     )
-    return sequence_section(head, text, profile, details, share=share, number=number)
+    return sequence_section(head, _source(record), profile, details, share=share, number=number)
 
 
-def _text(record: Record) -> Text:
-    return Text(as_object(record.sequence), unit_of(record), record)
+def _source(record: Record) -> Source:
+    return Source(record.sequence if record.items else as_object(record.sequence), unit_of(record), record)
 
 
 def _spreads(result: Measurement) -> list[str]:

@@ -28,11 +28,11 @@ from ..runs import Run
 from ..runs.plan import missing_resume_argument
 from ..runs.replicates import measure_winners, replicates_of, shared_settings
 from . import drawings
-from .data import Text
 from .details import MOST_SECTIONS, page_details
 from .drawings import HALF, MIDDLING, Drawn, draw
 from .files import settings_line, write_page
 from .sections import Heading, Section, image_section, sequence_section
+from .source import Source
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -276,7 +276,7 @@ def _winner_section(
     head = Heading(name, notes, coder_label(profile.coder))
     details = page_details(x, profile, workers=workers, sections=sections)
     if kind_of(profile.tree.shape) is SEQUENCE:
-        text = Text(x, SEQUENCE.unit)
+        text = Source(x, SEQUENCE.unit)
         return sequence_section(head, text, profile, details, share=1 / sections, number=number)
     if not run.winners:
         return image_section(head, x, profile, details, max(2, int(run.best.max()) + 1))

@@ -124,14 +124,14 @@ def _draw_symbol(
 
 
 def page(target: Path) -> None:
-    """A screenshot of the report page, with a dark join pinned. It needs Chromium on PATH."""
+    """A screenshot of the report page, with a pattern picked. It needs Chromium on PATH."""
     with TemporaryDirectory() as folder, chdir(folder), sync_playwright() as playwright:
         Path("jack.txt").write_text(WHOLE_RHYME)
         main(["measure", "jack.txt", "--report", "page.html"])
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1200, "height": 720})
+        tab = browser.new_page(viewport={"width": 1200, "height": 740})
         tab.goto(Path("page.html").absolute().as_uri())
-        tab.locator(".ready .joins tr", has_text="246–492").click()
+        tab.locator(".ready .patterns tbody tr").first.click()
         tab.evaluate("scrollTo(0, 0)")
         tab.screenshot(path="page.png")
         with Image.open("page.png") as shot:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.api.test_programs import JAVASCRIPT, PYTHON, C, clone
+from tests.cli.test_report import page_facts
 
 TREES = [f"(f (g x 1) (h y 2) {n})" for n in range(4)]
 
@@ -84,7 +85,9 @@ def test_a_folder_gives_the_files_that_have_a_parser(command):
 def test_a_program_gets_a_page_and_no_grammar(command):
     write("a.py", clone(PYTHON, 0) + clone(PYTHON, 1))
     assert command("measure", "a.py", "--unit", "tree", "--report", "a.html").status == 0
-    assert "def R0(p1, p2, p3): def p1(items):" in Path("a.html").read_text(encoding="utf-8")
+    assert page_facts("a.html")[0]["patterns"][0]["code"].startswith(
+        "def R0(p1, p2, p3):\n    def p1(items):"
+    )
     status, _, err = command("measure", "a.py", "--unit", "tree", "--grammar", "a.json")
     assert status == 2
     assert "--grammar needs a coder that fits grammars" in err

@@ -11,7 +11,9 @@ import pytest
 from PIL import Image
 
 import compstruct as cs
-from compstruct.page import data as packing
+from compstruct.page.data import pack
+from compstruct.page.listing import Entry
+from compstruct.page.source import Source
 from compstruct.runs.replicates import measure_winners
 
 TEXT = "the cat sat on the mat; the cat sat on the hat; a cat, a mat, a hat"
@@ -22,8 +24,13 @@ def words(path="page.html"):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", Path(path).read_text(encoding="utf-8"))).split())
 
 
-def unpacked(packed):
-    return gzip.decompress(b64decode(packed.symbols)), json.loads(gzip.decompress(b64decode(packed.facts)))
+def unpacked(facts):
+    return json.loads(gzip.decompress(b64decode(facts)))
+
+
+def page_facts(path="page.html"):
+    """What the script knows of each section."""
+    return list(map(unpacked, re.findall('data-facts="([^"]*)', Path(path).read_text(encoding="utf-8"))))
 
 
 def test_a_page_changes_no_output_and_is_the_same_each_time(command):
@@ -50,8 +57,9 @@ def test_a_coder_of_your_own_gets_its_rules_on_the_page(command):
     Image.linear_gradient("L").save("ramp.png")
     own = "--coder=tests.toy:ExplainingPairCoder"
     assert command("measure", "ramp.png", "--size=16", "--text", TEXT, own, "--report=page.html").status == 0
-    assert re.search(r" th 0–\d+ ", words())
-    assert "2×2 pixels 0–16 × 0–16" in words()
+    text, image = sorted(page_facts(), key=lambda facts: "shape" in facts)
+    assert "th" in [TEXT[own["starts"][0][0] :][: own["length"]] for own in text["patterns"]]
+    assert {own["length"] for own in image["patterns"]} == {4}
 
 
 @pytest.mark.parametrize(
@@ -61,13 +69,13 @@ def test_a_coder_of_your_own_gets_its_rules_on_the_page(command):
         (
             ["--coder", "context", "--null", "5", "--kmer", "2"],
             "5 shuffles of its 2-mers",
-            "Which rules does",
+            "What repeats?",
         ),
         (["--tree", "chain", "--leaf", "8", "--robustness"], "score over offsets", "Which stretches"),
         (
             ["--preset", "paper"],
-            "Click a box to see why. Under the paper's grammar coder",
-            "uses may lie anywhere",
+            "Each box is a join",
+            "first paid for there",
         ),
     ],
 )
@@ -111,38 +119,21 @@ def test_no_page_is_written_of_nothing(command):
     assert not Path("page.html").exists()
 
 
-def test_the_text_joins_and_places_of_a_page_keep_to_their_budgets():
-    x = np.random.default_rng(0).bytes(60_000)
-    rules = {
-        "few": packing.Rule("", "new", 0, 1, 9, np.arange(9)),
-        "many": packing.Rule("", "new", 0, 1, 60_000, np.arange(60_000)),
-    }
-    profile = cs.profile(x, coder=cs.ContextCoder())
-    packed = packing.pack(
-        packing.Text(x, "byte"), profile=profile, windows=None, named=[], rules=rules, share=0.01
-    )
-    symbols, facts = unpacked(packed)
-    assert 15_000 < len(symbols) == packed.kept <= 23_000
-    assert facts["joins"]["counts"] == [2**n for n in range(9, -1, -1)]
-    assert facts["joins"]["bits"] == profile.bits[facts["joins"]["first"] :].round(1).tolist()
-    assert [len(rule["starts"]) for rule in facts["rules"].values()] == [9, 9_991]
-
-
-def test_the_texts_of_rules_take_their_room_from_the_input():
-    x = np.random.default_rng(0).bytes(100_000)
-    rules = {str(n): packing.Rule(x[30 * n :][:30].hex(), "new", 0, 1, 2, np.arange(2)) for n in range(1000)}
-    bare, full = (
-        packing.pack(packing.Text(x, "byte"), profile=None, windows=None, named=[], rules=own, share=0.04)
-        for own in ({}, rules)
-    )
-    assert full.kept < bare.kept - 30_000
-    assert len(full.symbols + full.facts) == pytest.approx(len(bare.symbols + bare.facts), rel=0.05)
+def test_the_text_and_the_copies_of_a_page_keep_to_their_budgets():
+    x, starts = np.random.default_rng(0).bytes(60_000), np.arange(60_000)[:, None]
+    entries = [Entry(copies=own + np.arange(2), length=1) for own in (starts[-9:], starts)]
+    packed = pack(Source(x, "byte"), entries, {}, share=0.01)
+    assert 15_000 < len(gzip.decompress(b64decode(packed.cells))) == round(packed.kept * len(x)) <= 23_000
+    few, many = unpacked(packed.facts)["patterns"]
+    assert [(len(own["starts"][0]), own["count"]) for own in (few, many)] == [(9, 9), (9_991, 60_000)]
+    assert ("text" in few, "text" in many) == (True, False)  # the page does not hold the first one's copies
 
 
 def test_values_with_spaces_in_them_stay_apart(command):
     Path("log.csv").write_text("event\n" + "get review\ndecide\n" * 8)
     assert command("measure", "log.csv", "--column", "event", "--report", "page.html").status == 0
-    assert "get review | decide | get review" in words()
+    [facts] = page_facts()
+    assert (facts["alphabet"], facts["gap"]) == (["get review", "decide"], " | ")
 
 
 def test_replicates_are_one_group_and_a_damaged_run_is_named(command):

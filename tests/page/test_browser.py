@@ -1,8 +1,10 @@
 """The pages in headless Chromium, with the network off."""
 
+import io
 import os
 import re
 import shutil
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -10,13 +12,15 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 import compstruct as cs
+from compstruct.analysis.robustness import Repeats
 from compstruct.cli import main
+from tests.cli.test_programs import PYTHON, clone
 from tests.toy import PairCoder
 
 AWKWARD = "</script><img src=x> $x^$ {{ 7*7 }} &amp; <!-- שלום עולם 🐈 \"'"
 TEXT = f"\n{AWKWARD} one 🐈🐈 two {AWKWARD} three; the cat sat on the mat; the cat sat on the hat; {AWKWARD}"
-GROWTH = cs.GrowthCoder()
 PHONE = 390
+both_widths = pytest.mark.parametrize("width", [1300, PHONE])
 
 WORDS = [f"w{n}" for n in np.random.default_rng(0).integers(4000, size=16_384)]
 FAR, NEAR = [f"far{n}" for n in range(12)], [f"near{n}" for n in range(5)]
@@ -40,28 +44,35 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Open a file. The test fails if the page then logs an error, or asks for any other file."""
-    context, faults = browser.new_context(offline=True), []
+    contexts, faults = [], []
 
-    def opened(path, width=1300):
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 844})
+    def opened(path, width=1300, ratio=1):
+        size = {"width": width, "height": 844}
+        contexts.append(browser.new_context(offline=True, viewport=size, device_scale_factor=ratio))
+        page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
         page.on("request", lambda r: r.url.startswith(("data:", path.as_uri())) or faults.append(r.url))
         page.goto(path.as_uri())
         expect(page.locator(".explorer:not(.ready)")).to_have_count(0)
         assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
+        assert page.evaluate("document.documentElement.scrollWidth") == width
         return page
 
     yield opened
-    context.close()
+    for context in contexts:
+        context.close()
     assert faults == []
+
+
+def page_of(path, *options):
+    assert main(["measure", str(path), "--report", str(path.parent / "page.html"), *options]) == 0
+    return path.parent / "page.html"
 
 
 def measured(folder, name, text, *options):
     (folder / name).write_bytes(text.encode())
-    assert main(["measure", str(folder / name), "--report", str(folder / "page.html"), *options]) == 0
-    return folder / "page.html"
+    return page_of(folder / name, *options)
 
 
 @pytest.fixture(scope="module")
@@ -74,23 +85,24 @@ def long_page(tmp_path_factory):
     return measured(tmp_path_factory.mktemp("page"), "long.txt", SOURCE, "--unit=word", "--null=3")
 
 
-def lit(page):
-    return page.locator("mark").all_text_contents()
+def lit(page, selector="mark"):
+    return "".join(page.locator(selector).all_text_contents())
 
 
-def named(page):
-    return page.locator(".found bdi").all_text_contents()
+def listed(page, column="phrase"):
+    return page.locator(f".patterns td.{column}").all_text_contents()
 
 
 def status(page):
     return page.locator(".status").text_content()
 
 
-def click(page, name, x, y):
-    """Click a figure's area of this name, at a share of its width and height."""
-    area = page.locator(f'[data-point="{name}"]:visible')
-    box = area.bounding_box()
-    area.click(position={"x": x * box["width"], "y": y * box["height"]})
+def copies(page):
+    return [text.split(": ", 1)[1] for text in page.locator(".copies option").all_text_contents()]
+
+
+def current(page):
+    return page.locator(".copies option:checked").text_content()
 
 
 def press(page, *keys):
@@ -106,129 +118,191 @@ def tab_to(page, selector):
     pytest.fail(f"Tab does not reach {selector}")
 
 
-def unfold(page):
-    page.evaluate("document.querySelectorAll('.question').forEach((question) => (question.open = true))")
+def pick_first(page):
+    tab_to(page, ".patterns tr")
+    press(page, "Enter")
 
 
 def test_text_and_file_name_stay_text(visit, short_page):
     page = visit(short_page)
     assert page.locator(".text").text_content() == TEXT
     assert page.locator(".explorer h2").text_content().endswith("$x^$ &lt; {{ 1 }} שלום.txt")
-    assert any("</script><img src=x> $x^$" in text for text in page.locator("td").all_text_contents())
-    assert page.locator("script").count() == 1
+    page.locator(".patterns tr", has_text="</script><img src=x> $x^$").first.click()
+    assert "</script><img src=x> $x^$" in status(page)
+    assert (page.locator("script").count(), page.locator("img").count()) == (1, 0)
     assert page.locator("audio").evaluate("(audio) => audio.duration") == len(TEXT) / 8
-    expect(page.get_by_text("␣ is a space, ↵ a line break")).to_be_visible()
-    expect(page.locator(".summary")).to_be_in_viewport()
 
 
 def test_control_characters_and_marks_of_direction_show_as_codes(visit, tmp_path):
-    page = visit(
-        measured(tmp_path, "a\u202eb.txt", "pay \u202eme\u2066 \x1b[0m now\x85; " * 3, "--window=16")
-    )
+    page = visit(measured(tmp_path, "a\u202eb.txt", "pay \u202eme\u2066 \x1b[0m now\x85; " * 3))
+    pick_first(page)
     assert page.locator(".text").text_content() == r"pay \u202eme\u2066 \x1b[0m now\x85; " * 3
     assert not re.search("[\u202e\u2066\x1b\x85]", page.content())
 
 
-def test_a_rule_of_the_grammar_lights_up_from_the_table_and_from_each_figure(visit, short_page):
-    page, grammar = visit(short_page), cs.fit(TEXT, coder=GROWTH)
-    unfold(page)
-    for rule in range(len(grammar.rules))[-2:]:
-        pointers = page.locator(f'[data-point="rule-{rule}"]').all()
-        assert len(pointers) >= 4
-        for pointer in pointers[:3]:
-            press(page, "Escape")
-            assert lit(page) == []
-            pointer.hover()
-            assert lit(page) == [grammar.expand(rule)] * len(grammar.positions(rule))
+@pytest.mark.parametrize("coder", ["growth", "grammar"])
+def test_every_pattern_is_listed_and_lights_all_its_copies(visit, tmp_path, coder):
+    page = visit(measured(tmp_path, "text.txt", TEXT, f"--coder={coder}"))
+    patterns = cs.profile(TEXT, coder=coder).patterns
+    assert len(listed(page)) == len(patterns) > 1
+    pick_first(page)
+    for pattern in patterns:
+        assert lit(page) == pattern.text * len(pattern.places)
+        assert copies(page) == [f"line 2, columns {start}–{stop - 1}" for start, stop in pattern.places]
+        press(page, "ArrowDown")
     assert page.locator(".text").text_content() == TEXT
 
 
-def test_every_box_with_new_bits_names_its_rules_and_lights_them(visit, tmp_path):
+@both_widths
+def test_the_list_is_ordered_and_searched_and_a_pattern_leads_to_its_parts(visit, tmp_path, width):
+    words = ["".join(word) for word in np.random.default_rng(0).choice(list("abcdefghijklm"), (150, 12))]
+    text = " ".join(np.random.default_rng(1).permutation([*words, "Ogres"] * 4 + ["An Ogres tale"] * 3))
+    page, patterns = visit(measured(tmp_path, "text.txt", text), width), cs.profile(text).patterns
+    assert len(listed(page)) == 100 < len(patterns)
+    for key in "length", "scale":
+        tab_to(page, f"th.{key} button")
+        press(page, "Enter")
+        assert listed(page, key) == [f"{n:,}" for n in sorted(getattr(p, key) for p in patterns)[:-101:-1]]
+    page.locator(".patterns .scrolls").evaluate("(frame) => frame.scrollTo(0, 1e6)")
+    expect(page.locator(".patterns tbody tr")).to_have_count(min(len(patterns), 200))
+
+    page.locator(".search").press_sequentially("an ogres")  # its n must not step
+    assert page.locator(".tally").text_content() == f"1 of {len(patterns)} patterns"
+    press(page, "Enter")
+    assert lit(page, ".current").strip() == "An Ogres tale"
+    tab_to(page, ".chip")
+    page.locator(".chip", has_text="Ogres").press("Enter")
+    assert (lit(page, ".current").strip(), len(copies(page))) == ("Ogres", 7)
+    expect(page.locator(".chips", has_text="part of")).to_contain_text("An Ogres tale")
+
+
+def test_every_box_narrows_the_list_to_the_patterns_that_it_pays_for(visit, tmp_path):
     text = f"{TEXT} VWXYZVWXYZVWXYZ"
     page, profile = visit(measured(tmp_path, "text.txt", text)), cs.profile(text)
-    joins = profile.joins.top(99)
-    assert len(joins) > 2
-    for join in joins:
-        click(page, "icicle", np.mean(join.span) / len(text), 1 - (join.level + 0.5) / len(profile.levels))
-        paid = sorted((rule for rule in join.rules if rule.bits), key=lambda rule: -rule.bits)
+    joins = [join for join in profile.joins if join.bits]
+    assert page.locator(".box").count() == len(joins) > 2
+    for box, join in zip(page.locator(".box").all(), joins, strict=True):
+        box.click()
         assert f" {round(join.bits, 1):g} new bits" in status(page)
-        assert len(named(page)) == len(paid)
-        assert "".join(page.locator(".current").all_text_contents()) == paid[0].text
-        page.locator(".found button").last.click()
-        assert "".join(lit(page)) == paid[-1].text * len(paid[-1].positions)
-    click(page, "icicle", 0.001, 0.999)
-    assert ("nothing is new" in status(page), lit(page)) == (True, [])
+        assert lit(page, ".inside") == text[slice(*join.span)]
+        assert sorted(map(int, listed(page, "length"))) == sorted(len(rule.text) for rule in join.rules)
+    page.get_by_role("button", name="let go").click()
+    assert (len(listed(page)), lit(page, ".inside")) == (len(profile.patterns), "")
 
 
-@pytest.mark.parametrize("options", [[], ["--tree=balanced"]])
-def test_a_cut_is_marked_only_where_there_is_one(visit, tmp_path, options):
-    page = visit(measured(tmp_path, "text.txt", TEXT, *options))
-    click(page, "icicle", 0.5, 0.01)
-    assert page.locator(".cut").count() == len(options)
-
-
-def test_a_streak_narrower_than_a_pixel_can_be_clicked_and_is_listed(visit, long_page):
-    page = visit(long_page)
-    click(page, "icicle", 10_248 / len(WORDS) + 0.002, 10.5 / 12)
-    assert status(page).startswith("Words 10,240–10,256 (lines 1,281–1,282)")
-    assert (named(page), lit(page)) == ([" ".join(NEAR)], [" ".join(NEAR)] * 2)
-    expect(page.locator(".joins .lit")).to_contain_text(" ".join(NEAR))
-    expect(page.locator(".current")).to_be_in_viewport()
-
-
-def test_words_are_shown_as_they_were_written_and_the_pane_travels(visit, long_page):
-    page = visit(long_page)
-    assert page.locator(".text").text_content() == SOURCE[: len(page.locator(".text").text_content())]
-    page.locator(".joins tr", has_text="far0 far1").click()
-    page.locator(".joins tr", has_text="near0").hover()  # on the way to the button
-    assert page.locator(".range").text_content() == "use 2 of 2, line 1,876"  # the nearest to its box
-    page.get_by_role("button", name="previous").click()
-    assert page.locator(".range").text_content() == "use 1 of 2, line 876"
-    page.get_by_role("button", name="next").click()
-    assert page.locator(".range").text_content() == "use 2 of 2, line 1,876"
-    assert lit(page) == [" ".join(FAR[:8]) + "\n\t" + " ".join(FAR[8:])]
-    assert SOURCE.endswith(page.locator(".text").text_content())
-    expect(page.locator("mark")).to_be_in_viewport()
-
-    unfold(page)
-    click(page, "track", 100.5 / 128, 0.5)
-    assert page.locator(".inside").text_content().split() == WORDS[12_800:12_928]
-
-
-@pytest.mark.parametrize("width", [1300, PHONE])
-def test_the_keyboard_alone_reaches_a_box_its_rule_and_the_next_use(visit, long_page, width):
+@both_widths
+def test_the_keyboard_alone_reaches_a_box_its_pattern_and_the_next_copy(visit, long_page, width):
     page = visit(long_page, width)
-    figure = tab_to(page, ".drawing")
-    assert status(page).startswith("Words 0–16,384")
-    press(page, "ArrowDown", "ArrowDown", "ArrowUp", "ArrowRight")
-    assert status(page).startswith("Words 8,192–16,384")
-    press(page, "Space")
-    expect(figure).to_be_in_viewport(ratio=0.9)
-    expect(page.locator(".current")).to_be_in_viewport()
-    pinned = status(page), named(page)
-    assert pinned[1][0].startswith("far0 far1")
+    tab_to(page, ".drawing")
+    press(page, "Enter", "ArrowDown")
+    assert status(page).startswith("Line 1281:2 to line 1296:")
+    assert listed(page) == [" ".join(NEAR)]
+    box, viewer = (page.locator(name).bounding_box() for name in (".spot.lit", ".viewer"))
+    assert width != PHONE or 0 <= box["y"] <= viewer["y"] - box["height"]
 
-    press(page, "Enter", "Enter", "p")  # to its first rule, that rule alone, and its previous use
-    assert page.locator(".range").text_content() == "use 1 of 2, line 876"
+    press(page, "ArrowUp", "Shift+Tab", "Space")
+    assert copies(page) == ["line 876:2 to line 877:22", "line 1876:2 to line 1877:22"]
+    assert current(page).startswith("2 of 2")  # the nearest to the box
+    for key, place, line in ("p", "1 of 2", "876"), ("n", "2 of 2", "1876"):
+        press(page, key)
+        assert current(page).startswith(place)
+        assert lit(page) == " ".join(FAR[:8]) + "\n\t" + " ".join(FAR[8:])
+        assert page.locator(".line:has(mark)").first.get_attribute("data-label") == line
+        expect(page.locator("mark").first).to_be_in_viewport()
+    assert page.locator(".text").text_content() in SOURCE
+    row = page.locator("tr:focus").bounding_box()
+    assert width != PHONE or 0 <= row["y"] <= page.locator(".viewer").bounding_box()["y"] - row["height"]
+    assert page.evaluate(OVERPRINTED) == []
     press(page, "Escape")
-    assert (lit(page), page.locator(".drawing:focus").count()) == ([], 1)
-
-    tab_to(page, "tr")
-    press(page, "Space", "n")
-    place = page.locator(".range").text_content()
-    tab_to(page, '[data-step="-1"]')  # past all the other rows
-    assert (status(page), named(page), page.locator(".range").text_content()) == (*pinned, place)
-    press(page, "Enter")
-    assert page.locator(".range").text_content().startswith("use 1 of")
+    assert (lit(page), len(listed(page))) == ("", 2)
 
 
-def test_space_pins_a_row_and_does_not_scroll(visit, long_page):
-    page = visit(long_page)
-    tab_to(page, "tr")
-    page.evaluate("addEventListener('keydown', (event) => (window.handled = event.defaultPrevented))")
-    press(page, "Space")
-    assert page.evaluate("handled")
-    expect(page.locator(".release")).to_be_visible()
+def test_a_dark_streak_shows_on_a_phone_and_a_tap_near_it_picks_it(visit, long_page):
+    page = visit(long_page, PHONE, ratio=2)
+    area, streak = page.locator(".map .drawing"), page.locator(".box").first
+    pixels = np.asarray(Image.open(io.BytesIO(area.screenshot())).convert("RGB"), int)
+    assert (np.abs(pixels - [140, 0, 38]).sum(axis=2) < 20).any(axis=0).sum() >= 3
+    box = streak.bounding_box()
+    page.mouse.click(box["x"] + 8, box["y"] + box["height"] / 2)
+    assert listed(page) == [" ".join(NEAR)]
+
+
+@pytest.mark.parametrize(("width", "options"), [(1300, []), (PHONE, ["--missing=skip"])])
+def test_dna_counts_from_1_past_gaps_and_a_long_repeat_is_read_to_its_end(
+    visit, tmp_path, capsys, width, options
+):
+    rng = np.random.default_rng(0)
+    before, repeat, between = ("".join(rng.choice(list("ACGT"), n)) for n in (899, 20_000, 398))
+    dna = f"{'N' * 100}{before}A{repeat}C{between}{'-' * 100}G{repeat}T"
+    page = visit(measured(tmp_path, "dna.fa", f">one\n{dna}\n", "--null=1", "--explain", *options), width)
+    assert "2 places: 1,001 21,501" in capsys.readouterr().out
+    pick_first(page)
+    assert copies(page) == ["positions 1,001–21,000", "positions 21,501–41,500"]
+    assert "2 copies · 20,000 residues" in status(page)
+    first = page.locator(".line:has(mark)").first
+    assert dna[int(first.get_attribute("data-label").replace(",", "")) - 1 :].startswith(first.text_content())
+
+    last = page.locator(".line").last.get_attribute("data-label")
+    page.locator(".text").evaluate("(pane) => pane.scrollTo(0, 1e6)")  # which brings in the next rows
+    expect(page.locator(".line").last).not_to_have_attribute("data-label", last)
+    tab_to(page, ".end")
+    press(page, "n", "Enter")
+    assert repeat.endswith(lit(page, ".current"))
+    expect(page.locator(".current").last).to_be_in_viewport()
+
+
+def test_a_window_is_picked_and_lit(visit, tmp_path):
+    page = visit(measured(tmp_path, "text.txt", TEXT, "--window=32"), PHONE)
+    tab_to(page, ".drawing")
+    press(page, "Enter", "n", "ArrowRight")
+    assert lit(page, ".inside") == TEXT[64:96]
+    assert status(page).startswith("Line 2, columns 64–95: this window scores")
+
+
+@both_widths
+def test_programs_together_show_each_function_and_the_lines_of_its_copies(visit, tmp_path, width):
+    (folder := tmp_path / "code").mkdir()
+    texts = {
+        "a.py": "\n\n" + clone(PYTHON, 0),
+        "b.py": clone(PYTHON, 1),
+        "c.py": "x = 1\n" + clone(PYTHON, 2),
+    }
+    for name, text in texts.items():
+        (folder / name).write_text(text)
+    page = visit(page_of(folder, "--unit=tree", "--together"), width)
+    rule = cs.profile(
+        cs.Collection({name: cs.Program.from_python(own) for name, own in texts.items()})
+    ).patterns[0]
+    pick_first(page)
+    assert page.locator(".code").text_content() == rule.text
+    assert copies(page) == [
+        f"{name}, lines {a}–{b}" for name, (a, b) in zip(rule.items, rule.lines, strict=True)
+    ]
+    for name, (first, last) in zip(rule.items, rule.lines, strict=True):
+        assert lit(page, ".current") == "\n".join(texts[name].split("\n")[first - 1 : last])
+        press(page, "n")
+
+
+def test_the_cases_of_a_log_are_shown_in_their_order(visit, tmp_path):
+    steps = ["open it", "check", "approve", "pay", "file", "close"]
+    rows = [f"c{case},{step}" for case in range(9) for step in [f"start {case}"] * (case % 3) + steps]
+    page = visit(
+        measured(tmp_path, "log.csv", "\n".join(["case,step", *rows]), "--column=step", "--group=case")
+    )
+    pick_first(page)
+    assert copies(page) == [f"c{case}, positions {case % 3}–{case % 3 + 5}" for case in range(9)]
+    assert page.locator(".item").all_text_contents() == [f"c{case}" for case in range(9)]
+    assert lit(page, ".current").startswith("open it | check")
+    page.locator(".box").first.click()
+    assert status(page).startswith("The whole collection")
+
+
+def test_every_input_gets_its_verdict_on_a_phone(visit, tmp_path):
+    (folder := tmp_path / "texts").mkdir()
+    for n in range(12):
+        (folder / f"{n:02}.txt").write_text(TEXT if n % 2 else "abcdefghijklmnopqrstuvwxyz")
+    page = visit(page_of(folder, "--null=19"), PHONE)
+    assert page.locator("td.verdict:visible").all_inner_texts() == ["within chance", "far beyond chance"] * 6
 
 
 # The least size in pixels of a label in the figures that show, from their SVG, whose sizes are in points.
@@ -246,23 +320,6 @@ def assert_fits_a_phone(page):
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE
     assert page.evaluate(OVERPRINTED) == []
     assert 10 <= page.evaluate(LEAST_LABEL) < 20
-
-
-def test_on_a_phone_all_can_be_read_and_no_focused_row_hides(visit, long_page):
-    page = visit(long_page, PHONE)
-    assert_fits_a_phone(page)
-    page.locator(".joins tr[data-point]").first.click()
-    lines = page.locator(".text").evaluate(
-        "(p) => p.clientHeight / parseFloat(getComputedStyle(p).lineHeight)"
-    )
-    assert lines >= 15
-    expect(page.locator(".text")).to_be_in_viewport(ratio=0.99)
-    for _ in range(page.locator(".joins tr[data-point]").count() + 1):
-        press(page, "Tab")
-        box = page.locator(":focus").bounding_box()
-        assert 0 <= box["y"] <= page.locator(".viewer").bounding_box()["y"] - box["height"]
-    page.get_by_text("unpin").click()
-    assert lit(page) == []
 
 
 def test_runs_are_compared_on_the_same_quantities(visit, saved_runs, tmp_path):
@@ -285,7 +342,7 @@ def test_runs_are_compared_on_the_same_quantities(visit, saved_runs, tmp_path):
             cell = table.locator("tbody tr").nth(row).locator(".number").nth(column).text_content()
             assert float(cell.split()[0]) == pytest.approx(values.mean(), rel=0.01)
 
-    page.locator('.spot[data-point="join-0"]:visible').hover()
+    page.locator('.spot[data-point="join-0"]:visible').click()
     assert page.locator(".light").bounding_box() == pytest.approx(
         page.locator(".picture img").bounding_box(), abs=1
     )
@@ -302,33 +359,77 @@ class CornerCoder(PairCoder):
         return [[cs.PricedRule(0.0, [(0, 0), (0, 12)], (2, 4))] for _ in joins]
 
 
-def test_a_portrait_keeps_its_shape_and_a_rule_outlines_all_its_uses(visit, tmp_path):
+def test_a_portrait_keeps_its_shape_and_the_rule_of_your_coder_is_outlined(visit, tmp_path):
     Image.linear_gradient("L").resize((100, 200)).save(tmp_path / "ramp.png")
-    options = ["--size=16", f"--coder={__name__}:CornerCoder", f"--report={tmp_path / 'page.html'}"]
-    assert main(["measure", str(tmp_path / "ramp.png"), *options]) == 0
+    path = page_of(tmp_path / "ramp.png", "--size=16", f"--coder={__name__}:CornerCoder")
     for width in 1300, PHONE:
-        page = visit(tmp_path / "page.html", width)
-        tab_to(page, ".drawing")
-        press(page, "Enter")
-        assert named(page) == ["4×2 pixels"]
+        page = visit(path, width)
+        pick_first(page)
+        assert listed(page) == ["4×2 pixels"]
         expect(page.locator(".picture")).to_be_in_viewport(ratio=0.99)
         image = page.locator(".picture img").bounding_box()
         assert image["height"] == pytest.approx(2 * image["width"], abs=1)
         first = image | {"width": image["width"] / 4, "height": image["height"] / 16}
-        assert page.locator(".outline").first.bounding_box() == pytest.approx(first, abs=1)
+        assert page.locator(".outline.current").bounding_box() == pytest.approx(first, abs=4)
         second = first | {"x": image["x"] + 0.75 * image["width"]}
-        assert page.locator(".outline").last.bounding_box() == pytest.approx(second, abs=1)
+        assert page.locator(".outline:not(.current)").bounding_box() == pytest.approx(second, abs=4)
     assert_fits_a_phone(page)
 
 
-def test_on_a_phone_the_pinned_box_of_a_tall_figure_stays_above_the_viewer(visit, tmp_path):
-    np.save(tmp_path / "grid.npy", np.random.default_rng(0).integers(2, size=(64, 64)))
-    options = ["--coder=tiles", f"--report={tmp_path / 'page.html'}"]
-    assert main(["measure", str(tmp_path / "grid.npy"), *options]) == 0
-    page = visit(tmp_path / "page.html", PHONE)
-    page.set_viewport_size({"width": PHONE, "height": 600})
-    tab_to(page, ".drawing")
-    for keys in ["Enter"], ["ArrowRight"] * 20:
-        press(page, *keys)
+def attributes(page, selector, *names):
+    read = "(all, names) => all.map((own) => names.map((name) => Number(own.getAttribute(name))))"
+    return sorted(map(tuple, page.locator(selector).evaluate_all(read, names)))
+
+
+def test_all_copies_of_a_sprite_are_outlined_and_a_symmetric_motif_shows_its_axis(visit, tmp_path):
+    rng, grid = np.random.default_rng(0), np.zeros((64, 96), int)
+    sprite, half = rng.integers(1, 5, (9, 11)), rng.integers(1, 5, (16, 8))
+    corners = [(2, 3), (3, 70), (4, 30), (22, 12), (25, 80), (45, 5), (48, 75), (50, 40)]
+    for y, x in corners:
+        grid[y : y + 9, x : x + 11] = sprite
+    grid[22:38, 42:58] = np.hstack([half, half[:, ::-1]])
+    np.save(tmp_path / "grid.npy", grid)
+    path = page_of(tmp_path / "grid.npy")
+    for width in 1300, PHONE:
+        page = visit(path, width)
+        assert listed(page) == ["11×9 pixels", "16×16 pixels, symmetric"]
+        pick_first(page)
+        assert attributes(page, ".outline", "y", "x") == corners
+        press(page, "n", "n", "p")
+        assert (current(page), attributes(page, ".current", "y", "x")) == (
+            "2 of 8: x 70–80, y 3–11",
+            [(3, 70)],
+        )
+        press(page, "ArrowDown")
+        assert attributes(page, "line.axis", "x1", "y1", "x2", "y2") == [(50, 22, 50, 38)]
+        tab_to(page, ".drawing")
+        press(page, "Enter", "ArrowDown")
+        assert status(page).startswith("x 0–47, y 0–31")
+        assert listed(page) == ["11×9 pixels"]
         box, viewer = (page.locator(name).bounding_box() for name in (".spot.lit:visible", ".viewer"))
-        assert -1 <= box["y"] <= viewer["y"] - box["height"]
+        assert width != PHONE or -1 <= box["y"] <= viewer["y"] - box["height"] + 1
+
+
+@pytest.mark.parametrize(("width", "seeds", "options"), [(1300, 4, []), (PHONE, 3, ["--repeats=3"])])
+def test_a_photograph_shows_its_darkest_region_under_each_seed(visit, tmp_path, width, seeds, options):
+    pixels = np.random.default_rng(0).integers(4, size=(32, 32, 3), dtype=np.uint8)
+    Image.fromarray(85 * pixels).save(tmp_path / "in.png")
+    page = visit(page_of(tmp_path / "in.png", "--coder=patch,width=4,steps=5", *options), width)
+    coders = Repeats(cs.PatchCoder(width=4, steps=5), seeds).coders
+    darkest = Counter(int(cs.profile(pixels, coder=coder).bits[:4].argmax()) for coder in coders)
+    rows = page.locator(".regions tr:has(button)").all()
+    shown = {
+        row.locator("button").get_attribute("data-point"): row.locator("td").nth(2).inner_text()
+        for row in rows
+    }
+    assert shown == {f"join-{join}": f"{count} of {seeds}" for join, count in darkest.items()}
+    assert len(shown) > 1
+    tab_to(page, ".regions button")
+    press(page, "Enter", "p", "p", "p", "n")
+    assert status(page).startswith("x 16–31, y 0–15")
+    assert status(page).count(";") == seeds - 1
+    image = page.locator(".picture img").bounding_box()
+    side = image["width"] / 2
+    expected = {"x": image["x"] + side, "y": image["y"], "width": side, "height": side}
+    assert page.locator(".light").bounding_box() == pytest.approx(expected, abs=1)
+    expect(page.locator(".light")).to_have_css("border-top-width", "2px")

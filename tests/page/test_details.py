@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.page.details import listed_joins, named_joins, page_details
+from compstruct.page.details import explained_joins, page_details
+from compstruct.page.listing import listing
+from compstruct.page.source import Source
 from tests.cli.test_measure_batches import TEXT
 from tests.toy import PairCoder, SlowPairCoder
 
@@ -13,29 +15,31 @@ class QuickPairCoder(PairCoder):
 
 
 @pytest.mark.parametrize(
-    ("coder", "shuffles", "has_windows"),
-    [
-        (cs.GrammarCoder(), 99, True),
-        (cs.GrowthCoder(), 99, True),
-        (QuickPairCoder(), 11, True),
-        (SlowPairCoder(), None, False),
-        (PairCoder(), None, False),
-    ],
+    ("coder", "shuffles"),
+    [(cs.GrowthCoder(), 99), (QuickPairCoder(), 11), (SlowPairCoder(), None), (PairCoder(), None)],
 )
-def test_unasked_shuffles_and_windows_go_by_the_coder_s_estimate(coder, shuffles, has_windows):
+def test_unasked_shuffles_go_by_the_coder_s_estimate(coder, shuffles):
     x = (TEXT * 2)[:1024]
     details = page_details(x, cs.profile(x, coder=coder), workers=1, sections=1)
     assert (details.significance and len(details.significance.null_scores)) == shuffles
-    assert (details.windows is not None) == has_windows
 
 
-def test_the_densest_joins_are_listed_and_every_box_is_named_before_any_streak():
+def test_the_darkest_join_of_every_level_is_explained_first():
     x = np.random.default_rng(0).choice(TEXT.split(), 4096).tolist()
     x[2049:2056] = x[2057:2064] = list("abcdefg")
-    profile = cs.profile(x, coder=cs.GrowthCoder())
-    listed = listed_joins(profile)
-    assert (2048, 2064) in [join.span for join in listed]
-    assert {join.index for join in profile.joins.top(5)} <= {join.index for join in listed}
-    boxes = {join.index for join in profile.joins[-255:] if join.bits}
-    assert boxes <= {join.index for join in named_joins(profile, len(boxes) + len(listed))}
-    assert {join.index for join in named_joins(profile, 4000)} == set(np.flatnonzero(profile.bits))
+    profile = cs.profile(x)
+    first = [profile.joins[join] for join in explained_joins(profile, np.count_nonzero(profile.levels))]
+    assert (2048, 2064) in [join.span for join in first]
+    assert sorted(join.level for join in first) == np.flatnonzero(profile.levels).tolist()
+    assert set(explained_joins(profile, 4000)) == set(np.flatnonzero(profile.bits))
+
+
+def test_a_list_that_is_cut_keeps_the_leaders_of_every_order():
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice(list("abcdefghijklm"), n)) for n in range(8, 48)]
+    text = " ".join(rng.permutation(np.repeat(words, [60 if len(word) < 20 else 2 for word in words])))
+    profile = cs.profile(text)
+    entries, _, left_out = listing(profile, {}, Source(text, "character"), 8)
+    assert (len(entries), left_out) == (8, len(profile.patterns) - 8)
+    for own, name in ("length", "length"), ("scale", "scale"), ("saved", "saved_bits"):
+        assert max(getattr(e, own) for e in entries) == max(getattr(p, name) for p in profile.patterns)

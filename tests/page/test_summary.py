@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import compstruct as cs
-from compstruct.page.summary import profile_summary, track_summary
+from compstruct.page.summary import apart, profile_summary, track_summary
 
 GROWTH = cs.GrowthCoder()
 NOISE = "".join(np.random.default_rng(1).choice(list("ACGT"), 4096))
@@ -20,6 +20,7 @@ def summary(x, shuffles):
     ("x", "shuffles", "words"),
     [
         pytest.param(PHRASES, 19, "is far beyond chance: it scores", id="clear"),
+        pytest.param(PHRASES, 0, "and most at the scale of about", id="a scale is no place"),
         pytest.param(PHRASES, 3, "and the best of 3 shuffles 0.0", id="clear with few shuffles"),
         pytest.param(PHRASES, 0, "not tested against chance; for that, add --null", id="untested"),
         pytest.param(
@@ -50,6 +51,19 @@ def test_one_scale_is_not_called_the_only_one_if_others_show():
     assert "structure most clearly in pieces of about 4,100 bases" in said
 
 
+@pytest.mark.parametrize(
+    ("scores", "shown"),
+    [
+        ((0.5, 0), ("0.5000", "0.0000")),
+        ((0.012341, 0.012338), ("0.012341", "0.012338")),
+        ((0.000031, 0), ("0.000031", "0.000000")),
+        ((0, 0), ("0.0000", "0.0000")),
+    ],
+)
+def test_two_scores_get_the_digits_that_tell_them_apart(scores, shown):
+    assert apart(*scores) == shown
+
+
 def test_the_summary_of_windows_names_the_best():
     found = cs.windows(NOISE[:1024] + PHRASES[:512] + NOISE[1024:], 512, coder=GROWTH)
-    assert "most structure at 1,024–1,536" in track_summary(found, unit="base", coder="growth coder")
+    assert "most structure from 1,024 to 1,535" in track_summary(found, unit="base", coder="growth coder")

@@ -2,22 +2,29 @@
 // What the page's scripts share. Users' text only ever becomes text nodes.
 
 const number = (value) => value.toLocaleString("en-US");
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count, noun, nouns = `${noun}s`) => `${number(count)} ${count === 1 ? noun : nouns}`;
+const range = (first, last) => (first === last ? number(first) : `${number(first)}–${number(last)}`);
 const percent = (share) => `${100 * share}%`;
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const leastBy = (items, cost) => items.reduce((best, item) => (cost(item) < cost(best) ? item : best), items[0]);
+const isPlain = (event) => !(event.altKey || event.ctrlKey || event.metaKey);
+const parts = (section, ...selectors) => selectors.map((selector) => section.querySelector(selector));
 
-function element(tag, text, className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
+function element(tag, className = "", ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+function button(className, action, ...children) {
+  const made = element("button", className, ...children);
+  made.addEventListener("click", action);
+  return made;
 }
 
 function place(box, left, top, width, height) {
   Object.assign(box.style, { left: percent(left), top: percent(top), width: percent(width), height: percent(height) });
-}
-
-function sums(differences) {
-  let total = 0;
-  return differences.map((difference) => (total += difference));
+  return box;
 }
 
 // The first index from `low` on at which `holds` is true; it must stay true after that.
@@ -35,14 +42,11 @@ function unzip(base64) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
 }
 
-// A join's rules, costliest first, and the words on what it adds. `paid` is undefined unless the join is named.
-function priceOf(facts, { index, bits, paid }, size, unit) {
-  const rules = [];
-  for (let rule; (rule = facts.rules[`rule-${index}-${rules.length}`]); ) rules.push(rule);
-  if (!bits && !rules.length) return { rules, words: "nothing is new here." };
-  const price = `${number(bits)} new bits, or ${(bits / size).toFixed(3)} a ${unit}`;
-  if (!rules.length) {
-    return { rules, words: `${price}.${facts.named.length && !paid ? " The page holds only the darker boxes' rules." : ""}` };
-  }
-  return { rules, words: `${price}, for ${counted(paid, "rule")}${paid > rules.length ? ". The costliest" : ""}:` };
+// Each copy is [start, stop] or [top, left, bottom, right]. They are packed as differences and sizes, by axis.
+function copiesOf({ starts, sizes }, most = Infinity) {
+  const corner = starts.map(() => 0);
+  return starts[0].slice(0, most).map((_, i) => {
+    starts.forEach((steps, axis) => (corner[axis] += steps[i]));
+    return [...corner, ...corner.map((start, axis) => start + sizes[axis][i])];
+  });
 }

@@ -205,7 +205,7 @@ def _bracket(ax: Axes, use: Use, line: _Line, edges: Indices, top: float, size: 
     bottom, colour = top + _BRACKET / 2, INKS[use.rule % len(INKS)] / 255
     heights = [top if use.start >= line.start else bottom, bottom, bottom]
     heights.append(top if use.stop <= line.stop else bottom)
-    ax.plot([left, left, right, right], heights, color=colour, lw=size / 9, gid=f"rule-{use.rule}")
+    ax.plot([left, left, right, right], heights, color=colour, lw=size / 9)
     name = f"R{use.rule}"
     if 0.5 * len(name) + 0.4 < right - left:
         backing = {"facecolor": ax.get_facecolor(), "edgecolor": "none", "pad": 0.5}
