@@ -109,6 +109,15 @@ def test_a_very_deep_tree_is_fitted_and_gets_no_long_rule(shape):
     assert max(map(len, library.expansions)) <= 100
 
 
+@pytest.mark.parametrize(("arity", "parameters"), [(254, [255]), (255, [])])
+def test_a_rule_has_up_to_255_parameters(arity, parameters):
+    rows = np.arange(symbol(2), symbol(2 + 400 * (arity + 3)), 256).reshape(400, -1)
+    rows[:, :2] = symbol(0, 2), symbol(1, arity)
+    library = forests.fit(rows.ravel())
+    assert [-expansion.min() for expansion in library.expansions] == parameters
+    assert_array_equal(library.expand(), rows.ravel())
+
+
 def test_a_loop_in_a_list_is_paid_for_once():
     call, others = "(f (g a b) (h c))", " ".join(f"(p{i} q{i})" for i in range(300))
     found = cs.profile(cs.Program.from_sexprs(f"(do {f'{call} ' * 400}) {others}"))

@@ -59,11 +59,12 @@ def wide(rng, parts, shared, differing):
     return [code for tree in trees for part in [[symbol(1, parts)], *tree] for code in part]
 
 
-@pytest.mark.parametrize(
-    "shape", [(70, 4, 1), (12, 99, 0), (255, 2, 3)], ids=["holes", "columns", "parameters"]
-)
-def test_past_the_limits_of_a_pattern(shape):
-    assert_matches_twin(wide(Random(0), *shape))
+@pytest.mark.parametrize(("limit", "shape"), [("MOST_HOLES", (70, 4, 1)), ("MOST_COLUMNS", (12, 99, 0))])
+def test_past_the_limits_of_a_pattern(limit, shape, monkeypatch):
+    codes = wide(Random(0), *shape)
+    library = forests.as_twin(assert_matches_twin(codes))
+    monkeypatch.setattr(naive, limit, 9_999)
+    assert naive.fit(codes) != library
 
 
 def twin_rules(program):
