@@ -101,7 +101,6 @@ def test_a_missing_event_or_case_is_an_error_unless_it_is_skipped(command):
     [
         (["--together", "--window", "8"], "do not go together"),
         (["--together", "--robustness"], "do not go together"),
-        (["--together", "--robustness"], "do not go together"),
         (["--together", "ids.npy"], "so they share no symbol"),
         (["--group", "case"], "--group needs --column"),
     ],
