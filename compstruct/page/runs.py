@@ -103,14 +103,13 @@ def write_runs_page(path: Path, names: Mapping[Run, str], failures: Sequence[Fai
     with showing("measuring the winners"):
         groups = [_group(runs, workers) for runs in replicates_of(names)]
     winners = _winners(groups)
-    titles = _titles(groups, names)
+    sets = _comparable(groups)
+    titles = {group: title for alike in sets for group, title in _titles(alike, names).items()}
     write_page(
         path,
         "runs.html",
         title=next(iter(names.values())) if len(names) == 1 else f"{len(names):,} runs",
-        comparisons=[
-            _comparison([_panel(own, titles[own]) for own in alike]) for alike in _comparable(groups)
-        ],
+        comparisons=[_comparison([_panel(own, titles[own]) for own in alike]) for alike in sets],
         names=names,
         chosen=[run for run, _, _ in winners],
         failures=failures,
@@ -175,7 +174,7 @@ def _plotted(group: _Group) -> str:
 
 
 def _titles(groups: Sequence[_Group], names: Mapping[Run, str]) -> dict[_Group, str]:
-    """A group is named by its objective, and also by a folder if another group has the same objective."""
+    """A group is named by its objective, and also by a folder if another of these has the same objective."""
     titles = {group: f"{group.runs[0].search.kind} for {_objective(group)}" for group in groups}
     counts = Counter(titles.values())
     for group in groups:
