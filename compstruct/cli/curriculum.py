@@ -125,8 +125,8 @@ def _kept(path: Path, coder: Coder[Any] | None, added: list[Input], ranked: list
         for x in added + ranked:
             if isinstance(x, Record):
                 unit = "char" if x.unit == "residue" else x.unit
-                history.unit = history.unit or unit
-                if unit != history.unit:
+                history.unit = history.unit or (None if before else unit)  # earlier items' unit is unknown
+                if history.unit not in (None, unit):
                     raise ValueError(
                         f"{x.label} is read by {unit}, but the items of {path} by {history.unit}; "
                         "read it as they were, or start a new history"

@@ -1,5 +1,7 @@
 """The commands `report` and `demo`."""
 
+import inspect
+import ipaddress
 import random
 import sys
 import textwrap
@@ -16,12 +18,13 @@ from ..bench.sequence_families import reference_prose
 from ..coders.common.grammar import Grammar
 from ..coders.patch import PatchCoder
 from ..core.objects import as_object
+from ..core.program import Program
 from ..core.rules import RuleName
 from ..io.records import Failure
 from ..io.sources import expand_wildcards
 from ..page.files import check_page
 from ..page.runs import write_runs_page
-from ..report.text import profile_lines
+from ..report.text import function_lines, profile_lines
 from ..runs import Run
 from ..runs.evolve import DEMO_GRID, DEMO_IMAGES, DEMO_STRING
 from ..runs.folder import DOTPLOT, check_vacant, unused_subfolder
@@ -32,6 +35,7 @@ from .options import Workers, value
 from .output import encoding_of, say
 
 _DEMO_CHARACTERS = 4096
+_DEMO_LINES = 16
 _DEMO_LOOP = "the name is bound in the block and "
 
 
@@ -64,14 +68,15 @@ def report(
 def demo(
     out: Annotated[Path, value("DIR", "Each demo gets a new subfolder of this one.")] = Path("demo-output"),
 ) -> None:
-    """Take a short tour: measure texts, then evolve a grid, strings and images."""
+    """Take a short tour: measure texts and a program, then evolve a grid, strings and images."""
     folder = unused_subfolder(out)
     check_vacant(folder)
     _demo_texts()
+    _demo_program()
     _demo_grid(folder / "grid")
     _demo_strings(folder)
     _demo_images(folder / "images")
-    say("", "6. These runs side by side. Open this page in a browser, and point at its joins and rules:")
+    say("", "7. These runs side by side. Open this page in a browser, and pick a pattern:")
     report([folder], out=folder / "report.html")
 
 
@@ -84,11 +89,19 @@ def _demo_texts() -> None:
     }
     say("1. Real text gains structure at scale after scale. A shuffle has none, and a loop next to none.")
     for title, text in texts.items():
-        say("", title, *profile_lines(profile(text), encoding=encoding_of(sys.stdout)))
+        found = profile(text)
+        say("", title, *profile_lines(found, encoding=encoding_of(sys.stdout)))
+        say(*(f"  {len(own.places):3} times  {own.text[:60]!r}" for own in found.patterns[:3]))
+
+
+def _demo_program() -> None:
+    say("", "2. A program has functions that nobody wrote. This one saves most in Python's ipaddress.py.")
+    lines = list(function_lines(profile(Program.from_python(inspect.getsource(ipaddress))).patterns[0]))
+    say(*lines[:_DEMO_LINES], *["      ..."] * (len(lines) > _DEMO_LINES))
 
 
 def _demo_grid(folder: Path) -> None:
-    say("", "2. A grid evolved under the tile coder. Look in its picture for motifs made of motifs.", "")
+    say("", "3. A grid evolved under the tile coder. Look in its picture for motifs made of motifs.", "")
     grids(folder, **DEMO_GRID)
     found = profile(Run.load(folder).best)
     say("", "Its profile", *profile_lines(found, encoding=encoding_of(sys.stdout)))
@@ -96,8 +109,8 @@ def _demo_grid(folder: Path) -> None:
 
 def _demo_strings(folder: Path) -> None:
     titles = {
-        "compositionality": "3. A string evolved for compositionality. Look for [phrases] made of (words).",
-        "structure": "4. A string evolved for structure, the control: only a large grammar.",
+        "compositionality": "4. A string evolved for compositionality. Look for [phrases] made of (words).",
+        "structure": "5. A string evolved for structure, the control: only a large grammar.",
     }
     for objective, title in titles.items():
         say("", title, "")
@@ -127,7 +140,7 @@ def _demo_images(folder: Path) -> None:
         require_extra("cppn", "neat", "numba")
         PatchCoder().hardware_name()  # some processors need torch too
     except MissingExtraError as error:
-        say("", f"5. The paper's images are skipped: {error}")
+        say("", f"6. The paper's images are skipped: {error}")
         return
-    say("", "5. A few generations of the paper's images. For more: compstruct evolve images --out DIR", "")
+    say("", "6. A few generations of the paper's images. For more: compstruct evolve images --out DIR", "")
     images(folder, population=DEMO_IMAGES.population, generations=DEMO_IMAGES.generations)

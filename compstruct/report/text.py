@@ -174,7 +174,7 @@ def _pattern_lines(patterns: list[Pattern], count: int, record: Input) -> Iterat
     which = "" if len(patterns) == count else f"; the first {len(patterns):,} follow, and --top lists more"
     if patterns[0].lines is not None:
         yield from ("", f"  {plural(count, 'rule')}, by the bits saved per use{which}.")
-        yield from (line for pattern in patterns for line in _function_lines(pattern))
+        yield from (line for pattern in patterns for line in function_lines(pattern))
         return
     lines, of_sequence = places_of(record), isinstance(record, Record)
     yield from ("", f"  {plural(count, 'pattern')}, by the bits saved{which}.{_places_are(record, lines)}")
@@ -223,7 +223,7 @@ def _places_are(record: Input, lines: Places) -> str:
     return f" {lines.legend}" if lines else ""
 
 
-def _function_lines(pattern: Pattern) -> Iterator[str]:
+def function_lines(pattern: Pattern) -> Iterator[str]:
     """A rule with parameters: what it saves, the lines of its first uses, and its code."""
     lines: Any = pattern.lines
     uses = f"{plural(len(lines), 'use')}, saving {pattern.saved_bits / len(lines):,.1f} bits each"

@@ -153,6 +153,13 @@ def test_a_history_refuses_another_unit(command, arguments):
     assert command("curriculum", *arguments, "--history=h", "--unit=word").status == 0
 
 
+def test_a_history_with_no_unit_does_not_take_that_of_a_mistake(command):
+    cs.History([page.split() for page in PAGES[:2]]).save("h")
+    assert command("curriculum", "pool", "--history=h", "--unit=line").status == 0
+    assert command("curriculum", "done", "--history=h", "--unit=word").status == 0
+    assert cs.History.load("h").unit is None
+
+
 @pytest.mark.parametrize("stray", [[], ["n/k"], [""]])
 def test_cells_that_a_history_holds_as_text_still_match(command, stray):
     cells = [str(ord(letter)) for letter in PAGES[0]]
@@ -161,6 +168,6 @@ def test_cells_that_a_history_holds_as_text_still_match(command, stray):
     reading = "--history=h", "--column=code", "--missing=keep", "--json"
     before = cs.History.load("h").symbols
     assert column(command("curriculum", "--next=a.csv", *reading), "copy_share")[0] > 0.99
-    for _ in range(2):  # also once the history has recorded its unit
+    for _ in range(2):
         assert command("curriculum", "a.csv", *reading).status == 0
     assert cs.History.load("h").symbols == before == {*cells, "n/k", ""}

@@ -18,6 +18,7 @@ def test_the_base_install_shows_the_default_coders_of_strings_and_grids(command,
         == ["growth coder (distinct=false)"] * 2
     )
     assert grid > 0
+    assert re.search(r"def R\d+\(p1.*\):\n +def ", out)
     for name in "grid/best.png", "compositionality/dotplot.png", "structure/dotplot.png":
         picture = Path("demo-output", "run-1", name)
         assert picture.is_file()
