@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -67,10 +68,102 @@ def test_each_input_of_one_call_gets_the_coder_of_its_kind(command):
     rows = list(csv.DictReader(command("measure", *inputs, "--csv", "--report=page.html").out.splitlines()))
     assert [row["coder"] for row in rows] == ["tiles", "tiles", "tiles", "patch", "growth"]
     assert [float(row["score"]) for row in rows[:2]] == [EXPECTED.score] * 2
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert re.findall(r'class="unit minor">\w+<td class="minor">(\w+)', page) == [
+        row["coder"] for row in rows
+    ]
+
+
+def test_colours_that_are_wholly_transparent_do_not_count(command):
+    hidden = np.random.default_rng(0).integers(256, size=(*GRID.shape, 3))
+    pixels = np.dstack([np.where(GRID[..., None], GRID[..., None], hidden), 255 * (GRID > 0)])
+    Image.fromarray(pixels.astype(np.uint8)).save("sprites.png")
+    assert measured(command, "sprites.png")["score"] == EXPECTED.score
+
+
+@pytest.mark.parametrize("name", ["art.png", "grid.npy"])
+@pytest.mark.parametrize(
+    "option", ["--preset=paper", "--repeats=2", "--seed=3", "--device=cpu", "--intensities=3"]
+)
+def test_an_option_of_the_patch_coder_selects_it(command, name, option):
+    np.save("grid.npy", GRID[:16, :16] % 2)
+    Image.fromarray((25 * GRID[:16, :16]).astype(np.uint8)).save("art.png")
+    same = [] if "preset" in option else [option]
+    assert measured(command, name, option) == measured(command, name, "--coder=patch", *same)
+
+
+def test_options_that_the_tile_coder_lacks_select_another_or_are_named(command):
+    np.save("grid.npy", GRID)
+    save_colours("art.png", 3)
+    assert measured(command, "art.png", "--size=16")["coder"] == "patch"
+    assert "--size applied to none" in command("measure", "grid.npy", "--size=16").err
+    assert "has no seeds" in command("measure", "art.png", "--coder=tiles", "--repeats=2").err
+    assert "coder tiles" in command("measure", "art.png", "--text=abcdabcd", "--null=3", "--seed=1").out
+
+
+def test_pixel_art_too_large_for_the_tile_coder_is_told_which_coder_takes_it(command, monkeypatch):
+    monkeypatch.setattr("compstruct.coders.tiles.coder.MAX_PIXELS", 1000)
+    save_colours("art.png", 3)
+    status, _, err = command("measure", "art.png")
+    assert (status, err.count("\n"), "--coder patch" in err) == (2, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (GRID / 2, "whole numbers"),
+        (np.where(GRID, np.nan, np.inf), "whole numbers"),
+        (np.zeros((5, 20, 20), int), "is not one grid"),
+        (np.arange(99), "is not one grid"),
+        (GRID[:4], "needs at least 16×16"),
+    ],
+)
+def test_an_array_that_is_no_grid_gets_one_line(command, array, message):
+    np.save("grid.npy", array)
+    status, out, err = command("measure", "grid.npy", "--coder", "tiles")
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def test_pixel_art_keeps_its_pixels_and_colours_unless_told_otherwise(command):
+    shades = Image.fromarray((100 + GRID).astype(np.uint8))  # four intensities would merge them all
+    shades.save("art.png")
+    shades.resize((300, 210), Image.Resampling.NEAREST).save("enlarged.png")
+    assert measured(command, "art.png", "--coder", "tiles")["score"] == EXPECTED.score
+    assert measured(command, "enlarged.png", "--coder", "tiles", "--size", "70")["score"] == EXPECTED.score
+    assert measured(command, "art.png", "--coder", "tiles", "--size", "64")["shape"][0] == 64
+    assert measured(command, "art.png", "--coder", "tiles", "--intensities", "4")["score"] == 0
+
+
+def test_an_explanation_and_the_page_name_the_motif_and_its_copy(command):
+    np.save("grid.npy", GRID - 1)
+    _, out, _ = command("measure", "grid.npy", "--coder", "tiles", "--explain", "--report", "page.html")
+    assert "16×13 pixels, 2 uses at (3, 4), (43, 68) mirrored with 1 wrong pixel" in out
+    [join] = measured(command, "grid.npy", "--coder", "tiles", "--explain")["joins"]
+    assert join["rules"][0]["spans"] == [[3, 16, 4, 20], [43, 59, 68, 81]]
     [facts] = page_facts()
     [motif] = facts["patterns"]
-    assert (motif["starts"], motif["sizes"]) == ([[3, 40], [4, 64]], [[13, 16], [16, 13]])
+    assert np.cumsum(motif["starts"], axis=1).T.tolist() == [[5, 6], [45, 70]]
+    assert motif["sizes"] == [[9, 12], [12, 9]]
     assert [box["patterns"] for box in facts["boxes"] if box["bits"]] == [[0]]
+
+
+def test_the_patterns_of_a_grid_are_listed(command):
+    half = np.random.default_rng(0).integers(1, 8, (7, 6))
+    sprite, grid = np.hstack([half, half[:, ::-1]]), np.zeros((64, 80), int)
+    grid[3:10, 4:16] = grid[21:28, 50:62] = sprite
+    grid[40:52, 30:37] = sprite.T
+    np.save("grid.npy", grid)
+    out = command("measure", "grid.npy", "--explain").out
+    assert "12×7 pixels, symmetric about column 9.5 in its first copy" in out
+    assert "3 places: (3, 4), (21, 50), (40, 30) " in out
+    found = measured(command, "grid.npy")
+    [pattern] = found["patterns"]
+    assert (found["pattern_count"], pattern["length"], pattern["symmetries"]) == (1, 84, [1])
+    assert pattern["text"] == sprite[..., None].tolist()
+    assert pattern["places"] == [[3, 4, 10, 16], [21, 50, 28, 62], [40, 30, 52, 37]]
+    assert pattern["axes"] == [[[3, 10, 10, 10]], [[21, 56, 28, 56]], [[46, 30, 46, 37]]]
+    assert (pattern["orientations"], pattern["mismatches"]) == ([0, 0, 4], [0, 0, 0])
 
 
 def enlarged(high, wide):
