@@ -48,7 +48,7 @@ def pack(source: Source, entries: list[Entry], facts: Facts, *, share: float) ->
     patterns = _patterns(entries, share)
     for pattern, entry in zip(patterns, entries, strict=True):
         start, stop = entry.copies[0].tolist()
-        if (stop := min(stop, start + _LABEL)) > kept:
+        if (stop := min(stop, start + _LABEL)) > kept and "text" not in pattern:
             pattern["text"] = gap.join(map(_escaped, symbol_words(source.cells[start:stop])))
     facts = facts | {
         "length": len(codes),

@@ -34,7 +34,7 @@ class Entry:
     saved: float | None = None
     """Both are None for a rule that only some joins have. Its copies are those within these joins."""
     more: dict[str, Any] = field(default_factory=dict)
-    """Whatever else the script can show: its `body`, its `code`, or how its copies are turned."""
+    """Whatever else the script can show: its `body`, its `code` or `text`, or how its copies are turned."""
 
 
 class Listing(NamedTuple):
@@ -76,21 +76,23 @@ def _entry(pattern: Pattern, rows: Mapping[int, int], source: Source | None) -> 
         more |= {name: np.asarray(getattr(pattern, name)).tolist() for name in _OF_MOTIFS}
     elif pattern.lines is None:
         copies = source.of_symbols(copies, pattern.items)
-        parts = list(islice(_parts(pattern.body, rows), _PARTS + 1))
+        parts = list(islice(_parts(pattern.body, rows, isinstance(source.cells, bytes)), _PARTS + 1))
         more["body"] = parts[:_PARTS] + ["…"] * (len(parts) > _PARTS)
+        if source.unit == "node":  # a run of nodes is only a part of the lines that it lies on
+            more["text"] = excerpt_label(pattern.text, 2 * _PART, spaced=True)
     else:
         copies, saved = source.of_lines(pattern.lines, pattern.items), saved / len(copies)
         more["code"] = pattern.text
     return Entry(copies=copies, length=pattern.length, scale=pattern.scale, saved=saved, more=more)
 
 
-def _parts(body: Iterable[Any], rows: Mapping[int, int]) -> Iterator[int | str]:
+def _parts(body: Iterable[Any], rows: Mapping[int, int], are_bytes: bool) -> Iterator[int | str]:
     """A body as the rows of shorter patterns, and the runs of symbols between them."""
     for are_rules, group in groupby(body, lambda part: isinstance(part, RuleName)):
         if are_rules:
             yield from (rows.get(rule.index, "…") for rule in group)
         else:
-            run = list(islice(group, _PART + 1))
+            run = (bytes if are_bytes else list)(islice(group, _PART + 1))
             yield excerpt_label(run, _PART, spaced=is_spaced(run))
 
 

@@ -181,8 +181,10 @@ def test_every_box_narrows_the_list_to_the_patterns_that_it_pays_for(visit, tmp_
     page, profile = visit(measured(tmp_path, "text.txt", text)), cs.profile(text)
     joins = [join for join in profile.joins if join.bits]
     assert page.locator(".box").count() == len(joins) > 2
+    area = page.locator(".map").bounding_box()
     for box, join in zip(page.locator(".box").all(), joins, strict=True):
         box.click()
+        assert page.locator(".map").bounding_box() == area
         assert f" {round(join.bits, 1):g} new bits" in status(page)
         assert lit(page, ".inside") == text[slice(*join.span)]
         assert sorted(map(int, listed(page, "length"))) == sorted(len(rule.text) for rule in join.rules)

@@ -34,6 +34,15 @@ def test_the_darkest_join_of_every_level_is_explained_first():
     assert set(explained_joins(profile, 4000)) == set(np.flatnonzero(profile.bits))
 
 
+def test_the_parts_of_bytes_are_spelled_and_a_run_of_nodes_is_named_by_its_nodes():
+    x = b"1 a long phrase 2 a long phrase 3 a long phrase 4"
+    [entry] = listing(cs.profile(x), {}, Source(x, "byte"), 8).entries
+    assert entry.more["body"] == ["␣a long phrase␣"]
+    program = cs.Program.from_sexprs("".join(f"(g{n} (f a b c d e))" for n in range(9)))
+    [entry] = listing(cs.profile(program, coder="growth"), {}, Source(program, "node"), 8).entries
+    assert entry.more["text"] == " ".join(map(str, program[1:7]))
+
+
 def test_a_list_that_is_cut_keeps_the_leaders_of_every_order():
     rng = np.random.default_rng(0)
     words = ["".join(rng.choice(list("abcdefghijklm"), n)) for n in range(8, 48)]

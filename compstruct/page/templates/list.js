@@ -70,6 +70,7 @@ function patternList(section, patterns, viewer, pick) {
     choose(targets[event.key]);
   });
   fill();
+  frame.style.height = `${frame.offsetHeight + 1}px`; // or the map would move from under the pointer as the list narrows
 
   return {
     mark,

@@ -24,10 +24,9 @@ async function unpackSource(facts, packed, across) {
   });
   const rowOf = (cell) => firstWhere(0, rows.length - 1, (i) => rows[i].stop > cell);
 
-  // A place leaves out the folder that all items share.
-  let folder = items[0][0]?.match(/^.*[/\\]/)?.[0].length ?? 0;
-  const isShared = () => /[/\\]/.test(items[0][0][folder - 1]) && items.every(([name]) => name.startsWith(items[0][0].slice(0, folder)));
-  while (folder && !isShared()) folder--;
+  // A place leaves out the folder or file that all items share.
+  const prefixes = [...(items[0][0] ?? "").matchAll(/[/\\]|, /g)].map(({ 0: mark, index, input }) => input.slice(0, index + mark.length));
+  const shared = prefixes.findLast((prefix) => items.every(([name]) => name.startsWith(prefix))) ?? "";
 
   function inLines(start, last) {
     if (last >= codes.length) return "beyond the text that the page holds";
@@ -45,7 +44,7 @@ async function unpackSource(facts, packed, across) {
     where([start, stop]) {
       const [name, first] = items[firstWhere(0, items.length, (i) => items[i][1] > start) - 1], last = Math.max(start, stop - 1);
       const within = hasLines ? inLines(start, last) : `positions ${range(start - first + origin, last - first + origin)}`;
-      return name === null ? within : `${name.slice(folder)}, ${within}`;
+      return name === null ? within : `${name.slice(shared.length)}, ${within}`;
     },
   };
 }
@@ -143,8 +142,8 @@ async function sequenceViewer(section, facts, goTo) {
     // A function goes by its body, since its name and parameters say nothing.
     label(pattern) {
       const code = pattern.code?.replace(/^.*\n/, "").trim().replace(/\s+/g, " ").slice(0, 2 * LABEL);
-      const text = words(pattern, LABEL), isSpelled = facts.unit === "character"; // tokens do not include their indents
-      return element("bdi", "symbols", code ?? visible(isSpelled ? text : text.replace(/\n\s+/g, "\n")));
+      const text = words(pattern, LABEL), isSpelled = !facts.hasLines || facts.unit === "character"; // tokens do not include their indents
+      return element("bdi", "symbols", code ?? visible(isSpelled ? text : text.replace(/(^|\n)[ \t]+(?=\S)/g, "$1")));
     },
     showEnd: () => reveal((copies[current] ?? stretch)[1] - 1, true),
     show(state) {
