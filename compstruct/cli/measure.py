@@ -62,6 +62,7 @@ _SCOPES = {
     **{f"--{name}": {*APPLIES_TO[name], GRID} for name in ["encoding", "delimiter", "header", "skip"]},
 }
 
+_LISTED_CELLS = 512**2  # in a larger grid, finding every copy costs many times what the score does
 _EVENT = 80  # characters, at most, in the name of an event
 
 # Work is counted in symbols to profile.
@@ -260,7 +261,8 @@ def _image(record: ImageRecord, options: MeasureOptions, call: dict[str, Any]) -
 
 def _patterns(profile: Profile, options: MeasureOptions) -> list[Pattern] | None:
     can = capabilities(profile.coder)
-    if not ((options.explain or options.as_json) and (can.only_fits or can.lists_motifs)):
+    is_quick = can.only_fits or profile.size <= _LISTED_CELLS
+    if not ((options.explain or (options.as_json and is_quick)) and (can.only_fits or can.lists_motifs)):
         return None
     return profile.patterns[: options.count or DEFAULT_PATTERNS]
 

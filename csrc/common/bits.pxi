@@ -1,5 +1,6 @@
 # Bits as whole numbers of BIT units. Sums are then exact in any order, and so are ties.
-# Needs: libc.math.log2.
+
+from libc.math cimport log2
 
 cdef enum:
     BIT = 1 << 20

@@ -1,7 +1,7 @@
 """What the measure does for every coder: numbering symbols, the one-fit estimator, and summing up joins."""
 
 cimport cython
-from libc.math cimport exp, expm1, log, log1p, log2
+from libc.math cimport exp, expm1, log, log1p
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy, memmove, memset
 

@@ -147,7 +147,8 @@ cdef inline int64_t saving(
     With sign 1 the rule is yet to be made, and with sign -1 it is in the model.
     """
     cdef int32_t i, symbol
-    cdef int64_t bits = count_bits(m, m.total) - count_bits(m, m.total + sign * (size + 1 - uses * (size - 1)))
+    cdef int64_t total = m.total + sign * (size + 1 - uses * (size - 1))
+    cdef int64_t bits = count_bits(m, m.total) - count_bits(m, total)
     for i in range(size):
         m.tally[pattern[i]] += 1
     for i in range(size):

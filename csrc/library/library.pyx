@@ -8,7 +8,7 @@ cimport cython
 from libc.math cimport log2
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport qsort
-from libc.string cimport memcpy, memmove, memset
+from libc.string cimport memcpy, memset
 
 from common.buffers cimport Arena, Buffer, open_arena, out_of_memory, release, reserve, take, take_items
 from common.cancel cimport CancelFlag, cancel_flag, check_cancelled

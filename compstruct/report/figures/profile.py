@@ -73,6 +73,8 @@ def plot_levels(
     tree, levels = measured.tree, np.atleast_2d(measured.levels)
     if tree is None or measured.coder is None or not len(levels):
         raise ValueError("there are no profiles to draw; measure at least one object")
+    if not levels.size:
+        raise ValueError("these objects are too short to have levels; measure longer ones")
     ax, widths, mean = axis_or_new(ax, 5, 3.4), tree.level_widths, levels.mean(axis=0)
     (line,) = ax.plot(widths, mean, marker="o" if len(widths) <= _MARKED else "", markersize=4, clip_on=False)
     colour = line.get_color()

@@ -13,8 +13,10 @@ TINY = cs.PatchCoder(width=4, layers=1, steps=5, device="cpu")
 pytestmark = pytest.mark.filterwarnings("ignore:precision='bf16' needs")
 
 
-def test_only_a_changed_precision_is_saved():
-    assert "precision" not in cs.Objective(coder=TINY).to_json()
+def test_the_precision_is_saved_and_an_objective_without_one_means_float32():
+    earlier = cs.Objective(coder=TINY).to_json().replace(', "precision": "float32"', "")
+    assert "precision" not in earlier
+    assert cs.Objective.from_json(earlier).coder == TINY
     objective = cs.Objective(coder=TINY.with_params(precision="bf16"))
     assert json.loads(objective.to_json())["coder"]["precision"] == "bf16"
     assert cs.Objective.from_json(objective.to_json()) == objective
