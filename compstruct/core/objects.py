@@ -13,7 +13,7 @@ from .._util.checks import Codes, Indices, is_listing, packed, whole_number
 from .._util.units import plural
 from . import _kernel
 from .capabilities import capabilities
-from .program import Program, codes_with_arities
+from .program import Program, Symbol, codes_with_arities
 
 Object: TypeAlias = str | bytes | list[Any] | NDArray[Any]
 """A sequence or an image in the user's own symbols, reduced to a few container types."""
@@ -87,6 +87,10 @@ def as_object(x: object) -> Object:
         return x
     if isinstance(x, bytearray):
         return bytes(x)
+    if isinstance(x, tuple) and len(x) < 8 and len({isinstance(part, tuple) for part in x}) > 1:
+        raise TypeError("nested tuples are too short as a sequence; for a tree, call cs.Program.from_sexprs")
+    if isinstance(x, Symbol):
+        raise TypeError("a node of a program is no sequence; put whole trees in a cs.Program")
     if isinstance(x, list | tuple | range):
         return copy(x) if isinstance(x, Program) else list(x)
     if not hasattr(x, "__array__"):

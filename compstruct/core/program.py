@@ -43,6 +43,7 @@ class Program(list[Symbol]):
     @classmethod
     def from_python(cls, source: str | bytes | ast.AST) -> Self:
         """From Python source or an `ast`, without docstrings, signatures' annotations and outer imports."""
+        source = source.removeprefix("\ufeff") if isinstance(source, str) else source
         return cls._of(*python.read(source), "python")
 
     @classmethod
@@ -86,6 +87,8 @@ class Program(list[Symbol]):
         if self.spans is not None and len(self.spans) == len(self):
             return self._of(self, self.spans, self.language, self.source)
         return self._of(self, None, self.language)
+
+    copy = __copy__
 
     def __repr__(self) -> str:
         return f"<Program of {plural(len(self), 'node')}>"

@@ -3,7 +3,7 @@
 cimport cython
 from libc.math cimport exp, expm1, log, log1p
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy, memmove, memset
+from libc.string cimport memcpy, memset
 
 from common.buffers cimport Arena, Buffer, open_arena, release, reserve, take, take_items
 from common.checks cimport begin_call, require

@@ -2,6 +2,8 @@
 # it needs, and its uses. docs/method.md defines these, and tests/naive/scales.py is the plain twin.
 # Needs: common/buffers.pxd, common/bits.pxi.
 
+from libc.string cimport memmove
+
 cdef struct Use:
     int32_t start
     int32_t stop

@@ -82,6 +82,7 @@ cdef int grow_rules(Grower* g, Forest* f) except -1 nogil:
         start, count = g.groups.at[g.groups.size], g.groups.at[g.groups.size + 1]
         anti_unify(g, f, sites + start, count)
         if g.column_count > MOST_STEPS and is_long_loop(g, f, sites[start]):
+            split_equal(g, f, start, count)
             continue
         if trim(g, f, count) > 0:
             propose(g, f, sites + start, count)
@@ -120,6 +121,31 @@ cdef int split_group(
         sites[token.tally] = before[i]
         token.tally += 1
     clear_tallies(f, symbols, count)
+    return 0
+
+
+cdef int split_equal(Grower* g, const Forest* f, int32_t start, int32_t count) except -1 nogil:
+    """Queue the sites of each subtree that two or more have, but not all. A clone may look like a loop."""
+    cdef int32_t i, size, at = start
+    cdef int32_t* sites = g.sites.at
+    cdef int32_t* before = emptied(&g.cursors, count)
+    cdef int32_t* firsts = emptied(&g.symbols, 2 * count)
+    cdef int32_t* tallies = <int32_t*>memset(firsts + count, 0, count * sizeof(int32_t))
+    memcpy(before, sites + start, count * sizeof(int32_t))
+    clear_table(&g.kin, count)
+    make_room(&g.groups, count)
+    for i in range(count):
+        firsts[i] = set_default(&g.kin, extend_hash(0, f.nodes[before[i]].same), i)
+        tallies[firsts[i]] += 1
+    for i in range(count):
+        if firsts[i] == i:  # from here on, the tally is where the subtree's next site goes
+            size, tallies[i] = tallies[i], at
+            if 1 < size < count:
+                append(&g.groups, at)
+                append(&g.groups, size)
+            at += size
+        sites[tallies[firsts[i]]] = before[i]
+        tallies[firsts[i]] += 1
     return 0
 
 

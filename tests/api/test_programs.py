@@ -132,3 +132,37 @@ def test_a_program_and_a_list_of_its_length_each_get_their_own_coder_in_one_batc
     assert min(alone) > 0
     assert cs.score([program, tokens]).tolist() == cs.profiles([program, tokens]).score.tolist() == alone
     assert cs.score([tokens, program]).tolist() == alone[::-1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(f"(+ a{i} " for i in range(50)) + "z" + ")" * 50,
+        f"(do {' '.join(f'(f a{i})' for i in range(900))})",
+    ],
+    ids=["chain", "list"],
+)
+def test_a_clone_that_looks_like_a_loop_costs_next_to_nothing(text):
+    once, twice = (cs.fit(cs.Program.from_sexprs(text * n)) for n in (1, 2))
+    assert twice.model_bits + twice.data_bits < 1.06 * (once.model_bits + once.data_bits)
+
+
+def test_a_tree_that_is_no_program_yet_is_refused_and_a_copy_is_one():
+    tree = ("+", ("sin", "x"), ("sin", "x"))
+    program = cs.Program.from_sexprs(tree)
+    for batch in [tree], list(program):
+        with pytest.raises(TypeError, match=r"cs\.Program"):
+            cs.score(batch)
+    assert isinstance(program.copy(), cs.Program)
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("(let ([x 1] [y 2]) x[0])", ("let", (("x", 1), ("y", 2)), "x[0]")),
+        ("\ufeff(a #| (\n |# b)", ("a", "b")),
+        ("'(a b)", ("'", "a", "b")),
+    ],
+)
+def test_brackets_block_comments_and_quotes_are_read(text, plain):
+    assert cs.Program.from_sexprs(text) == cs.Program.from_sexprs(plain)

@@ -175,6 +175,8 @@ class Fit:
             sites = groups.pop()
             shared = anti_unified(sites)
             if is_long_loop(shared, sites[0]):
+                numbers = {}
+                groups += split([(numbers.setdefault(s.tree, len(numbers)), s) for s in sites], len(sites))
                 continue
             if pattern := trimmed(shared, sites):
                 bits, kept = self.estimate(pattern, sites)

@@ -8,7 +8,10 @@ from typing import Any
 from ..._util.checks import Codes
 from .symbols import LONGEST_FIXED, NIL, NOWHERE, SEQ, Branch, Symbol, chain, check_limit, preorder
 
-_TOKEN = re.compile(r'[()\n]|;[^\n]*|"(?:[^"\\]|\\.)*+"|(?:[^\s()";\\]|\\.?)++|"', re.DOTALL)
+_OPENING = r"(?:['`]|,@?)?[(\[]"  # a quote becomes the head of its list
+_COMMENT = r";[^\n]*|#\|.*?(?:\|#|\Z)"
+_ATOM = r'(?:[^\s()\[\]";\\]|\\.?|\[\w*\])++'  # x[0] is one
+_TOKEN = re.compile(rf'({_OPENING})|[)\]\n]|({_COMMENT})|"(?:[^"\\]|\\.)*+"|{_ATOM}|"', re.DOTALL)
 _BLOCKS = ("do", "begin", "progn")
 
 
@@ -46,22 +49,24 @@ def read(trees: object) -> tuple[list[Symbol], Codes]:
 def _parse(text: str) -> list[Any]:
     check_limit(len(text), "characters")
     stack, line = [_List()], 1
-    for match in _TOKEN.finditer(text):
+    for match in _TOKEN.finditer(text.removeprefix("\ufeff")):
         token = match[0]
-        if token == "(":
-            stack[-1].append(opened := _List())
+        if match[1]:
+            stack[-1].append(opened := _List([token[:-1]] if token[:-1] else []))
             opened.first_line = line
             stack.append(opened)
             check_limit(len(stack) - 1, "levels of nesting")
-        elif token == ")":
+        elif token in (")", "]"):
             if len(stack) == 1:
-                raise ValueError(f"line {line}: this ) closes nothing; remove it")
+                raise ValueError(f"line {line}: this {token} closes nothing; remove it")
             stack.pop().last_line = line
         elif token == '"':
             raise ValueError(f'line {line}: this string never ends; close it with "')
         else:
+            if token.startswith("#|") and not token[2:].endswith("|#"):
+                raise ValueError(f"line {line}: this comment never ends; close it with |#")
             line += token.count("\n")
-            if token[0] not in ";\n":
+            if token != "\n" and not match[2]:
                 stack[-1].append(token)
     if len(stack) > 1:
         raise ValueError(f"line {stack[-1].first_line}: this ( is never closed; add a )")

@@ -35,7 +35,10 @@ def has_grammar(language: str) -> bool:
 def _grammar(language: str) -> Any:
     require_extra("code", "tree_sitter")
     if not has_grammar(language):
-        raise ValueError(f"no parser for {language!r} is installed; try: pip install tree-sitter-{language}")
+        raise ValueError(
+            f"no parser for {language!r} is installed; name another language, as with --language, or if it "
+            f"is one, try: pip install tree-sitter-{language}"
+        )
     name = language.replace("-", "_")
     module = import_module(f"tree_sitter_{name}")
     # A wheel with several dialects, such as TypeScript's, has a function for each.
