@@ -13,7 +13,14 @@ import numpy as np
 from .._util.checks import Floats, boundary_positions, load_versioned, whole_number
 from .._util.parallel import run_chunks, worker_count
 from ..cluster import WORKERS_OR_EXECUTOR, Executor, Spreader, connected
-from ..coders.registry import CoderChoice, checked_choice, choose_coder, coder_from_json, coder_to_json
+from ..coders.registry import (
+    BUILT_IN,
+    CoderChoice,
+    checked_choice,
+    choose_coder,
+    coder_from_json,
+    coder_to_json,
+)
 from ..core.capabilities import capabilities
 from ..core.chain import ChainTree
 from ..core.coder import Coder, other_seed, params_of, with_params
@@ -37,6 +44,7 @@ from .trees import (
 FORMAT_VERSION = 2
 
 _PRESCRIPTIONS = ("width", "levels", "weights", "per_bit")
+_KEPT_CODERS = {str, type(None), *(entry.cls for entry in BUILT_IN.values())}
 _OPTIONAL = (*_PRESCRIPTIONS, "offsets", "placeholders")  # saved only where they are set
 _SMALL = 4_096  # symbols or rows
 _SHAPES = 128
@@ -228,13 +236,12 @@ def score(
     """
     if executor is not None and workers is not None:
         raise ValueError(WORKERS_OR_EXECUTOR)
-    options = tree, p, width, levels, weights, per_bit, offsets, placeholders, workers
-    if (
-        all(option is None for option in options)
-        and isinstance(objective, str)
-        and isinstance(coder, str | None)
-    ):
-        scorer = _plain_objective(objective, coder=coder)
+    options = tree, p, width, levels, weights, per_bit, offsets, placeholders
+    is_kept = (
+        isinstance(objective, str) and isinstance(workers, int | None) and type(coder) in _KEPT_CODERS
+    )
+    if is_kept and all(option is None for option in options):
+        scorer = _plain_objective(objective, coder, workers, id(coder))
     else:
         scorer = Objective(
             objective, coder=coder, tree=tree, p=p, width=width, levels=levels, weights=weights,
@@ -249,7 +256,10 @@ def score(
         return Spreader(pool)(scorer, batch)
 
 
-_plain_objective = lru_cache(maxsize=16)(Objective)  # making one would add a third to a short string's time
+@lru_cache(maxsize=16, typed=True)
+def _plain_objective(name: str, coder: CoderChoice, workers: int | None, _identity: int) -> Objective:
+    """Making one would double a short string's time. Coders that compare equal may differ in their device."""
+    return Objective(name, coder=coder, workers=workers)
 
 
 def coder_for(objective: Objective, shape: tuple[int, ...]) -> Coder[Any]:
