@@ -237,9 +237,7 @@ def score(
     if executor is not None and workers is not None:
         raise ValueError(WORKERS_OR_EXECUTOR)
     options = tree, p, width, levels, weights, per_bit, offsets, placeholders
-    is_kept = (
-        isinstance(objective, str) and isinstance(workers, int | None) and type(coder) in _KEPT_CODERS
-    )
+    is_kept = isinstance(objective, str) and isinstance(workers, int | None) and type(coder) in _KEPT_CODERS
     if is_kept and all(option is None for option in options):
         scorer = _plain_objective(objective, coder, workers, id(coder))
     else:
