@@ -239,7 +239,7 @@ def score(
     options = tree, p, width, levels, weights, per_bit, offsets, placeholders
     is_kept = isinstance(objective, str) and isinstance(workers, int | None) and type(coder) in _KEPT_CODERS
     if is_kept and all(option is None for option in options):
-        scorer = _plain_objective(objective, coder, workers, id(coder))
+        scorer = _plain_objective(objective, coder, workers, id(coder))  # type: ignore[arg-type]
     else:
         scorer = Objective(
             objective, coder=coder, tree=tree, p=p, width=width, levels=levels, weights=weights,
