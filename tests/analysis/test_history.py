@@ -415,10 +415,13 @@ def test_a_fork_answers_between_calls_and_raises_during_one(history):
         context.Process(target=ask, daemon=True).start()
         return answers.get(timeout=60)
 
+    # This comes first, since under ASan a fork can hang while a thread that has ended frees its memory.
+    history.add(*pages(1, 3))
+    assert answer() == history.gains(pages(1, 2)).tolist()
+
     history._model.add = lambda item: (inside.set(), go_on.wait(), add(item))[-1]
     (thread := threading.Thread(target=history.add, args=pages(1, 1), daemon=True)).start()
     inside.wait()
     assert "forked while another thread" in answer()
     go_on.set()
     thread.join()
-    assert answer() == history.gains(pages(1, 2)).tolist()
