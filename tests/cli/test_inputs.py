@@ -1,13 +1,13 @@
 """What the commands make of folders, placeholders and excerpts of chromosomes."""
 
 import json
-import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import compstruct as cs
+from tests.cli.test_report import page_facts
 
 DNA = "".join(np.random.default_rng(0).choice(list("ACGT"), 1024))
 REPEATS = "GATTACAGGC" * 13
@@ -41,7 +41,8 @@ def test_no_command_makes_a_rule_of_them(command):
     assert rules
     assert all(set(rule["text"]) <= set("ACGT") and min(rule["positions"]) >= 90 for rule in rules)
     assert cs.Grammar.from_json(Path("g.json").read_text()).expand() == REPEATS * 2
-    assert re.findall("N{4,}", Path("p.html").read_text()) == ["N" * 90]  # in the sequence itself
+    [facts] = page_facts("p.html")
+    assert min(own["starts"][0][0] for own in facts["patterns"]) == 90
 
     [best] = fields(command("decompose", path, "--grain=20", "--json"))
     tree = cs.Tree.from_cuts(best["cuts"])

@@ -69,7 +69,7 @@ def test_each_input_of_one_call_gets_the_coder_of_its_kind(command):
     assert [row["coder"] for row in rows] == ["tiles", "tiles", "tiles", "patch", "growth"]
     assert [float(row["score"]) for row in rows[:2]] == [EXPECTED.score] * 2
     page = Path("page.html").read_text(encoding="utf-8")
-    assert re.findall(r'class="unit minor">\w+<td class="minor">(\w+)', page) == [
+    assert re.findall(r'class="unit minor">\w+<td class="unit minor">(\w+)', page) == [
         row["coder"] for row in rows
     ]
 

@@ -63,8 +63,8 @@ def profile(rng):
     x, coder = draw.text(rng, size), draw.sequence_coder(rng)
     tree = None if size >= 8 and rng.random() < 0.3 else draw.tree(rng, size)
     options = {"tree": tree, "p": draw.power(rng), "placeholders": []}
-    if len(set(x)) > 1 and rng.random() < 0.2:
-        options["placeholders"] = [rng.choice(x)]
+    if rng.random() < 0.2 and size - x.count(padding := rng.choice(x)) >= (8 if tree is None else 1):
+        options["placeholders"] = [padding]
     options["boundaries"] = draw.boundaries(rng, size) if rng.random() < 0.4 else None
     fused = cs.profile(draw.stored_oddly(rng, x), coder=coder, workers=rng.randint(1, 3), **options)
     _assert_bits(fused.bits, fused.levels, fused.score, fused.model_bits, fused.data_bits)
