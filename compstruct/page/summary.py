@@ -85,7 +85,7 @@ def _against_chance(tested: Significance, unit: str, coder: str) -> str:
             return f"{found} That {words}: {scores}."
         return f"{found} No shuffle comes near there, though its score is no proof: {scores}."
     if beats:
-        return f"The {coder} finds a little more structure than chance gives, at no one scale: {scores}."
+        return f"The {coder} finds a little more structure than chance gives, too little to place: {scores}."
     if reached:
         return f"The {coder} finds no more structure than chance gives: {scores}."
     return f"The {coder} cannot tell it from chance: {scores}. For more shuffles, add --null 99."

@@ -138,7 +138,8 @@ def profile_lines(
     profile: Profile, spread: Spread | None = None, tested: Significance | None = None, *, encoding: str
 ) -> Iterator[str]:
     """The score, the root's code length, the coder and a table of the levels."""
-    score = _mean(profile.score, spread.score if spread else None, ".4f")
+    digits = ".6f" if 0 < profile.score < 1e-4 else ".4f"  # so that a genome's small score does not read as 0
+    score = _mean(profile.score, spread.score if spread else None, digits)
     model = _mean(profile.model_bits, spread.model_bits if spread else None, ",.0f")
     data = _mean(profile.data_bits, spread.data_bits if spread else None, ",.0f")
     yield f"  score {score}   model {model} bits   data {data} bits   {_coder(profile)}"
@@ -171,7 +172,7 @@ def _pattern_lines(patterns: list[Pattern], count: int, record: Input) -> Iterat
     if not patterns:
         yield "  Nothing recurs enough to be worth a rule, so there is no pattern to show."
         return
-    which = "" if len(patterns) == count else f"; the first {len(patterns):,} follow, and --top lists more"
+    which = "" if len(patterns) == count else f"; this shows {len(patterns):,}, and --top lists more"
     if patterns[0].lines is not None:
         yield from ("", f"  {plural(count, 'rule')}, by the bits saved per use{which}.")
         yield from (line for pattern in patterns for line in function_lines(pattern))

@@ -134,7 +134,7 @@ def test_json_lists_the_leading_patterns_or_all_with_all_their_places(measure, u
 
 def test_explain_gives_each_pattern_s_numbers_text_and_places(measure):
     out, patterns = measure("one.txt --explain --top 2").out, cs.profile(DNA).patterns
-    assert f"{len(patterns)} patterns, by the bits saved; the first 2 follow" in out
+    assert f"{len(patterns)} patterns, by the bits saved; this shows 2, and" in out
     rows = out.splitlines()[-4:]
     for pattern, row, places in zip(patterns[:2], rows[::2], rows[1::2], strict=True):
         numbers = f"{pattern.saved_bits:.1f} {pattern.bits:.1f} {pattern.scale} {pattern.length}"
@@ -295,3 +295,10 @@ def test_explain_parts_the_tokens_of_all_rules_alike(measure):
     Path("log.txt").write_text("log in\nlog out\n" * 8 + "wait\nstop\n" * 8)
     rules = shown_rules(measure("log.txt --unit line --coder grammar --explain --top 20").out)
     assert {"log in | log out", "wait | stop"} <= set(rules)
+
+
+def test_a_small_score_is_not_shown_as_zero(command):
+    noise = "".join(np.random.default_rng(0).choice(list("abcd"), 50_000))
+    text = noise + noise[:60]
+    assert 0 < (score := cs.profile(text).score) < 1e-4
+    assert f"score {score:.6f} " in command("measure", "--text", text).out
